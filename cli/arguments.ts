@@ -1,4 +1,6 @@
 import { InvalidArgumentError } from "commander";
+import { parseJson } from "../shared/protocol/validation.ts";
+import { UsageError } from "./errors.ts";
 
 export function parseUsd(text: string): number {
   const usd = /^\$?(\d+\.?\d*|\.\d+)$/.test(text.trim()) ? Number(text.replace("$", "")) : 0;
@@ -21,4 +23,21 @@ export function parseId(text: string): string {
 /** A path as a shell must be given it. */
 export function shellQuote(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+export type Assignments = Record<string, string>;
+
+/** For a flag that can be repeated. */
+export function parseAssignment(text: string, earlier: Assignments = {}): Assignments {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  // Not the parser's own error, which would print the argument, and that may be a secret.
+  if (name === undefined)
+    throw new UsageError("Give a variable as NAME=value, or NAME=ref:secret/NAME.");
+  return { ...earlier, [name]: value };
+}
+
+export function parseJsonArgument(text: string): unknown {
+  const value = parseJson(text);
+  if (value === undefined) throw new InvalidArgumentError("That is not valid JSON.");
+  return value ?? "null";
 }

@@ -30,10 +30,7 @@ export async function withLocalOrg<Result>(
   const local = new LocalOrg({
     home,
     env,
-    runner: [
-      process.execPath,
-      fileURLToPath(new URL("../runner-image/runner.js", import.meta.url)),
-    ],
+    programs: fileURLToPath(new URL("../runner-image", import.meta.url)),
     warn: (text) => output.notice(text),
   });
   try {

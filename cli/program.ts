@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { describeError } from "../shared/protocol/text.ts";
 import { VERSION } from "../shared/protocol/version.ts";
+import { defineApprovals } from "./commands/approvals.ts";
 import { defineConfig } from "./commands/config.ts";
 import { defineDemo } from "./commands/demo.ts";
 import { defineDoctor } from "./commands/doctor.ts";
@@ -13,6 +14,7 @@ import { defineRun } from "./commands/run.ts";
 import { defineSecret } from "./commands/secret.ts";
 import { defineSteer } from "./commands/steer.ts";
 import { defineToken } from "./commands/token.ts";
+import { defineTrust } from "./commands/trust.ts";
 import { EXIT, exitCodeFor } from "./errors.ts";
 import { Output } from "./output.ts";
 import type { Act, Session } from "./session.ts";
@@ -25,6 +27,8 @@ const DEFINITIONS = [
   defineDrive,
   defineInspect,
   defineSteer,
+  defineApprovals,
+  defineTrust,
   defineConfig,
   defineToken,
   defineRepo,

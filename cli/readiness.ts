@@ -1,41 +1,90 @@
-import { Config } from "../shared/protocol/config.ts";
+import { type Command, Option } from "commander";
+import type { Environment } from "../runner-image/process/environment.ts";
+import { type Casting, castingsInUse } from "../shared/kernel/workforce/casting.ts";
+import { BackendName, Config } from "../shared/protocol/config.ts";
+import {
+  explainMissingEngine,
+  isVendorEngine,
+  VENDOR_ENGINES,
+} from "../shared/protocol/engines.ts";
 import { explainMissingSecret, providerKey } from "../shared/protocol/provider.ts";
 import type { Connection } from "./connection.ts";
 import { UsageError } from "./errors.ts";
-
+import { findProgram } from "./local/find-program.ts";
+import type { Chosen, SandboxWishes } from "./local/sandbox-chooser.ts";
 import type { Session } from "./session.ts";
 
-export const NO_SANDBOX =
-  "Agents and the repository's commands run as you, with no sandbox. Use Downbeat only on code " +
-  "and goals that you trust.";
-
-export async function readConfig({ api }: Connection): Promise<Config> {
-  return Config.parse((await api.getConfig({})).settings);
+/** For each command that can start runners. */
+export function withSandboxOptions(command: Command): Command {
+  const backends = ["auto", ...BackendName.options];
+  return command
+    .addOption(new Option("--sandbox <backend>", "in place of sandbox.backend").choices(backends))
+    .option("--gvisor", "run docker's or podman's containers under gVisor")
+    .option("--unattended", "refuse to run without a sandbox");
 }
 
-/** Why the built-in engine could not call a model from this process. */
+export async function readCastings({ api }: Connection): Promise<Casting[]> {
+  const [{ settings }, { employees }] = await Promise.all([api.getConfig({}), api.status({})]);
+  return castingsInUse({ config: Config.parse(settings), employees });
+}
+
+/** Why an engine of Downbeat's could not call a model from this process. */
 export async function missingKey(
   { local }: Connection,
-  config: Config,
+  castings: Casting[],
 ): Promise<string | undefined> {
-  const key = providerKey(config);
-  if (local === undefined || config.engine !== "builtin" || key === undefined) return undefined;
-  if ((await local.ports.secrets.resolve(key)) !== undefined) return undefined;
-  const other =
-    " For OpenAI or a compatible server, export OPENAI_API_KEY and run `downbeat init` again.";
-  const isDefault = config.provider.api === "anthropic" && config.provider.key === undefined;
-  return explainMissingSecret("model key", key) + (isDefault ? other : "");
+  for (const { config } of castings) {
+    const key = providerKey(config);
+    if (local === undefined || typeof config.engine === "object" || key === undefined) continue;
+    if ((await local.ports.secrets.resolve(key)) !== undefined) continue;
+    const other =
+      " For OpenAI or a compatible server, export OPENAI_API_KEY and run `downbeat init` again.";
+    const isDefault = config.provider.api === "anthropic" && config.provider.key === undefined;
+    return explainMissingSecret("model key", key) + (isDefault ? other : "");
+  }
+  return undefined;
+}
+
+/** A container may have the program in its image, which only a beat can tell. */
+export function missingEngine(
+  castings: Casting[],
+  { choice }: Chosen,
+  env: Environment,
+): string | undefined {
+  if (choice.backend === "docker" || choice.backend === "podman") return undefined;
+  const engines = castings.map(({ config }) => config.engine).filter(isVendorEngine);
+  const missing = engines.find((engine) => !findProgram(VENDOR_ENGINES[engine].program, env));
+  return missing && explainMissingEngine(missing);
+}
+
+export function explainNoSandbox({ passedOver }: Chosen): string {
+  const warning =
+    "Agents and the repository's commands run as you, with no sandbox. Use Downbeat so only on " +
+    "code and goals that you trust.";
+  return [warning, ...passedOver].join("\n- ");
+}
+
+export interface Readiness extends SandboxWishes {
+  /** What is missing is only a warning, for a server that can be given it later. */
+  lenient?: boolean;
 }
 
 /** Before this process starts runners. An org that runs elsewhere has its own keys and sandbox. */
-export async function checkReadyToDrive(session: Session, connection: Connection): Promise<void> {
-  if (connection.local === undefined) return;
-  const config = await readConfig(connection);
-  const problem = await missingKey(connection, config);
-  if (problem !== undefined) throw new UsageError(problem);
-  noteMissingSandbox(session, config);
-}
-
-export function noteMissingSandbox({ output }: Session, config: Config): void {
-  if (config.sandbox.backend !== "none") output.notice(`Note: ${NO_SANDBOX}`);
+export async function checkReadyToDrive(
+  { env, output }: Session,
+  connection: Connection,
+  { sandbox, gvisor, unattended, lenient }: Readiness,
+): Promise<void> {
+  const { local } = connection;
+  if (local === undefined) {
+    if (sandbox === undefined && !gvisor) return;
+    throw new UsageError("--sandbox and --gvisor are for a local org. A deployed one has its own.");
+  }
+  local.sandboxes.wishes = { sandbox, gvisor, unattended };
+  const [chosen, castings] = await Promise.all([local.chooseSandbox(), readCastings(connection)]);
+  if (chosen.choice.refusal !== undefined) throw new UsageError(chosen.choice.refusal);
+  const problem = (await missingKey(connection, castings)) ?? missingEngine(castings, chosen, env);
+  if (problem !== undefined && !lenient) throw new UsageError(problem);
+  if (problem !== undefined) output.notice(`Warning: ${problem}`);
+  if (chosen.choice.backend === "none") output.notice(`Warning: ${explainNoSandbox(chosen)}`);
 }

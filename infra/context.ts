@@ -24,6 +24,7 @@ const Context = z
     architecture: z.enum(["x86_64", "arm64"]),
     spot: Flag,
     packages: List,
+    engines: List,
     runnerImage: z
       .string()
       .regex(/^[a-z0-9][a-z0-9._/-]*:[\w.-]+$/, "give an ECR repository and a tag, as name:tag"),

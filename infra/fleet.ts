@@ -130,7 +130,7 @@ export class Fleet extends Construct {
   }
 
   private chooseImage(): { uri: string; repository: IRepository } {
-    const { runnerImage: own, architecture, packages } = this.settings;
+    const { runnerImage: own, architecture, packages, engines } = this.settings;
     if (own !== undefined)
       return {
         uri: own.repository.repositoryUriForTagOrDigest(own.tag),
@@ -139,7 +139,7 @@ export class Fleet extends Construct {
     // Pinned, or a deploy from a laptop of another architecture would make an image that cannot
     // start.
     const platform = architecture === "arm64" ? Platform.LINUX_ARM64 : Platform.LINUX_AMD64;
-    const buildArgs = { PACKAGES: packages.join(" ") };
+    const buildArgs = { PACKAGES: packages.join(" "), ENGINES: engines.join(" ") };
     const asset = new DockerImageAsset(this, "Image", {
       directory: builtAsset("runner-image"),
       platform,

@@ -74,6 +74,14 @@ export interface DownbeatProps {
   readonly packages?: string[];
 
   /**
+   * Other makers' agents to install in the runner's image: `claude-code` and `codex`, each with
+   * `@<version>` if you want to pin it. Each is some 400 MB, and comes under its own licence.
+   *
+   * @default - neither
+   */
+  readonly engines?: string[];
+
+  /**
    * A runner image of your own, built on Downbeat's.
    *
    * @default - built from the Dockerfile at each deploy

@@ -1,4 +1,6 @@
 import { RetentionDays } from "aws-cdk-lib/aws-logs";
+import { VendorEngine } from "../shared/protocol/config.ts";
+import { VENDOR_ENGINES } from "../shared/protocol/engines.ts";
 import type { DownbeatProps } from "./props.ts";
 
 /** For each number of vCPUs, the least and most GiB that Fargate allows, and the step between. */
@@ -28,11 +30,22 @@ export function resolveProps(props: DownbeatProps): Settings {
     architecture: props.architecture ?? "x86_64",
     spot: props.spot ?? false,
     packages: props.packages ?? [],
+    engines: (props.engines ?? []).map(packageOf),
     logRetention: props.logRetention ?? RetentionDays.ONE_MONTH,
   };
   const problem = sizeProblem(settings) ?? otherProblem(settings);
   if (problem !== undefined) throw new Error(`Downbeat: ${problem}.`);
   return settings;
+}
+
+/** The npm package of an engine, with the version that was asked for. */
+function packageOf(engine: string): string {
+  const [, name, version = ""] = /^([^@]+)(@\w[\w.-]*)?$/.exec(engine) ?? [];
+  const known = VendorEngine.safeParse(name).data;
+  if (known !== undefined) return VENDOR_ENGINES[known].package + version;
+  throw new Error(
+    `Downbeat: "${engine}" is not an engine. Give ${VendorEngine.options.join(" or ")}.`,
+  );
 }
 
 function sizeProblem({ vcpus, memoryGiB, diskGiB }: Settings): string | undefined {
@@ -49,14 +62,15 @@ function otherProblem({
   vpc,
   zones,
   packages,
+  engines,
   runnerImage,
 }: Settings): string | undefined {
   if (network === "sealed" && vpc !== undefined) {
     return "a sealed network makes its own VPC, as its DNS rules apply to all of one. Set network to open";
   }
   if (!isWithin(zones, 1, 6)) return "zones must be a whole number from 1 to 6";
-  if (runnerImage !== undefined && packages.length > 0)
-    return "packages cannot be added to a runnerImage of your own";
+  if (runnerImage !== undefined && packages.length + engines.length > 0)
+    return "packages and engines cannot be added to a runnerImage of your own";
   const odd = packages.find((name) => !/^[a-z0-9][a-z0-9+.:=~-]*$/.test(name));
   return odd === undefined ? undefined : `"${odd}" is not the name of a Debian package`;
 }

@@ -10,6 +10,10 @@ RUN apt-get update \
   && useradd --uid 10001 --user-group --no-create-home agent \
   && mkdir --mode=0711 /work
 
+# Other makers' agents, as npm packages. They are installed by your build, under their own licences.
+ARG ENGINES=""
+RUN if [ -n "${ENGINES}" ]; then npm install --global ${ENGINES} && npm cache clean --force; fi
+
 COPY *.js package.json /opt/downbeat/
 # COPY keeps the modes that the builder's umask gave.
 RUN chmod -R a+rX /opt/downbeat

@@ -13,6 +13,7 @@ type Upload = (chunk: number, text: string) => Promise<unknown>;
 /** A beat's log. Its start is sent as it grows; past the limit, only its end is kept. */
 export class BeatLog {
   private readonly upload: Upload;
+  private readonly redact: (text: string) => string;
   private readonly timer: NodeJS.Timeout;
   private readonly tail = new BoundedText(TAIL_CHARACTERS, 0);
   private room = HEAD_CHARACTERS;
@@ -21,13 +22,15 @@ export class BeatLog {
   private atLineStart = true;
   private sending: Promise<void> | undefined;
 
-  constructor(upload: Upload) {
+  constructor(upload: Upload, redact: (text: string) => string) {
+    this.redact = redact;
     this.upload = upload;
     this.timer = setInterval(() => {
       if (this.chunk < MAX_LOG_CHUNKS - CLOSING_CHUNKS) void this.flush();
     }, FLUSH_MS);
   }
 
+  /** For output that has been through a redactor's filter. */
   write(text: string): void {
     const head = text.slice(0, this.room);
     this.unsent += head;
@@ -38,7 +41,7 @@ export class BeatLog {
 
   /** A line of the supervisor's own. */
   note(text: string): void {
-    this.write(`${this.atLineStart ? "" : "\n"}[downbeat] ${text}\n`);
+    this.write(`${this.atLineStart ? "" : "\n"}[downbeat] ${this.redact(text)}\n`);
   }
 
   async close(): Promise<void> {

@@ -1,10 +1,13 @@
+import { realpathSync } from "node:fs";
+import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { describeError } from "../shared/protocol/text.ts";
-import { explainInvalid } from "../shared/protocol/validation.ts";
+import { explainInvalid, parseJson } from "../shared/protocol/validation.ts";
 import { DIRECT, type Network } from "./egress/network.ts";
-import { toolchainEnvironment } from "./process/environment.ts";
-import { OtherUser } from "./process/other-user.ts";
+import { supervisorEnvironment } from "./process/environment.ts";
+import { SandboxChoice } from "./sandbox/choice.ts";
+
 import { supervise } from "./supervisor.ts";
 
 const Variables = z.object({
@@ -12,17 +15,16 @@ const Variables = z.object({
   DOWNBEAT_CLAIM_TOKEN: z.string().min(1),
   DOWNBEAT_WORK_DIR: z.string().min(1),
   DOWNBEAT_AGENT_UID: z.coerce.number().int().positive().optional(),
+  DOWNBEAT_SANDBOX: z.string().default("{}").transform(parseJson).pipe(SandboxChoice),
   DOWNBEAT_PROXY: z.string().optional(),
   DOWNBEAT_PROXY_PASS: z.string().default(""),
 });
 
-async function chooseNetwork({
-  DOWNBEAT_PROXY: proxy,
-  DOWNBEAT_PROXY_PASS: pass,
-}: z.infer<typeof Variables>): Promise<Network> {
-  return proxy === undefined
-    ? DIRECT
-    : (await import("./egress/sealed.ts")).sealedNetwork(proxy, pass);
+async function chooseNetwork(variables: z.infer<typeof Variables>): Promise<Network> {
+  const { DOWNBEAT_PROXY: proxy, DOWNBEAT_PROXY_PASS: pass, DOWNBEAT_SANDBOX: choice } = variables;
+  if (proxy !== undefined) return (await import("./egress/sealed.ts")).sealedNetwork(proxy, pass);
+  if (choice.backend === "none" || choice.backend === "user") return DIRECT;
+  return (await import("./egress/local.ts")).localNetwork(process.env);
 }
 
 async function main(): Promise<number> {
@@ -39,15 +41,18 @@ async function main(): Promise<number> {
   if (process.send !== undefined && !process.connected) orphaned();
   process.on("disconnect", orphaned);
 
-  const uid = variables.data.DOWNBEAT_AGENT_UID;
   return await supervise({
     network: await chooseNetwork(variables.data),
-    user: uid === undefined ? undefined : new OtherUser(uid),
+
     apiUrl: variables.data.DOWNBEAT_API_URL,
     claimToken: variables.data.DOWNBEAT_CLAIM_TOKEN,
-    directory: variables.data.DOWNBEAT_WORK_DIR,
-    env: toolchainEnvironment(process.env),
-    builtinEngine: [process.execPath, fileURLToPath(new URL("./agent.js", import.meta.url))],
+    place: {
+      choice: variables.data.DOWNBEAT_SANDBOX,
+      directory: realpathSync(variables.data.DOWNBEAT_WORK_DIR),
+      programs: dirname(fileURLToPath(import.meta.url)),
+      env: supervisorEnvironment(process.env),
+      uid: variables.data.DOWNBEAT_AGENT_UID,
+    },
     stopping: stop.signal,
   });
 }

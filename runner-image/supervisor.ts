@@ -1,28 +1,21 @@
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
 import { ApiError, createClient } from "../shared/protocol/client.ts";
 import { PROBLEM_STATUS } from "../shared/protocol/problem.ts";
-import {
-  type Claim,
-  EXIT_NOT_MINE,
-  type GitCredential,
-  type Report,
-} from "../shared/protocol/runner.ts";
+import { type Claim, EXIT_NOT_MINE, type Report } from "../shared/protocol/runner.ts";
 import { clip, describeError } from "../shared/protocol/text.ts";
 import { baseline } from "./beats/baseline.ts";
-import type { BeatContext } from "./beats/context.ts";
 import { land } from "./beats/land.ts";
 import { manage } from "./beats/manage.ts";
 import { trial } from "./beats/trial.ts";
 import { verify } from "./beats/verify.ts";
 import { work } from "./beats/work.ts";
-import type { BeatNetwork, Network } from "./egress/network.ts";
-import { Mirror } from "./git/mirror.ts";
+import { Blocked } from "./blocked.ts";
+import type { Network } from "./egress/network.ts";
+import { type Claimed, equip, type Place } from "./equip.ts";
 import { Lease, persist } from "./lease.ts";
 import { BeatLog } from "./log.ts";
-import type { Environment } from "./process/environment.ts";
-import type { OtherUser } from "./process/other-user.ts";
-import { Sandbox } from "./sandbox.ts";
+import { Redactor } from "./secrets/redactor.ts";
+import { redactReport } from "./secrets/report.ts";
 
 const CLAIM_FOR_MS = 120_000;
 const MAX_REASON_CHARACTERS = 4000;
@@ -30,13 +23,10 @@ const MAX_REASON_CHARACTERS = 4000;
 export interface RunnerOptions {
   apiUrl: string;
   claimToken: string;
-  /** An empty folder, for this beat alone. */
-  directory: string;
-  env: Environment;
-  builtinEngine: string[];
+  /** Its `directory` is an empty folder, for this beat alone. */
+  place: Place;
   stopping: AbortSignal;
   network: Network;
-  user?: OtherUser;
 }
 
 /** Claims one beat, does it, and reports it. Returns the runner's exit code. */
@@ -48,16 +38,23 @@ export async function supervise(options: RunnerOptions): Promise<number> {
   const routes = await network.open(claim);
   const api = createClient({ url, token: claim.leaseToken, fetch: routes.fetch });
   const lease = new Lease(api, claim.leaseSeconds, stopping);
-  const log = new BeatLog((chunk, text) => api.putLog({ params: { chunk }, body: { text } }));
+  const redactor = new Redactor();
+  for (const secret of claim.assignment.secrets) redactor.add(secret);
+  // Its start is the beat's id, which is no secret.
+  redactor.add({ reference: "the model token", value: claim.model.token.split(".").at(-1) ?? "" });
+  const log = new BeatLog(
+    (chunk, text) => api.putLog({ params: { chunk }, body: { text } }),
+    (text) => redactor.redact(text),
+  );
   try {
-    const report = await doBeat(options, { claim, routes, lease, log }).catch(
+    const report = await doBeat(options, { claim, routes, lease, log, redactor }).catch(
       (error: unknown): Report => {
         log.note(describeError(error));
         return lease.signal.aborted ? { outcome: { kind: "interrupted" } } : faulted(error);
       },
     );
     await log.close();
-    await sendReport(lease, report);
+    await sendReport(lease, redactReport(report, redactor));
     return 0;
   } finally {
     lease.release();
@@ -80,59 +77,8 @@ async function claimBeat({
   }
 }
 
-interface Claimed {
-  claim: Claim;
-  routes: BeatNetwork;
-  lease: Lease;
-  log: BeatLog;
-}
-
-async function equip(
-  options: RunnerOptions,
-  { claim, routes, lease, log }: Claimed,
-): Promise<BeatContext> {
-  const { directory, env, builtinEngine, user } = options;
-  const { assignment } = claim;
-  const mirror = await Mirror.create({
-    directory: join(directory, "supervisor"),
-    remote: assignment.remote,
-    sample: assignment.goalBase,
-    author: assignment.employee ?? "downbeat",
-    env: { ...env, ...routes.gitEnv },
-    credential: credentialSource(lease),
-  });
-  const sandboxEnv = { ...env, ...routes.sandboxEnv };
-  const sandbox = new Sandbox({
-    directory,
-    vault: mirror.home,
-    env: sandboxEnv,
-    log,
-    signal: lease.signal,
-    user,
-    takeRefusals: routes.takeRefusals,
-  });
-  const model = { url: routes.modelUrl, token: claim.model.token };
-  return { assignment, model, lease, log, mirror, sandbox, builtinEngine };
-}
-
-/**
- * A fresh credential each time. A runner that has been fenced gets none, and saves its work with
- * the last.
- */
-function credentialSource(lease: Lease): () => Promise<GitCredential | undefined> {
-  let last: { credential?: GitCredential } | undefined;
-  return async () => {
-    try {
-      last = await lease.call((api) => api.gitCredential({}));
-    } catch (error) {
-      if (last === undefined) throw error;
-    }
-    return last.credential;
-  };
-}
-
 async function doBeat(options: RunnerOptions, claimed: Claimed): Promise<Report> {
-  const context = await equip(options, claimed);
+  const context = await equip(options.place, options.apiUrl, claimed);
   const { job } = context.assignment;
   switch (job.kind) {
     case "baseline":
@@ -163,7 +109,7 @@ async function sendReport(lease: Lease, report: Report): Promise<void> {
 }
 
 function faulted(error: unknown): Report {
-  return {
-    outcome: { kind: "faulted", reason: clip(describeError(error), MAX_REASON_CHARACTERS) },
-  };
+  const reason = clip(describeError(error), MAX_REASON_CHARACTERS);
+  if (error instanceof Blocked) return { outcome: { kind: "blocked", by: error.by, reason } };
+  return { outcome: { kind: "faulted", reason } };
 }

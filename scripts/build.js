@@ -21,6 +21,8 @@ async function bundle(outdir, entryPoints, options = {}) {
     format: "esm",
     target: "node20",
     mainFields: ["module", "main"],
+    // proxy-chain knows its own errors by the name of their class.
+    keepNames: true,
     loader: { ".md": "text" },
     // Some dependencies are CommonJS, and require Node's own modules.
     banner: {
@@ -38,7 +40,8 @@ await Promise.all([
   bundle("dist/cli", { downbeat: "cli/main.ts" }, { external: ["libsql", "@copilotkit/aimock"] }),
   bundle("dist/runner-image", {
     runner: "runner-image/main.ts",
-    agent: "runner-image/engines/builtin/main.ts",
+    agent: "runner-image/engines/main.ts",
+    shim: "runner-image/shim/main.ts",
     proxy: "runner-image/egress/main.ts",
   }),
   bundle("dist/infra", { index: "infra/index.ts", app: "infra/app.ts" }, { packages: "external" }),

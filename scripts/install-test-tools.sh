@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Installs what `npm run test:system` needs: moto and Node 24 into .tools/, podman from Debian, and
-# a stand-in for the runner's base image. It needs root on Debian or Ubuntu, and micromamba.
+# Installs what `npm run test:system` needs. Into .tools/: moto, Node 24, PostgreSQL, pnpm, Claude
+# Code, Codex, and a stand-in for the runner's base image. From Debian: the sandboxes' programs.
+# It needs root on Debian or Ubuntu, and micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tools=$PWD/.tools
@@ -17,10 +18,17 @@ conda_install() {
 }
 conda_install moto moto_server "moto=5.1" docker-py flask flask-cors
 conda_install node24 node "nodejs=24"
+conda_install postgres initdb postgresql
 
-if ! command -v podman >/dev/null || ! command -v runc >/dev/null || ! command -v debootstrap >/dev/null; then
+if [ ! -x "$tools/npm/node_modules/.bin/codex" ]; then
+  npm install --silent --prefix "$tools/npm" \
+    @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 pnpm@10
+fi
+
+packages=(podman runc runsc debootstrap bubblewrap socat ripgrep iproute2)
+if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq --no-install-recommends podman runc debootstrap
+  DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq --no-install-recommends "${packages[@]}"
 fi
 
 # Like node:24-slim: a minimal Debian with Node 24. The tests pull no image.

@@ -7,7 +7,8 @@ import { plain } from "../output.ts";
 import type { Act, Session } from "../session.ts";
 
 /** Their values are text, even when they look like JSON, as the command `true` does. */
-const TEXT_SETTING = /^(setupCommand|testCommand|models\..*)$/;
+const TEXT_SETTING =
+  /^(setupCommand|testCommand|models\..*|(.*\.)?(env|setupEnv)\..*|.*\.(model|ready)|services\..*\.command)$/;
 
 export function defineConfig(program: Command, act: Act): void {
   const config = program.command("config").description("see or change the org's settings");

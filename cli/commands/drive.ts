@@ -7,34 +7,32 @@ import { type Connection, withLocalOrg, withOrg } from "../connection.ts";
 import { EXIT } from "../errors.ts";
 import { EventReader, followOrg } from "../follow.ts";
 import { findHome } from "../local/home.ts";
+import type { SandboxWishes } from "../local/sandbox-chooser.ts";
 import { plain } from "../output.ts";
-import { checkReadyToDrive, missingKey, noteMissingSandbox, readConfig } from "../readiness.ts";
+import { checkReadyToDrive, withSandboxOptions } from "../readiness.ts";
 import { renderOrg } from "../render/org.ts";
 import type { Act, Session } from "../session.ts";
 
 const DEFAULT_PORT = 4317;
 
 export function defineDrive(program: Command, act: Act): void {
-  program
-    .command("drain")
+  withSandboxOptions(program.command("drain"))
     .description("work on all goals until nothing can move")
     .action(act(drain));
-  program
-    .command("tick")
+  withSandboxOptions(program.command("tick"))
     .description("run one heartbeat, and wait for the beats that it starts")
     .action(act(tick));
-  program
-    .command("serve")
+  withSandboxOptions(program.command("serve"))
     .description("serve the API on loopback, and work on goals as they come")
     .option("--port <port>", "0 takes any free port", wholeNumber(65_535), DEFAULT_PORT)
     .action(act(serve));
 }
 
-function drain(session: Session): Promise<number> {
+function drain(session: Session, wishes: SandboxWishes): Promise<number> {
   return withOrg(session, async (connection) => {
     const { api, local } = connection;
     const isOver = async (): Promise<boolean> => !(await api.status({})).moving;
-    if (!(await isOver())) await checkReadyToDrive(session, connection);
+    await checkReadyToDrive(session, connection, { ...wishes, lenient: await isOver() });
     const interruption = session.interruption();
     const events = await eventsFromNow(connection);
     await local?.drive({ kind: "org" });
@@ -47,10 +45,11 @@ function drain(session: Session): Promise<number> {
   });
 }
 
-function tick(session: Session): Promise<number> {
+function tick(session: Session, wishes: SandboxWishes): Promise<number> {
   return withOrg(session, async (connection) => {
     const { api, local } = connection;
-    if ((await api.status({})).moving) await checkReadyToDrive(session, connection);
+    const lenient = !(await api.status({})).moving;
+    await checkReadyToDrive(session, connection, { ...wishes, lenient });
     const interruption = session.interruption();
     const report = await (local ? local.tick() : api.tick({}));
     if (local && !interruption.aborted)
@@ -62,17 +61,17 @@ function tick(session: Session): Promise<number> {
   });
 }
 
-async function serve(session: Session, { port }: { port: number }): Promise<undefined> {
+async function serve(
+  session: Session,
+  options: SandboxWishes & { port: number },
+): Promise<undefined> {
   const { output } = session;
   await withLocalOrg(session, await findHome(session), async (connection) => {
-    const config = await readConfig(connection);
-    const keyProblem = await missingKey(connection, config);
-    if (keyProblem !== undefined) output.notice(`Warning: ${keyProblem}`);
-    noteMissingSandbox(session, config);
+    await checkReadyToDrive(session, connection, { ...options, lenient: true });
 
     const interruption = session.interruption();
     const events = await eventsFromNow(connection);
-    const url = await connection.local.drive({ kind: "org" }, port);
+    const url = await connection.local.drive({ kind: "org" }, options.port);
     const hint = "Make a token with `downbeat token create --name <person> --scope operator`.";
     output.result({ url }, () => `Serving on ${url}, described at ${url}/v1/openapi.json\n${hint}`);
     await followOrg(connection, { events, isOver: async () => false }, output, interruption);

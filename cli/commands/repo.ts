@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { RepoSettings } from "../../shared/protocol/org.ts";
+import { type Assignments, parseAssignment, parseJsonArgument } from "../arguments.ts";
 import { withOrg } from "../connection.ts";
 import { UsageError } from "../errors.ts";
 import { oneLine } from "../output.ts";
@@ -12,6 +13,9 @@ import type { Act, Session } from "../session.ts";
 interface Flags extends Pick<RepoSettings, "token" | "username" | "judgeOnly" | "refPrefix"> {
   setup?: string;
   test?: string;
+  env?: Assignments;
+  setupEnv?: Assignments;
+  services?: RepoSettings["services"];
 }
 
 export function defineRepo(program: Command, act: Act): void {
@@ -40,12 +44,25 @@ function withSettings(command: Command): Command {
     .option("--username <name>", "sent with the token (default: x-access-token)")
     .option("--setup <command>", "what installs its dependencies")
     .option("--test <command>", "what runs its tests")
+    .option(
+      "--env <name=value>",
+      "a variable, or a reference to a secret; repeat it for more",
+      parseAssignment,
+    )
+    .option(
+      "--setup-env <name=value>",
+      "the same, for setup on a goal's base commit alone",
+      parseAssignment,
+    )
+    .option("--services <json>", "what runs beside its tests, by name", parseJsonArgument)
     .option("--judge-only", "with no tests, let the judge alone decide")
     .option("--ref-prefix <prefix>", "where unverified work is kept (default: refs/downbeat)");
 }
 
-function toSettings({ token, username, judgeOnly, refPrefix, setup, test }: Flags): RepoSettings {
-  return { token, username, judgeOnly, refPrefix, setupCommand: setup, testCommand: test };
+function toSettings(flags: Flags): RepoSettings {
+  const { token, username, judgeOnly, refPrefix, setup, test, env, setupEnv, services } = flags;
+  const commands = { setupCommand: setup, testCommand: test };
+  return { token, username, judgeOnly, refPrefix, ...commands, env, setupEnv, services };
 }
 
 async function add(
@@ -63,8 +80,8 @@ async function set(session: Session, id: string, flags: Flags): Promise<undefine
   const given = Object.entries(toSettings(flags)).filter(([, value]) => value !== undefined);
   if (given.length === 0)
     throw new UsageError("Say what to change. See `downbeat repo set --help`.");
-  const body = Object.fromEntries(
-    given.map(([key, value]) => [key, value === "null" ? null : value]),
+  const body = JSON.parse(JSON.stringify(Object.fromEntries(given)), (_, value) =>
+    value === "null" ? null : value,
   );
   const repo = await withOrg(session, ({ api }) => api.patchRepo({ params: { id }, body }));
   session.output.result(repo, () => renderRepo(repo));

@@ -3,13 +3,15 @@ import { type Command, Option } from "commander";
 import { isRemoteUrl } from "../../shared/protocol/runner.ts";
 import { Priority, type TaskView } from "../../shared/protocol/task.ts";
 import { describeError } from "../../shared/protocol/text.ts";
+import { Trust } from "../../shared/protocol/trust.ts";
 import { parseId, parseUsd } from "../arguments.ts";
 import { type Connection, withOrg } from "../connection.ts";
 import { decodeText } from "../decode.ts";
 import { EXIT } from "../errors.ts";
 import { EventReader, followGoal, isAtRest } from "../follow.ts";
 import { Repository } from "../local/repository.ts";
-import { checkReadyToDrive } from "../readiness.ts";
+import type { SandboxWishes } from "../local/sandbox-chooser.ts";
+import { checkReadyToDrive, withSandboxOptions } from "../readiness.ts";
 import { renderHeadline, renderOutcome } from "../render/task.ts";
 import type { Act, Session } from "../session.ts";
 
@@ -20,17 +22,17 @@ interface GoalOptions {
   repo?: string;
   base?: string;
   key?: string;
+  trust?: Trust;
 }
 
 export function defineRun(program: Command, act: Act): void {
-  withGoalOptions(program.command("run"))
+  withSandboxOptions(withGoalOptions(program.command("run")))
     .description("plan, build, verify and publish a goal, showing progress")
     .action(act(run));
   withGoalOptions(program.command("submit"))
     .description("record a goal and return")
     .action(act(submit));
-  program
-    .command("resume")
+  withSandboxOptions(program.command("resume"))
     .description("drive one goal on; ends as `run` does")
     .argument("<id>", "the goal, or one of its tasks", parseId)
     .action(act(resume));
@@ -47,24 +49,31 @@ function withGoalOptions(command: Command): Command {
     .addOption(
       new Option("--priority <priority>", "its place in the queue").choices(Priority.options),
     )
+    .addOption(
+      new Option("--trust <posture>", "narrow what its agents may do").choices(Trust.options),
+    )
     .option("--repo <name>", "the repository, if the org has several")
     .option("--base <revision>", "where to start (default: the commit that is checked out)")
     .option("--key <key>", "repeating the command with the same key makes no second goal");
 }
 
-export function run(session: Session, intent: string, options: GoalOptions): Promise<number> {
+export function run(
+  session: Session,
+  intent: string,
+  options: GoalOptions & SandboxWishes,
+): Promise<number> {
   return withOrg(session, async (connection) => {
-    await checkReadyToDrive(session, connection);
+    await checkReadyToDrive(session, connection, options);
     const { id } = await record(session, connection, intent, options);
     session.output.progress(`Goal ${id}`);
     return await drive(session, connection, id, new EventReader(connection.api, id));
   });
 }
 
-function resume(session: Session, taskId: string): Promise<number> {
+function resume(session: Session, taskId: string, wishes: SandboxWishes): Promise<number> {
   return withOrg(session, async (connection) => {
     const { goal: id, moving } = await connection.api.getTask({ params: { id: taskId } });
-    if (moving) await checkReadyToDrive(session, connection);
+    await checkReadyToDrive(session, connection, { ...wishes, lenient: !moving });
     const events = new EventReader(connection.api, id);
     await events.next();
     return await drive(session, connection, id, events);
@@ -85,10 +94,10 @@ async function record(
   session: Session,
   connection: Connection,
   text: string,
-  { budget: budgetUsd, key: idempotencyKey, assignee, priority, repo, base }: GoalOptions,
+  { budget: budgetUsd, key: idempotencyKey, assignee, priority, repo, base, trust }: GoalOptions,
 ): Promise<TaskView> {
   const intent = text === "-" ? decodeText(await buffer(process.stdin), "Standard input") : text;
-  const body = { intent, assignee, priority, repo, base, budgetUsd };
+  const body = { intent, assignee, priority, repo, base, budgetUsd, trust };
   const goal = await connection.api.submit({ body, idempotencyKey });
   if (base === undefined && (await hasUncommittedEdits(session, connection, goal.repo))) {
     const start = goal.base.slice(0, 10);

@@ -56,7 +56,7 @@ function raise(
   return unblock(session, (api) => api.raiseBudget({ params: { id }, body: { usd, beat } }));
 }
 
-async function unblock(
+export async function unblock(
   session: Session,
   change: (api: Client) => Promise<TaskView>,
 ): Promise<undefined> {

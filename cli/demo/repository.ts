@@ -44,7 +44,12 @@ export async function prepareRepository(
       env,
     });
     const { test } = await detectCommands(await original.committedTree());
-    return { root, settings: test === undefined ? { testCommand: TEST_COMMAND } : {} };
+    // The code is the user's own, and its setup may need hosts that nobody is there to allow.
+    const sandbox = { backend: "none" };
+    return {
+      root,
+      settings: { sandbox, ...(test === undefined && { testCommand: TEST_COMMAND }) },
+    };
   }
   await mkdir(join(root, "textkit"), { recursive: true });
   await Promise.all(Object.entries(FILES).map(([path, text]) => writeFile(join(root, path), text)));

@@ -9,7 +9,6 @@ const CHARACTERS_PER_TOKEN = 4;
 export const DEMO_SETTINGS: Settings = {
   models: { strong: MODEL, balanced: MODEL, fast: MODEL },
   prices: { [MODEL]: { inputPerMTok: 3, outputPerMTok: 15 } },
-  sandbox: { backend: "none" },
 };
 
 /** A model server on loopback, which the real gateway and engine talk to. */

@@ -1,12 +1,12 @@
 import { git } from "../../runner-image/git/git.ts";
-
 import type { Finding } from "../../shared/protocol/task.ts";
 import { describeError } from "../../shared/protocol/text.ts";
 import { type Connection, withOrg } from "../connection.ts";
 import { EventReader, followGoal } from "../follow.ts";
-import { NO_SANDBOX, readConfig } from "../readiness.ts";
+import type { Chosen } from "../local/sandbox-chooser.ts";
+import { explainNoSandbox, missingEngine, readCastings } from "../readiness.ts";
 import type { Session } from "../session.ts";
-import { checkPrices, checkProvider } from "./provider.ts";
+import { checkPrices, checkProtocols, checkProvider } from "./provider.ts";
 
 /** From here on, git speaks protocol version 2 by default, which can fetch a commit by its id. */
 const OLDEST_GIT = "2.29";
@@ -45,7 +45,7 @@ async function checkOrg(
   options: ExamOptions,
 ): Promise<Finding[]> {
   const { api, local } = connection;
-  const config = await readConfig(connection);
+  const castings = await readCastings(connection);
   const findings: Finding[] = [
     {
       name: "org",
@@ -53,18 +53,37 @@ async function checkOrg(
       detail: local ? "its ledger opens" : "it answers, and takes the token",
     },
     ...(await api.checks({})).items,
-    ...checkPrices(config),
+    ...checkPrices(castings),
+    ...checkProtocols(castings),
   ];
   if (local !== undefined) {
-    const sandbox: Finding = { name: "sandbox", status: "warning", detail: NO_SANDBOX };
-    findings.push(await checkProvider(config, local.ports.secrets), sandbox);
+    const chosen = await local.chooseSandbox();
+    const providers = await Promise.all(
+      castings.map(({ config }) => checkProvider(config, local.ports.secrets)),
+    );
+    const engine = missingEngine(castings, chosen, session.env);
+    findings.push(...providers, checkSandbox(chosen));
+    if (engine !== undefined) findings.push({ name: "engine", status: "failed", detail: engine });
   }
   if (options.trial ?? local === undefined) {
     findings.push(
       ...(await runTrial(session, connection, options.repo).catch(failure("trial beat"))),
     );
   }
-  return findings;
+  // Roles mostly share their provider and their models.
+  return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
+}
+
+function checkSandbox(chosen: Chosen): Finding {
+  const { backend, gvisor, refusal } = chosen.choice;
+  const name = "sandbox";
+  if (refusal !== undefined) return { name, status: "failed", detail: refusal };
+  if (backend === "none") return { name, status: "warning", detail: explainNoSandbox(chosen) };
+  return {
+    name,
+    status: "ok",
+    detail: `${backend}${gvisor ? " under gVisor" : ""} passes its preflight`,
+  };
 }
 
 async function runTrial(

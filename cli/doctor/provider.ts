@@ -2,10 +2,10 @@ import { anthropic } from "../../functions/gateway/anthropic.ts";
 import { openAiChat } from "../../functions/gateway/openai-chat.ts";
 import { tariffFor } from "../../functions/gateway/pricing.ts";
 import type { Secrets } from "../../shared/kernel/ports.ts";
+import type { Casting } from "../../shared/kernel/workforce/casting.ts";
 import type { Config } from "../../shared/protocol/config.ts";
 import {
   explainMissingSecret,
-  modelsInUse,
   protocolOf,
   providerKey,
   providerRoot,
@@ -16,8 +16,8 @@ import { parseJson } from "../../shared/protocol/validation.ts";
 
 const TIMEOUT_MS = 10_000;
 
-export function checkPrices(config: Config): Finding[] {
-  return modelsInUse(config).map((model) => {
+export function checkPrices(castings: Casting[]): Finding[] {
+  return castings.map(({ config, model }) => {
     const rates = tariffFor(config, model, Date.now())?.(0);
     const name = `price of ${model}`;
     return rates === undefined
@@ -34,6 +34,17 @@ export function checkPrices(config: Config): Finding[] {
   });
 }
 
+/** The gateway does not translate. Some servers speak both protocols, as Bedrock does. */
+export function checkProtocols(castings: Casting[]): Finding[] {
+  return castings
+    .filter(({ api, config }) => api !== protocolOf(config))
+    .map(({ role, api, config }) => ({
+      name: `engine of ${role}`,
+      status: "warning",
+      detail: `${config.engine} speaks the ${api} protocol, and its provider is set up for the other. See roles.${role}.provider.`,
+    }));
+}
+
 /** Asks for the list of models, which costs nothing. */
 export async function checkProvider(config: Config, secrets: Secrets): Promise<Finding> {
   const { api } = config.provider;
@@ -45,7 +56,7 @@ export async function checkProvider(config: Config, secrets: Secrets): Promise<F
   });
   if (api === "bedrock") return found("warning", "Only a call can check Bedrock. Use --trial.");
   // Another engine may never call a model.
-  const trouble = config.engine === "builtin" ? "failed" : "warning";
+  const trouble = typeof config.engine === "string" ? "failed" : "warning";
   const key = reference && (await secrets.resolve(reference));
   if (reference !== undefined && key === undefined)
     return found(trouble, explainMissingSecret("model key", reference));

@@ -6,10 +6,12 @@ import type { AwsIdentity } from "../../functions/gateway/destination.ts";
 import type { Environment } from "../../runner-image/process/environment.ts";
 import { handleMessage } from "../../shared/kernel/dispatch/handle-message.ts";
 import type { Reach } from "../../shared/kernel/dispatch/reach.ts";
+import { loadConfig } from "../../shared/kernel/org/org.ts";
 import type { Message, Ports } from "../../shared/kernel/ports.ts";
 import { heartbeat } from "../../shared/kernel/recovery/heartbeat.ts";
 import { Mishaps } from "../../shared/kernel/recovery/mishaps.ts";
 import { systemClock, systemRandom } from "../../shared/kernel/system.ts";
+import { Reader } from "../../shared/ledger/reader.ts";
 import type { Store } from "../../shared/ledger/store.ts";
 import { type Client, createClient } from "../../shared/protocol/client.ts";
 import type { HeartbeatReport } from "../../shared/protocol/org.ts";
@@ -22,6 +24,7 @@ import { LocalQueue } from "./local-queue.ts";
 import { localSecrets } from "./local-secrets.ts";
 import { ProcessLauncher } from "./process-launcher.ts";
 import { Pulse } from "./pulse.ts";
+import { type Chosen, SandboxChooser } from "./sandbox-chooser.ts";
 import type { LocalServer } from "./server.ts";
 import { SqliteStore } from "./sqlite-store.ts";
 
@@ -31,8 +34,8 @@ const NO_REACH: Reach = { kind: "none" };
 export interface LocalOrgOptions {
   home: string;
   env: Environment;
-  /** The command line that starts a runner. */
-  runner: string[];
+  /** The folder of the runner's programs. */
+  programs: string;
   /** By default, SQLite in the home. */
   store?: Store;
   warn(text: string): void;
@@ -45,6 +48,7 @@ export interface LocalOrgOptions {
 export class LocalOrg {
   readonly api: Client;
   readonly ports: Ports;
+  readonly sandboxes: SandboxChooser;
   private readonly options: LocalOrgOptions;
   private readonly app: Hono;
   private readonly queue = new LocalQueue((message) => this.deliver(message));
@@ -56,11 +60,13 @@ export class LocalOrg {
   private reach = { dispatch: NO_REACH, launch: NO_REACH };
 
   constructor(options: LocalOrgOptions) {
-    const { home, env } = options;
+    const { home, env, programs } = options;
     this.options = options;
+    this.sandboxes = new SandboxChooser(home, programs, env);
     this.launcher = new ProcessLauncher({
       records: join(home, "runners"),
-      argv: options.runner,
+      argv: [process.execPath, join(programs, "runner.js")],
+      sandbox: async () => (await this.chooseSandbox()).choice,
       env,
       apiUrl: () => this.listening().url,
       onExit: (beat, detail) => this.deliver({ kind: "runner-exited", beat, detail }),
@@ -88,6 +94,10 @@ export class LocalOrg {
         path.startsWith("/v1/runner/") && this.warn(path, describeError(error)),
     });
     this.api = createClient({ url: "http://localhost", token, fetch: this.app.fetch });
+  }
+
+  async chooseSandbox(): Promise<Chosen> {
+    return await this.sandboxes.choose((await loadConfig(new Reader(this.ports.store))).sandbox);
   }
 
   /** Starts runners from now on, as soon as there is work for them. Returns the API's address. */

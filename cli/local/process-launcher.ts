@@ -1,14 +1,14 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { closeSync, mkdirSync, openSync, realpathSync } from "node:fs";
+import { closeSync, mkdirSync, openSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Environment, toolchainEnvironment } from "../../runner-image/process/environment.ts";
+import { type Environment, supervisorEnvironment } from "../../runner-image/process/environment.ts";
 import { removeFolder } from "../../runner-image/process/remove.ts";
 import { endTree, signalProcess } from "../../runner-image/process/tree.ts";
+import type { SandboxChoice } from "../../runner-image/sandbox/choice.ts";
 import type { Launcher, LaunchOrder, Runner } from "../../shared/kernel/ports.ts";
 import { clipMiddle } from "../../shared/protocol/text.ts";
 import {
@@ -18,6 +18,7 @@ import {
   type RunnerRecord,
   RunnerRecords,
 } from "./runner-records.ts";
+import { temporaryFolder } from "./temporary.ts";
 
 /** The time that a runner has for its checkpoint, between SIGTERM and SIGKILL. */
 const GRACE_MS = 30_000;
@@ -30,6 +31,7 @@ export interface LauncherOptions {
   argv: string[];
   env: Environment;
   apiUrl(): string;
+  sandbox(): Promise<SandboxChoice>;
   /** Awaited before the runner's files are removed. It must not reject. */
   onExit(beat: string, detail: string): Promise<void>;
   onError(error: unknown): void;
@@ -48,6 +50,7 @@ export class ProcessLauncher implements Launcher {
   }
 
   async launch({ beat, claimToken }: LaunchOrder): Promise<undefined> {
+    const sandbox = await this.options.sandbox();
     // Not under the repository: many tools look for their settings in the folders above them.
     const temporary = temporaryFolder(this.options.env);
     const directory = join(temporary, `downbeat-${randomBytes(6).toString("hex")}`);
@@ -55,7 +58,7 @@ export class ProcessLauncher implements Launcher {
     if (!this.records.create(beat, record)) return;
     try {
       mkdirSync(directory, { mode: 0o700 });
-      const child = this.spawnRunner(directory, claimToken);
+      const child = this.spawnRunner(directory, claimToken, sandbox);
       if (child.pid === undefined) throw (await once(child, "error"))[0];
       const ended = this.watch(beat, child, directory).catch(this.options.onError);
       this.children.set(
@@ -97,7 +100,7 @@ export class ProcessLauncher implements Launcher {
     await Promise.all(this.children.values());
   }
 
-  private spawnRunner(directory: string, claimToken: string): ChildProcess {
+  private spawnRunner(directory: string, claimToken: string, sandbox: SandboxChoice): ChildProcess {
     const { argv, env, apiUrl } = this.options;
     const [program = "", ...args] = argv;
     // A file and not a pipe, which would break under a runner that outlives this process.
@@ -106,7 +109,8 @@ export class ProcessLauncher implements Launcher {
       return spawn(program, args, {
         cwd: directory,
         env: {
-          ...toolchainEnvironment(env),
+          ...supervisorEnvironment(env),
+          DOWNBEAT_SANDBOX: JSON.stringify(sandbox),
           DOWNBEAT_API_URL: apiUrl(),
           DOWNBEAT_CLAIM_TOKEN: claimToken,
           DOWNBEAT_WORK_DIR: directory,
@@ -139,12 +143,6 @@ export class ProcessLauncher implements Launcher {
     }
     this.records.remove(beat);
   }
-}
-
-/** The one that macOS gives is so long that a test could not put a Unix socket in it. */
-function temporaryFolder(env: Environment): string {
-  const folder = env.TMPDIR || tmpdir();
-  return realpathSync(folder.startsWith("/var/folders/") ? "/tmp" : folder);
 }
 
 function isStarting(record: RunnerRecord): boolean {

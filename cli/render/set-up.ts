@@ -1,7 +1,8 @@
 import type { Config } from "../../shared/protocol/config.ts";
+import { commandToAllow } from "../../shared/protocol/hosts.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
 import type { Employee, RepoView } from "../../shared/protocol/org.ts";
-import { modelsInUse, protocolOf, providerRoot } from "../../shared/protocol/provider.ts";
+import { protocolOf, providerRoot } from "../../shared/protocol/provider.ts";
 import { type Colors, oneLine } from "../output.ts";
 import { paragraphs, table } from "./table.ts";
 
@@ -12,17 +13,19 @@ export interface SetUp {
   repo: RepoView;
   employees: Employee[];
   config: Config;
+  models: string[];
   keyProblem?: string;
 }
 
 export function renderSetUp(setUp: SetUp, colors: Colors): string {
-  const { home, created, repo, employees, config, keyProblem } = setUp;
+  const { home, created, repo, employees, config, models, keyProblem } = setUp;
   const provider =
     config.provider.api === "bedrock" ? "Bedrock" : providerRoot(config, protocolOf(config));
   const facts = [
     ...repoFacts(repo),
     ["team", employees.map(({ name, role }) => `${name} (${role})`).join(", ")],
-    ["models", `${modelsInUse(config).join(", ")} at ${provider}`],
+    ["models", `${models.join(", ")} at ${provider}`],
+    ["network", ["the model gateway", ...config.sandbox.allowedHosts].join(", ")],
   ];
   const untested = repo.commands.test === undefined && !repo.judgeOnly;
   return paragraphs(
@@ -37,6 +40,10 @@ export function renderSetUp(setUp: SetUp, colors: Colors): string {
       colors.yellow(
         'Work is held until there is a test command: downbeat config set testCommand "<command>"',
       ),
+    repo.proposedHosts &&
+      colors.yellow(
+        `Setup seems to need more hosts. If you trust them: ${commandToAllow(config.sandbox.allowedHosts, repo.proposedHosts)}`,
+      ),
     keyProblem && colors.yellow(keyProblem),
     'Next: downbeat run "<goal>"',
   );
@@ -49,12 +56,18 @@ export function renderRepo(repo: RepoView): string {
   );
 }
 
-function repoFacts({ name, url, commands, judgeOnly, detecting, token }: RepoView): string[][] {
+function repoFacts(repo: RepoView): string[][] {
+  const { name, url, commands, judgeOnly, detecting, token } = repo;
+  const extras = (["env", "setupEnv", "services"] as const).map((key) => [
+    key,
+    Object.keys(repo[key] ?? {}).join(", "),
+  ]);
   const missing = detecting ? "to be detected" : "none";
   return [
     ["repository", url === ".." ? name : `${name} at ${url}`],
     ...(token === undefined ? [] : [["token", token]]),
     ["setup", commands.setup ?? missing],
     ["tests", commands.test ?? (judgeOnly ? "none (judge only)" : missing)],
+    ...extras.filter(([, names]) => names !== ""),
   ];
 }

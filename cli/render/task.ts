@@ -45,6 +45,7 @@ export function renderHeadline(task: TaskView, colors: Colors): string {
     renderStatus(task.status, colors),
     spend,
     renderJudgeOnly(task, colors),
+    task.trust !== "standard" && colors.yellow(`trust: ${task.trust}`),
   ];
   return parts.filter(Boolean).join("  ");
 }
@@ -107,6 +108,9 @@ function renderNextSteps(task: TaskView, colors: Colors): string | undefined {
     return `${renderHold(task.hold, colors)}\nThen: downbeat resume ${task.goal}`;
   }
   if (task.status === "failed" || task.status === "cancelled") return renderBadEnd(task);
+  if (task.status === "done" && task.trust === "read_only") {
+    return `It is read-only, so nothing was pushed. Read its change: downbeat diff ${task.id}`;
+  }
   if (task.branch === undefined || task.id !== task.goal) return undefined;
   const branch = task.remote ? `origin/${task.branch}` : task.branch;
   const steps = [

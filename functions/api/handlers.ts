@@ -4,6 +4,8 @@ import {
   type Person,
   revokeToken,
 } from "../../shared/kernel/access/tokens.ts";
+import { decide } from "../../shared/kernel/approvals/decide.ts";
+import { listApprovals } from "../../shared/kernel/approvals/list.ts";
 import { raiseBudget } from "../../shared/kernel/budgets/raise.ts";
 import { readFeed, readGoalEvents } from "../../shared/kernel/inspect/events.ts";
 import { listGoals, readStatus } from "../../shared/kernel/inspect/status.ts";
@@ -26,6 +28,8 @@ import {
   registerRepo,
   removeRepo,
 } from "../../shared/kernel/repositories/register.ts";
+import { setTrust } from "../../shared/kernel/trust/set-trust.ts";
+import { shelve, unshelve } from "../../shared/kernel/trust/shelf.ts";
 import { cancelTask } from "../../shared/kernel/work/cancel.ts";
 import { retryTask } from "../../shared/kernel/work/retry.ts";
 import { submitGoal } from "../../shared/kernel/work/submit.ts";
@@ -77,6 +81,10 @@ export function createHandlers(host: Host): Handlers {
       (await retryTask(ports, id, body, person.name)) ?? (await readTask(ports, id)),
     raiseBudget: async ({ params: { id }, body, person }) =>
       (await raiseBudget(ports, id, body, person.name)) ?? (await readTask(ports, id)),
+    setTrust: async ({ params: { id }, body, person }) =>
+      (await setTrust(ports, id, body.trust, person)) ?? (await readTask(ports, id)),
+    listApprovals: ({ query }) => listApprovals(ports, query),
+    decide: ({ params, body, person }) => decide(ports, params.id, body, person),
     getDiff: ({ params }) => readDiff(ports, params.id),
     listBeats: ({ params, query }) => listBeats(ports, params.id, query),
     getLog: ({ params, query }) => readLog(ports, params.id, query.cursor),
@@ -116,6 +124,8 @@ export function createHandlers(host: Host): Handlers {
     renew: async ({ beat }) => (await renewLease(ports, beat.id)) ?? {},
     putLog: async ({ beat, params, body }) =>
       (await putLog(ports, beat, params.chunk, body.text)) ?? {},
+    shelve: async ({ beat, body }) => (await shelve(ports, beat, body)) ?? {},
+    unshelve: ({ beat, query }) => unshelve(ports, beat, query.name),
     recordLanding: async ({ beat, body }) => (await recordLanding(ports, beat.id, body)) ?? {},
     report: async ({ beat, body }) => (await reportBeat(ports, beat.id, body)) ?? {},
   };

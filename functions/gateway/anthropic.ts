@@ -32,6 +32,9 @@ const StreamEvent = z.discriminatedUnion("type", [
  */
 const CLIENT_TOOL = /^(custom$|bash_|text_editor_|memory_)/;
 
+/** A message can add a tool too. Within a text the quotes would be escaped, and do not match. */
+const PROVIDER_TOOL = /"type":"((web_search|web_fetch|code_execution)_\d{8})"/;
+
 export const anthropic: Dialect = {
   protocol: "anthropic",
   path: "/messages",
@@ -45,9 +48,11 @@ export const anthropic: Dialect = {
     };
   },
 
-  unmeterable(request) {
-    const tool = request.tools?.find(({ type }) => type && !CLIENT_TOOL.test(type));
-    if (tool !== undefined) return `the provider-side tool ${tool.type}`;
+  unmeterable(request, text) {
+    const tool =
+      request.tools?.find(({ type }) => type && !CLIENT_TOOL.test(type))?.type ??
+      PROVIDER_TOOL.exec(text)?.[1];
+    if (tool) return `the provider-side tool ${tool}`;
     if (request.speed === "fast") return "speed";
     return ["mcp_servers", "container", "inference_geo"].find((field) => request[field]);
   },

@@ -7,6 +7,7 @@ import { type Denial, meterCall } from "./call.ts";
 import type { AwsIdentity } from "./destination.ts";
 import type { Dialect } from "./dialect.ts";
 import { openAiChat } from "./openai-chat.ts";
+import { openAiResponses } from "./openai-responses.ts";
 
 const MAX_BODY_BYTES = 5 * 1024 * 1024;
 const TOO_LARGE: Denial = {
@@ -24,7 +25,7 @@ export interface GatewayOptions {
 /** The only holder of provider keys, and the only counter of money. It does not translate. */
 export function createGateway(options: GatewayOptions): Hono {
   const app = new Hono();
-  for (const dialect of [anthropic, openAiChat]) {
+  for (const dialect of [anthropic, openAiChat, openAiResponses]) {
     const limit = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: () => deny(dialect, TOO_LARGE) });
     app.post(`/v1${dialect.path}`, limit, async (c) => {
       const result = await meterCall(options, dialect, c.req.raw);
@@ -32,7 +33,7 @@ export function createGateway(options: GatewayOptions): Hono {
     });
   }
   app.notFound(() => {
-    const message = "The gateway serves POST /v1/messages and POST /v1/chat/completions.";
+    const message = "The gateway serves POST /v1/messages, /v1/chat/completions and /v1/responses.";
     return deny(anthropic, { status: 404, type: "not_found_error", message });
   });
   app.onError((error, c) => {
@@ -43,5 +44,6 @@ export function createGateway(options: GatewayOptions): Hono {
 }
 
 function deny(dialect: Dialect, { status, type, message }: Denial): Response {
-  return Response.json(dialect.errorBody(type, message), { status });
+  const final = status === 402 ? dialect.finalStatus : undefined;
+  return Response.json(dialect.errorBody(type, message), { status: final ?? status });
 }

@@ -10,6 +10,7 @@ import { identifyBeat } from "../../shared/kernel/leases/tokens.ts";
 import { loadConfig } from "../../shared/kernel/org/org.ts";
 import type { Ports } from "../../shared/kernel/ports.ts";
 import { Reader } from "../../shared/ledger/reader.ts";
+import { configFor } from "../../shared/protocol/provider.ts";
 import { explainInvalid, parseJson } from "../../shared/protocol/validation.ts";
 import { bearerToken } from "../bearer.ts";
 import { type AwsIdentity, findDestination } from "./destination.ts";
@@ -20,7 +21,7 @@ import type { Ending } from "./upstream.ts";
 
 /** Content that the provider fetches by itself has no size that the request shows. */
 const REMOTE_CONTENT =
-  /"source":\{[^{}]*"type":"(url|file)"|"image_url":(\{[^{}]*"url":)?"https?:|"file":\{[^{}]*"file_id":/;
+  /"source":\{[^{}]*"type":"(url|file)"|"image_url":(\{[^{}]*"url":)?"https?:|"file":\{[^{}]*"file_id":|"type":"input_(file|image)"[^{}]*"file_(id|url)":"|"file_(id|url)":"[^{}]*"type":"input_(file|image)"/;
 
 export interface Denial {
   status: number;
@@ -64,7 +65,14 @@ export async function meterCall(
   if ("status" in parsed) return parsed;
   const { request, text } = parsed;
 
-  const config = await loadConfig(new Reader(ports.store));
+  const { models = [] } = beat;
+  if (!models.includes(request.model)) {
+    return invalid(
+      `This beat may call ${models.join(" or ") || "no model"}, and not "${request.model}".`,
+    );
+  }
+
+  const config = configFor(await loadConfig(new Reader(ports.store)), beat.role);
   const tariff = tariffFor(config, request.model, ports.clock.now());
   if (tariff === undefined) {
     await flagMeter(ports, beat.id, { stop: { kind: "unpriced", model: request.model } });
@@ -86,7 +94,10 @@ export async function meterCall(
   }
 
   const outputTokens =
-    request.max_completion_tokens ?? request.max_tokens ?? config.limits.outputTokens;
+    request.max_output_tokens ??
+    request.max_completion_tokens ??
+    request.max_tokens ??
+    config.limits.outputTokens;
   const shape = {
     bytes: Buffer.byteLength(text),
     outputTokens,
@@ -116,19 +127,18 @@ function parseRequest(
   dialect: Dialect,
   raw: string,
 ): { request: ModelRequest; text: string } | Denial {
-  const invalid = (message: string): Denial => ({
-    status: 400,
-    type: "invalid_request_error",
-    message,
-  });
   const parsed = ModelRequest.safeParse(parseJson(raw));
   if (!parsed.success) return invalid(`This is no model request: ${explainInvalid(parsed.error)}`);
   const text = JSON.stringify(parsed.data);
   const feature = REMOTE_CONTENT.test(text)
     ? "content by URL or file id"
-    : dialect.unmeterable(parsed.data);
+    : dialect.unmeterable(parsed.data, text);
   if (feature === undefined) return { request: parsed.data, text };
   return invalid(`Downbeat cannot bound the cost of ${feature}. Send the request without it.`);
+}
+
+function invalid(message: string): Denial {
+  return { status: 400, type: "invalid_request_error", message };
 }
 
 interface Terms {

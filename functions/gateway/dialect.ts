@@ -2,12 +2,13 @@ import { z } from "zod";
 import type { Protocol } from "../../shared/protocol/config.ts";
 import type { CallShape, Usage } from "./pricing.ts";
 
-/** The fields that both protocols share. All others pass through untouched. */
+/** The fields that the protocols share. All others pass through untouched. */
 export const ModelRequest = z.looseObject({
   model: z.string().min(1).max(200),
   stream: z.boolean().nullish(),
   max_tokens: z.number().int().positive().nullish(),
   max_completion_tokens: z.number().int().positive().nullish(),
+  max_output_tokens: z.number().int().positive().nullish(),
   tools: z.array(z.looseObject({ type: z.string().nullish() })).nullish(),
 });
 export type ModelRequest = z.infer<typeof ModelRequest>;
@@ -36,9 +37,11 @@ export interface Dialect {
   protocol: Protocol;
   /** Appended to the provider's root. */
   path: string;
+  /** The status at which its clients stop trying, if that is not 402. */
+  finalStatus?: number;
   headers(key: string | undefined, incoming: Headers): Record<string, string>;
   /** A feature of the request whose cost the gateway could not bound. */
-  unmeterable(request: ModelRequest): string | undefined;
+  unmeterable(request: ModelRequest, text: string): string | undefined;
   cacheWrite(text: string): CallShape["cacheWrite"];
   /** The request to forward: limited in output, and sure to report its usage. */
   limit(request: ModelRequest, outputTokens: number): object;

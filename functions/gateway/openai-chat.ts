@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import { type Dialect, NOTHING_READ, type Reading, Tokens } from "./dialect.ts";
+import { hasDearerTier, OPENAI } from "./openai.ts";
 import type { Usage } from "./pricing.ts";
 
 const ReportedUsage = z.object({
@@ -19,16 +20,12 @@ const Completion = z.object({
 const REASONING_MODEL = /(^|openai\.)(o\d|gpt-([5-9]|\d\d)\b)/;
 
 export const openAiChat: Dialect = {
-  protocol: "openai",
+  ...OPENAI,
   path: "/chat/completions",
-
-  headers: (key): Record<string, string> =>
-    key === undefined ? {} : { authorization: `Bearer ${key}` },
 
   unmeterable(request) {
     if ((request.n ?? 1) !== 1) return "n";
-    if (!["auto", "default", "flex"].includes(String(request.service_tier ?? "auto")))
-      return "service_tier";
+    if (hasDearerTier(request)) return "service_tier";
     const tool = request.tools?.find(
       ({ type }) => type && type !== "function" && type !== "custom",
     );
@@ -37,9 +34,6 @@ export const openAiChat: Dialect = {
       (field) => request[field],
     );
   },
-
-  // Caching is the provider's own choice here, so any call may be billed as a write.
-  cacheWrite: () => "short",
 
   limit({ max_tokens: _, max_completion_tokens, ...request }, outputTokens) {
     const modern = max_completion_tokens || REASONING_MODEL.test(request.model);
@@ -60,8 +54,6 @@ export const openAiChat: Dialect = {
     const chunk = Completion.safeParse(parseJson(data)).data;
     return chunk ? read(chunk, before) : before;
   },
-
-  errorBody: (type, message) => ({ error: { type, code: type, message } }),
 };
 
 function read({ choices, usage }: z.infer<typeof Completion>, before: Reading): Reading {

@@ -61,5 +61,5 @@ function endingOf(
   if (reading.complete) return { kind: "complete", reading, bytes };
   if (reading.started) return { kind: "broken", trouble: clientLeft ? undefined : trouble };
   // An error event in place of the first one is an error status by another road.
-  return { kind: last.includes('"error"') ? "unbilled" : "unanswered", trouble };
+  return { kind: /"error"(?!:null)/.test(last) ? "unbilled" : "unanswered", trouble };
 }

@@ -1,5 +1,6 @@
 import pRetry from "p-retry";
 import { describeError } from "../../shared/protocol/text.ts";
+import { pushOrThrow } from "../git/remote.ts";
 import { Snapshots } from "../git/snapshot.ts";
 import type { BeatContext } from "./context.ts";
 
@@ -29,7 +30,8 @@ export class Checkpoints {
     context: BeatContext,
     { start, tip, everySeconds }: { start: string; tip: string; everySeconds: number },
   ): Promise<Checkpoints> {
-    const snapshots = await Snapshots.begin(context.mirror, context.sandbox.checkout, start);
+    const { mirror, sandbox, redactor } = context;
+    const snapshots = await Snapshots.begin(mirror, sandbox.box.paths.checkout, start, redactor);
     const checkpoints = new Checkpoints(context, snapshots, start, tip);
     checkpoints.timer = setInterval(() => checkpoints.saveMeanwhile(), everySeconds * 1000);
     return checkpoints;
@@ -40,12 +42,14 @@ export class Checkpoints {
     clearInterval(this.timer);
     await this.saving;
     const { sandbox } = this.context;
-    const retries = LAST_SAVE_RETRIES[sandbox.outlivesBeat ? "onDisk" : "inContainer"];
+    const retries = LAST_SAVE_RETRIES[sandbox.box.outlivesBeat ? "onDisk" : "inContainer"];
     try {
       const unadded = await pRetry(() => this.save(), { retries });
       return { head: this.head, unadded };
     } catch (cause) {
-      const fate = sandbox.outlivesBeat ? `are left in ${await sandbox.keep()}` : "are lost";
+      const fate = sandbox.box.outlivesBeat
+        ? `are left in ${await sandbox.box.keep()}`
+        : "are lost";
       throw new Error(`The edits since the last checkpoint could not be pushed, and ${fate}`, {
         cause,
       });
@@ -62,12 +66,12 @@ export class Checkpoints {
   }
 
   private async save(): Promise<string[]> {
-    const { mirror, sandbox, assignment } = this.context;
-    const { tree, unadded } = await sandbox.whileStill(() => this.snapshots.take());
+    const { mirror, remote, assignment } = this.context;
+    const { tree, unadded } = await this.snapshots.take();
     if (tree !== (await mirror.treeOf(this.head))) {
       this.head = await mirror.commit(tree, [this.head], `Unverified work of ${assignment.beat}\n`);
     }
-    if (this.head !== this.pushed) await mirror.push(this.head, assignment.ownRef);
+    if (this.head !== this.pushed) await pushOrThrow(remote, this.head, assignment.ownRef);
     this.pushed = this.head;
     return unadded;
   }

@@ -1,8 +1,11 @@
 import type { Assignment, Claim } from "../../shared/protocol/runner.ts";
 import type { Mirror } from "../git/mirror.ts";
+import type { Remote } from "../git/remote.ts";
 import type { Lease } from "../lease.ts";
 import type { BeatLog } from "../log.ts";
-import type { Sandbox } from "../sandbox.ts";
+import type { Environment } from "../process/environment.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { Redactor } from "../secrets/redactor.ts";
 
 /** What every kind of beat has to work with. */
 export interface BeatContext {
@@ -11,7 +14,9 @@ export interface BeatContext {
   lease: Lease;
   log: BeatLog;
   mirror: Mirror;
+  remote: Remote;
+  redactor: Redactor;
   sandbox: Sandbox;
-  /** The command line that starts the built-in engine. */
-  builtinEngine: string[];
+  /** The supervisor's own. */
+  env: Environment;
 }

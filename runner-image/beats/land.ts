@@ -9,13 +9,14 @@ import {
 } from "../../shared/protocol/runner.ts";
 import { describeError } from "../../shared/protocol/text.ts";
 import { mergeLanded } from "../git/merge.ts";
-import { testCommit } from "./commands.ts";
+import { pushOrThrow } from "../git/remote.ts";
 import type { BeatContext } from "./context.ts";
+import { testCommit } from "./setup.ts";
 
 type LandJob = JobOf<"land">;
 
 export async function land(context: BeatContext, job: LandJob): Promise<Report> {
-  const { mirror, lease, assignment } = context;
+  const { remote, lease, assignment } = context;
   const tip = await currentTip(context, job);
   if (typeof tip !== "string") return { outcome: tip };
 
@@ -26,19 +27,19 @@ export async function land(context: BeatContext, job: LandJob): Promise<Report> 
   if ("kind" in intent) return { outcome: intent };
   lease.signal.throwIfAborted();
   // A successor must be able to fetch the very commit that is about to be recorded.
-  if (intent.commit !== tip) await mirror.push(intent.commit, assignment.ownRef);
+  if (intent.commit !== tip) await pushOrThrow(remote, intent.commit, assignment.ownRef);
   await lease.call((api) => api.recordLanding({ body: intent }));
   return await push(context, job, intent.commit, tip);
 }
 
 /** Where the target is now. It may be ahead of the ledger, after a crash or a person's push. */
 async function currentTip(
-  { mirror }: BeatContext,
+  { mirror, remote }: BeatContext,
   job: LandJob,
 ): Promise<string | OutcomeOf<"refused">> {
-  const found = job.change && (await mirror.remoteRefs(job.target)).get(job.target);
-  const tip = found ?? job.tip;
-  await mirror.fetch(tip, job.tip);
+  const found = job.change && job.target && (await remote.refs(job.target)).get(job.target);
+  const tip = found || job.tip;
+  await remote.fetch(tip, job.tip);
   if (await mirror.contains(tip, job.tip)) return tip;
   if (await mirror.contains(job.tip, tip)) return job.tip;
   const mend = `git update-ref ${job.target} ${job.tip}`;
@@ -47,12 +48,12 @@ async function currentTip(
 
 /** The commit that an earlier beat recorded, if it has landed or still can. */
 async function recordedCommit(
-  { mirror, log }: BeatContext,
+  { mirror, remote, log }: BeatContext,
   { recorded }: LandJob,
   tip: string,
 ): Promise<string | undefined> {
   if (recorded === undefined) return undefined;
-  await mirror.fetch(recorded);
+  await remote.fetch(recorded);
   const stands = (await mirror.contains(tip, recorded)) || (await mirror.contains(recorded, tip));
   log.note(
     stands ? `going on with the recorded ${recorded}` : "the target has moved since the record",
@@ -66,10 +67,10 @@ async function prepare(
   { change }: LandJob,
   tip: string,
 ): Promise<LandingIntent | Outcome> {
-  const { mirror, log } = context;
+  const { mirror, remote, log } = context;
   if (change === undefined) return { commit: tip, proof: { sameTreeAs: tip } };
 
-  await mirror.fetch(change.commit);
+  await remote.fetch(change.commit);
   const { tree, conflicts } = await mergeLanded(mirror, change.commit, tip);
   if (conflicts.length > 0) return { kind: "bounced", conflicts, runs: [] };
   const commit = await mirror.commit(tree, [tip], change.message);
@@ -89,17 +90,20 @@ async function push(
   commit: string,
   tip: string,
 ): Promise<Report> {
-  const { mirror, log, assignment } = context;
+  const { mirror, remote, log, assignment } = context;
   const inTarget = await mirror.contains(tip, commit);
-  const refs = [...(inTarget ? [] : [job.target]), ...(await branchToPush(context, job, commit))];
-  const refusal = refs.length === 0 ? undefined : await mirror.tryPush(commit, refs);
+  const refs = [
+    ...(inTarget || !job.target ? [] : [job.target]),
+    ...(await branchToPush(context, job, commit)),
+  ];
+  const refusal = refs.length === 0 ? undefined : await remote.tryPush(commit, refs);
   if (refusal !== undefined) {
     // If the target moved, it may have been a predecessor's push of this commit. Look again first.
     const moved = (await currentTip(context, job)) !== tip;
     return { outcome: { kind: moved ? "faulted" : "refused", reason: refusal } };
   }
   log.note(`landed ${commit}`);
-  await mirror.deleteRefs(job.spentRefs).catch((error: unknown) => {
+  await remote.deleteRefs(job.spentRefs).catch((error: unknown) => {
     log.note(`spent refs were not deleted: ${describeError(error)}`);
   });
   const diff = await mirror.diff(assignment.goalBase, commit, MAX_DIFF_BYTES);
@@ -108,13 +112,13 @@ async function push(
 
 /** A branch that a predecessor published may have been built on since. */
 async function branchToPush(
-  { mirror }: BeatContext,
+  { mirror, remote }: BeatContext,
   { publish }: LandJob,
   commit: string,
 ): Promise<string[]> {
   if (publish === undefined) return [];
-  const head = (await mirror.remoteRefs(publish)).get(publish);
+  const head = (await remote.refs(publish)).get(publish);
   if (head === undefined) return [publish];
-  await mirror.fetch(head);
+  await remote.fetch(head);
   return (await mirror.contains(head, commit)) ? [] : [publish];
 }

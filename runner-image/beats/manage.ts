@@ -9,9 +9,9 @@ export async function manage(
   context: BeatContext,
   job: JobOf<"plan" | "integrate">,
 ): Promise<Report> {
-  const { mirror, sandbox, assignment } = context;
-  await mirror.fetch(job.commit);
-  await sandbox.checkOut(mirror, job.commit);
+  const { mirror, remote, sandbox, assignment } = context;
+  await remote.fetch(job.commit);
+  await sandbox.box.checkOut(mirror, job.commit);
   const findings = {
     base: assignment.goalBase,
     notices: assignment.commands.setup ? [notice] : [],

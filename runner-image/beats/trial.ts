@@ -4,6 +4,7 @@ import { describeExit, isGreen, type JobOf, type Report } from "../../shared/pro
 import type { Finding } from "../../shared/protocol/task.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
 import { defineTool } from "../engines/builtin/tool.ts";
+import { pushOrThrow } from "../git/remote.ts";
 import type { BeatContext } from "./context.ts";
 
 const TIMEOUT_SECONDS = 60;
@@ -30,18 +31,21 @@ async function attempt(name: string, action: () => Promise<string>): Promise<Fin
   }
 }
 
-async function tryGit({ mirror, assignment }: BeatContext, commit: string): Promise<string> {
-  await mirror.fetch(commit);
-  await mirror.push(commit, assignment.ownRef);
-  await mirror.deleteRefs(assignment.ownRef);
+async function tryGit({ remote, assignment }: BeatContext, commit: string): Promise<string> {
+  await remote.fetch(commit);
+  await pushOrThrow(remote, commit, assignment.ownRef);
+  await remote.deleteRefs(assignment.ownRef);
   return "a runner fetched, pushed a ref and deleted it";
 }
 
 async function tryCommand({ mirror, sandbox }: BeatContext, commit: string): Promise<string> {
-  await sandbox.checkOut(mirror, commit);
-  const result = await sandbox.run(["id", "-u"], TIMEOUT_SECONDS);
+  await sandbox.box.checkOut(mirror, commit);
+  const result = await sandbox.run(["id", "-u"], {
+    timeoutSeconds: TIMEOUT_SECONDS,
+    isSetup: true,
+  });
   if (!isGreen(result)) throw new Error(`A command ${describeExit(result)}: ${result.output}`);
-  return `they run in a checkout, as user ${result.output.trim()}`;
+  return `they run in the sandbox, as user ${result.output.trim()}`;
 }
 
 /**

@@ -2,21 +2,22 @@ import { join } from "node:path";
 import { type CommandRun, isGreen, type JobOf, type Report } from "../../shared/protocol/runner.ts";
 import { INSTRUCTION_FILES, readInstructionFile } from "../engines/instruction-files.ts";
 import { runAgent } from "../engines/run-agent.ts";
-import { runCommand, setUp, thenTest } from "./commands.ts";
+import { runCommand, thenTest } from "./commands.ts";
 import type { BeatContext } from "./context.ts";
+import { setUp } from "./setup.ts";
 
 /** The tests, each hidden check and the judge get a fresh copy, so none can set up the next. */
 export async function verify(context: BeatContext, job: JobOf<"verify">): Promise<Report> {
-  const { mirror, sandbox } = context;
+  const { mirror, remote, sandbox } = context;
   const { base, commit, agent } = job;
-  await mirror.fetch(commit);
+  await remote.fetch(commit);
   const setup = await setUp(context, commit);
-  if (setup.every(isGreen)) await sandbox.remember();
+  if (setup.every(isGreen)) await sandbox.box.remember();
   const runs = await thenTest(context, setup);
   if (!runs.every(isGreen)) return { outcome: { kind: "verified", commit, runs, checks: [] } };
 
   const checks = await runChecks(context, job);
-  await sandbox.restore({ last: true });
+  await sandbox.box.restore({ last: true });
   await restoreInstructionFiles(context);
   // About a quarter of the context, at four bytes a token.
   const diff = await mirror.diff(base, commit, agent.facts.limits.contextTokens);
@@ -30,7 +31,7 @@ async function runChecks(context: BeatContext, { agent }: JobOf<"verify">): Prom
   for (const { id, given, when, then, check } of agent.facts.scenarios ?? []) {
     context.log.note(`scenario ${id}: given ${given}; when ${when}; then ${then}`);
     if (check === undefined) continue;
-    await context.sandbox.restore({ last: false });
+    await context.sandbox.box.restore({ last: false });
     checks.push(await runCommand(context, id, check));
   }
   return checks;
@@ -46,6 +47,6 @@ async function restoreInstructionFiles({
 }: BeatContext): Promise<void> {
   for (const name of INSTRUCTION_FILES) {
     const text = await readInstructionFile(mirror, assignment.goalBase, name);
-    await sandbox.replaceFile(join(sandbox.checkout, name), text);
+    await sandbox.box.replaceFile(join(sandbox.box.paths.checkout, name), text);
   }
 }

@@ -9,8 +9,8 @@ import conflictsNotice from "../engines/notices/conflicts.md";
 import { type AgentRun, runAgent } from "../engines/run-agent.ts";
 import { filesWithMarkers, mergeLanded } from "../git/merge.ts";
 import { Checkpoints } from "./checkpoints.ts";
-import { setUp } from "./commands.ts";
 import type { BeatContext } from "./context.ts";
+import { setUp } from "./setup.ts";
 
 export async function work(context: BeatContext, job: JobOf<"work">): Promise<Report> {
   const { mirror, lease } = context;
@@ -40,12 +40,12 @@ export async function work(context: BeatContext, job: JobOf<"work">): Promise<Re
 
 /** The task's latest earlier work, if it has any, with all that has landed since merged in. */
 async function startingPoint(
-  { mirror, log }: BeatContext,
+  { mirror, remote, log }: BeatContext,
   { tip, earlierRefs }: JobOf<"work">,
 ): Promise<{ start: string; conflicts: string[] }> {
-  const refs = await mirror.remoteRefs(...earlierRefs);
+  const refs = await remote.refs(...earlierRefs);
   const earlier = earlierRefs.map((ref) => refs.get(ref)).find((commit) => commit !== undefined);
-  await mirror.fetch(tip, earlier ?? tip);
+  await remote.fetch(tip, earlier ?? tip);
   if (earlier === undefined) return { start: tip, conflicts: [] };
 
   log.note(`going on from earlier work, ${earlier}`);

@@ -1,3 +1,4 @@
+import { lookup } from "node:dns/promises";
 import ipaddr from "ipaddr.js";
 import { isListed } from "../../shared/protocol/hosts.ts";
 
@@ -9,4 +10,9 @@ export function mayConnectTo(address: string, port: number, hosts: string[]): bo
   if (!ipaddr.isValid(address)) return false;
   const parsed = ipaddr.process(address);
   return parsed.range() === "unicast" || isListed(hosts, parsed.toString(), port);
+}
+
+/** As this machine resolves it, hosts file and all. */
+export async function addressesOf(name: string): Promise<string[]> {
+  return (await lookup(name, { all: true, family: 4 })).map(({ address }) => address);
 }

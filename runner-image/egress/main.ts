@@ -1,13 +1,20 @@
 import { Resolver } from "node:dns/promises";
 import { z } from "zod";
+import { readPass } from "../../shared/protocol/egress-pass.ts";
 import { explainInvalid } from "../../shared/protocol/validation.ts";
-import { startProxy } from "./proxy.ts";
+import { directRoute, startProxy } from "./proxy.ts";
 
 const Variables = z.object({
   DOWNBEAT_PASS_KEY: z.string().min(1),
   DOWNBEAT_LISTEN: z.string().regex(/^[\d.]+:\d+$/),
   DOWNBEAT_DNS_SERVERS: z.string().min(1),
 });
+
+const OBJECTIONS = {
+  unlisted: "is not in the pass",
+  unknown: "has no address",
+  private: "has a private address that is not in the pass",
+};
 
 function log(entry: object): void {
   process.stdout.write(`${JSON.stringify(entry)}\n`);
@@ -23,13 +30,17 @@ if (!variables.success) {
 const resolver = new Resolver({ timeout: 3000, tries: 2 });
 resolver.setServers(variables.data.DOWNBEAT_DNS_SERVERS.split(","));
 
+const publicKey = variables.data.DOWNBEAT_PASS_KEY;
 const [host = "", port] = variables.data.DOWNBEAT_LISTEN.split(":");
 await startProxy({
   host,
   port: Number(port),
-  publicKey: variables.data.DOWNBEAT_PASS_KEY,
-  resolve: (name) => resolver.resolve4(name),
-  onRefusal: (target, why) => log({ level: "WARN", message: "Refused a connection.", target, why }),
+  hostsOf: (pass) => readPass(pass, publicKey),
+  route: directRoute((name) => resolver.resolve4(name)),
+  onRefusal({ hostname, port }, why) {
+    log({ level: "WARN", message: "Refused a connection.", target: `${hostname}:${port}`, why });
+    return `${hostname}:${port} is refused: it ${OBJECTIONS[why.kind]}.`;
+  },
 });
 log({ level: "INFO", message: "The egress proxy is listening." });
 process.on("SIGTERM", () => process.exit(0));

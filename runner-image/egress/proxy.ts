@@ -7,20 +7,34 @@ import {
   RequestError,
   Server,
 } from "proxy-chain";
-import { readPass } from "../../shared/protocol/egress-pass.ts";
 import { isListed } from "../../shared/protocol/hosts.ts";
 import { mayConnectTo } from "./addresses.ts";
+
+export interface Target {
+  hostname: string;
+  port: number;
+}
+
+export type Objection =
+  { kind: "unlisted" } | { kind: "unknown" } | { kind: "private"; address: string };
+
+/** How to reach a listed host. */
+export type Route = (
+  target: Target,
+  hosts: string[],
+) => Promise<PrepareRequestFunctionResult | Objection>;
 
 export interface ProxyOptions {
   host: string;
   port: number;
-  publicKey: string;
-  /** The IPv4 addresses of a name. */
-  resolve(name: string): Promise<string[]>;
-  onRefusal(target: string, why: string): void;
+  /** The hosts that the holder of this password may reach, if it is a sound one. */
+  hostsOf(password: string): Promise<string[] | undefined>;
+  route: Route;
+  /** Returns what the client is told. */
+  onRefusal(target: Target, why: Objection): string;
 }
 
-/** Lets a connection through only to a host that is listed in the pass presented with it. */
+/** The egress proxy. It lets a connection through only to a listed host. */
 export async function startProxy(options: ProxyOptions): Promise<Server> {
   const { host, port } = options;
   const server = new Server({
@@ -33,23 +47,33 @@ export async function startProxy(options: ProxyOptions): Promise<Server> {
 }
 
 async function admit(
-  { publicKey, resolve, onRefusal }: ProxyOptions,
+  { hostsOf, route, onRefusal }: ProxyOptions,
   { password, hostname, port }: PrepareRequestFunctionOpts,
 ): Promise<PrepareRequestFunctionResult> {
-  const refusal = (why: string): RequestError => {
-    onRefusal(`${hostname}:${port}`, why);
-    return new RequestError(`${hostname}:${port} is refused: ${why}`, 403);
-  };
-  const hosts = await readPass(password, publicKey);
-  if (hosts === undefined)
+  const hosts = await hostsOf(password);
+  if (hosts === undefined) {
     return { requestAuthentication: true, failMsg: "The pass is missing, forged or expired." };
+  }
+  const target = { hostname, port };
   // Before any look-up, since a query for a made-up name can itself carry data out.
-  if (!isListed(hosts, hostname, port)) throw refusal("it is not in the pass");
-  const addresses = isIP(hostname) ? [hostname] : await resolve(hostname).catch(() => []);
-  const address = addresses.find((one) => mayConnectTo(one, port, hosts));
-  if (address === undefined) throw refusal("it has no public address");
-  // No pool of connections, which would serve one pass with what another had opened.
-  return { dnsLookup: answerWith(address), httpAgent: new Agent() };
+  const way = isListed(hosts, hostname, port)
+    ? await route(target, hosts)
+    : ({ kind: "unlisted" } as const);
+  if ("kind" in way) throw new RequestError(onRefusal(target, way), 403);
+  return way;
+}
+
+/** Straight to an address of the host, which `resolve` gives for IPv4. */
+export function directRoute(resolve: (name: string) => Promise<string[]>): Route {
+  return async ({ hostname, port }, hosts) => {
+    const addresses = isIP(hostname) ? [hostname] : await resolve(hostname).catch(() => []);
+    const address = addresses.find((one) => mayConnectTo(one, port, hosts));
+    // No pool of connections, which would serve one pass with what another had opened.
+    if (address !== undefined) return { dnsLookup: answerWith(address), httpAgent: new Agent() };
+    return addresses[0] === undefined
+      ? { kind: "unknown" }
+      : { kind: "private", address: addresses[0] };
+  };
 }
 
 /** The connection goes to the address that was checked, and not to a second look-up's. */

@@ -1,7 +1,9 @@
 import type { Mirror } from "../git/mirror.ts";
+import { readTree } from "../git/tree.ts";
 
 export const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
 const MAX_BYTES = 64_000;
+const MAX_NESTED = 100;
 
 export function readInstructionFile(
   mirror: Mirror,
@@ -22,4 +24,12 @@ export async function readRepositoryInstructions(
     INSTRUCTION_FILES.map((name) => readInstructionFile(mirror, commit, name)),
   );
   return [...new Set(texts.flatMap((text) => text?.trim() || []))];
+}
+
+/** The paths of those in folders, which apply only to work there. */
+export async function listNestedInstructions(mirror: Mirror, commit: string): Promise<string[]> {
+  const { paths } = await readTree((args) => mirror.git(args), commit);
+  const isNested = (path: string): boolean =>
+    INSTRUCTION_FILES.some((name) => path.endsWith(`/${name}`));
+  return paths.filter(isNested).slice(0, MAX_NESTED);
 }

@@ -1,6 +1,7 @@
 import type { BriefFacts, ChildOutcome, Scenario } from "../../shared/protocol/brief.ts";
 import type { Commands } from "../../shared/protocol/org.ts";
 import { type AgentOrder, type CommandRun, describeExit } from "../../shared/protocol/runner.ts";
+import lowTrust from "./notices/low-trust.md";
 
 /** What the runner found out for itself, before the agent starts. */
 export interface Findings {
@@ -14,6 +15,7 @@ export interface Findings {
 export interface Surroundings extends Findings {
   commands: Commands;
   repositoryInstructions: string[];
+  nestedInstructions: string[];
 }
 
 /**
@@ -23,10 +25,10 @@ export function composePrompt({ instructions, facts }: AgentOrder, around: Surro
   const { runs = [], notices = [], diff } = around;
   return [
     instructions,
-    section(
-      "The repository's own instructions",
-      around.repositoryInstructions.map(quoted("instructions")),
-    ),
+    section("The repository's own instructions", [
+      ...around.repositoryInstructions.map(quoted("instructions")),
+      ...list("Before you work in one of these folders, read its own:", around.nestedInstructions),
+    ]),
     section("The repository", describeRepository(around)),
     section("The goal", [quoted("goal")(facts.goal.intent)]),
     section("The task", describeTask(facts)),
@@ -36,7 +38,10 @@ export function composePrompt({ instructions, facts }: AgentOrder, around: Surro
     section("Commands that were run", runs.map(describeRun)),
     section("The change", diff === undefined ? [] : [quoted("diff")(diff)]),
     section("Notes, oldest first", facts.notes.map(quoted("note"))),
-    section("Before you start", notices),
+    section("Before you start", [
+      ...notices,
+      ...(facts.trust === "standard" ? [] : [lowTrust.trim()]),
+    ]),
   ]
     .filter((part) => part !== "")
     .join("\n\n");

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { explainInvalid } from "../../shared/protocol/validation.ts";
+import { explainInvalid, parseJson } from "../../shared/protocol/validation.ts";
 
 /** Models and other languages write null for a field that they mean to leave out. */
 export function parseLeniently<Value>(
@@ -14,11 +14,26 @@ export function parseLeniently<Value>(
   return parsed.success ? { value: parsed.data } : { problem: explainInvalid(parsed.error) };
 }
 
-/**
- * Starts the built-in engine's last line when it fails. The rest is its own words, and not the
- * model's.
- */
+/** Starts the last line of our own engines when they fail. The rest is not the model's words. */
 export const ENGINE_FAILURE = "[engine failed] ";
 
 /** Its exit code when it could not get through to a model: sysexits' "temporary failure". */
 export const EXIT_UNAVAILABLE = 75;
+
+/** And when the program that it drives is not installed: sysexits' "service unavailable". */
+export const EXIT_MISSING = 69;
+
+/** An engine's failure that is no try of the agent's, with the exit code that says so. */
+export class EngineTrouble extends Error {
+  readonly exitCode: number;
+
+  constructor(message: string, exitCode: number) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
+/** Some models write their result as text, however they are asked. */
+export function resultInText(text: string): unknown {
+  return parseJson(text) ?? parseJson(/```(?:json)?\s*([\s\S]*)```/.exec(text)?.[1] ?? text);
+}

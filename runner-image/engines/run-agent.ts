@@ -1,4 +1,3 @@
-import { lstat, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import type { Brief } from "../../shared/protocol/brief.ts";
@@ -12,12 +11,15 @@ import {
 import { clip, clipMiddle } from "../../shared/protocol/text.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import type { BeatContext } from "../beats/context.ts";
+import { Blocked } from "../blocked.ts";
+import { readInside } from "../process/read-inside.ts";
 
 import type { ProcessResult } from "../process/run.ts";
-import { readRepositoryInstructions } from "./instruction-files.ts";
+import { listNestedInstructions, readRepositoryInstructions } from "./instruction-files.ts";
 import { composePrompt, type Findings } from "./prompt.ts";
-import { ENGINE_FAILURE, EXIT_UNAVAILABLE, parseLeniently } from "./result.ts";
+import { ENGINE_FAILURE, EXIT_MISSING, EXIT_UNAVAILABLE, parseLeniently } from "./result.ts";
 
+const RESULT_FILE = "result.json";
 const MAX_RESULT_BYTES = 2_000_000;
 const LAST_WORDS_CHARACTERS = 1500;
 
@@ -36,24 +38,28 @@ export async function runAgent<Kind extends BriefKind>(
   findings: Findings,
 ): Promise<AgentRun<Kind>> {
   const { sandbox, model, log } = context;
-  // Setup ran before this, and must not get to leave a result behind.
-  const exchange = await sandbox.freshFolder("exchange");
+  const { box } = sandbox;
+  const { exchange } = box.paths;
   const briefPath = join(exchange, "brief.json");
-  const resultPath = join(exchange, "result.json");
-  await sandbox.replaceFile(
+  await box.clearExchange();
+  await box.replaceFile(
     briefPath,
     JSON.stringify(await composeBrief(context, order, findings), null, 2),
   );
 
   log.note(`${order.facts.employee} starts on ${kind}`);
-  const argv = order.engine === "builtin" ? context.builtinEngine : order.engine.command;
-  const exit = await sandbox.run(argv, order.timeoutSeconds, {
+  const { engine, timeoutSeconds } = order;
+  const env = {
+    ...order.env,
     DOWNBEAT_BRIEF: briefPath,
-    DOWNBEAT_RESULT: resultPath,
+    DOWNBEAT_RESULT: join(exchange, RESULT_FILE),
     DOWNBEAT_MODEL_URL: model.url,
     DOWNBEAT_MODEL_TOKEN: model.token,
-  });
-  const run = isGreen(exit) ? await readResult(kind, resultPath) : crashed(exit, order);
+  };
+  const argv =
+    typeof engine === "object" ? engine.command : [...sandbox.program("agent.js"), engine];
+  const exit = await sandbox.run(argv, { timeoutSeconds, env });
+  const run = isGreen(exit) ? await readResult(kind, exchange) : crashed(exit, order);
   log.note(run.kind === "failed" ? run.reason : `result: ${JSON.stringify(run.result, null, 2)}`);
   return run;
 }
@@ -64,12 +70,18 @@ async function composeBrief(
   findings: Findings,
 ): Promise<Brief> {
   const repositoryInstructions = await readRepositoryInstructions(mirror, assignment.goalBase);
+  // The checkout's copies of these could be the work of the change that is being judged.
+  const isJudge = order.facts.kind === "judge";
+  const nestedInstructions = isJudge
+    ? []
+    : await listNestedInstructions(mirror, assignment.goalBase);
   return {
     ...order.facts,
     prompt: composePrompt(order, {
       ...findings,
       commands: assignment.commands,
       repositoryInstructions,
+      nestedInstructions,
     }),
     resultSchema: z.toJSONSchema(RESULTS[order.facts.kind], { io: "input", target: "draft-7" }),
     diff: findings.diff,
@@ -78,13 +90,12 @@ async function composeBrief(
 
 async function readResult<Kind extends BriefKind>(
   kind: Kind,
-  path: string,
+  exchange: string,
 ): Promise<AgentRun<Kind>> {
-  // A link could point at the supervisor's files, and a pipe would never end.
-  const stats = await lstat(path).catch(() => undefined);
-  if (!stats?.isFile()) return failed("The agent wrote no result to $DOWNBEAT_RESULT.");
-  if (stats.size > MAX_RESULT_BYTES) return failed("The agent's result is over the limit of 2 MB.");
-  const json = parseJson(new TextDecoder().decode(await readFile(path)));
+  const bytes = await readInside(exchange, RESULT_FILE, MAX_RESULT_BYTES);
+  if (bytes === undefined) return failed("The agent wrote no result to $DOWNBEAT_RESULT.");
+  if (bytes === "too large") return failed("The agent's result is over the limit of 2 MB.");
+  const json = parseJson(new TextDecoder().decode(bytes));
   if (json === undefined) return failed("The agent's result is not valid JSON.");
   const parsed = parseLeniently(RESULTS[kind] as z.ZodType as z.ZodType<ResultOf<Kind>>, json);
   if ("value" in parsed) return { kind: "answered", result: parsed.value };
@@ -95,8 +106,10 @@ async function readResult<Kind extends BriefKind>(
 function crashed(exit: ProcessResult, { engine }: AgentOrder): OutcomeOf<"failed"> {
   const output = exit.output.trim();
   const line =
-    engine === "builtin" && output.split("\n").findLast((one) => one.startsWith(ENGINE_FAILURE));
+    typeof engine === "string" &&
+    output.split("\n").findLast((one) => one.startsWith(ENGINE_FAILURE));
   const reason = line ? line.slice(ENGINE_FAILURE.length) : undefined;
+  if (reason !== undefined && exit.exitCode === EXIT_MISSING) throw new Blocked("engine", reason);
   if (reason !== undefined && exit.exitCode === EXIT_UNAVAILABLE) throw new Error(reason);
   if (reason !== undefined && exit.exitCode === 1) return failed(reason);
   return failed(`The agent ${describeExit(exit)}.\n${clipMiddle(output, LAST_WORDS_CHARACTERS)}`);

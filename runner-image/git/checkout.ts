@@ -9,9 +9,14 @@ const IDENTITY = "[user]\n\tname = Downbeat\n\temail = agent@downbeat.invalid\n"
 
 /**
  * Makes a repository of its own at `path`, with no remote. Its objects are copies: through a hard
- * link, an agent could change the mirror's.
+ * link, an agent could change the mirror's. `over` is the commit whose files are there already.
  */
-export async function createCheckout(mirror: Mirror, commit: string, path: string): Promise<void> {
+export async function createCheckout(
+  mirror: Mirror,
+  commit: string,
+  path: string,
+  over?: string,
+): Promise<void> {
   await mkdir(path, { recursive: true });
   const options = { cwd: path, env: mirror.env };
   await git(["init", "--quiet", "--template=", ...mirror.formatFlags], options);
@@ -33,5 +38,6 @@ export async function createCheckout(mirror: Mirror, commit: string, path: strin
   await appendFile(join(path, ".git", "config"), IDENTITY);
   // Tools that install hooks, and tools that hide files, expect these.
   await Promise.all(["hooks", "info"].map((name) => mkdir(join(path, ".git", name))));
-  await git(["checkout", "--quiet", "-b", "downbeat", commit], options);
+  if (over !== undefined) await git(["read-tree", over], options);
+  await git(["checkout", "--quiet", "--force", "-b", "downbeat", commit], options);
 }

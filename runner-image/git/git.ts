@@ -10,7 +10,7 @@ const MAX_ERROR_CHARACTERS = 2000;
 export interface GitOptions {
   cwd: string;
   env: Environment;
-  input?: string;
+  input?: string | Buffer;
   /** Output beyond this is dropped, and counted. */
   maxBytes?: number;
 }

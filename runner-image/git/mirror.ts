@@ -1,6 +1,5 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type GitCredential, isRemoteUrl } from "../../shared/protocol/runner.ts";
 import type { Environment } from "../process/environment.ts";
 import { type GitOptions, type GitResult, git, gitFailure, tryGit } from "./git.ts";
 
@@ -8,21 +7,16 @@ import { type GitOptions, type GitResult, git, gitFailure, tryGit } from "./git.
 const CONFIG =
   "[safe]\n\tdirectory = *\n[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n[http]\n\tproxyAuthMethod = basic\n";
 const SHA256_LENGTH = 64;
-/** Git asks this only about the remote's own host, so a redirect elsewhere gets no credential. */
-const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$REMOTE_USERNAME" "$REMOTE_PASSWORD"; }; f`;
 
 export interface MirrorOrder {
   directory: string;
-  remote: string;
   /** Any commit of the remote, which shows its hash function. */
   sample: string;
   author: string;
   env: Environment;
-  /** Asked before each use of an HTTP remote. */
-  credential(): Promise<GitCredential | undefined>;
 }
 
-type Extras = Partial<GitOptions>;
+export type Extras = Partial<GitOptions>;
 
 /**
  * The supervisor's own bare repository. Every git command that it runs uses this one's config, and
@@ -34,15 +28,12 @@ export class Mirror {
   readonly formatFlags: string[];
   /** With no repository in it. */
   readonly env: Environment;
-  private readonly remote: string;
-  private readonly credential: MirrorOrder["credential"];
 
-  private constructor({ directory, remote, sample, author, env, credential }: MirrorOrder) {
+  private constructor({ directory, sample, author, env }: MirrorOrder) {
     this.home = directory;
     this.gitDirectory = join(directory, "mirror.git");
     this.formatFlags = sample.length === SHA256_LENGTH ? ["--object-format=sha256"] : [];
-    this.remote = remote;
-    this.credential = credential;
+
     const [name, email] = [`${author} (Downbeat)`, `${author}@downbeat.invalid`];
     this.env = {
       ...env,
@@ -63,13 +54,7 @@ export class Mirror {
     await mkdir(mirror.home, { recursive: true, mode: 0o700 });
     await writeFile(join(mirror.home, ".gitconfig"), CONFIG);
     await mirror.git(["init", "--quiet", "--bare", "--template=", ...mirror.formatFlags]);
-    if (isRemoteUrl(order.remote)) {
-      await mirror.git([
-        "config",
-        `credential.${new URL(order.remote).origin}.helper`,
-        CREDENTIAL_HELPER,
-      ]);
-    }
+
     return mirror;
   }
 
@@ -79,60 +64,6 @@ export class Mirror {
 
   tryGit(args: string[], extras: Extras = {}): Promise<GitResult> {
     return tryGit(args, this.options(extras));
-  }
-
-  async fetch(...commits: string[]): Promise<void> {
-    const refspecs = [...new Set(commits)].map((commit) => `${commit}:refs/fetched/${commit}`);
-    // Tags in the history come too, since builds take their versions from them.
-    // Kept as one pack, which is far quicker to copy into a checkout than loose objects.
-    const flags = ["--quiet", "--update-shallow", "--keep", "--no-recurse-submodules"];
-    await this.git(["fetch", ...flags, "--", this.remote, ...refspecs], await this.access());
-  }
-
-  /** The remote's refs that match, with their commits. */
-  async remoteRefs(...patterns: string[]): Promise<Map<string, string>> {
-    if (patterns.length === 0) return new Map();
-    const listing = await this.git(
-      ["ls-remote", "--", this.remote, ...patterns],
-      await this.access(),
-    );
-    const lines = listing.split("\n").filter((line) => line !== "");
-    return new Map(lines.map((line) => line.split("\t").reverse() as [string, string]));
-  }
-
-  /** Never forced, and all refs or none. Returns the remote's reason if it refuses. */
-  async tryPush(commit: string, refs: string[]): Promise<string | undefined> {
-    const atomic = refs.length > 1 ? ["--atomic"] : [];
-    const args = [
-      "push",
-      "--porcelain",
-      ...atomic,
-      "--",
-      this.remote,
-      ...refs.map((ref) => `${commit}:${ref}`),
-    ];
-    const result = await this.tryGit(args, await this.access());
-    if (result.exitCode === 0) return undefined;
-    const rejections = [
-      ...result.stdout.matchAll(/^!\t\w+:(\S+)\t(\[(?:remote )?rejected\].*)$/gm),
-    ];
-    if (rejections.length === 0) throw gitFailure(args, result);
-    const remarks = result.stderr.split("\n").filter((line) => line.startsWith("remote:"));
-    return [...rejections.map(([, ref, why]) => `${ref} ${why}`), ...remarks].join("\n");
-  }
-
-  async push(commit: string, ref: string): Promise<void> {
-    const refusal = await this.tryPush(commit, [ref]);
-    if (refusal !== undefined) throw new Error(`git push was refused: ${refusal}`);
-  }
-
-  async deleteRefs(pattern: string): Promise<void> {
-    const refs = [...(await this.remoteRefs(pattern)).keys()];
-    if (refs.length > 0)
-      await this.git(
-        ["push", "--quiet", "--delete", "--", this.remote, ...refs],
-        await this.access(),
-      );
   }
 
   async contains(commit: string, ancestor: string): Promise<boolean> {
@@ -171,14 +102,6 @@ export class Mirror {
     });
     const header = /^[0-9a-f]+ blob \d+\n/.exec(output);
     return header === null ? undefined : output.slice(header[0].length);
-  }
-
-  /** The credential is only ever in the environment of the git command that needs it. */
-  private async access(): Promise<Extras> {
-    const credential = isRemoteUrl(this.remote) ? await this.credential() : undefined;
-    return {
-      env: { REMOTE_USERNAME: credential?.username, REMOTE_PASSWORD: credential?.password },
-    };
   }
 
   private options(extras: Extras): GitOptions {

@@ -1,7 +1,9 @@
 import { lstat, mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Redactor } from "../secrets/redactor.ts";
 import { type GitOptions, splitPaths } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
+import { type Change, objectTo, parseChanges } from "./vet.ts";
 
 const GITLINK = "160000";
 /** Git tries every pattern on every path, so past this many, whole folders are named. */
@@ -10,7 +12,7 @@ const MAX_UNADDED = 20;
 
 export interface Snapshot {
   tree: string;
-  /** Files that git would not take, each with its reason. */
+  /** Files that git would not take, or that may not be pushed, each with its reason. */
   unadded: string[];
 }
 
@@ -18,17 +20,27 @@ export interface Snapshot {
 export class Snapshots {
   private readonly mirror: Mirror;
   private readonly checkout: string;
+  private readonly redactor: Redactor;
+  /** The latest tree, all of whose files are known to be fit to push. */
+  private vetted: string;
   /** The tree as setup left it, and the index entries that undo its edits to tracked files. */
   private setup = { tree: "", undo: new Map<string, string>() };
 
-  private constructor(mirror: Mirror, checkout: string) {
+  private constructor(mirror: Mirror, checkout: string, commit: string, redactor: Redactor) {
+    this.redactor = redactor;
+    this.vetted = commit;
     this.mirror = mirror;
     this.checkout = checkout;
   }
 
   /** Call it after setup: what setup made or changed is never taken for the agent's work. */
-  static async begin(mirror: Mirror, checkout: string, commit: string): Promise<Snapshots> {
-    const snapshots = new Snapshots(mirror, checkout);
+  static async begin(
+    mirror: Mirror,
+    checkout: string,
+    commit: string,
+    redactor: Redactor,
+  ): Promise<Snapshots> {
+    const snapshots = new Snapshots(mirror, checkout, commit, redactor);
     await snapshots.git(["read-tree", commit]);
     await snapshots.leaveSubmodulesAlone();
     await snapshots.ignoreUntracked();
@@ -37,21 +49,47 @@ export class Snapshots {
   }
 
   async take(): Promise<Snapshot> {
-    if (!(await lstat(this.checkout)).isDirectory()) throw new Error("The checkout was replaced.");
-    await this.openNestedRepositories();
-    const unadded = await this.addAll();
+    const refused = await this.addAll();
     await this.undoSetupEdits();
-    return { tree: await this.git(["write-tree"]), unadded };
+    const withheld = await this.withholdUnfit();
+    this.vetted = await this.git(["write-tree"]);
+    return { tree: this.vetted, unadded: [...withheld, ...refused].slice(0, MAX_UNADDED) };
+  }
+
+  private async withholdUnfit(): Promise<string[]> {
+    const inspector = {
+      checkout: this.checkout,
+      redactor: this.redactor,
+      git: this.git.bind(this),
+    };
+    const unfit: { undo: string; reason: string }[] = [];
+    for (const change of await this.changesSince(this.vetted)) {
+      // What undoes an edit of setup's is the commit's own file, and not the one on disk.
+      const isUndone = this.setup.undo.get(change.path)?.includes(change.blob);
+      const why = isUndone ? undefined : await objectTo(change, inspector);
+      if (why !== undefined) unfit.push({ undo: change.undo, reason: `${change.path} (${why})` });
+    }
+    if (unfit.length > 0) await this.putEntries(unfit.map(({ undo }) => undo));
+    return unfit.map(({ reason }) => reason);
+  }
+
+  private async changesSince(tree: string): Promise<Change[]> {
+    return parseChanges(await this.git(["diff-index", "--cached", "-z", "--no-renames", tree]));
+  }
+
+  private async putEntries(entries: string[]): Promise<void> {
+    await this.git(["update-index", "--add", "--replace", "-z", "--index-info"], entries.join(""));
   }
 
   /**
    * One file that git refuses, for its encoding or its permissions, must not cost all the others.
    */
   private async addAll(): Promise<string[]> {
+    if (!(await lstat(this.checkout)).isDirectory()) throw new Error("The checkout was replaced.");
+    await this.openNestedRepositories();
     if ((await this.mirror.tryGit(["add", "--all"], this.options())).exitCode === 0) return [];
     const changed = splitPaths(await this.git(["diff-files", "--name-only", "-z"]));
-    const unadded = await this.addSome([...changed, ...(await this.untracked())]);
-    return unadded.slice(0, MAX_UNADDED);
+    return await this.addSome([...changed, ...(await this.untracked())]);
   }
 
   private async addSome(paths: string[]): Promise<string[]> {
@@ -71,13 +109,9 @@ export class Snapshots {
   }
 
   private async noteSetupEdits(commit: string): Promise<void> {
-    const { tree } = await this.take();
-    const edits = await this.git(["diff-tree", "-r", "-z", "--no-renames", commit, tree]);
-    const entries = [...edits.matchAll(/:(\d+) \d+ (\w+) \w+ \w\0([^\0]+)\0/g)];
-    const undo = entries.map(
-      ([, mode, blob, path = ""]) => [path, `${mode} ${blob}\t${path}\0`] as const,
-    );
-    this.setup = { tree, undo: new Map(undo) };
+    await this.addAll();
+    const undo = new Map((await this.changesSince(commit)).map(({ path, undo }) => [path, undo]));
+    this.setup = { tree: await this.git(["write-tree"]), undo };
   }
 
   /**
@@ -87,11 +121,8 @@ export class Snapshots {
   private async undoSetupEdits(): Promise<void> {
     const { tree, undo } = this.setup;
     if (undo.size === 0) return;
-    const agents = new Set(
-      splitPaths(await this.git(["diff-index", "--cached", "--name-only", "-z", tree])),
-    );
-    const entries = [...undo].flatMap(([path, entry]) => (agents.has(path) ? [] : entry));
-    await this.git(["update-index", "--add", "--replace", "-z", "--index-info"], entries.join(""));
+    const agents = new Set((await this.changesSince(tree)).map(({ path }) => path));
+    await this.putEntries([...undo].flatMap(([path, entry]) => (agents.has(path) ? [] : entry)));
   }
 
   /** To see whether a submodule is dirty, git would run inside it, with its config. */
@@ -126,10 +157,7 @@ export class Snapshots {
       if (nested.length === 0) return;
       const blob = await this.git(["hash-object", "-w", "--stdin"], "");
       const entries = nested.map((folder) => `100644 ${blob}\t${folder}.downbeat-placeholder\0`);
-      await this.git(
-        ["update-index", "--add", "--replace", "-z", "--index-info"],
-        entries.join(""),
-      );
+      await this.putEntries(entries);
     }
   }
 
@@ -139,11 +167,11 @@ export class Snapshots {
     );
   }
 
-  private git(args: string[], input?: string): Promise<string> {
+  private git(args: string[], input?: GitOptions["input"]): Promise<string> {
     return this.mirror.git(args, this.options(input));
   }
 
-  private options(input?: string): GitOptions {
+  private options(input?: GitOptions["input"]): GitOptions {
     const env = {
       GIT_WORK_TREE: this.checkout,
       GIT_INDEX_FILE: join(this.mirror.home, "snapshot.index"),

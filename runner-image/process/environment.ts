@@ -14,8 +14,18 @@ const PASSED_ON = new RegExp(
   ].join("|")})$`,
 );
 
+/** What the clients of Docker and Podman need to find their engines. */
+const FOR_CONTAINERS =
+  /^(DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS_VERIFY)|CONTAINERS?_(HOST|CONNECTION|CONF|STORAGE_CONF)|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS)$/;
+
 export type Environment = Record<string, string | undefined>;
 
 export function toolchainEnvironment(source: Environment): Environment {
   return Object.fromEntries(Object.entries(source).filter(([name]) => PASSED_ON.test(name)));
+}
+
+/** A supervisor's own. Untrusted code gets only the toolchains' part. */
+export function supervisorEnvironment(source: Environment): Environment {
+  const more = Object.entries(source).filter(([name]) => FOR_CONTAINERS.test(name));
+  return { ...toolchainEnvironment(source), ...Object.fromEntries(more) };
 }

@@ -1,6 +1,8 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { once } from "node:events";
+import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { TextFilter } from "../secrets/redactor.ts";
 import { BoundedText } from "./bounded-text.ts";
 import type { Environment } from "./environment.ts";
 import { endTree } from "./tree.ts";
@@ -21,6 +23,10 @@ export interface ProcessOrder {
   directory?: string;
   signal?: AbortSignal;
   onOutput?(text: string): void;
+  /** Applied to each stream before anything is cut, which could leave half of a secret. */
+  filter?(): TextFilter;
+  /** Takes over its standard input and output. Its output is then only its standard error. */
+  converse?(input: Writable, output: Readable): void;
 }
 
 export interface ProcessResult {
@@ -41,17 +47,21 @@ export async function runProcess(order: ProcessOrder): Promise<ProcessResult> {
     cwd,
     env,
     detached: true,
-    stdio: ["ignore", "pipe", "pipe"],
-  });
+    stdio: [order.converse ? "pipe" : "ignore", "pipe", "pipe"],
+  }) as ChildProcessByStdio<Writable | null, Readable, Readable>;
   const closed = new Promise((resolve) => child.once("close", resolve));
 
   const output = new BoundedText(order.outputLimit);
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.setEncoding("utf8").on("data", (text: string) => {
-      output.add(text);
-      order.onOutput?.(text);
-    });
-  }
+  const emit = (text: string): void => {
+    output.add(text);
+    order.onOutput?.(text);
+  };
+  if (child.stdin !== null) order.converse?.(child.stdin, child.stdout);
+  const filters = (order.converse ? [child.stderr] : [child.stdout, child.stderr]).map((stream) => {
+    const filter = order.filter?.();
+    stream.setEncoding("utf8").on("data", (text: string) => emit(filter?.push(text) ?? text));
+    return filter;
+  });
 
   const end = (): void => endTree({ leader: child.pid, directory });
   let timedOut = false;
@@ -72,6 +82,7 @@ export async function runProcess(order: ProcessOrder): Promise<ProcessResult> {
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
   child.stdout.destroy();
   child.stderr.destroy();
+  for (const filter of filters) emit(filter?.end() ?? "");
   signal?.throwIfAborted();
   const seconds = (performance.now() - startedAt) / 1000;
   return { exitCode: child.exitCode, timedOut, seconds, output: output.toString() };

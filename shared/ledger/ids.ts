@@ -24,6 +24,10 @@ export function beatId(task: string, epoch: number): string {
   return `${task}_${epoch}`;
 }
 
+export function approvalId(task: string, ordinal: number): string {
+  return `${task}_a${ordinal}`;
+}
+
 /** Pads the numbers in an id, so that 10 sorts after 9. */
 export function sortableId(id: string): string {
   return id.replace(/(?<=[-_])\d+/g, (digits) => sortable(Number(digits), 4));

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Protocol } from "./config.ts";
 import { PlannedScenario } from "./results.ts";
 import { Status } from "./task.ts";
+import { Trust } from "./trust.ts";
 
 export const Scenario = PlannedScenario.extend({ id: z.string() });
 export type Scenario = z.infer<typeof Scenario>;
@@ -25,6 +26,7 @@ export const BriefFacts = z.object({
   model: z.string(),
   api: Protocol.describe("The protocol that the provider speaks"),
   access: z.enum(["read", "write"]).describe("Whether edits to the checkout are kept"),
+  trust: Trust,
   limits: z.object({ steps: z.number(), contextTokens: z.number(), outputTokens: z.number() }),
   goal: z.object({ id: z.string(), intent: z.string() }),
   task: z.object({

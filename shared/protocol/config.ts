@@ -1,18 +1,13 @@
 import { z } from "zod";
 import { HostPattern } from "./hosts.ts";
 import { Usd } from "./money.ts";
+import { Trust } from "./trust.ts";
 import { closedObject } from "./validation.ts";
+import { SecretRef, Variables } from "./variables.ts";
+import { Command, Workspace } from "./workspace.ts";
 
 const Count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
 const Seconds = z.number().positive().max(86_400);
-export const Command = z
-  .string()
-  .trim()
-  .max(8000)
-  .regex(
-    /^([^\p{Cc}\u00A0]|[\n\t])*$/u,
-    "it has a control character or a no-break space; type it again",
-  );
 const ModelName = z.string().trim().min(1).max(200);
 const Rate = z.number().min(0).max(100_000);
 
@@ -21,14 +16,6 @@ function supported<const Value extends string | boolean>(...values: Value[]): z.
   const choices = values.map((value) => JSON.stringify(value)).join(" or ");
   return z.literal(values, { error: `this release supports only ${choices}` });
 }
-
-export const SecretName = z
-  .string()
-  .regex(/^[A-Za-z_][\w-]{0,99}$/, "a secret's name has only letters, digits, _ and -");
-
-export const SecretRef = z.string().regex(/^ref:(env|secret)\/[A-Za-z_][\w-]{0,99}$/, {
-  error: 'give a reference, "ref:env/NAME" or "ref:secret/NAME", never the secret itself',
-});
 
 const BaseUrl = z
   .url({ protocol: /^https?$/, error: "give an http:// or https:// address", abort: true })
@@ -52,11 +39,48 @@ const Provider = closedObject({
     .optional(),
 });
 
+/** Other makers' agents, which a team installs for itself. */
+export const VendorEngine = z.enum(["claude-code", "codex"]);
+export type VendorEngine = z.infer<typeof VendorEngine>;
+
 export const Engine = z.union(
-  [z.literal("builtin"), closedObject({ command: z.array(z.string()).min(1) })],
-  { error: 'this release supports only "builtin" or { "command": ["program", "argument"] }' },
+  [z.literal("builtin"), VendorEngine, closedObject({ command: z.array(z.string()).min(1) })],
+  { error: 'give "builtin", "claude-code", "codex" or { "command": ["program", "argument"] }' },
 );
 export type Engine = z.infer<typeof Engine>;
+
+export const BackendName = z.enum(["bwrap", "srt", "docker", "podman", "none"]);
+export type BackendName = z.infer<typeof BackendName>;
+
+const Sandbox = closedObject({
+  backend: z.enum(["auto", ...BackendName.options]).default("auto"),
+  allowedHosts: z.array(HostPattern).max(100).default([]),
+  readPaths: z
+    .array(
+      z
+        .string()
+        .trim()
+        .regex(/^(~$|~?\/)[^\p{Cc}]*$/u, "give a path that starts with / or ~/"),
+    )
+    .max(100)
+    .default([]),
+  image: z
+    .string()
+    .regex(/^\w[\w./:@-]{0,299}$/, "give an image, such as node:24")
+    .default("node:24"),
+  gvisor: z.boolean().default(false),
+  shareLoopback: z.boolean().default(false),
+});
+
+/** What a team can set for one role. It comes before the org's configuration. */
+export const RoleSettings = closedObject({
+  engine: Engine.optional(),
+  provider: Provider.optional(),
+  model: ModelName.optional(),
+  trust: Trust.optional(),
+  env: Variables.optional(),
+});
+export type RoleSettings = z.infer<typeof RoleSettings>;
 
 const Price = closedObject({
   inputPerMTok: Rate,
@@ -89,6 +113,7 @@ export const Config = closedObject({
   checkpointSeconds: Seconds.default(60),
   setupCommand: Command.optional(),
   testCommand: Command.optional(),
+  ...Workspace.shape,
   judgeOnly: z.boolean().default(false),
   passThreshold: z.number().min(0).max(1).default(0.75),
   landing: supported("branch").default("branch"),
@@ -101,11 +126,8 @@ export const Config = closedObject({
   }).prefault({}),
   prices: z.record(ModelName, Price).default({}),
   limits: Limits.prefault({}),
-  sandbox: closedObject({
-    backend: supported("auto", "none").default("auto"),
-    allowedHosts: z.array(HostPattern).max(100).default([]),
-    readPaths: z.array(z.string()).default([]),
-  }).prefault({}),
+  roles: z.record(z.string(), RoleSettings).default({}),
+  sandbox: Sandbox.prefault({}),
   judgeTiers: supported(false).default(false),
   verification: closedObject({}).prefault({}),
   oversight: closedObject({ riskTiers: supported(false).default(false) }).prefault({}),

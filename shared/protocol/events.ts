@@ -23,6 +23,12 @@ export const EventType = z.enum([
   "task.cancelled",
   "scenario.dropped",
   "budget.raised",
+  "trust.changed",
+  "approval.requested",
+  "approval.approved",
+  "approval.denied",
+  "approval.returned",
+  "approval.withdrawn",
 ]);
 export type EventType = z.infer<typeof EventType>;
 

@@ -27,3 +27,19 @@ export function hostOf(url: string): string {
   const { hostname, port, protocol } = new URL(url);
   return `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
 }
+
+/** How a person would list a server: without the port, if it is a usual one. */
+export function patternFor(hostname: string, port: number): string {
+  return WEB_PORTS.includes(port) ? hostname : `${hostname}:${port}`;
+}
+
+export function covers(patterns: string[], pattern: string): boolean {
+  const [hostname = "", port = 443] = pattern.split(":");
+  return isListed(patterns, hostname, Number(port));
+}
+
+/** Patterns hold nothing that a shell would act on, so this is safe to paste. */
+export function commandToAllow(allowed: string[], more: string[]): string {
+  const hosts = JSON.stringify([...new Set([...allowed, ...more])]);
+  return `downbeat config set sandbox.allowedHosts '${hosts}'`;
+}

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { Command, SecretRef } from "./config.ts";
 import { BeatView, TaskSummary } from "./task.ts";
+import { SecretRef } from "./variables.ts";
+import { Command, Workspace } from "./workspace.ts";
 
 /** Each scope includes those before it. */
 export const Scope = z.enum(["viewer", "operator", "admin"]);
@@ -29,6 +30,7 @@ export const RepoSettings = z.object({
   setupCommand: Command.optional(),
   testCommand: Command.optional(),
   judgeOnly: z.boolean().optional(),
+  ...Workspace.shape,
   token: SecretRef.optional(),
   username: z
     .string()
@@ -52,6 +54,11 @@ export const RepoView = z
     judgeOnly: z.boolean(),
     detecting: z.boolean().describe("Its first goal has yet to detect its commands"),
     token: z.string().optional().describe("A reference to the token for its remote"),
+    ...Workspace.shape,
+    proposedHosts: z
+      .array(z.string())
+      .optional()
+      .describe("Hosts that its setup seems to need, and that `sandbox.allowedHosts` lacks"),
   })
   .meta({ id: "Repo" });
 export type RepoView = z.infer<typeof RepoView>;

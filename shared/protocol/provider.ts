@@ -1,4 +1,4 @@
-import type { Config, Protocol } from "./config.ts";
+import type { Config, Protocol, RoleSettings } from "./config.ts";
 
 export type ModelTier = keyof Config["models"];
 
@@ -48,9 +48,17 @@ export function modelFor(config: Config, tier: ModelTier): string {
   return config.models[tier] ?? MODELS[config.provider.api][tier];
 }
 
-/** The models that the roles at work call. */
-export function modelsInUse(config: Config): string[] {
-  return [...new Set([modelFor(config, "strong"), modelFor(config, "balanced")])];
+/** The configuration as it applies to one role's agents. */
+export function configFor(config: Config, role: string | undefined): Config {
+  const { engine = config.engine, provider, model } = settingsOfRole(config, role);
+  // The org's models are those of the org's provider.
+  const inherited = provider === undefined ? config.models : {};
+  const models = model === undefined ? inherited : { strong: model, balanced: model, fast: model };
+  return { ...config, engine, provider: provider ?? config.provider, models };
+}
+
+export function settingsOfRole({ roles }: Config, role = ""): RoleSettings {
+  return (Object.hasOwn(roles, role) && roles[role]) || {};
 }
 
 export function explainMissingSecret(what: string, reference: string): string {

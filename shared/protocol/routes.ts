@@ -1,10 +1,17 @@
 import type { z } from "zod";
+import { governanceRoutes } from "./routes/governance.ts";
 import { orgRoutes } from "./routes/org.ts";
 import { runnerRoutes } from "./routes/runner.ts";
 import { setupRoutes } from "./routes/setup.ts";
 import { workRoutes } from "./routes/work.ts";
 
-export const ROUTES = { ...workRoutes, ...orgRoutes, ...setupRoutes, ...runnerRoutes };
+export const ROUTES = {
+  ...workRoutes,
+  ...orgRoutes,
+  ...governanceRoutes,
+  ...setupRoutes,
+  ...runnerRoutes,
+};
 
 export type RouteName = keyof typeof ROUTES;
 

@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { BriefFacts } from "./brief.ts";
 import { Engine, Protocol } from "./config.ts";
+import { HostPattern } from "./hosts.ts";
 import { Commands } from "./org.ts";
 import { IntegrateResult, JudgeResult, PlanResult, WorkResult } from "./results.ts";
 import { Commit, Finding } from "./task.ts";
+import { Trust } from "./trust.ts";
+import { Service } from "./workspace.ts";
 
 /** A runner exits with this when its claim is refused. The beat, if it is live, is another's. */
 export const EXIT_NOT_MINE = 3;
@@ -12,8 +15,15 @@ export const MAX_DIFF_BYTES = 1_000_000;
 export const MAX_LOG_CHUNKS = 2000;
 export const MAX_LOG_CHUNK_CHARACTERS = 300_000;
 
+/** The largest bundle of commits that fits in a request, as base64. */
+export const MAX_BUNDLE_CHARACTERS = 4_800_000;
+
+/** Variables with their references resolved. */
+const Values = z.record(z.string(), z.string());
+
 const AgentOrder = z.object({
   engine: Engine,
+  env: Values.describe("The role's variables"),
   instructions: z.string(),
   facts: BriefFacts,
   timeoutSeconds: z.number(),
@@ -47,7 +57,7 @@ const Job = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("land"),
     tip: Commit,
-    target: z.string(),
+    target: z.string().optional().describe("Absent for read-only work, which moves no ref"),
     change: z.object({ commit: Commit, message: z.string() }).optional(),
     publish: z.string().optional().describe("A branch's ref, to be pushed too"),
     recorded: Commit.optional().describe("A commit that an earlier beat was about to push"),
@@ -66,6 +76,14 @@ export const Assignment = z.object({
   commands: Commands,
   commandTimeoutSeconds: z.number(),
   allowedHosts: z.array(z.string()),
+  trust: Trust,
+  shelved: z.boolean().describe("Some of the goal's commits are on the shelf, and not in git"),
+  env: Values,
+  setupEnv: Values,
+  services: z.array(Service.extend({ name: z.string(), env: Values })),
+  secrets: z
+    .array(z.object({ reference: z.string(), value: z.string() }))
+    .describe("Those of the values that must not leave the runner"),
   job: Job,
 });
 export type Assignment = z.infer<typeof Assignment>;
@@ -85,6 +103,10 @@ export type Claim = z.infer<typeof Claim>;
 
 export const GitCredential = z.object({ username: z.string(), password: z.string() });
 export type GitCredential = z.infer<typeof GitCredential>;
+
+/** Commits of read-only work, which the org keeps because they may not be pushed. */
+export const Shelved = z.object({ commit: Commit, bundle: z.base64().max(MAX_BUNDLE_CHARACTERS) });
+export type Shelved = z.infer<typeof Shelved>;
 
 export const CommandRun = z.object({
   name: z.string().max(20).describe("`setup`, `test`, or a scenario's id"),
@@ -112,7 +134,11 @@ const Paths = z.array(z.string());
 /** What a runner saw. The kernel, not the runner, decides what it means. */
 export const Outcome = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("measured"), runs: Runs }),
-  z.object({ kind: z.literal("detected"), commands: Commands }),
+  z.object({
+    kind: z.literal("detected"),
+    commands: Commands,
+    hosts: z.array(HostPattern).max(20).optional(),
+  }),
   z.object({ kind: z.literal("tried"), findings: z.array(Finding).max(20) }),
   z.object({ kind: z.literal("planned"), result: PlanResult }),
   z.object({ kind: z.literal("integrated"), result: IntegrateResult }),
@@ -138,6 +164,9 @@ export const Outcome = z.discriminatedUnion("kind", [
     .object({ kind: z.literal("failed"), reason: Reason })
     .describe("The agent gave no valid result"),
   z.object({ kind: z.literal("faulted"), reason: Reason }).describe("The machinery broke"),
+  z
+    .object({ kind: z.literal("blocked"), by: z.enum(["sandbox", "engine"]), reason: Reason })
+    .describe("The runner lacks something that only a person can give it"),
   z.object({ kind: z.literal("interrupted") }),
 ]);
 export type Outcome = z.infer<typeof Outcome>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Usd } from "./money.ts";
+import { Trust } from "./trust.ts";
 import { closedObject } from "./validation.ts";
 
 export const Status = z.enum([
@@ -33,15 +34,19 @@ export type BeatKind = z.infer<typeof BeatKind>;
 export const Commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 
 const HoldReason = z.enum([
+  "approval",
   "baseline",
   "budget",
+  "engine",
   "faults",
   "landing",
   "needs_human",
   "no_reviewer",
   "no_test_command",
   "provider",
+  "sandbox",
   "scenario",
+  "secret",
   "stranded",
   "unpriced_model",
 ]);
@@ -87,6 +92,7 @@ export const TaskSummary = z
     hold: Hold.optional(),
     reason: z.string().optional().describe("Why it ended"),
     judgeOnly: z.literal(true).optional().describe("No tests check this work"),
+    trust: Trust.default("standard").describe("The posture in force"),
   })
   .meta({ id: "TaskSummary" });
 export type TaskSummary = z.infer<typeof TaskSummary>;
@@ -129,6 +135,7 @@ export const Submission = closedObject({
   base: z.string().min(1).max(500).optional(),
   priority: Priority.optional(),
   budgetUsd: Usd.optional(),
+  trust: Trust.optional(),
 });
 export type Submission = z.infer<typeof Submission>;
 

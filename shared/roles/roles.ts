@@ -31,6 +31,8 @@ const ROLES = new Map<string, Role>([
   ["evolver", { duty: "evolve", tier: "strong", beatBudgetUsd: 5, obligations: [] }],
 ]);
 
+export const ROLE_NAMES = [...ROLES.keys()];
+
 export function roleOf(employee: Employee): Role {
   const role = ROLES.get(employee.role);
   if (role === undefined)

@@ -56,6 +56,7 @@ describe("the process launcher", () =>
       argv: [process.execPath, "-e", PROBE_RUNNER, path],
       env: { TMPDIR: tempDir() },
       apiUrl: () => "http://127.0.0.1:1",
+      sandbox: async () => ({ backend: "none" }),
       onExit: async () => undefined,
       onError: (error) => expect.soft(error).toBeUndefined(),
     });

@@ -51,16 +51,42 @@ const PROTOCOLS = {
       return [{ choices, usage: null }, { choices: [], usage: this.usage(output) }, "[DONE]"];
     },
   },
+  responses: {
+    api: "openai",
+    path: "/v1/responses",
+    limit: "max_output_tokens",
+    final: 400,
+    keyHeader: { authorization: "Bearer provider-key" },
+    body: (output_tokens, cut) => ({
+      output: [],
+      error: null,
+      status: cut ? "incomplete" : "completed",
+      incomplete_details: cut ? { reason: "max_output_tokens" } : null,
+      usage: {
+        input_tokens: 1150,
+        input_tokens_details: { cached_tokens: 1000, cache_write_tokens: 50 },
+        output_tokens,
+      },
+    }),
+    events(output, cut) {
+      const response = this.body(output, cut);
+      return [
+        { type: "response.output_item.added" },
+        { type: `response.${response.status}`, response },
+      ];
+    },
+  },
 };
 
-describe.each(["anthropic", "openai"])("the gateway, on %s", (api) => {
-  const protocol = PROTOCOLS[api];
+describe.each(Object.keys(PROTOCOLS))("the gateway, on %s", (name) => {
+  const protocol = PROTOCOLS[name];
+  const { api = name, limit = "max_tokens", final = 402 } = protocol;
   const reply = (response, { stream }, output, cut = false) =>
     stream
       ? sendEvents(response, protocol.events(output, cut))
       : sendJson(response, protocol.body(output, cut));
   const briefly = ({ body }, response) => reply(response, body, 10);
-  const toTheLimit = ({ body }, response) => reply(response, body, body.max_tokens, true);
+  const toTheLimit = ({ body }, response) => reply(response, body, body[limit], true);
 
   async function setUp(answer, settings = {}) {
     const provider = await httpServer(answer);
@@ -68,6 +94,7 @@ describe.each(["anthropic", "openai"])("the gateway, on %s", (api) => {
     const org = await testOrg({
       provider: { api, baseUrl, key: "ref:env/KEY" },
       prices: { m: PRICE },
+      models: { balanced: "m" },
       ...settings,
     });
     const goal = await org.single();
@@ -80,7 +107,7 @@ describe.each(["anthropic", "openai"])("the gateway, on %s", (api) => {
     const post = (body = {}, headers = { authorization: `Bearer ${runner.claim.model.token}` }) => {
       const request = {
         model: "m",
-        max_tokens: 1000,
+        [limit]: 1000,
         messages: [{ role: "user", content: "Hi" }],
         ...body,
       };
@@ -99,7 +126,7 @@ describe.each(["anthropic", "openai"])("the gateway, on %s", (api) => {
       return await org.task(goal);
     };
     const spent = async () => (await org.task(goal)).spentUsd;
-    return { org, goal, runner, provider, post, call, spent, giveUp };
+    return { org, goal, runner, provider, gateway, post, call, spent, giveUp };
   }
 
   describe.each([false, true])("with stream %s", (stream) => {
@@ -121,8 +148,8 @@ describe.each(["anthropic", "openai"])("the gateway, on %s", (api) => {
       const { call, provider, giveUp } = await setUp(toTheLimit, { beatBudgetUsd: 0.5 });
       const statuses = [];
       for (let count = 0; count < 20; count++) statuses.push((await call({ stream })).status);
-      expect(statuses).toEqual([...Array(5).fill(200), ...Array(15).fill(402)]);
-      expect(provider.requests.map(({ body }) => body.max_tokens < 1000)).toEqual([
+      expect(statuses).toEqual([...Array(5).fill(200), ...Array(15).fill(final)]);
+      expect(provider.requests.map(({ body }) => body[limit] < 1000)).toEqual([
         false,
         false,
         false,
@@ -168,16 +195,16 @@ describe.each(["anthropic", "openai"])("the gateway, on %s", (api) => {
 
   it("sets an output limit where the client gives none", async () => {
     const { call, provider } = await setUp(briefly);
-    await call({ max_tokens: undefined });
-    expect(provider.requests[0].body.max_tokens).toBe(16_000);
+    await call({ [limit]: undefined });
+    expect(provider.requests[0].body[limit]).toBe(16_000);
   });
 
   it.each(["unknown-model", "constructor"])(
     "refuses %s, which has no price, and holds the task",
     async (model) => {
-      const { call, provider, giveUp } = await setUp(briefly);
+      const { call, provider, giveUp } = await setUp(briefly, { models: { balanced: model } });
       expect(await call({ model })).toMatchObject({
-        status: 402,
+        status: final,
         text: expect.stringContaining("no known price"),
       });
       expect(provider.requests).toEqual([]);
@@ -187,6 +214,21 @@ describe.each(["anthropic", "openai"])("the gateway, on %s", (api) => {
       });
     },
   );
+
+  it("allows only the beat's own models, on known paths", async () => {
+    const models = { strong: "dear", balanced: "m", fast: "cheap" };
+    const prices = { dear: PRICE, m: PRICE, cheap: PRICE };
+    const { call, provider, gateway } = await setUp(briefly, { models, prices });
+    expect(await call({ model: "dear" })).toMatchObject({
+      status: 400,
+      text: expect.stringContaining("may call m or cheap"),
+    });
+    for (const path of ["/v1/files", "/v1/messages/batches", `${protocol.path}/x`]) {
+      expect((await gateway.request(path, { method: "POST" })).status).toBe(404);
+    }
+    expect(provider.requests).toEqual([]);
+    expect((await call({ model: "cheap" })).status).toBe(200);
+  });
 
   it("takes only a live beat's model token", async () => {
     const { call, provider, runner, org, goal } = await setUp(briefly);
@@ -201,7 +243,22 @@ describe.each(["anthropic", "openai"])("the gateway, on %s", (api) => {
   it("refuses what it could not put a price on", async () => {
     const { call, provider } = await setUp(briefly);
     const image = { type: "image", source: { type: "url", url: "https://example.invalid/a.png" } };
-    const extra = api === "openai" ? [{ n: 8 }, { service_tier: "priority" }] : [{ speed: "fast" }];
+    const extra = {
+      anthropic: [
+        { speed: "fast" },
+        { messages: [{ content: [{ tool: { type: "web_fetch_20250910" } }] }] },
+      ],
+      openai: [{ n: 8 }, { service_tier: "priority" }, { web_search_options: {} }],
+      responses: [
+        { tools: [{ type: "web_search" }] },
+        { tools: [{ type: "namespace", tools: [{ type: "mcp" }] }] },
+        { input: [{ type: "additional_tools", tools: [{ type: "web_search" }] }] },
+        { input: [{ id: "stored" }] },
+        { input: [{ content: [{ type: "input_file", file_url: "https://example.invalid" }] }] },
+        { previous_response_id: "earlier" },
+        { background: true },
+      ],
+    }[name];
     const bodies = [
       { tools: [{ type: "web_search_20250305" }] },
       { messages: [{ content: [image] }] },

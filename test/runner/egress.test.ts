@@ -4,9 +4,10 @@ import { fetch, ProxyAgent } from "undici";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { issuePasses } from "../../functions/api/passes.ts";
 import { mayConnectTo } from "../../runner-image/egress/addresses.ts";
-import { startProxy } from "../../runner-image/egress/proxy.ts";
+import { localNetwork } from "../../runner-image/egress/local.ts";
+import { directRoute, startProxy } from "../../runner-image/egress/proxy.ts";
 import { sealedNetwork } from "../../runner-image/egress/sealed.ts";
-import { PassIssuer } from "../../shared/protocol/egress-pass.ts";
+import { PassIssuer, readPass } from "../../shared/protocol/egress-pass.ts";
 import { hostOf, isListed } from "../../shared/protocol/hosts.ts";
 import { serveRemote } from "../support/git-server.ts";
 import { httpServer, sendEvents } from "../support/http.ts";
@@ -23,9 +24,9 @@ async function openProxy() {
   const server = await startProxy({
     host: "127.0.0.1",
     port: 0,
-    publicKey: issuer.publicKey,
-    resolve,
-    onRefusal: () => undefined,
+    hostsOf: (pass) => readPass(pass, issuer.publicKey),
+    route: directRoute(resolve),
+    onRefusal: () => "Refused.",
   });
   onTestFinished(() => server.close(true));
   return { address: `127.0.0.1:${server.port}`, asked };
@@ -57,6 +58,10 @@ it.each([
   ["192.168.1.1", false],
   ["::ffff:169.254.169.254", false],
   ["fd00::1", false],
+  ["fe80::1", false],
+  ["::1", false],
+  ["64:ff9b::a9fe:a9fe", false],
+  ["224.0.0.1", false],
   ["nonsense", false],
 ])("allows the address %s only if it is public, or listed itself: %s", (address, expected) => {
   expect(mayConnectTo(address, 443, ["example.com", "10.0.0.7"])).toBe(expected);
@@ -132,18 +137,19 @@ it("takes the supervisor to the API and git, and the agent only to the gateway, 
     });
   expect((await listRefs(routes.gitEnv)).stdout).toContain("refs/heads/trunk");
 
-  await expect(listRefs({ ...routes.sandboxEnv, no_proxy: "", NO_PROXY: "" })).rejects.toThrow(
+  const { relays } = routes;
+  relays.setOpen(true);
+  await expect(listRefs({ http_proxy: `http://127.0.0.1:${relays.proxyPort}` })).rejects.toThrow(
     "403",
   );
   await expect(listRefs({ http_proxy: `http://pass:${passes.agent}@${address}` })).rejects.toThrow(
     "403",
   );
-  expect(routes.takeRefusals()).toEqual([
+  expect(relays.takeRefusals()).toEqual([
     expect.stringContaining("add it to sandbox.allowedHosts"),
   ]);
-  expect(JSON.stringify([routes.sandboxEnv, routes.modelUrl])).not.toContain("pass:");
 
-  const reply = await fetch(`${routes.modelUrl}/v1/messages?beta=true`, {
+  const reply = await fetch(`http://127.0.0.1:${relays.gatewayPort}/v1/messages?beta=true`, {
     method: "POST",
     body: '{"a":1}',
   });
@@ -151,4 +157,26 @@ it("takes the supervisor to the API and git, and the agent only to the gateway, 
     "data: first\n\n",
   );
   expect(gateway.requests).toMatchObject([{ url: "/v1/messages?beta=true", body: { a: 1 } }]);
+});
+
+it("goes through a company's proxy on a laptop, except to the hosts that are excepted", async () => {
+  const [company, near] = await Promise.all([answering(), answering()]);
+  const far = "http://127.0.0.2:81/file";
+  const claim = {
+    model: { url: near.url },
+    assignment: { allowedHosts: [far, near.url].map(hostOf) },
+  };
+  const { relays } = await localNetwork({ HTTP_PROXY: company.url, NO_PROXY: "127.0.0.1" }).open(
+    claim,
+  );
+  relays.setOpen(true);
+  const dispatcher = new ProxyAgent({
+    uri: `http://127.0.0.1:${relays.proxyPort}`,
+    proxyTunnel: false,
+  });
+  for (const url of [far, near.url]) await (await fetch(url, { dispatcher })).text();
+  expect([company, near].map(({ requests }) => requests.map(({ url }) => url))).toEqual([
+    [far],
+    ["/"],
+  ]);
 });

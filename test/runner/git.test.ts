@@ -4,20 +4,25 @@ import { describe, expect, it } from "vitest";
 import { createCheckout } from "../../runner-image/git/checkout.ts";
 import { filesWithMarkers, mergeLanded } from "../../runner-image/git/merge.ts";
 import { Mirror } from "../../runner-image/git/mirror.ts";
+import { GitRemote, pushOrThrow } from "../../runner-image/git/remote.ts";
 import { Snapshots } from "../../runner-image/git/snapshot.ts";
+import { Redactor } from "../../runner-image/secrets/redactor.ts";
 import { Project } from "../support/project.ts";
+
+const SECRET = "s3cret/canary+0192";
+const redactor = new Redactor();
+redactor.add({ reference: "ref:env/KEY", value: SECRET });
 
 async function mirrorOf(project, ...commits) {
   const order = {
     directory: project.outside("supervisor"),
-    remote: project.root,
     author: "dev",
-    credential: async () => undefined,
     env: project.env,
   };
   const mirror = await Mirror.create({ ...order, sample: commits[0] });
-  await mirror.fetch(...commits);
-  return mirror;
+  const remote = await GitRemote.connect(mirror, project.root);
+  await remote.fetch(...commits);
+  return Object.assign(mirror, { remote, push: (...args) => pushOrThrow(remote, ...args) });
 }
 
 /** What the supervisor takes from a checkout in which `setup`, and then an agent, have run. */
@@ -28,7 +33,7 @@ async function handOff(project, agent, setup = "true") {
   const shell = (command) => execSync(command, { cwd: checkout, env: project.env, stdio: "pipe" });
   await createCheckout(mirror, base, checkout);
   shell(setup);
-  const snapshots = await Snapshots.begin(mirror, checkout, base);
+  const snapshots = await Snapshots.begin(mirror, checkout, base, redactor);
   shell(agent);
   await mirror.push(
     await mirror.commit((await snapshots.take()).tree, [base], "Work"),
@@ -46,6 +51,41 @@ async function handOff(project, agent, setup = "true") {
 }
 
 describe("the hand-off", () => {
+  it("leaves out each file that has gained a secret, in any form, and takes the rest", async () => {
+    const project = new Project({ fixture: `${SECRET}\n`, edited: "clean\n" });
+    const agent = `echo fine > fine; echo more >> fixture; echo '${SECRET}' >> edited
+      printf '%050d${SECRET}' 0 | base64 > wrapped; printf '\\0\\377${SECRET}' > binary
+      touch '${encodeURIComponent(SECRET)}'; ln -s '${SECRET}' link`;
+    expect(await handOff(project, agent)).toEqual(["A fine", "M fixture"]);
+  });
+
+  it("takes a file whose line endings git converts", async () => {
+    const project = new Project({ ".gitattributes": "*.txt text\n" });
+    expect(await handOff(project, "printf 'a\\r\\n' > a.txt")).toEqual(["A a.txt"]);
+  });
+
+  it("pushes nothing that git read through a link, which the agent swapped in meanwhile", async () => {
+    const project = new Project();
+    project.write({ "../private/file": "private", "../checkout/.keep": "" });
+    const base = project.git("rev-parse", "HEAD");
+    const mirror = await mirrorOf(project, base);
+    const checkout = project.outside("checkout");
+    await createCheckout(mirror, base, checkout);
+    const snapshots = await Snapshots.begin(mirror, checkout, base, redactor);
+
+    // The race, as the agent would win it: git reads the private file, and then the link is there.
+    const shell = (command) => execSync(command, { cwd: checkout });
+    shell("cp -r ../private folder; echo fine > fine");
+    const tryGit = mirror.tryGit.bind(mirror);
+    mirror.tryGit = (args, options) =>
+      tryGit(args, options).finally(
+        () => args[0] === "add" && shell("rm -r folder; ln -s ../private folder"),
+      );
+    const { tree, unadded } = await snapshots.take();
+    expect(await mirror.git(["diff", "--name-only", base, tree])).toBe("fine");
+    expect(unadded).toEqual([expect.stringContaining("folder/file")]);
+  });
+
   it("takes the files as they are, committed or not", async () => {
     const project = new Project({ ".gitignore": "*.log\n", old: "old\n" });
     const agent = `echo a > committed && git add . && git commit -qm a && rm old && chmod +x test.sh &&
@@ -150,6 +190,8 @@ it("never forces a push, and says how much of a diff is left out", async () => {
   const head = project.commit();
   const mirror = await mirrorOf(project, head);
   await mirror.push(head, "refs/downbeat/x/target");
-  expect(await mirror.tryPush(base, ["refs/downbeat/x/target"])).toContain("non-fast-forward");
+  expect(await mirror.remote.tryPush(base, ["refs/downbeat/x/target"])).toContain(
+    "non-fast-forward",
+  );
   expect(await mirror.diff(base, head, 200)).toMatch(/\[\d+ more bytes are left out/);
 });

@@ -94,7 +94,7 @@ it("bounds a beat's log, and keeps its end", async () => {
   const chunks = [];
   const log = new BeatLog(async (chunk, text) => {
     chunks[chunk] = text;
-  });
+  }, String);
   log.note("start");
   for (let count = 0; count < 1000; count++) log.write("x".repeat(50_000));
   log.note("the end");

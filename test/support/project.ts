@@ -8,7 +8,7 @@ import { tempDir } from "./temp.ts";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-export const RUNNER = [process.execPath, here("../../dist/runner-image/runner.js")];
+export const PROGRAMS = here("../../dist/runner-image");
 
 /** Passes unless a file in `checks/` fails. */
 const FILES = {
@@ -77,7 +77,9 @@ export class Project {
     return names.map((name) => JSON.parse(readFileSync(join(folder, name), "utf8")));
   }
 
-  async init(settings) {
+  /** With no sandbox unless it is asked for, so that agents can signal the test through files. */
+  async init(given) {
+    const settings = { ...given, sandbox: { backend: "none", allowedHosts: [], ...given.sandbox } };
     writeFileSync(this.outside("config.json"), JSON.stringify(settings));
     const result = await this.cli("init", "--config", this.outside("config.json"));
     if (result.code !== 0) throw new Error(result.stderr);

@@ -111,6 +111,17 @@ class TestOrg {
     return await this.task(id);
   }
 
+  /** The API as a person with a token of their own sees it. */
+  async person(name, scope) {
+    return this.client((await this.api.createToken({ body: { name, scope } })).token);
+  }
+
+  async decide(id, decision, note, api = this.api) {
+    const approval = await api.decide({ params: { id }, body: { decision, note } });
+    await this.deliver();
+    return approval;
+  }
+
   /** Changes a row directly, for what no command does. */
   edit(table, id, change) {
     return transact(this.ports, async (command) => {

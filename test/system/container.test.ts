@@ -1,78 +1,39 @@
-import { execFile, spawn } from "node:child_process";
-import { join } from "node:path";
-import { promisify } from "node:util";
+import { spawn } from "node:child_process";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { Cloud } from "../support/aws/cloud.ts";
 import { joinOrg } from "../support/aws/team.ts";
-import { findTool } from "../support/tools.ts";
+import { BASE_IMAGE, startPodman } from "../support/podman.ts";
 
 const IMAGE = "localhost/downbeat-runner";
-const LIMITS = ["--ulimit", "nofile=1024:1024", "--ulimit", "nproc=1024:1024"];
 
 let cloud;
 let podman;
-const run = (...args) =>
-  promisify(execFile)(podman[0], [...podman.slice(1), ...args], {
-    env: { PATH: process.env.PATH, HOME: cloud.folder },
-  });
 
 beforeAll(async () => {
-  const [program, base] = [findTool("podman"), findTool("base.tar")];
-  cloud = await Cloud.deploy({ network: "open", packages: "jq" });
-  podman = [
-    program,
-    "--root",
-    join(cloud.folder, "images"),
-    "--runroot",
-    join(cloud.folder, "run"),
-    "--runtime",
-    "runc",
-  ];
-  await run(
-    "import",
-    "--change",
-    "ENV=PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
-    base,
-    "localhost/base",
-  );
-  const buildArgs = Object.entries({
-    ...cloud.image.dockerBuildArgs,
-    BASE_IMAGE: "localhost/base",
-  });
+  [cloud, podman] = await Promise.all([
+    Cloud.deploy({ network: "open", packages: "jq" }),
+    startPodman(),
+  ]);
+  const buildArgs = Object.entries({ ...cloud.image.dockerBuildArgs, BASE_IMAGE });
   const flags = [
-    "--isolation",
-    "chroot",
+    "--isolation=chroot",
     "--pull=never",
-    ...LIMITS,
-    ...buildArgs.flatMap((pair) => ["--build-arg", pair.join("=")]),
+    ...buildArgs.map((pair) => `--build-arg=${pair.join("=")}`),
   ];
-  await run("build", ...flags, "--tag", IMAGE, cloud.image.directory);
+  await podman.run("build", ...flags, "--tag", IMAGE, cloud.image.directory);
 }, 900_000);
 
 afterAll(async () => {
   await cloud?.ecs.close();
-  if (podman) await run("rmi", "--all", "--force");
-  await cloud?.destroy();
+  await Promise.all([podman?.stop(), cloud?.destroy()]);
 }, 120_000);
 
 function runInContainers(...flags) {
   cloud.startContainer = ({ env }) => {
     const variables = Object.entries(env).flatMap((pair) => ["--env", pair.join("=")]);
     // The host's network, only so that the stand-ins on loopback can be reached.
-    const args = [
-      "run",
-      "--rm",
-      "--pull=never",
-      "--network",
-      "host",
-      ...LIMITS,
-      ...flags,
-      ...variables,
-      IMAGE,
-    ];
-    return spawn(podman[0], [...podman.slice(1), ...args], {
-      env: { PATH: process.env.PATH, HOME: cloud.folder },
-    });
+    const args = ["run", "--rm", "--pull=never", "--network=host", ...flags, ...variables, IMAGE];
+    return spawn("podman", args, { env: podman.wholeEnv });
   };
 }
 
@@ -123,7 +84,7 @@ it("runs a goal's beats in the image, where untrusted code cannot get at the sup
 });
 
 it("would let it, without the other user", { timeout: 300_000 }, async () => {
-  runInContainers("--unsetenv", "DOWNBEAT_AGENT_UID");
+  runInContainers("--env", 'DOWNBEAT_SANDBOX={ "backend": "none" }');
   expect((await lookAround())("found").split("\n")).toEqual([
     "environment",
     "files",
@@ -133,3 +94,27 @@ it("would let it, without the other user", { timeout: 300_000 }, async () => {
     "credential",
   ]);
 });
+
+it.each([
+  [
+    "an image that has lost its other user",
+    ["--unsetenv=DOWNBEAT_AGENT_UID"],
+    [],
+    "failed its preflight",
+  ],
+  ["low-trust work in an open network", [], ["--trust=low"], "needs a sealed network"],
+])(
+  "refuses %s, before any of its code runs",
+  { timeout: 300_000 },
+  async (_, podmanFlags, flags, cause) => {
+    runInContainers(...podmanFlags);
+    const { project, configure, start } = await joinOrg(cloud);
+    await configure({ setupCommand: "echo it-$((6 * 7))", testCommand: "true" });
+    const { code, json: goal } = await start("--assignee", "dev", ...flags).ended;
+    expect([code, goal.hold]).toMatchObject([
+      3,
+      { reason: "sandbox", detail: expect.stringContaining(cause) },
+    ]);
+    expect((await project.cli("logs", goal.id)).stdout).not.toContain("it-42");
+  },
+);

@@ -8,7 +8,7 @@ import { tableDefinition } from "../../shared/aws/dynamo-table.ts";
 import { storeContract } from "../contracts/store.ts";
 import { startMoto } from "../support/moto.ts";
 import { expectMultiTaskResult, MULTI_TASK_SCRIPT } from "../support/multi-task-goal.ts";
-import { Project, RUNNER } from "../support/project.ts";
+import { PROGRAMS, Project } from "../support/project.ts";
 
 let moto;
 beforeAll(async () => {
@@ -35,13 +35,15 @@ it("builds the multi-task goal with the ledger on DynamoDB", async () => {
   const org = new LocalOrg({
     home,
     env: project.env,
-    runner: RUNNER,
+    programs: PROGRAMS,
     store: await openStore(),
     warn: (text) => warnings.push(text),
   });
   onTestFinished(() => org.close());
   await org.api.foundOrg({});
-  await org.api.patchConfig({ body: project.scripted(MULTI_TASK_SCRIPT) });
+  await org.api.patchConfig({
+    body: { ...project.scripted(MULTI_TASK_SCRIPT), sandbox: { backend: "none" } },
+  });
   await org.api.registerRepo({ body: { name: "repo", url: project.root, detected: {} } });
 
   const { id } = await org.api.submit({ body: { intent: "Greet the world" } });

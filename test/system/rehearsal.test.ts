@@ -16,7 +16,7 @@ beforeAll(async () => {
 afterAll(() => cloud?.destroy());
 
 afterEach(() => {
-  Object.assign(cloud, { deliveries: 1, beating: false });
+  Object.assign(cloud, { deliveries: 1, beating: false, walled: true });
   expect(cloud.denied).toEqual([]);
   const lines = Object.values(cloud.functions).flatMap(({ logs }) => logs.splice(0));
   expect(
@@ -56,8 +56,7 @@ async function expectLandedOnce(remote, run) {
 
 describe("a sealed deployment", { timeout: 300_000 }, () => {
   it("turns a goal from the CLI into commits on the remote, through Bedrock, with no heartbeat", async () => {
-    const { project, remote, configure, start } = await joinOrg(cloud, MATH_FILES);
-    await configure({ provider: { baseUrl: cloud.endpoint.url } });
+    const { project, remote, start } = await joinOrg(cloud, MATH_FILES);
     const { code, json: goal, stderr } = await start().ended;
 
     expect(code, stderr).toBe(0);
@@ -169,6 +168,37 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     await project.cli("cancel", id);
     await runnersOf(`${id}_1`)[0].ended;
     expect(remote.git("show", `refs/downbeat/${id}/beats/${id}_1:draft`)).toBe("kept");
+  });
+
+  it("gives a runner no way out but the proxy, and its agent no way to the git host", async () => {
+    const { project, remote, configure, start } = await joinOrg(cloud);
+    const url = remote.url.replace("//", `//x-access-token:$(cat "$SCRATCH/token")@`);
+    await project.cli("doctor", "--repo", remote.name);
+    const [proxy] = cloud.ecs.running.filter(({ view }) => view.startedBy === "egress-proxy");
+    const address = `${proxy.view.containers[0].networkInterfaces[0].privateIpv4Address}:3128`;
+    // Even with the git token in hand: directly, by the relay, and by the proxy with its own token.
+    const ways = ["", "$http_proxy", `http://pass:$DOWNBEAT_MODEL_TOKEN@${address}`];
+    const tries = ways.map(
+      (way) =>
+        `no_proxy= NO_PROXY= http_proxy=${way} git ls-remote ${url} 2>&1 | grep -oE "trunk|connect|40[37]$" | tail -1`,
+    );
+    project.write({ "../token": GIT_TOKEN });
+    await configure({
+      ...project.scripted({ work: { goal: `{ ${tries.join("; ")}; } > found` } }),
+      sandbox: null,
+    });
+
+    const { code, json: goal, stderr } = await start("--assignee", "dev").ended;
+    expect(code, stderr).toBe(0);
+    expect(remote.git("show", `refs/heads/${goal.branch}:found`)).toBe("connect\n403\n407");
+  });
+
+  it("refuses a beat whose runner can reach the API without the proxy", async () => {
+    const { start } = await chain();
+    cloud.walled = false;
+    const { code, json: goal } = await start("--assignee", "dev").ended;
+    const detail = expect.stringContaining(`could connect to ${new URL(cloud.api.url).host}`);
+    expect([code, goal.hold]).toMatchObject([3, { reason: "sandbox", detail }]);
   });
 
   it("sets a Scheduler entry for a long wait, which fires into the queue", async () => {

@@ -1,7 +1,7 @@
 import type { ToolResultPart } from "ai";
 import type { z } from "zod";
 import { clip, clipMiddle } from "../../../shared/protocol/text.ts";
-import { parseJson } from "../../../shared/protocol/validation.ts";
+import { resultInText } from "../result.ts";
 import { Conversation } from "./conversation.ts";
 import type { Model, Reply, ToolCall } from "./model.ts";
 import cutShort from "./prompts/cut-short.md";
@@ -108,9 +108,4 @@ async function runCall(
   if (name === "finish" && afterError)
     return refuse("An earlier call failed. Deal with that first.");
   return await tool.call(input);
-}
-
-/** Some models write their result as text, however they are asked. */
-function resultInText(text: string): unknown {
-  return parseJson(/```(?:json)?\s*([\s\S]*)```/.exec(text)?.[1] ?? text) ?? parseJson(text);
 }

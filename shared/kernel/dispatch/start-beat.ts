@@ -78,6 +78,7 @@ function recordBeat(draft: GoalDraft, task: Task, id: string, { employee, slots 
     pool: undefined,
     epoch: task.epoch + 1,
     beat: id,
+    ranAs: undefined,
     assignee: isWork ? employee?.name : task.assignee,
     workBeats: isWork ? [id, ...task.workBeats].slice(0, REMEMBERED_WORK_BEATS) : task.workBeats,
   });

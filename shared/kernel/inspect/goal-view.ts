@@ -10,6 +10,7 @@ import { beatRef, integrationRef } from "../landing/refs.ts";
 import type { Org } from "../org/org.ts";
 import type { Blobs } from "../ports.ts";
 import { wholeText } from "../texts.ts";
+import { trustOf } from "../trust/posture.ts";
 import { childrenOf, type GoalState, loadGoal, rootOf, subtreeOf } from "../work/goal-state.ts";
 import { nextMove } from "../work/rules.ts";
 import { attemptsMade, isFinal, isMoving } from "../work/transitions.ts";
@@ -36,7 +37,8 @@ export async function loadPicture(
 
 export async function viewTask(blobs: Blobs, picture: GoalPicture, task: Task): Promise<TaskView> {
   const { goal } = picture;
-  const kept = task.landed === undefined && task.diff !== undefined ? task.workBeats[0] : undefined;
+  const inGit = task.diff !== undefined && trustOf(picture, task) !== "read_only";
+  const kept = inGit && task.landed === undefined ? task.workBeats[0] : undefined;
   return {
     ...summarise(picture, task),
     intent: await wholeText(blobs, task.intent),
@@ -106,6 +108,7 @@ function summarise(picture: GoalPicture, task: Task): TaskSummary {
     hold,
     reason: task.reason,
     judgeOnly: untested || undefined,
+    trust: trustOf(picture, task),
   };
 }
 

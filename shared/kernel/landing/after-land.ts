@@ -18,6 +18,10 @@ export function afterLanded(state: GoalState, task: Task, commit: string): Decis
     const landed = end({ ...task, landed: commit }, "done", `landed as ${short}`);
     return { task: landed, goal: { tip: commit } };
   }
+  if (task.ranAs === "read_only") {
+    const reason = "verified; it is read-only, so nothing was pushed";
+    return { task: end(task, "done", reason), goal: { tip: commit } };
+  }
   const branch = publishedBranch(task.id);
   return {
     task: end({ ...task, landed: commit }, "done", "verified and published"),

@@ -1,35 +1,68 @@
-import { Beats } from "../../ledger/rows/beat.ts";
+import { type Beat, Beats } from "../../ledger/rows/beat.ts";
+import type { Task } from "../../ledger/rows/task.ts";
 import type { Config } from "../../protocol/config.ts";
 import type { Claim } from "../../protocol/runner.ts";
 import { digest } from "../digest.ts";
+import { employeeNamed } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { type Refusal, refuse } from "../refusal.ts";
+import { assumeTrust } from "../trust/posture.ts";
+import { applyDecision } from "../work/change-goal.ts";
+import type { GoalDraft } from "../work/goal-draft.ts";
+import { castingOf } from "../workforce/casting.ts";
 import { buildAssignment } from "./assignment.ts";
-import { underLease } from "./lease.ts";
+import { closeBeat } from "./close.ts";
+import { block } from "./faults.ts";
+import { LEASE_LOST, underLease } from "./lease.ts";
 import { beatToken } from "./tokens.ts";
 
 /** Starts the lease. The nonce lets the same runner ask again when the reply is lost. */
-export function claimBeat(
+export async function claimBeat(
   ports: Ports,
   id: string,
   { nonce, gatewayUrl }: { nonce: string; gatewayUrl: string },
 ): Promise<Claim | Refusal> {
-  return underLease(ports, id, async (draft, task, beat) => {
+  const claimed = await underLease(ports, id, async (draft, found, beat) => {
     const { config } = draft.org;
     const runner = digest(nonce);
     if (beat.claim !== undefined && beat.claim.runner !== runner) {
       return refuse("lease_lost", "Another runner has claimed this beat.");
     }
+    const task = settleTrust(draft, found, beat);
+    const order = await buildAssignment(ports, draft, task, beat);
+    if ("missing" in order) return await turnAway(draft, beat, order.missing);
+
+    const { assignment, role, models } = order;
+    if (assignment.trust === "read_only") draft.goal = { ...draft.goal, shelved: true };
     const claim = beat.claim ?? { runner, deadline: draft.now + longestBeatMs(config) };
-    draft.command.put(Beats, { ...beat, claim, expiresAt: draft.now + config.leaseSeconds * 1000 });
+    const expiresAt = draft.now + config.leaseSeconds * 1000;
+    draft.command.put(Beats, { ...beat, claim, expiresAt, role, models });
     return {
       deadline: claim.deadline,
       leaseToken: beatToken(beat, "lease"),
       leaseSeconds: config.leaseSeconds,
       model: { url: gatewayUrl, token: beatToken(beat, "model") },
-      assignment: await buildAssignment(ports, draft, task, beat),
+      assignment,
     };
   });
+  return claimed ?? LEASE_LOST;
+}
+
+/** A reviewer's posture binds its own beat, and does not narrow the task that it judges. */
+function settleTrust(draft: GoalDraft, before: Task, beat: Beat): Task {
+  const author = beat.kind === "verify" ? undefined : employeeNamed(draft.org, beat.employee);
+  const task = assumeTrust(draft, before, author && castingOf(draft.org, author).trust);
+  if (task.trust !== before.trust) {
+    draft.emit("trust.changed", task, `it is ${task.trust}, for its role or for what it reads`);
+  }
+  draft.put(task);
+  return task;
+}
+
+/** Not a refusal, which would commit nothing. */
+async function turnAway(draft: GoalDraft, beat: Beat, detail: string): Promise<undefined> {
+  const task = await closeBeat(draft, beat, { outcome: "blocked", reported: false });
+  await applyDecision(draft, block(draft, task, "secret", detail));
 }
 
 /** The runner limits each step. This bound is for a runner that is stuck and still renewing. */

@@ -1,11 +1,17 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Decision } from "../work/decision.ts";
 import type { GoalState } from "../work/goal-state.ts";
-import { repeatedFaults } from "../work/holds.ts";
+import { type Blocker, blocked, repeatedFaults } from "../work/holds.ts";
 import { advance, end, hold } from "../work/transitions.ts";
 
 const BACKOFF_FACTOR = 4;
 const MAX_BACKOFF_SECONDS = 900;
+
+/** A beat that was refused for want of something. Trying again would not help. */
+export function block(state: GoalState, task: Task, by: Blocker, detail: string): Decision {
+  if (task.step === "trial") return fault(state, task, detail);
+  return { task: hold(task, blocked(task, by, detail), state.now) };
+}
 
 /** A fault of the machinery uses no attempt. The step is run again after a wait, up to a bound. */
 export function fault({ org, now }: GoalState, before: Task, cause: string): Decision {

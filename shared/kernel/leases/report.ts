@@ -22,17 +22,18 @@ import { providerRefusal } from "../work/holds.ts";
 import { advance, hold } from "../work/transitions.ts";
 import { afterTrial } from "../work/trial.ts";
 import { closeBeat } from "./close.ts";
-import { fault } from "./faults.ts";
+import { block, fault } from "./faults.ts";
 import { underLease } from "./lease.ts";
 
+const ANY_BEATS: Outcome["kind"][] = ["faulted", "blocked", "interrupted"];
 const OUTCOMES: Record<BeatKind, Outcome["kind"][]> = {
-  trial: ["tried", "faulted", "interrupted"],
-  baseline: ["measured", "detected", "faulted", "interrupted"],
-  plan: ["planned", "failed", "faulted", "interrupted"],
-  work: ["worked", "failed", "faulted", "interrupted"],
-  verify: ["verified", "failed", "faulted", "interrupted"],
-  integrate: ["integrated", "failed", "faulted", "interrupted"],
-  land: ["landed", "bounced", "refused", "faulted", "interrupted"],
+  trial: ["tried"],
+  baseline: ["measured", "detected"],
+  plan: ["planned", "failed"],
+  work: ["worked", "failed"],
+  verify: ["verified", "failed"],
+  integrate: ["integrated", "failed"],
+  land: ["landed", "bounced", "refused"],
 };
 
 /** One commit records the result, frees the slots, settles the money and readies the next step. */
@@ -42,7 +43,7 @@ export async function reportBeat(
   { outcome, diff }: Report,
 ): Promise<undefined | Refusal> {
   const result = await underLease(ports, id, async (draft, _task, beat) => {
-    if (!OUTCOMES[beat.kind].includes(outcome.kind)) {
+    if (![...OUTCOMES[beat.kind], ...ANY_BEATS].includes(outcome.kind)) {
       return refuse("invalid", `A ${beat.kind} beat cannot end as "${outcome.kind}".`);
     }
     const task = await closeBeat(draft, beat, { outcome: outcome.kind, reported: true });
@@ -77,7 +78,7 @@ async function decide(
       await rememberBaseline(draft, beat.id, outcome.runs);
       return afterBaseline(task, outcome.runs);
     case "detected":
-      return await afterDetection(draft, task, outcome.commands);
+      return await afterDetection(draft, task, outcome);
     case "tried":
       return afterTrial(task, outcome.findings);
     case "planned": {
@@ -106,6 +107,8 @@ async function decide(
       return afterAgentFailure(draft, task, beat, outcome.reason);
     case "faulted":
       return fault(draft, task, outcome.reason);
+    case "blocked":
+      return block(draft, task, outcome.by, outcome.reason);
     case "interrupted": {
       const event = { type: "beat.interrupted", message: `${beat.kind} was interrupted` } as const;
       return { task: advance(task, task.step), event };

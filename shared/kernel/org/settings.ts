@@ -2,15 +2,17 @@ import { Reader } from "../../ledger/reader.ts";
 import { Charters } from "../../ledger/rows/org.ts";
 import { Config, type Settings } from "../../protocol/config.ts";
 import { explainInvalid } from "../../protocol/validation.ts";
+import { findRawSecret } from "../../protocol/variables.ts";
+import { findRawSecretIn } from "../../protocol/workspace.ts";
+import { ROLE_NAMES } from "../../roles/roles.ts";
 import type { Ports } from "../ports.ts";
 import { oweHoldReview } from "../recovery/review-holds.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { transact } from "../transact.ts";
 import { NOT_FOUNDED } from "./found.ts";
+import { isObject, mergePatch } from "./merge-patch.ts";
 
-const MAX_SETTINGS_BYTES = 100_000;
-/** Deeper than any known setting. What lies below is left for the schema to refuse. */
-const MAX_MERGE_DEPTH = 5;
+export const MAX_SETTINGS_BYTES = 100_000;
 
 export interface ConfigView {
   settings: Settings;
@@ -34,19 +36,31 @@ export function patchSettings(ports: Ports, patch: Settings): Promise<ConfigView
   });
 }
 
-/** A JSON merge patch (RFC 7386), checked as a whole. */
+/** Applies a merge patch, and checks the result as a whole. */
 export function mergeSettings(current: Settings, patch: Settings): ConfigView | Refusal {
   const carried = carryOver(current, patch);
   if (isRefusal(carried)) return carried;
-  const settings = merge(carried, patch, 0);
+  const settings = mergePatch(carried, patch);
 
   const config = Config.safeParse(settings);
   if (!config.success)
     return refuse("invalid", `Bad configuration: ${explainInvalid(config.error)}`);
+  const problem = findProblem(config.data);
+  if (problem !== undefined) return refuse("invalid", `Bad configuration: ${problem}`);
   if (Buffer.byteLength(JSON.stringify(settings)) > MAX_SETTINGS_BYTES) {
     return refuse("too_large", "The configuration is over the limit of 100 KB.");
   }
   return { settings, effective: config.data };
+}
+
+function findProblem(config: Config): string | undefined {
+  const roles = Object.entries(config.roles);
+  const [unknown] = roles.find(([name]) => !ROLE_NAMES.includes(name)) ?? [];
+  if (unknown !== undefined) {
+    return `roles: unknown role "${unknown}". Choose one of: ${ROLE_NAMES.join(", ")}.`;
+  }
+  const raws = roles.map(([name, { env }]) => findRawSecret(`roles.${name}.env`, env));
+  return findRawSecretIn(config) ?? raws.find(Boolean);
 }
 
 /**
@@ -65,18 +79,4 @@ function carryOver(current: Settings, patch: Settings): Settings | Refusal {
     "invalid",
     `provider.baseUrl was set for another API. Give it again, or null: ${whole}`,
   );
-}
-
-function merge(target: unknown, patch: Settings, depth: number): Settings {
-  const merged = new Map(Object.entries(isObject(target) ? target : {}));
-  for (const [key, value] of Object.entries(patch)) {
-    if (value === null) merged.delete(key);
-    else if (!isObject(value) || depth === MAX_MERGE_DEPTH) merged.set(key, value);
-    else merged.set(key, merge(merged.get(key), value, depth + 1));
-  }
-  return Object.fromEntries(merged);
-}
-
-function isObject(value: unknown): value is Settings {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -4,7 +4,7 @@ import type { Goal } from "../../ledger/rows/goal.ts";
 import { Repos } from "../../ledger/rows/org.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Commands } from "../../protocol/org.ts";
-import { type CommandRun, isGreen } from "../../protocol/runner.ts";
+import { type CommandRun, isGreen, type OutcomeOf } from "../../protocol/runner.ts";
 import { digest } from "../digest.ts";
 import { describeRedRun } from "../verification/runs.ts";
 import type { Decision } from "../work/decision.ts";
@@ -51,14 +51,16 @@ export async function rememberBaseline(
 export async function afterDetection(
   draft: GoalDraft,
   task: Task,
-  detected: Commands,
+  { commands: detected, hosts }: OutcomeOf<"detected">,
 ): Promise<Decision> {
   const stored = draft.org.repos.find(({ name }) => name === draft.repo.name);
   if (stored !== undefined && stored.detected === undefined) {
-    draft.command.put(Repos, { ...stored, detected });
-    draft.repo = describeRepo(draft.org.config, { ...stored, detected });
+    draft.command.put(Repos, { ...stored, detected, hosts });
+    draft.repo = describeRepo(draft.org.config, { ...stored, detected, hosts });
   }
-  const message = `setup: ${detected.setup ?? "none"}; tests: ${detected.test ?? "none"}`;
+  const found = `setup: ${detected.setup ?? "none"}; tests: ${detected.test ?? "none"}`;
+  const { proposedHosts } = draft.repo;
+  const message = proposedHosts ? `${found}; hosts to allow: ${proposedHosts.join(", ")}` : found;
   return { task: advance(task, "baseline"), event: { type: "baseline.detected", message } };
 }
 

@@ -1,12 +1,16 @@
 import { Reader } from "../../ledger/reader.ts";
 import { type Repo, Repos } from "../../ledger/rows/org.ts";
 import type { Settings } from "../../protocol/config.ts";
+import { commandToAllow } from "../../protocol/hosts.ts";
 import { RepoSettings, type RepoView } from "../../protocol/org.ts";
 import { isRemoteUrl } from "../../protocol/runner.ts";
 import type { Finding } from "../../protocol/task.ts";
 import { clip } from "../../protocol/text.ts";
 import { closedObject, explainInvalid } from "../../protocol/validation.ts";
+import { findRawSecretIn } from "../../protocol/workspace.ts";
+import { mergePatch } from "../org/merge-patch.ts";
 import { loadOrg, type Org } from "../org/org.ts";
+import { MAX_SETTINGS_BYTES } from "../org/settings.ts";
 import type { Ports } from "../ports.ts";
 import { oweHoldReview } from "../recovery/review-holds.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
@@ -14,12 +18,12 @@ import { type Command, transact } from "../transact.ts";
 import { resolveBase } from "./access.ts";
 import { activeRepos, chooseRepo, describeRepo } from "./repos.ts";
 
-type Registration = Pick<Repo, "name" | "url" | "detected"> & RepoSettings;
+type Registration = Pick<Repo, "name" | "url" | "detected" | "hosts"> & RepoSettings;
 
 /** A repository is known by its address. A name that another one has gets a number. */
 export async function registerRepo(
   ports: Ports,
-  { name, url, detected, ...settings }: Registration,
+  { name, url, detected, hosts, ...settings }: Registration,
 ): Promise<RepoView | Refusal> {
   const unsafe = checkAddress(url);
   if (unsafe !== undefined) return unsafe;
@@ -30,6 +34,7 @@ export async function registerRepo(
       name: known?.name ?? freeName(org, name),
       url,
       detected: detected ?? known?.detected,
+      hosts: hosts ?? known?.hosts,
       settings: { ...known?.settings, ...settings },
     };
     const base = await resolveBase(ports, repo);
@@ -46,10 +51,7 @@ export function patchRepo(
     const org = await loadOrg(command);
     const repo = chooseRepo(org, name);
     if (isRefusal(repo)) return repo;
-    const entries = Object.entries({ ...repo.settings, ...patch }).filter(
-      ([, value]) => value !== null,
-    );
-    const settings = closedObject(RepoSettings.shape).safeParse(Object.fromEntries(entries));
+    const settings = closedObject(RepoSettings.shape).safeParse(mergePatch(repo.settings, patch));
     if (!settings.success) return refuse("invalid", `Bad input: ${explainInvalid(settings.error)}`);
     return await save(command, org, { ...repo, settings: settings.data });
   });
@@ -74,14 +76,21 @@ export async function listRepos(ports: Ports): Promise<RepoView[]> {
 /** Whether a goal could start on each repository. */
 export async function checkRepos(ports: Ports): Promise<Finding[]> {
   const org = await loadOrg(new Reader(ports.store));
-  const check = async (repo: Repo): Promise<Finding> => {
+  const check = async (repo: Repo): Promise<Finding[]> => {
+    const view = describeRepo(org.config, repo);
     const base = await resolveBase(ports, repo);
-    const [status, detail] = isRefusal(base)
-      ? (["failed", base.detail] as const)
-      : testing(describeRepo(org.config, repo));
-    return { name: `repository ${repo.name}`, status, detail: clip(detail, 1000) };
+    const [status, detail] = isRefusal(base) ? (["failed", base.detail] as const) : testing(view);
+    const name = `repository ${repo.name}`;
+    return [{ name, status, detail: clip(detail, 1000) }, ...checkHosts(org, view)];
   };
-  return await Promise.all(activeRepos(org).map(check));
+  return (await Promise.all(activeRepos(org).map(check))).flat();
+}
+
+function checkHosts({ config }: Org, { name, proposedHosts }: RepoView): Finding[] {
+  if (proposedHosts === undefined) return [];
+  const command = commandToAllow(config.sandbox.allowedHosts, proposedHosts);
+  const detail = `Its setup seems to need ${proposedHosts.join(", ")}. Run ${command}`;
+  return [{ name: `hosts of ${name}`, status: "warning", detail: clip(detail, 2000) }];
 }
 
 function testing({ name, commands, detecting, judgeOnly }: RepoView): [Finding["status"], string] {
@@ -91,7 +100,12 @@ function testing({ name, commands, detecting, judgeOnly }: RepoView): [Finding["
   return ["failed", `No test command. Run \`downbeat repo set ${name} --test "<command>"\`.`];
 }
 
-async function save(command: Command, { config }: Org, repo: Repo): Promise<RepoView> {
+async function save(command: Command, { config }: Org, repo: Repo): Promise<RepoView | Refusal> {
+  const raw = findRawSecretIn(repo.settings);
+  if (raw !== undefined) return refuse("invalid", raw);
+  if (Buffer.byteLength(JSON.stringify(repo)) > MAX_SETTINGS_BYTES) {
+    return refuse("too_large", "The repository's settings are over the limit of 100 KB.");
+  }
   command.put(Repos, repo);
   await oweHoldReview(command);
   return describeRepo(config, repo);

@@ -1,14 +1,17 @@
 import type { Repo } from "../../ledger/rows/org.ts";
 import type { Config } from "../../protocol/config.ts";
+import { covers } from "../../protocol/hosts.ts";
 import type { RepoView } from "../../protocol/org.ts";
 import { NOT_FOUNDED } from "../org/found.ts";
 import type { Org } from "../org/org.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 
 /** A repository with the commands in force. An empty command switches a detected one off. */
-export function describeRepo(config: Config, { name, url, detected, settings }: Repo): RepoView {
+export function describeRepo(config: Config, repo: Repo): RepoView {
+  const { name, url, detected, hosts = [], settings } = repo;
   const setup = settings.setupCommand ?? config.setupCommand ?? detected?.setup;
   const test = settings.testCommand ?? config.testCommand ?? detected?.test;
+  const unlisted = hosts.filter((host) => !covers(config.sandbox.allowedHosts, host));
   return {
     name,
     url,
@@ -16,7 +19,15 @@ export function describeRepo(config: Config, { name, url, detected, settings }: 
     judgeOnly: (settings.judgeOnly ?? config.judgeOnly) && !test,
     detecting: detected === undefined && (setup === undefined || test === undefined),
     token: settings.token,
+    env: combine(config.env, settings.env),
+    setupEnv: combine(config.setupEnv, settings.setupEnv),
+    services: combine(config.services, settings.services),
+    proposedHosts: setup && unlisted.length > 0 ? unlisted : undefined,
   };
+}
+
+function combine<Entries extends object>(orgs?: Entries, own?: Entries): Entries | undefined {
+  return orgs && own ? { ...orgs, ...own } : (own ?? orgs);
 }
 
 export function activeRepos({ repos }: Org): Repo[] {

@@ -1,6 +1,7 @@
 import { MAX_WRITES } from "../../ledger/limits.ts";
 import { dutyId, OwedWork } from "../../ledger/rows/owed.ts";
 import type { Task } from "../../ledger/rows/task.ts";
+import { recordApprovals } from "../approvals/record.ts";
 import { fenceBeat } from "../leases/close.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal } from "../refusal.ts";
@@ -52,7 +53,9 @@ export async function settleGoal(ports: Ports, id: string): Promise<void> {
 
 /** Stores a task's next state, and fences the beat that it has parted from, if any. */
 export async function moveTask(draft: GoalDraft, task: Task): Promise<void> {
-  const beat = draft.tasks.get(task.id)?.beat;
+  const before = draft.tasks.get(task.id) ?? task;
+  const { beat } = before;
+  await recordApprovals(draft, before, task);
   draft.put(task);
   if (beat !== undefined && beat !== task.beat) await fenceBeat(draft, beat);
 }

@@ -1,3 +1,4 @@
+import { goalOf } from "../../ledger/ids.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Hold } from "../../protocol/task.ts";
 import { plural } from "../../protocol/text.ts";
@@ -47,6 +48,12 @@ export function providerRefusal(task: Task, cause: string): Hold {
     detail: `${cause}\nCheck \`provider\` and \`models\` with \`downbeat doctor\`, and then retry.`,
     next: retry(task.id),
   };
+}
+
+export type Blocker = Extract<Hold["reason"], "sandbox" | "engine" | "secret">;
+
+export function blocked(task: Task, reason: Blocker, detail: string): Hold {
+  return { reason, detail, next: retry(goalOf(task.id)) };
 }
 
 export function question(task: Task, text: string): Hold {

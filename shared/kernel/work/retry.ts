@@ -47,15 +47,17 @@ export function retryTask(
     if (endedBadly(task)) await recallManagers(draft, task);
     const baseline = baselineTask(draft);
     if (endedBadly(baseline)) draft.put(reopenAfresh(baseline, draft));
-    for (const { id: target } of targets.filter((one) => one.step !== "baseline")) {
-      const current = taskOf(draft, target);
-      const opened = endedBadly(current)
-        ? reopenAfresh(current, draft)
-        : release(forgetRejection(current));
-      draft.put(options.note ? addNote(opened, `From ${person}: ${options.note}`) : opened);
-    }
+    const note = options.note && `From ${person}: ${options.note}`;
+    for (const target of targets) goOn(draft, taskOf(draft, target.id), note);
     return undefined;
   });
+}
+
+function goOn(draft: GoalDraft, task: Task, note: string | undefined): void {
+  // A red baseline may have just been accepted.
+  if (task.status === "done") return;
+  const opened = endedBadly(task) ? reopenAfresh(task, draft) : release(forgetRejection(task));
+  draft.put(note ? addNote(opened, note) : opened);
 }
 
 function whyNot(state: GoalState, task: Task): Refusal | undefined {

@@ -1,8 +1,10 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Hold } from "../../protocol/task.ts";
+import { mindGates } from "../approvals/gates.ts";
 import { emptyBudgetHold, hasBudgetAgain } from "../budgets/holds.ts";
 import { poolFor, REVIEWERS, takersOf } from "../dispatch/pools.ts";
 import { takeLandingTurn } from "../landing/queue.ts";
+import { keepReadOnlyWorkOut, restartUnderNewTrust } from "../trust/posture.ts";
 import {
   ancestorsOf,
   baselineTask,
@@ -35,6 +37,9 @@ const RULES: Rule[] = [
   followDependencies,
   endBackoff,
   releaseClearedHold,
+  restartUnderNewTrust,
+  keepReadOnlyWorkOut,
+  mindGates,
   holdBlockedGoal,
   becomeReady,
   takeLandingTurn,

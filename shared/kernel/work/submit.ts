@@ -7,6 +7,7 @@ import { toMicros } from "../../protocol/money.ts";
 import type { Employee } from "../../protocol/org.ts";
 import type { Submission } from "../../protocol/task.ts";
 import { firstLine } from "../../protocol/text.ts";
+import { narrowest } from "../../protocol/trust.ts";
 import { HARNESS_VERSION } from "../../roles/harness.ts";
 import { roleOf } from "../../roles/roles.ts";
 import { type Requester, redeemKey } from "../access/receipts.ts";
@@ -18,6 +19,7 @@ import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { resolveBase, resolveRevision } from "../repositories/access.ts";
 import { chooseRepo } from "../repositories/repos.ts";
 import { transact } from "../transact.ts";
+import { castingOf } from "../workforce/casting.ts";
 import { settle } from "./change-goal.ts";
 import { GoalDraft } from "./goal-draft.ts";
 import { toGoalState } from "./goal-state.ts";
@@ -88,6 +90,7 @@ function rootTask(
     obligations,
     lastAttempt: attemptsFor(draft, step),
     priority: submission.priority ?? "medium",
+    trust: narrowest(submission.trust, castingOf(draft.org, assignee).trust),
     submittedAt: draft.now,
     createdAt: draft.now,
   });
@@ -104,6 +107,7 @@ function baselineBeside(root: Task): Task {
     step: "baseline",
     assignee: undefined,
     obligations: [],
+    trust: undefined,
   };
 }
 

@@ -26,7 +26,7 @@ export type NewTask = Pick<
   "id" | "parent" | "label" | "intent" | "step" | "assignee" | "obligations" | "lastAttempt"
 > &
   Pick<Task, "priority" | "submittedAt" | "createdAt"> &
-  Partial<Pick<Task, "criteria" | "paths" | "dependsOn">>;
+  Partial<Pick<Task, "criteria" | "paths" | "dependsOn" | "trust">>;
 
 export function newTask(fields: NewTask): Task {
   return {

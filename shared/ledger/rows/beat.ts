@@ -43,6 +43,9 @@ export const Beat = z.object({
   /** A hash of the claiming runner's nonce, and the time past which nothing is renewed. */
   claim: z.object({ runner: z.string(), deadline: z.number() }).optional(),
   end: z.object({ at: z.number(), outcome: z.string(), reported: z.boolean() }).optional(),
+  /** From the claim on: its role, which chooses the provider, and the models that it may call. */
+  role: z.string().optional(),
+  models: z.array(z.string()).optional(),
   meter: Meter,
 });
 export type Beat = z.infer<typeof Beat>;

@@ -15,6 +15,8 @@ export const Goal = z.object({
   tip: Commit,
   branch: z.string().optional(),
   refPrefix: z.string(),
+  /** Set once a read-only beat may have put commits on the shelf. */
+  shelved: z.literal(true).optional(),
   harness: z.string(),
   requester: z.string(),
   createdAt: z.number(),

@@ -25,6 +25,8 @@ const Repo = z.object({
   url: z.string(),
   /** Absent until a runner has looked. */
   detected: Commands.optional(),
+  /** The hosts that its setup seems to need. They are only a proposal. */
+  hosts: z.array(z.string()).optional(),
   settings: RepoSettings,
   /** The row stays, since its goals still name it. */
   removed: z.literal(true).optional(),

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { Gate } from "../../protocol/approvals.ts";
 import { BeatKind, Commit, Finding, Hold, Priority, Status, Verdict } from "../../protocol/task.ts";
+import { Trust } from "../../protocol/trust.ts";
 import { goalPartition, sortableId } from "../ids.ts";
 import type { IndexEntries } from "../store.ts";
 import { sortable, type Table } from "../table.ts";
@@ -32,6 +34,16 @@ const Delegation = z.object({
 });
 export type Delegation = z.infer<typeof Delegation>;
 
+/** A task's side of an approval: what the rules need to know of it. */
+const Clearance = z.object({
+  id: z.string(),
+  gate: Gate,
+  /** What it is for, such as a commit. Once that changes, it is void. */
+  subject: z.string(),
+  granted: z.boolean(),
+});
+export type Clearance = z.infer<typeof Clearance>;
+
 export const Task = z.object({
   id: z.string(),
   parent: z.string().optional(),
@@ -43,6 +55,12 @@ export const Task = z.object({
   obligations: z.array(Obligation),
   assignee: z.string().optional(),
   priority: Priority,
+  /** Its own posture. That in force may be narrower. */
+  trust: Trust.optional(),
+  /** At most one for each gate. */
+  clearances: z.array(Clearance).optional(),
+  /** How many approvals it has asked for. */
+  asked: z.number().optional(),
   /** When its goal was submitted: its age in the queue. */
   submittedAt: z.number(),
   createdAt: z.number(),
@@ -63,6 +81,8 @@ export const Task = z.object({
   /** Counts its beats. Only the runner of `beat`, the latest, may write. */
   epoch: z.number(),
   beat: z.string().optional(),
+  /** The posture under which its latest beat was claimed. */
+  ranAs: Trust.optional(),
   attempt: z.number(),
   lastAttempt: z.number(),
   /** Faults of the machinery in a row. */

@@ -6,6 +6,7 @@ import {
   MAX_LOG_CHUNK_CHARACTERS,
   MAX_LOG_CHUNKS,
   Report,
+  Shelved,
 } from "../runner.ts";
 
 import { Done, type Route } from "./route.ts";
@@ -41,6 +42,22 @@ export const runnerRoutes = {
     params: z.object({ chunk: z.coerce.number<number>().int().min(0).lt(MAX_LOG_CHUNKS) }),
     body: z.object({ text: z.string().max(MAX_LOG_CHUNK_CHARACTERS) }),
     response: Done,
+  },
+  shelve: {
+    method: "put",
+    path: "/v1/runner/shelf",
+    summary: "Keep read-only work, in place of pushing it to the beat's ref",
+    access: "lease",
+    body: Shelved,
+    response: Done,
+  },
+  unshelve: {
+    method: "get",
+    path: "/v1/runner/shelf",
+    summary: "Read what the goal's beats have shelved, by its commit or its ref",
+    access: "lease",
+    query: z.object({ name: z.string().max(500) }),
+    response: z.object({ shelved: Shelved.optional() }),
   },
   recordLanding: {
     method: "post",

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { SecretName, Settings } from "../config.ts";
+import { Settings } from "../config.ts";
+import { HostPattern } from "../hosts.ts";
 import {
   Commands,
   Employee,
@@ -11,6 +12,7 @@ import {
 } from "../org.ts";
 import { Finding, TaskView } from "../task.ts";
 import { closedObject } from "../validation.ts";
+import { SecretName } from "../variables.ts";
 
 import { Done, Id, Paging, pageOf, type Route } from "./route.ts";
 
@@ -58,6 +60,7 @@ export const setupRoutes = {
       name: z.string().min(1).max(100),
       url: z.string().min(1).max(4000),
       detected: Commands.optional().describe("If left out, its first goal detects them"),
+      hosts: z.array(HostPattern).max(20).optional().describe("Those that its setup seems to need"),
       ...RepoSettings.shape,
     }),
     response: RepoView,

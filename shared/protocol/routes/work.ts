@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { GoalSummary } from "../org.ts";
 import { BeatView, BudgetRaise, RetryOptions, Submission, TaskView } from "../task.ts";
+import { Trust } from "../trust.ts";
+import { closedObject } from "../validation.ts";
 
 import { Cursor, Id, Paging, pageOf, type Route } from "./route.ts";
 
@@ -54,6 +56,15 @@ export const workRoutes = {
     access: "operator",
     params: Id,
     body: BudgetRaise,
+    response: TaskView,
+  },
+  setTrust: {
+    method: "put",
+    path: "/v1/tasks/{id}/trust",
+    summary: "Set a task's trust posture. Only an admin can widen it",
+    access: "operator",
+    params: Id,
+    body: closedObject({ trust: Trust }),
     response: TaskView,
   },
   getDiff: {

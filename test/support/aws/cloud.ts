@@ -12,6 +12,7 @@ import { FakeEcs } from "./ecs.ts";
 import { httpApi, sqsEvent, streamingUrl } from "./fronts.ts";
 import { isAllowed, needsOf, statementsOf } from "./iam.ts";
 import { FakeLambda } from "./lambda.ts";
+import { walledIn } from "./namespace.ts";
 import { provision } from "./provision.ts";
 import { FakeScheduler } from "./scheduler.ts";
 import { resourcesOf, synth } from "./synth.ts";
@@ -32,6 +33,8 @@ export class Cloud {
   /** How often each queue message is delivered. */
   deliveries = 1;
   beating = false;
+  /** Whether a sealed network's runners are really cut off from all but the proxy. */
+  walled = true;
   /** Starts a task's container. By default, as a plain process. */
   startContainer = (task) => this.startProcess(task);
 
@@ -240,8 +243,11 @@ export class Cloud {
       DOWNBEAT_DNS_SERVERS: ip,
     };
     const image = { PATH: process.env.PATH, HOME: work, DOWNBEAT_WORK_DIR: work };
-    return spawn(node24(), [script.replace("/opt/downbeat", this.image.directory)], {
-      env: { ...image, ...env, ...proxy },
-    });
+    const argv = [node24(), script.replace("/opt/downbeat", this.image.directory)];
+    const [program, ...args] =
+      env.DOWNBEAT_PROXY && this.walled ? walledIn(argv, env.DOWNBEAT_PROXY, work) : argv;
+    // A plain process has no other user. The container test has.
+    const sandbox = { DOWNBEAT_SANDBOX: '{ "backend": "none" }' };
+    return spawn(program, args, { env: { ...image, ...env, ...proxy, ...sandbox } });
   }
 }

@@ -17,6 +17,7 @@ export async function joinOrg(cloud, files) {
   const steps = [
     [login, { env: aws }],
     [["secret", "set", "GIT_TOKEN"], { input: `${GIT_TOKEN}\n` }],
+    [["config", "set", "provider.baseUrl", cloud.endpoint.url]],
     [["repo", "add", remote.url, "--token", "ref:secret/GIT_TOKEN"]],
   ];
   for (const step of steps) expect(await project.start(...step).ended).toMatchObject({ code: 0 });

@@ -1,0 +1,29 @@
+import { Argument, type Command } from "commander";
+import { Trust } from "../../shared/protocol/trust.ts";
+import { ROLE_NAMES } from "../../shared/roles/roles.ts";
+import { parseId } from "../arguments.ts";
+import { withOrg } from "../connection.ts";
+import type { Act, Session } from "../session.ts";
+import { unblock } from "./steer.ts";
+
+export function defineTrust(program: Command, act: Act): void {
+  program
+    .command("trust")
+    .description("change what agents may do")
+    .command("set")
+    .description("set the posture of a goal, a task or a role; running beats of a task restart")
+    .argument("<subject>", "a goal's or a task's id, or a role's name", parseId)
+    .addArgument(new Argument("<posture>").choices(Trust.options))
+    .action(act(set));
+}
+
+async function set(session: Session, id: string, trust: Trust): Promise<undefined> {
+  if (!ROLE_NAMES.includes(id)) {
+    return await unblock(session, (api) => api.setTrust({ params: { id }, body: { trust } }));
+  }
+  await withOrg(session, ({ api }) => api.patchConfig({ body: { roles: { [id]: { trust } } } }));
+  session.output.result(
+    { role: id, trust },
+    () => `The role ${id} is ${trust}, from its next beat.`,
+  );
+}

@@ -1,0 +1,149 @@
+import { execFile } from "node:child_process";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { type Environment, supervisorEnvironment } from "../../runner-image/process/environment.ts";
+import { SandboxChoice } from "../../runner-image/sandbox/choice.ts";
+import type { BackendName, Config } from "../../shared/protocol/config.ts";
+import { clip, describeError, firstLine } from "../../shared/protocol/text.ts";
+import { findProgram } from "./find-program.ts";
+import { ledgerPath } from "./home.ts";
+import { temporaryFolder } from "./temporary.ts";
+
+const ASK_MS = 20_000;
+const CONTAINERS: BackendName[] = ["podman", "docker"];
+
+const NEEDS: Record<string, { programs: string[]; hint: string }> = {
+  bwrap: { programs: ["bwrap"], hint: "Install bubblewrap" },
+  srt:
+    process.platform === "darwin"
+      ? { programs: [], hint: "" }
+      : { programs: ["bwrap", "socat", "rg"], hint: "Install bubblewrap, socat and ripgrep" },
+  podman: { programs: ["podman"], hint: "Install Podman" },
+  docker: { programs: ["docker"], hint: "Install Docker" },
+};
+
+/** What the command line says. It comes before the configuration, for this process's runners. */
+export interface SandboxWishes {
+  sandbox?: Config["sandbox"]["backend"];
+  gvisor?: boolean;
+  unattended?: boolean;
+}
+
+export interface Chosen {
+  choice: SandboxChoice;
+  /** Why each better backend was passed over. */
+  passedOver: string[];
+}
+
+/** Finds the best sandbox that works here, once for each setting. */
+export class SandboxChooser {
+  wishes: SandboxWishes = {};
+  private readonly place: { home: string; programs: string; env: Environment };
+  private readonly known = new Map<string, Promise<Chosen>>();
+
+  constructor(home: string, programs: string, env: Environment) {
+    this.place = { home, programs, env };
+  }
+
+  async choose({ allowedHosts: _, ...settings }: Config["sandbox"]): Promise<Chosen> {
+    const { sandbox, gvisor, unattended } = this.wishes;
+    const wanted = {
+      ...settings,
+      backend: sandbox ?? settings.backend,
+      gvisor: gvisor ?? settings.gvisor,
+    };
+    const key = JSON.stringify([wanted, unattended]);
+    const chosen = this.known.get(key) ?? this.search(wanted);
+    this.known.set(key, chosen);
+    // Someone may mend it, and retry.
+    if ((await chosen).passedOver.length > 0 && (await chosen).choice.backend === "none")
+      this.known.delete(key);
+    return await chosen;
+  }
+
+  private async search(wanted: Omit<Config["sandbox"], "allowedHosts">): Promise<Chosen> {
+    const { home } = this.place;
+    const base = SandboxChoice.parse({
+      ...wanted,
+      backend: "none",
+      shareLoopback: false,
+      org: { home, ledger: ledgerPath(home) },
+    });
+    const passedOver: string[] = [];
+    for (const backend of candidates(wanted)) {
+      const shareLoopback =
+        wanted.shareLoopback && backend === "srt" && process.platform === "darwin";
+      const choice = await this.tryBackend({ ...base, backend, shareLoopback });
+      if (typeof choice !== "string") return { choice, passedOver };
+      passedOver.push(`${backend}: ${clip(choice.replace(/\s+/g, " "), 400)}`);
+    }
+    const isInsistedOn = wanted.gvisor || !["auto", "none"].includes(wanted.backend);
+    if (!isInsistedOn && !this.wishes.unattended) return { choice: base, passedOver };
+    const why = this.wishes.unattended
+      ? "An unattended run needs a sandbox"
+      : "The sandbox that was asked for is needed";
+    const causes =
+      passedOver.length > 0
+        ? `none works:\n- ${passedOver.join("\n- ")}`
+        : 'the backend is "none".';
+    return { choice: { ...base, refusal: `${why}, and ${causes}` }, passedOver };
+  }
+
+  /** The choice, completed, or why it does not work. */
+  private async tryBackend(given: SandboxChoice): Promise<SandboxChoice | string> {
+    const { programs, env } = this.place;
+    const { backend, gvisor } = given;
+    const isContainer = CONTAINERS.some((name) => name === backend);
+    if (gvisor && !isContainer) return "gVisor runs under docker or podman only.";
+    const { programs: needed = [], hint } = NEEDS[backend] ?? {};
+    const missing = needed.find((name) => findProgram(name, env) === undefined);
+    if (missing !== undefined) return `there is no \`${missing}\` on PATH. ${hint}.`;
+
+    const choice = isContainer
+      ? await askEngine(given, env)
+      : { ...given, srt: backend === "srt" ? srtPath() : "" };
+    if (typeof choice === "string") return choice;
+    const { tryOut } = await import("../../runner-image/sandbox/try-out.ts");
+    const site = { choice, programs, env: supervisorEnvironment(env) };
+    return (await tryOut(site, temporaryFolder(env))) ?? choice;
+  }
+}
+
+function candidates({
+  backend,
+  gvisor,
+}: Pick<Config["sandbox"], "backend" | "gvisor">): BackendName[] {
+  if (backend !== "auto") return backend === "none" ? [] : [backend];
+  // On Linux srt needs bubblewrap, and is slower than it.
+  return gvisor ? CONTAINERS : [process.platform === "darwin" ? "srt" : "bwrap", ...CONTAINERS];
+}
+
+function srtPath(): string {
+  const manifest = createRequire(import.meta.url).resolve(
+    "@anthropic-ai/sandbox-runtime/package.json",
+  );
+  return join(dirname(manifest), "dist", "cli.js");
+}
+
+/** No image is pulled unasked: it is a large download, and a choice of whom to trust. */
+async function askEngine(choice: SandboxChoice, env: Environment): Promise<SandboxChoice | string> {
+  const { backend, image } = choice;
+  const options = { env: supervisorEnvironment(env), timeout: ASK_MS };
+  const ask = async (...args: string[]): Promise<string> =>
+    (await promisify(execFile)(backend, args, options)).stdout;
+  const field = backend === "podman" ? ".Host.Security.Rootless" : ".SecurityOptions";
+  let security: string;
+  try {
+    security = await ask("info", `--format={{json ${field}}}`);
+  } catch (error) {
+    return `its engine does not answer: ${firstLine(describeError(error).replace(/^Command failed.*\n/, ""))}`;
+  }
+  const hasImage = await ask("image", "inspect", "--format={{.Id}}", image).then(
+    Boolean,
+    () => false,
+  );
+  if (!hasImage)
+    return `it lacks the image. Run \`${backend} pull ${image}\`, or set sandbox.image.`;
+  return { ...choice, rootless: /^true|name=rootless/.test(security) };
+}

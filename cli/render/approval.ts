@@ -1,0 +1,15 @@
+import type { ApprovalView } from "../../shared/protocol/approvals.ts";
+import { type Colors, oneLine, plain } from "../output.ts";
+import { indented } from "./table.ts";
+
+export function renderApproval(approval: ApprovalView, colors: Colors): string {
+  const { id, kind, status, commit, detail, requester, decider, decidedAt, note } = approval;
+  const state = status === "pending" ? colors.yellow(status) : status;
+  const lines = [
+    `Requested by ${oneLine(requester)}${commit ? `, for commit ${commit.slice(0, 10)}` : ""}.`,
+    status === "pending" && plain(detail),
+    status === "pending" && `Next: ${colors.bold(`downbeat approve ${id}`)}, or deny`,
+    decider && `Decided by ${oneLine(decider)} at ${decidedAt}${note ? `: ${plain(note)}` : "."}`,
+  ];
+  return `${colors.bold(id)}  ${kind}  ${state}\n${indented(lines.filter(Boolean).join("\n"))}`;
+}

@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { parseJson } from "../../shared/protocol/validation.ts";
+import { type Dialect, NOTHING_READ, type Reading, Tokens } from "./dialect.ts";
+import { hasDearerTier, OPENAI } from "./openai.ts";
+
+const Reply = z.object({
+  status: z.string().nullish(),
+  incomplete_details: z.object({ reason: z.string().nullish() }).nullish(),
+  usage: z
+    .object({
+      input_tokens: Tokens,
+      output_tokens: Tokens,
+      input_tokens_details: z
+        .object({ cached_tokens: Tokens, cache_write_tokens: Tokens })
+        .nullish(),
+    })
+    .nullish(),
+});
+const WholeReply = Reply.extend({ output: z.array(z.unknown()) });
+const StreamEvent = z.object({ type: z.string(), response: Reply.optional() });
+
+/** A tool, or an item of the input. Either can bring more tools with it. */
+const Part = z.looseObject({
+  type: z.string().nullish(),
+  execution: z.unknown().optional(),
+  tools: z.array(z.unknown()).catch([]),
+});
+
+const CLIENT_TOOLS = ["function", "custom", "namespace", "local_shell", "apply_patch"];
+/** These draw on what the provider has stored, whose size the request does not show. */
+const STORED = ["previous_response_id", "conversation", "prompt", "background"];
+/** The provider refuses a smaller limit. */
+const MIN_OUTPUT_TOKENS = 16;
+
+export const openAiResponses: Dialect = {
+  ...OPENAI,
+  path: "/responses",
+  // Codex, which speaks only this, retries a 402 and stops at a 400.
+  finalStatus: 400,
+
+  unmeterable(request) {
+    if (hasDearerTier(request)) return "service_tier";
+    const items = partsOf(request.input);
+    if (items.some(({ type, id, role }) => type === "item_reference" || (id && !type && !role))) {
+      return "item_reference";
+    }
+    const tool = findProviderTool([request.tools, ...items.map(({ tools }) => tools)].flat());
+    return tool ? `the provider-side tool ${tool}` : STORED.find((field) => request[field]);
+  },
+
+  limit: ({ max_tokens: _, max_completion_tokens: __, ...request }, outputTokens) => ({
+    ...request,
+    max_output_tokens: Math.max(outputTokens, MIN_OUTPUT_TOKENS),
+  }),
+
+  readBody(body) {
+    const reply = WholeReply.safeParse(body).data;
+    return reply && reply.status !== "failed" ? readEnd(reply) : NOTHING_READ;
+  },
+
+  readEvent(data, before) {
+    const { type = "", response } = StreamEvent.safeParse(parseJson(data)).data ?? {};
+    if (response && /^response\.(completed|incomplete)$/.test(type)) return readEnd(response);
+    // The provider announces a response before its model has begun, and may then fail it.
+    return type.startsWith("response.output") ? { ...before, started: true } : before;
+  },
+};
+
+function partsOf(list: unknown): z.infer<typeof Part>[] {
+  return Array.isArray(list) ? list.flatMap((one) => Part.safeParse(one).data ?? []) : [];
+}
+
+function findProviderTool(tools: unknown[]): string | undefined {
+  for (const { type, execution, tools: inner } of partsOf(tools)) {
+    const isOurs =
+      CLIENT_TOOLS.includes(type ?? "") || (type === "tool_search" && execution === "client");
+    const found = isOurs ? findProviderTool(inner) : (type ?? "with no type");
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}
+
+function readEnd({ usage, incomplete_details: why }: z.infer<typeof Reply>): Reading {
+  const cacheRead = usage?.input_tokens_details?.cached_tokens ?? 0;
+  const cacheWrite = usage?.input_tokens_details?.cache_write_tokens ?? 0;
+  const input = Math.max(0, (usage?.input_tokens ?? 0) - cacheRead - cacheWrite);
+  return {
+    started: true,
+    complete: true,
+    cutShort: why?.reason === "max_output_tokens",
+    usage: { input, cacheRead, cacheWrite, cacheWriteHour: 0, output: usage?.output_tokens ?? 0 },
+  };
+}

@@ -1,0 +1,102 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { pipeline } from "node:stream/promises";
+import { type Dispatcher, request } from "undici";
+import { commandToAllow, HostPattern, patternFor } from "../../shared/protocol/hosts.ts";
+import type { Claim } from "../../shared/protocol/runner.ts";
+import { clip, describeError } from "../../shared/protocol/text.ts";
+import { LOOPBACK, type Relays } from "./network.ts";
+import { type Objection, type Route, startProxy, type Target } from "./proxy.ts";
+
+const MAX_REFUSALS = 10;
+const HOP_BY_HOP = /^(host|connection|keep-alive|transfer-encoding|expect|upgrade|te|proxy-.*)$/;
+
+/** `toGateway` is for a supervisor that must itself go through a proxy. */
+export async function openRelays(
+  { assignment: { allowedHosts }, model }: Claim,
+  route: Route,
+  toGateway?: Dispatcher,
+): Promise<Relays> {
+  const refusals = new Set<string>();
+  let isOpen = false;
+  const note = (text: string): string => {
+    if (refusals.size < MAX_REFUSALS) refusals.add(text);
+    return text;
+  };
+  const proxy = await startProxy({
+    host: LOOPBACK,
+    port: 0,
+    hostsOf: async () => (isOpen ? allowedHosts : []),
+    route,
+    onRefusal: (target, why) => note(explain(target, why, isOpen ? allowedHosts : undefined)),
+  });
+  proxy.on("tunnelConnectFailed", ({ response }: { response: IncomingMessage }) => {
+    if (response.statusCode !== 403) return;
+    note(
+      "The next proxy refused an allowed host. If its address is private, add that address to " +
+        "sandbox.allowedHosts too.",
+    );
+  });
+  return {
+    proxyPort: proxy.port,
+    gatewayPort: await relayGateway(toGateway, model.url),
+    setOpen(open) {
+      isOpen = open;
+      proxy.closeConnections();
+    },
+    takeRefusals() {
+      const taken = [...refusals];
+      refusals.clear();
+      return taken;
+    },
+  };
+}
+
+function explain({ hostname, port }: Target, why: Objection, allowed?: string[]): string {
+  const host = clip(patternFor(hostname, port), 200);
+  if (allowed === undefined)
+    return `${host} was refused: below standard trust, only setup has a network.`;
+  if (why.kind === "unknown") return `${host} is allowed, but has no address.`;
+  const missing = why.kind === "private" ? patternFor(why.address, port) : host;
+  const what = why.kind === "private" ? `its private address, ${missing},` : "it";
+  // Untrusted code chose this name, and a person will paste it into a shell.
+  const command = HostPattern.safeParse(missing).success
+    ? `: ${commandToAllow(allowed, [missing])}`
+    : ".";
+  return `${host} was refused. To allow it, add ${what} to sandbox.allowedHosts${command}`;
+}
+
+/** The gateway on loopback, for the many programs that take no notice of proxy settings. */
+async function relayGateway(
+  dispatcher: Dispatcher | undefined,
+  gatewayUrl: string,
+): Promise<number> {
+  const forward = async (incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> => {
+    const hungUp = new AbortController();
+    outgoing.on("close", () => hungUp.abort());
+    const { pathname, search } = new URL(incoming.url ?? "/", "http://relay");
+    const reply = await request(gatewayUrl + pathname + search, {
+      dispatcher,
+      method: incoming.method,
+      headers: endToEnd(incoming.headers),
+      body: incoming,
+      signal: hungUp.signal,
+    });
+    await pipeline(reply.body, outgoing.writeHead(reply.statusCode, endToEnd(reply.headers)));
+  };
+  const server = createServer((incoming, outgoing) => {
+    forward(incoming, outgoing).catch((error: unknown) => {
+      if (outgoing.headersSent) outgoing.destroy();
+      else outgoing.writeHead(502).end(`The gateway cannot be reached: ${describeError(error)}`);
+    });
+  });
+  await once(server.listen(0, LOOPBACK), "listening");
+  return (server.address() as AddressInfo).port;
+}
+
+function endToEnd<Headers extends object>(headers: Headers): Headers {
+  return Object.fromEntries(
+    Object.entries(headers).filter(([name]) => !HOP_BY_HOP.test(name)),
+  ) as Headers;
+}

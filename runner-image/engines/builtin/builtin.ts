@@ -1,0 +1,22 @@
+import { RESULTS } from "../../../shared/protocol/results.ts";
+import { describeError } from "../../../shared/protocol/text.ts";
+import type { Errand } from "../engine.ts";
+import { EngineTrouble, EXIT_UNAVAILABLE } from "../result.ts";
+import { runLoop } from "./loop.ts";
+import { connectModel, isUnavailable } from "./model.ts";
+import { createTools } from "./toolbox.ts";
+
+export async function builtin({ brief, gateway, env, print }: Errand): Promise<unknown> {
+  try {
+    return await runLoop({
+      prompt: brief.prompt,
+      resultSchema: RESULTS[brief.kind],
+      limits: brief.limits,
+      model: connectModel(brief, gateway),
+      tools: createTools(brief, process.cwd(), env),
+      print,
+    });
+  } catch (error) {
+    throw isUnavailable(error) ? new EngineTrouble(describeError(error), EXIT_UNAVAILABLE) : error;
+  }
+}

@@ -1,0 +1,12 @@
+import type { Brief } from "../../shared/protocol/brief.ts";
+import type { Environment } from "../process/environment.ts";
+
+export interface Errand {
+  brief: Brief;
+  gateway: { url: string; token: string };
+  env: Environment;
+  print(text: string): void;
+}
+
+/** Works in the current folder, and gives the result. What it throws must not quote the model. */
+export type Engine = (errand: Errand) => Promise<unknown>;

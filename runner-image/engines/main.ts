@@ -1,0 +1,42 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { z } from "zod";
+import { Brief } from "../../shared/protocol/brief.ts";
+import { VendorEngine } from "../../shared/protocol/config.ts";
+import { describeError, firstLine } from "../../shared/protocol/text.ts";
+import type { Engine } from "./engine.ts";
+import { ENGINE_FAILURE, EngineTrouble } from "./result.ts";
+
+// The engines that Downbeat brings. To the supervisor this is a command engine like any other.
+
+const ENGINES = {
+  builtin: async (): Promise<Engine> => (await import("./builtin/builtin.ts")).builtin,
+  "claude-code": async (): Promise<Engine> => (await import("./vendors/claude-code.ts")).claudeCode,
+  codex: async (): Promise<Engine> => (await import("./vendors/codex.ts")).codex,
+};
+
+const Name = z.enum(["builtin", ...VendorEngine.options]);
+const Variables = z.object({
+  DOWNBEAT_BRIEF: z.string(),
+  DOWNBEAT_RESULT: z.string(),
+  DOWNBEAT_MODEL_URL: z.string(),
+  DOWNBEAT_MODEL_TOKEN: z.string(),
+});
+
+async function main(): Promise<void> {
+  const variables = Variables.parse(process.env);
+  const engine = await ENGINES[Name.parse(process.argv[2])]();
+  const result = await engine({
+    brief: Brief.parse(JSON.parse(await readFile(variables.DOWNBEAT_BRIEF, "utf8"))),
+    gateway: { url: variables.DOWNBEAT_MODEL_URL, token: variables.DOWNBEAT_MODEL_TOKEN },
+    env: process.env,
+    print: (text) => process.stdout.write(`${text}\n`),
+  });
+  await writeFile(variables.DOWNBEAT_RESULT, JSON.stringify(result));
+}
+
+try {
+  await main();
+} catch (error) {
+  process.stderr.write(`${ENGINE_FAILURE}${firstLine(describeError(error))}\n`);
+  process.exitCode = error instanceof EngineTrouble ? error.exitCode : 1;
+}

@@ -1,0 +1,104 @@
+import { z } from "zod";
+import { clip, clipMiddle } from "../../../shared/protocol/text.ts";
+import type { Environment } from "../../process/environment.ts";
+import type { Errand } from "../engine.ts";
+import { drive, freshConfigFolder, unavailable } from "./drive.ts";
+
+/** Left out: the web, and all that would schedule, message or outlive this one run. */
+const TOOLS = { read: "Bash,Read,Glob,Grep", write: "Bash,Read,Glob,Grep,Edit,Write,NotebookEdit" };
+const MAX_RETRIES = 6;
+
+const Block = z.object({
+  type: z.string(),
+  text: z.string().optional(),
+  name: z.string().optional(),
+  input: z.unknown().optional(),
+  content: z.unknown().optional(),
+});
+const Ending = z.object({
+  type: z.literal("result"),
+  subtype: z.string(),
+  is_error: z.boolean(),
+  stop_reason: z.string().nullish(),
+  terminal_reason: z.string().nullish(),
+  api_error_status: z.number().nullish(),
+  structured_output: z.unknown().optional(),
+});
+type Ending = z.infer<typeof Ending>;
+const Turn = z.object({ message: z.object({ content: z.array(Block) }) });
+
+export async function claudeCode(errand: Errand): Promise<unknown> {
+  const { brief, print } = errand;
+  const tools = TOOLS[brief.access];
+  let ending: Ending | undefined;
+  const exitCode = await drive("claude-code", {
+    args: [
+      ...["--print", "--verbose", "--output-format=stream-json", "--no-session-persistence"],
+      // No hook, setting, skill or server of the checkout's. Its instructions are in the prompt.
+      ...["--setting-sources=", "--strict-mcp-config", "--disable-slash-commands"],
+      // As root it refuses to skip its permission checks, so the tools are allowed by name.
+      ...["--permission-mode=dontAsk", `--tools=${tools}`, `--allowedTools=${tools}`],
+      ...[`--model=${brief.model}`, `--max-turns=${brief.limits.steps}`],
+      `--json-schema=${JSON.stringify(brief.resultSchema)}`,
+    ],
+    env: environmentFor(errand),
+    prompt: brief.prompt,
+    onEvent(event) {
+      ending = Ending.safeParse(event).data ?? ending;
+      const blocks = Turn.safeParse(event).data?.message.content ?? [];
+      for (const line of blocks.flatMap(describe)) print(line);
+    },
+  });
+  return resultOf(ending, exitCode);
+}
+
+function environmentFor({ brief, gateway, env }: Errand): Environment {
+  // The repository's own variables may be meant for its own calls to Anthropic.
+  const others = Object.entries(env).filter(
+    ([name]) => !/^(ANTHROPIC|CLAUDE_CODE_USE)_/.test(name),
+  );
+  const tiers = ["OPUS", "SONNET", "HAIKU"].map((tier) => [
+    `ANTHROPIC_DEFAULT_${tier}_MODEL`,
+    brief.model,
+  ]);
+  return {
+    CLAUDE_CODE_MAX_RETRIES: String(MAX_RETRIES),
+    ...Object.fromEntries([...others, ...tiers]),
+    ANTHROPIC_BASE_URL: gateway.url,
+    ANTHROPIC_API_KEY: gateway.token,
+    CLAUDE_CONFIG_DIR: freshConfigFolder(),
+    CLAUDE_CODE_TMPDIR: env.TMPDIR,
+    CLAUDE_CODE_SAFE_MODE: "1",
+    CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1",
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: "1",
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+    // The gateway reserves a call's worst case, and its own default would tie up dollars at a time.
+    CLAUDE_CODE_MAX_OUTPUT_TOKENS: String(brief.limits.outputTokens),
+  };
+}
+
+/** After a refusal it still says "success", and it can succeed with no result. */
+function resultOf(ending: Ending | undefined, exitCode: number | null): unknown {
+  if (ending === undefined)
+    throw new Error(`Claude Code exited with code ${exitCode}, in mid-turn.`);
+  const status = ending.api_error_status ?? undefined;
+  if (ending.stop_reason === "refusal") throw new Error("The model refused the task.");
+  if (ending.terminal_reason === "api_error") {
+    if (status === undefined || status === 429 || status >= 500) throw unavailable("claude-code");
+    throw new Error(`A model call of Claude Code's was refused (${status}).`);
+  }
+  if (ending.is_error || ending.subtype !== "success" || exitCode !== 0) {
+    throw new Error(`Claude Code failed (${ending.terminal_reason ?? ending.subtype}).`);
+  }
+  if (ending.structured_output == null) throw new Error("Claude Code ended without a result.");
+  return ending.structured_output;
+}
+
+function describe({ type, text, name, input, content }: z.infer<typeof Block>): string[] {
+  if (type === "tool_use") return [`> ${name} ${clip(JSON.stringify(input) ?? "", 300)}`];
+  if (type !== "tool_result") return text ? [text] : [];
+  return [
+    clipMiddle(typeof content === "string" ? content : (JSON.stringify(content) ?? ""), 2000),
+  ];
+}

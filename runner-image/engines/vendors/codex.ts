@@ -1,0 +1,123 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { RESULTS } from "../../../shared/protocol/results.ts";
+import { clip, clipMiddle } from "../../../shared/protocol/text.ts";
+import type { Errand } from "../engine.ts";
+import { parseLeniently, resultInText } from "../result.ts";
+import resultRequest from "./codex-result.md";
+import { drive, freshConfigFolder, unavailable } from "./drive.ts";
+
+/** Codex does not check its answer against a schema, so an invalid one is sent back this often. */
+const CORRECTIONS = 2;
+/** Each would load code from the checkout, run at the provider, or outlive this one run. */
+const FEATURES_OFF = [
+  ...["hooks", "plugins", "apps", "multi_agent", "goals", "image_generation", "fast_mode"],
+  ...["shell_snapshot", "enable_request_compression", "unbounded_connection_retries"],
+];
+const PASSING_TROUBLE = /\b(429|5\d\d)\b|error sending request|stream disconnected|high demand/i;
+
+const Item = z.object({
+  type: z.string(),
+  text: z.string().optional(),
+  message: z.string().optional(),
+  command: z.string().optional(),
+  aggregated_output: z.string().optional(),
+  changes: z.array(z.object({ path: z.string() })).optional(),
+});
+const Event = z.object({
+  type: z.string(),
+  item: Item.optional(),
+  error: z.object({ message: z.string() }).optional(),
+});
+
+export async function codex(errand: Errand): Promise<unknown> {
+  const { brief } = errand;
+  const home = freshConfigFolder();
+  writeFileSync(join(home, "config.toml"), configFor(errand));
+  // Not --output-schema: the provider's strict mode refuses a schema that has optional fields.
+  const request = `${resultRequest}\n${JSON.stringify(brief.resultSchema)}`;
+  let answer = await takeTurn(errand, home, [], `${brief.prompt}\n\n${request}`);
+  for (let left = CORRECTIONS; ; left--) {
+    const result = resultInText(answer);
+    const checked = parseLeniently(RESULTS[brief.kind] as z.ZodType, result);
+    if ("value" in checked) return checked.value;
+    if (left === 0) throw new Error("Codex ended without a valid result.");
+    const problem = result === undefined ? "it is not JSON" : checked.problem;
+    answer = await takeTurn(
+      errand,
+      home,
+      ["resume", "--last"],
+      `That is no valid result: ${problem}.\n\n${request}`,
+    );
+  }
+}
+
+/** Returns its last message. */
+async function takeTurn(
+  { env, print }: Errand,
+  home: string,
+  subcommand: string[],
+  prompt: string,
+): Promise<string> {
+  const turn = { answer: "", completed: false, failure: "" };
+  const exitCode = await drive("codex", {
+    args: ["exec", "--json", "--ignore-rules", "--skip-git-repo-check", ...subcommand, "-"],
+    env: { ...env, CODEX_HOME: home },
+    prompt,
+    onEvent(raw) {
+      const { type, item, error } = Event.safeParse(raw).data ?? {};
+      if (type === "turn.completed") turn.completed = true;
+      if (type === "turn.failed") turn.failure = error?.message ?? "no reason was given";
+      if (type !== "item.completed" || item === undefined) return;
+      if (item.type === "agent_message") turn.answer = item.text ?? "";
+      print(describe(item));
+    },
+  });
+  if (turn.failure !== "") print(turn.failure);
+  if (PASSING_TROUBLE.test(turn.failure)) throw unavailable("codex");
+  if (turn.failure !== "") throw new Error("A model call of Codex's was refused.");
+  if (exitCode !== 0 || !turn.completed)
+    throw new Error(`Codex exited with code ${exitCode}, in mid-turn.`);
+  return turn.answer;
+}
+
+/** A JSON string is a TOML string too. */
+function configFor({ brief, gateway }: Errand): string {
+  const text = JSON.stringify;
+  return [
+    `model = ${text(brief.model)}`,
+    'model_provider = "downbeat"',
+    `model_auto_compact_token_limit = ${brief.limits.contextTokens}`,
+    // Its own sandbox cannot be nested in ours, or run on Fargate.
+    'sandbox_mode = "danger-full-access"',
+    'approval_policy = "never"',
+    'web_search = "disabled"',
+    // The repository's instructions are in the prompt, as the base commit has them.
+    "project_doc_max_bytes = 0",
+    "check_for_update_on_startup = false",
+    // A login shell would set PATH afresh, and lose the user's toolchains.
+    "allow_login_shell = false",
+    "analytics.enabled = false",
+    "skills.include_instructions = false",
+    "shell_environment_policy.ignore_default_excludes = true",
+    'shell_environment_policy.exclude = ["DOWNBEAT_*"]',
+    ...FEATURES_OFF.map((feature) => `features.${feature} = false`),
+    // So that the checkout's own .codex folder is not loaded.
+    `projects.${text(process.cwd())}.trust_level = "untrusted"`,
+    "[model_providers.downbeat]",
+    'name = "Downbeat"',
+    `base_url = ${text(`${gateway.url}/v1`)}`,
+    'env_key = "DOWNBEAT_MODEL_TOKEN"',
+    'wire_api = "responses"',
+    "",
+  ].join("\n");
+}
+
+function describe(item: z.infer<typeof Item>): string {
+  const { type, text, message, command, aggregated_output: output = "", changes } = item;
+  if (command !== undefined)
+    return `> ${clip(command, 300)}\n${clipMiddle(output.trimEnd(), 2000)}`;
+  if (changes !== undefined) return `> edit ${changes.map(({ path }) => path).join(" ")}`;
+  return text ?? message ?? `> ${type}`;
+}

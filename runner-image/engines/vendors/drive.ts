@@ -1,0 +1,60 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import type { VendorEngine } from "../../../shared/protocol/config.ts";
+import { explainMissingEngine, VENDOR_ENGINES } from "../../../shared/protocol/engines.ts";
+import { errorCode } from "../../../shared/protocol/text.ts";
+import { parseJson } from "../../../shared/protocol/validation.ts";
+import type { Environment } from "../../process/environment.ts";
+import { EngineTrouble, EXIT_MISSING, EXIT_UNAVAILABLE } from "../result.ts";
+
+/** The program may leave a child behind that holds its output open. */
+const DRAIN_MS = 1000;
+
+export interface Invocation {
+  args: string[];
+  env: Environment;
+  /** By standard input, since a prompt can be longer than an argument may be. */
+  prompt: string;
+  onEvent(event: unknown): void;
+}
+
+/** Even with no sandbox, the program sees neither the user's login nor their settings. */
+export function freshConfigFolder(): string {
+  return mkdtempSync(join(tmpdir(), "engine-"));
+}
+
+/** Runs a vendor's program, which prints a JSON event on each line. Returns its exit code. */
+export async function drive(
+  engine: VendorEngine,
+  { args, env, prompt, onEvent }: Invocation,
+): Promise<number | null> {
+  const child = spawn(VENDOR_ENGINES[engine].program, args, {
+    env,
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+  child.stdin.on("error", () => undefined).end(prompt);
+  const lines = createInterface({ input: child.stdout });
+  lines.on("line", (line) => onEvent(parseJson(line)));
+  const read = new Promise((resolve) => lines.on("close", resolve));
+  try {
+    await once(child, "exit");
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT") throw error;
+    throw new EngineTrouble(explainMissingEngine(engine), EXIT_MISSING);
+  }
+  const timer = setTimeout(() => lines.close(), DRAIN_MS);
+  await read;
+  clearTimeout(timer);
+  child.stdout.destroy();
+  return child.exitCode;
+}
+
+/** A gateway that is down or throttled never sees the call, so only the engine can tell of it. */
+export function unavailable(engine: VendorEngine): EngineTrouble {
+  const message = `${VENDOR_ENGINES[engine].title} could not get through to a model.`;
+  return new EngineTrouble(message, EXIT_UNAVAILABLE);
+}

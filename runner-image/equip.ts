@@ -1,0 +1,85 @@
+import { statSync } from "node:fs";
+import {
+  type Assignment,
+  type Claim,
+  type GitCredential,
+  isRemoteUrl,
+} from "../shared/protocol/runner.ts";
+import type { BeatContext } from "./beats/context.ts";
+import { type BeatNetwork, LOOPBACK } from "./egress/network.ts";
+import { Mirror } from "./git/mirror.ts";
+import { GitRemote } from "./git/remote.ts";
+import { Shelf } from "./git/shelf.ts";
+import type { Lease } from "./lease.ts";
+import type { BeatLog } from "./log.ts";
+import type { Site } from "./sandbox/backend.ts";
+import { Sandbox } from "./sandbox/sandbox.ts";
+import { prepareSite } from "./sandbox/site.ts";
+import type { Redactor } from "./secrets/redactor.ts";
+
+export type Place = Pick<Site, "choice" | "directory" | "programs" | "env" | "uid">;
+
+export interface Claimed {
+  claim: Claim;
+  routes: BeatNetwork;
+  lease: Lease;
+  log: BeatLog;
+  redactor: Redactor;
+}
+
+/** Makes all that a claimed beat has to work with. */
+export async function equip(place: Place, apiUrl: string, claimed: Claimed): Promise<BeatContext> {
+  const { claim, routes, lease, log, redactor } = claimed;
+  const { assignment } = claim;
+  const { relays } = routes;
+  const site = prepareSite({
+    ...place,
+    relays,
+    readable: engineFiles(assignment),
+    repository: isRemoteUrl(assignment.remote) ? undefined : assignment.remote,
+  });
+  const sandbox = new Sandbox({ site, assignment, apiUrl, log, redactor, signal: lease.signal });
+  const mirror = await Mirror.create({
+    directory: site.vault,
+    sample: assignment.goalBase,
+    author: assignment.employee ?? "downbeat",
+    env: { ...place.env, ...routes.gitEnv },
+  });
+  const repository = await GitRemote.connect(mirror, assignment.remote, credentialSource(claimed));
+  const usesShelf = assignment.shelved || assignment.trust === "read_only";
+  const remote = usesShelf ? new Shelf(repository, mirror, lease, assignment) : repository;
+  const url = relays ? `http://${LOOPBACK}:${relays.gatewayPort}` : claim.model.url;
+  const model = { url, token: claim.model.token };
+  return { assignment, model, lease, log, mirror, remote, redactor, sandbox, env: place.env };
+}
+
+/** The files that a command engine's line names. What they load needs `sandbox.readPaths`. */
+function engineFiles({ job }: Assignment): string[] {
+  const engine = "agent" in job ? job.agent.engine : undefined;
+  const words = typeof engine === "object" ? engine.command : [];
+  return words.filter((word) => {
+    try {
+      return word.startsWith("/") && statSync(word).isFile();
+    } catch {
+      return false;
+    }
+  });
+}
+
+/**
+ * A fresh credential each time. A runner that has been fenced gets none, and saves its work with
+ * the last.
+ */
+function credentialSource({ lease, redactor }: Claimed): () => Promise<GitCredential | undefined> {
+  let last: { credential?: GitCredential } | undefined;
+  return async () => {
+    try {
+      last = await lease.call((api) => api.gitCredential({}));
+    } catch (error) {
+      if (last === undefined) throw error;
+    }
+    const { credential } = last;
+    if (credential) redactor.add({ reference: "the git token", value: credential.password });
+    return credential;
+  };
+}

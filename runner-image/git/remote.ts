@@ -1,0 +1,103 @@
+import { type GitCredential, isRemoteUrl } from "../../shared/protocol/runner.ts";
+import { gitFailure } from "./git.ts";
+import type { Extras, Mirror } from "./mirror.ts";
+
+/** Git asks this only about the remote's own host, so a redirect elsewhere gets no credential. */
+const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$REMOTE_USERNAME" "$REMOTE_PASSWORD"; }; f`;
+
+/** Where a beat's commits come from, and go to. */
+export interface Remote {
+  fetch(...commits: string[]): Promise<void>;
+  /** The refs that match, with their commits. */
+  refs(...patterns: string[]): Promise<Map<string, string>>;
+  /** Never forced, and all refs or none. Returns the remote's reason if it refuses. */
+  tryPush(commit: string, refs: string[]): Promise<string | undefined>;
+  deleteRefs(pattern: string): Promise<void>;
+}
+
+export async function pushOrThrow(remote: Remote, commit: string, ref: string): Promise<void> {
+  const refusal = await remote.tryPush(commit, [ref]);
+  if (refusal !== undefined) throw new Error(`git push was refused: ${refusal}`);
+}
+
+/** Asked before each use of an HTTP remote. */
+type CredentialSource = () => Promise<GitCredential | undefined>;
+
+/** The repository itself. */
+export class GitRemote implements Remote {
+  private readonly mirror: Mirror;
+  private readonly url: string;
+  private readonly credential: CredentialSource;
+
+  private constructor(mirror: Mirror, url: string, credential: CredentialSource) {
+    this.mirror = mirror;
+    this.url = url;
+    this.credential = credential;
+  }
+
+  static async connect(
+    mirror: Mirror,
+    url: string,
+    credential: CredentialSource,
+  ): Promise<GitRemote> {
+    if (isRemoteUrl(url)) {
+      await mirror.git(["config", `credential.${new URL(url).origin}.helper`, CREDENTIAL_HELPER]);
+    }
+    return new GitRemote(mirror, url, credential);
+  }
+
+  async fetch(...commits: string[]): Promise<void> {
+    const refspecs = [...new Set(commits)].map((commit) => `${commit}:refs/fetched/${commit}`);
+    // Tags in the history come too, since builds take their versions from them.
+    // Kept as one pack, which is far quicker to copy into a checkout than loose objects.
+    const flags = ["--quiet", "--update-shallow", "--keep", "--no-recurse-submodules"];
+    await this.mirror.git(["fetch", ...flags, "--", this.url, ...refspecs], await this.access());
+  }
+
+  async refs(...patterns: string[]): Promise<Map<string, string>> {
+    if (patterns.length === 0) return new Map();
+    const listing = await this.mirror.git(
+      ["ls-remote", "--", this.url, ...patterns],
+      await this.access(),
+    );
+    const lines = listing.split("\n").filter((line) => line !== "");
+    return new Map(lines.map((line) => line.split("\t").reverse() as [string, string]));
+  }
+
+  async tryPush(commit: string, refs: string[]): Promise<string | undefined> {
+    const atomic = refs.length > 1 ? ["--atomic"] : [];
+    const args = [
+      "push",
+      "--porcelain",
+      ...atomic,
+      "--",
+      this.url,
+      ...refs.map((ref) => `${commit}:${ref}`),
+    ];
+    const result = await this.mirror.tryGit(args, await this.access());
+    if (result.exitCode === 0) return undefined;
+    const rejections = [
+      ...result.stdout.matchAll(/^!\t\w+:(\S+)\t(\[(?:remote )?rejected\].*)$/gm),
+    ];
+    if (rejections.length === 0) throw gitFailure(args, result);
+    const remarks = result.stderr.split("\n").filter((line) => line.startsWith("remote:"));
+    return [...rejections.map(([, ref, why]) => `${ref} ${why}`), ...remarks].join("\n");
+  }
+
+  async deleteRefs(pattern: string): Promise<void> {
+    const refs = [...(await this.refs(pattern)).keys()];
+    if (refs.length > 0)
+      await this.mirror.git(
+        ["push", "--quiet", "--delete", "--", this.url, ...refs],
+        await this.access(),
+      );
+  }
+
+  /** The credential is only ever in the environment of the git command that needs it. */
+  private async access(): Promise<Extras> {
+    const credential = isRemoteUrl(this.url) ? await this.credential() : undefined;
+    return {
+      env: { REMOTE_USERNAME: credential?.username, REMOTE_PASSWORD: credential?.password },
+    };
+  }
+}

@@ -1,0 +1,72 @@
+import { createHash } from "node:crypto";
+import { readInside } from "../process/read-inside.ts";
+import type { Redactor } from "../secrets/redactor.ts";
+import type { GitOptions } from "./git.ts";
+
+const MAX_FILE_BYTES = 1_000_000_000;
+
+/** One entry of a raw diff. */
+export interface Change {
+  path: string;
+  mode: string;
+  blob: string;
+  /** The index entry that undoes it. */
+  undo: string;
+  /** Absent for a new file. */
+  earlier?: string;
+}
+
+export interface Inspector {
+  checkout: string;
+  redactor: Redactor;
+  git(args: string[], input?: GitOptions["input"]): Promise<string>;
+}
+
+export function parseChanges(rawDiff: string): Change[] {
+  const entries = rawDiff.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)\0/g);
+  return [...entries].map(([, oldMode = "", mode = "", old = "", blob = "", path = ""]) => ({
+    path,
+    mode,
+    blob,
+    undo: `${oldMode} ${old}\t${path}\0`,
+    earlier: /^1[02]0/.test(oldMode) ? old : undefined,
+  }));
+}
+
+/**
+ * Why a changed file may not leave the runner, if it may not. Git read it with the supervisor's
+ * rights, perhaps while the agent was swapping it for a link to a file that the agent cannot read.
+ * So it is read again, safely, and must turn out the same.
+ */
+export async function objectTo(
+  { path, mode, blob, earlier }: Change,
+  { checkout, redactor, git }: Inspector,
+): Promise<string | undefined> {
+  const isLink = mode === "120000";
+  if (!isLink && !mode.startsWith("100")) return undefined;
+  const content = isLink
+    ? Buffer.from(await git(["cat-file", "blob", blob]))
+    : await readInside(checkout, path, MAX_FILE_BYTES);
+  if (content === "too large") return "it is over 1 GB";
+  if (content === undefined) return "it is not a plain file with a UTF-8 name";
+  // The repository's attributes may have had git convert its line endings.
+  const isSame =
+    isLink ||
+    blobId(content, blob.length) === blob ||
+    (await git(["hash-object", "--stdin", `--path=${path}`], content)) === blob;
+  if (!isSame) return "it changed while it was read";
+
+  const before = async (): Promise<string> =>
+    earlier === undefined ? "" : `${path}\0${await git(["cat-file", "blob", earlier])}`;
+  const secret =
+    (await redactor.findIn(content, before)) ?? (await redactor.findIn(Buffer.from(path), before));
+  return (
+    secret &&
+    `it holds the value of ${secret}, so its edits were dropped; read secrets from the environment`
+  );
+}
+
+function blobId(content: Buffer, digits: number): string {
+  const hash = createHash(digits === 40 ? "sha1" : "sha256");
+  return hash.update(`blob ${content.length}\0`).update(content).digest("hex");
+}

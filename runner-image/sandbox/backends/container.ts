@@ -1,0 +1,73 @@
+import { execFile } from "node:child_process";
+import { basename } from "node:path";
+import { promisify } from "node:util";
+import { type Backend, type Site, underShell } from "../backend.ts";
+import { containerEnvironment } from "../toolchains.ts";
+import { type Mount, planMounts } from "../walls.ts";
+
+const REMOVE_MS = 60_000;
+
+/** A container for each step, by Docker or Podman, with no network and no capability. */
+export function container(site: Site): Backend {
+  const { choice, directory, env } = site;
+  const { backend: client, image, gvisor } = choice;
+  const { mounts } = planMounts(site, { withSystem: false });
+  const flags = [
+    ...["--rm", "--interactive", "--pull=never", "--network=none", "--log-driver=none"],
+    ...["--cap-drop=ALL", "--security-opt=no-new-privileges", "--security-opt=label=disable"],
+    ...["--read-only", "--tmpfs=/tmp:rw,exec,mode=1777", "--workdir=/", ...userFlags(site)],
+    ...(gvisor ? ["--runtime=runsc"] : []),
+    // Or it would pass on the user's proxy, with its password.
+    ...(client === "podman" ? ["--http-proxy=false"] : []),
+    ...mounts.map(toFlag),
+  ];
+  let steps = 0;
+  const name = (): string => `${basename(directory)}-${steps}`;
+  return {
+    hidesFiles: true,
+    loopback: "own",
+    hasImage: true,
+    env: containerEnvironment(env),
+    node: "node",
+
+    enclose(argv) {
+      steps++;
+      const [shell, ...args] = underShell(argv);
+      const run = [client, "run", `--name=${name()}`, ...flags, `--entrypoint=${shell}`];
+      return { argv: [...run, image, ...args], env, cwd: directory };
+    },
+
+    /** Killing the client does not stop its container. */
+    async sweep(endedCleanly) {
+      if (endedCleanly) return;
+      const now = client === "podman" ? ["--time=0"] : [];
+      const args = ["rm", "--force", ...now, name()];
+      // It fails if the container has gone already.
+      await Promise.allSettled([promisify(execFile)(client, args, { env, timeout: REMOVE_MS })]);
+    },
+  };
+}
+
+/** Whoever makes files that the supervisor owns. */
+function userFlags({ choice: { backend, rootless } }: Site): string[] {
+  const own = `--user=${process.getuid?.()}:${process.getgid?.()}`;
+  if (!rootless) return [own];
+  return backend === "podman" ? ["--userns=keep-id", own] : ["--user=0:0"];
+}
+
+function toFlag({ path, access, isFolder }: Mount): string {
+  const source = access === "hidden" ? "/dev/null" : path;
+  const fields =
+    access === "hidden" && isFolder
+      ? ["type=tmpfs", `target=${path}`]
+      : [
+          "type=bind",
+          `source=${source}`,
+          `target=${path}`,
+          ...(access === "write" ? [] : ["readonly"]),
+        ];
+  const quoted = fields.map((field) =>
+    /[",]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field,
+  );
+  return `--mount=${quoted.join(",")}`;
+}

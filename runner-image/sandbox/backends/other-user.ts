@@ -1,0 +1,54 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import pRetry from "p-retry";
+import { Blocked } from "../../blocked.ts";
+import type { Backend, Site } from "../backend.ts";
+import { none } from "./none.ts";
+
+const run = promisify(execFile);
+
+/**
+ * For a container that serves one beat and whose supervisor is root, as on Fargate. Untrusted code
+ * runs as another user, and every process of that user is the beat's.
+ */
+export function otherUser(site: Site): Backend {
+  const { uid } = site;
+  const plain = { ...none(site), hidesFiles: true, loopback: "walled" } as const;
+  if (uid === undefined) return plain;
+  if (process.getuid?.() !== 0) {
+    throw new Blocked(
+      "sandbox",
+      "The runner's container must start as root, to drop to another user.",
+    );
+  }
+  // With no way back: no capability, no group, and no gain from a set-uid program.
+  const drop = [
+    `--reuid=${uid}`,
+    `--regid=${uid}`,
+    "--clear-groups",
+    "--inh-caps=-all",
+    "--no-new-privs",
+    "--",
+  ];
+  return {
+    ...plain,
+    enclose: (argv) => plain.enclose(["setpriv", ...drop, ...argv]),
+
+    async give(paths) {
+      await run("chown", ["-R", "-h", `${uid}:${uid}`, "--", ...paths]);
+    },
+
+    /** The kernel signals them all at once, so none can fork its way out. */
+    async sweep() {
+      const args = [...drop, "sh", "-c", "kill -s KILL -- -1 || true"];
+      const env = { PATH: site.env.PATH };
+      // The sender must be that user, so one of them could stop it first. Then it is sent again.
+      await pRetry(
+        () => run("setpriv", args, { env, cwd: "/", timeout: 5000, killSignal: "SIGKILL" }),
+        {
+          minTimeout: 10,
+        },
+      );
+    },
+  };
+}

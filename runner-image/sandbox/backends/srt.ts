@@ -1,0 +1,71 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import type { Backend, Site } from "../backend.ts";
+import { confinedEnvironment } from "../toolchains.ts";
+import { type Mount, planMounts } from "../walls.ts";
+
+/** A Mac cannot run a program with all of / closed, so there these are closed, and the home. */
+const PRIVATE_ON_MAC = [
+  "/Users",
+  "/Volumes",
+  "/private/tmp",
+  "/private/var/folders",
+  "/private/var/root",
+];
+/** srt leaves these open to every sandbox, which would make them a way from one beat to another. */
+const SHARED_BY_SRT = ["/tmp/claude", "/private/tmp/claude"];
+
+/** Anthropic's sandbox runtime: Seatbelt on macOS, and bubblewrap on Linux. */
+export function srt(site: Site): Backend {
+  const { choice, directory, vault, env } = site;
+  const isMac = process.platform === "darwin";
+  const settings = join(vault, "srt.json");
+  writeFileSync(settings, JSON.stringify(srtSettings(site, isMac)));
+  // It puts empty files in its working folder, which must not be taken for the agent's work.
+  const cwd = join(directory, "srt");
+  mkdirSync(cwd, { recursive: true });
+  const onMac = choice.shareLoopback ? "shared" : "walled";
+  return {
+    hidesFiles: true,
+    loopback: isMac ? onMac : "own",
+    env: confinedEnvironment(env),
+    node: process.execPath,
+    enclose: (argv) => ({
+      argv: [process.execPath, choice.srt, "--settings", settings, "--", ...argv],
+      env: { PATH: env.PATH, HOME: cwd, TMPDIR: cwd },
+      cwd,
+    }),
+  };
+}
+
+export function srtSettings(site: Site, isMac: boolean): object {
+  const { choice, directory, relays, repository, writable, env } = site;
+  const { mounts } = planMounts(site, { withSystem: !isMac });
+  const pathsOf = (wanted: Mount["access"]): string[] =>
+    mounts.flatMap(({ path, access }) => (access === wanted ? path : []));
+  const ours = [env.HOME ?? homedir(), dirname(directory), repository, choice.org?.home];
+  const closed = isMac ? [...PRIVATE_ON_MAC, ...ours.filter(Boolean)] : ["/"];
+  // Seatbelt has no private loopback. It opens these two ports, whatever is behind them.
+  const onMac = {
+    httpProxyPort: relays?.proxyPort,
+    socksProxyPort: relays?.gatewayPort,
+    allowLocalBinding: choice.shareLoopback,
+    allowUnixSockets: writable,
+  };
+  return {
+    filesystem: {
+      denyRead: [...closed, ...pathsOf("hidden")],
+      allowRead: [...pathsOf("read"), ...writable, join(directory, "srt")],
+      allowWrite: writable,
+      denyWrite: SHARED_BY_SRT,
+      allowGitConfig: true,
+    },
+    // On Linux no socket of the machine's can be seen, and test suites need their own.
+    network: {
+      allowedDomains: [],
+      deniedDomains: [],
+      ...(isMac ? onMac : { allowAllUnixSockets: true }),
+    },
+  };
+}

@@ -1,0 +1,78 @@
+import { createServer, type ServerHttp2Stream } from "node:http2";
+import { connect, type Socket } from "node:net";
+import { Duplex, type Readable, type Writable } from "node:stream";
+import { z } from "zod";
+import { parseJson } from "../../shared/protocol/validation.ts";
+import { type Exit, PATHS, type Probe, SESSION_LIMITS, type Step } from "../shim/protocol.ts";
+import { splice } from "../shim/splice.ts";
+
+const MAX_MESSAGE_CHARACTERS = 100_000;
+
+const Reached = z.array(z.string()).catch(["give no account of itself"]);
+const Ending = z.union([
+  z.object({ code: z.number().int().nullable() }),
+  z.object({ unstartable: z.string() }),
+]);
+
+/**
+ * The supervisor's end of the talk with one shim. Once the step has begun, untrusted code can speak
+ * in the shim's name, and gains by that only the tunnels and the exit code that it has anyway.
+ */
+export class Channel {
+  /** What the shim could reach and should not. Undefined if it never got as far as to say. */
+  reached: string[] | undefined;
+  /** Not the launcher's own exit code: srt, for one, exits 0 when its child is killed. */
+  exit: Exit | undefined;
+  private readonly probe: Probe;
+  private readonly step: Step;
+  private readonly sockets = new Set<Socket>();
+
+  constructor(probe: Probe, step: Step) {
+    this.probe = probe;
+    this.step = step;
+  }
+
+  open(writable: Writable, readable: Readable): void {
+    const server = createServer(SESSION_LIMITS).on(
+      "stream",
+      (stream: ServerHttp2Stream, headers) => {
+        this.serve(stream.on("error", ignore), headers[":path"] ?? "").catch(() =>
+          stream.destroy(),
+        );
+      },
+    );
+    server.emit("connection", Duplex.from({ readable, writable }).on("error", ignore));
+  }
+
+  close(): void {
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  private async serve(stream: ServerHttp2Stream, path: string): Promise<void> {
+    stream.respond();
+    const endpoint = this.step.tunnels.find((_, at) => path === PATHS.tunnel + at);
+    if (endpoint !== undefined) {
+      const socket = connect({ ...endpoint, allowHalfOpen: true, noDelay: true });
+      this.sockets.add(socket.on("close", () => this.sockets.delete(socket)));
+      return splice(stream, socket);
+    }
+    let text = "";
+    stream.setEncoding("utf8").on("data", (chunk: string) => {
+      text = (text + chunk).slice(0, MAX_MESSAGE_CHARACTERS);
+    });
+    stream.on("end", () => stream.end(JSON.stringify(this.answer(path, parseJson(text)))));
+  }
+
+  private answer(path: string, message: unknown): Probe | Step | null {
+    if (path === PATHS.exit) this.exit ??= Ending.safeParse(message).data;
+    if (this.reached !== undefined) return null;
+    if (path !== PATHS.step) return this.probe;
+    this.reached = Reached.parse(message);
+    return this.reached.length === 0 ? this.step : null;
+  }
+}
+
+/** The other end may die at any moment, and its exit says all that there is to say. */
+function ignore(): undefined {
+  return undefined;
+}

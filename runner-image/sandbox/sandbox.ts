@@ -1,0 +1,112 @@
+import { join } from "node:path";
+import type { Assignment } from "../../shared/protocol/runner.ts";
+import { Blocked } from "../blocked.ts";
+import type { BeatLog } from "../log.ts";
+import type { Environment } from "../process/environment.ts";
+import type { ProcessResult } from "../process/run.ts";
+import type { Redactor } from "../secrets/redactor.ts";
+import type { Site } from "./backend.ts";
+import { Box } from "./box.ts";
+import { Confinement } from "./confinement.ts";
+import { endpointOf } from "./site.ts";
+import { relayEnvironment, tunnelsFor } from "./step-network.ts";
+
+const OUTPUT_CHARACTERS = 8000;
+
+/** There is no terminal, and nobody to answer a prompt. */
+const UNATTENDED = { CI: "true", NO_COLOR: "1", GIT_TERMINAL_PROMPT: "0", PAGER: "cat" };
+
+export interface SandboxOrder {
+  site: Site;
+  assignment: Assignment;
+  /** The preflight checks that this cannot be reached. */
+  apiUrl: string;
+  log: BeatLog;
+  redactor: Redactor;
+  signal: AbortSignal;
+}
+
+export interface StepOptions {
+  timeoutSeconds: number;
+  env?: Environment;
+  /** Setup has the allowed hosts under every posture, and runs with no services. */
+  isSetup?: boolean;
+}
+
+/** The one way in which code from the repository or an agent is run. */
+export class Sandbox {
+  readonly box: Box;
+  private readonly order: SandboxOrder;
+  private readonly confinement: Confinement;
+
+  constructor(order: SandboxOrder) {
+    const { site, apiUrl, signal, assignment } = order;
+    this.order = order;
+    this.confinement = new Confinement(site, site.relays && endpointOf(apiUrl));
+    this.box = new Box(site, this.confinement.backend, signal);
+    const lack = this.lack();
+    if (assignment.trust !== "standard" && lack !== undefined) {
+      throw new Blocked("sandbox", `Its trust is ${assignment.trust}, which needs ${lack}`);
+    }
+  }
+
+  /** The command line, inside, of one of the runner's own programs. */
+  program(name: string): string[] {
+    return [this.confinement.backend.node, join(this.order.site.programs, name)];
+  }
+
+  async run(argv: string[], options: StepOptions): Promise<ProcessResult> {
+    const { site, assignment, log, redactor, signal } = this.order;
+    const { relays } = site;
+    const { timeoutSeconds, isSetup = false } = options;
+    const online = isSetup || assignment.trust === "standard";
+    relays?.setOpen(online);
+    const step = {
+      argv,
+      cwd: this.box.paths.checkout,
+      env: this.environment(options),
+      services: isSetup ? [] : assignment.services,
+      tunnels: relays ? tunnelsFor(relays, online ? assignment.allowedHosts : []) : [],
+    };
+    const result = await this.confinement
+      .run(step, {
+        timeoutSeconds,
+        outputLimit: OUTPUT_CHARACTERS,
+        directory: this.box.paths.root,
+        signal,
+        filter: () => redactor.filter(),
+        onOutput: (text) => log.write(text),
+      })
+      .finally(() => relays?.setOpen(false));
+    // The program's own error seldom says why it had no network.
+    const refusals = (relays?.takeRefusals() ?? []).map((text) => redactor.redact(text));
+    for (const refusal of refusals) log.note(refusal);
+    return { ...result, output: [result.output, ...refusals].join("\n") };
+  }
+
+  private environment({ env }: StepOptions): Environment {
+    const { site, assignment } = this.order;
+    const { backend } = this.confinement;
+    const { home, tmp } = this.box.paths;
+    return {
+      ...backend.env,
+      ...UNATTENDED,
+      ...(site.relays && relayEnvironment(site.relays, home)),
+      ...assignment.env,
+      ...env,
+      // With no sandbox, toolchains are left to find themselves in the user's own home.
+      ...(backend.hidesFiles && { HOME: home }),
+      TMPDIR: tmp,
+    };
+  }
+
+  /** What keeps this sandbox from enforcing a posture below standard. */
+  private lack(): string | undefined {
+    const { relays, choice } = this.order.site;
+    const { hidesFiles, loopback } = this.confinement.backend;
+    if (!hidesFiles)
+      return choice.refusal ? undefined : "a sandbox, and there is none. See `downbeat doctor`.";
+    if (relays === undefined) return "a sealed network, and this deployment's is open.";
+    return loopback === "shared" ? "a closed loopback. Unset `sandbox.shareLoopback`." : undefined;
+  }
+}

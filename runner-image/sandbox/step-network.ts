@@ -1,0 +1,26 @@
+import { LOOPBACK, proxyVariables, type Relays } from "../egress/network.ts";
+import type { Environment } from "../process/environment.ts";
+import type { Endpoint } from "../shim/protocol.ts";
+
+/** How programs are told of the proxy. The JVM takes no notice of the usual variables. */
+export function relayEnvironment({ proxyPort }: Relays, home: string): Environment {
+  const properties = ["http", "https"].map(
+    (scheme) => `-D${scheme}.proxyHost=${LOOPBACK} -D${scheme}.proxyPort=${proxyPort}`,
+  );
+  const java = `${properties.join(" ")} -Duser.home=${home}`;
+  return {
+    ...proxyVariables(`http://${LOOPBACK}:${proxyPort}`, `${LOOPBACK},localhost`),
+    NODE_USE_ENV_PROXY: "1",
+    GRADLE_OPTS: java,
+    MAVEN_OPTS: `${java} -Daether.connector.http.useSystemProperties=true`,
+  };
+}
+
+/** Programs go round a proxy to reach loopback, so a server listed there gets a tunnel too. */
+export function tunnelsFor({ proxyPort, gatewayPort }: Relays, hosts: string[]): Endpoint[] {
+  const listed = hosts.flatMap((pattern) => {
+    const [, host, port] = /^(127(?:\.\d{1,3}){3}):(\d+)$/.exec(pattern) ?? [];
+    return host === undefined || Number(port) > 65_535 ? [] : { host, port: Number(port) };
+  });
+  return [...[proxyPort, gatewayPort].map((port) => ({ host: LOOPBACK, port })), ...listed];
+}

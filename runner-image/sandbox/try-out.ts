@@ -1,0 +1,42 @@
+import { once } from "node:events";
+import { mkdtemp } from "node:fs/promises";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { describeExit, isGreen } from "../../shared/protocol/runner.ts";
+import { describeError } from "../../shared/protocol/text.ts";
+import { LOOPBACK } from "../egress/network.ts";
+import { removeFolder } from "../process/remove.ts";
+import type { Site } from "./backend.ts";
+import { layOut } from "./box.ts";
+import { Confinement } from "./confinement.ts";
+import { prepareSite } from "./site.ts";
+
+const TIMEOUT_SECONDS = 60;
+
+/** Runs the preflight and one command, as a beat would. Says why, if that does not work. */
+export async function tryOut(
+  given: Pick<Site, "choice" | "programs" | "env">,
+  temporary: string,
+): Promise<string | undefined> {
+  const directory = await mkdtemp(join(temporary, "downbeat-"));
+  const canary = createServer((socket) => socket.destroy()).listen(0, LOOPBACK);
+  try {
+    await once(canary, "listening");
+    const { port } = canary.address() as AddressInfo;
+    const site = prepareSite({ ...given, directory, readable: [] });
+    const confinement = new Confinement(site, { host: LOOPBACK, port });
+    const argv = ["/bin/sh", "-c", ": > written"];
+    const result = await confinement.run(
+      { argv, cwd: layOut(directory).checkout, env: {}, services: [], tunnels: [] },
+      { timeoutSeconds: TIMEOUT_SECONDS, outputLimit: 1000 },
+    );
+    return isGreen(result)
+      ? undefined
+      : `A command in it ${describeExit(result)}: ${result.output}`;
+  } catch (error) {
+    return describeError(error);
+  } finally {
+    canary.close();
+    await removeFolder(directory);
+  }
+}

@@ -1,0 +1,113 @@
+import { statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { Site } from "./backend.ts";
+import { entriesOf, isInside, realPath } from "./paths.ts";
+import { certificatePaths, homeOf, SYSTEM_FOLDERS, toolchainPaths } from "./toolchains.ts";
+
+// What a local sandbox can see. Nothing is there unless it is listed. What is hidden matters only
+// within something listed, such as a `readPaths` of "~".
+
+/** In the user's home. Each is readable only if `readPaths` names it, or something in it. */
+const CREDENTIALS = [
+  ...[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".config", ".password-store"],
+  ...[".netrc", ".git-credentials", ".npmrc", ".yarnrc.yml", ".pypirc", ".pgpass", ".vault-token"],
+  ...[".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".terraform.d"],
+  ...[".m2/settings.xml", ".gradle/gradle.properties", ".claude", ".claude.json", ".codex"],
+  ...[".bash_history", ".zsh_history", ".bashrc", ".zshrc", ".profile", ".mozilla", "Library"],
+  ".local/share/keyrings",
+];
+/** They matter when Downbeat runs as root. */
+const SYSTEM_SECRETS = [
+  ...[
+    "/etc/shadow",
+    "/etc/shadow-",
+    "/etc/gshadow",
+    "/etc/gshadow-",
+    "/etc/ssh",
+    "/etc/ssl/private",
+  ],
+  ...["/etc/environment", "/etc/apt/auth.conf", "/etc/apt/auth.conf.d", "/etc/wireguard"],
+];
+/** How deep `.env*` files are looked for. A toolchain is large, and seldom has one. */
+const DOTENV_DEPTH = { named: 6, toolchain: 1 };
+
+export interface Mount {
+  path: string;
+  access: "read" | "write" | "hidden";
+  isFolder: boolean;
+}
+
+export interface Walls {
+  /** Real paths, the outermost first. Each overrides those that it lies in. */
+  mounts: Mount[];
+  /** The names by which some of those are known, where nothing else provides them. */
+  links: { path: string; target: string }[];
+}
+
+export function planMounts(site: Site, { withSystem }: { withSystem: boolean }): Walls {
+  const { choice, directory, env, repository } = site;
+  const home = homeOf(env);
+  const named = choice.readPaths.map((path) => resolve(path.replace(/^~/, () => home)));
+  const fitsImage = process.platform === "linux" || choice.backend === "srt";
+  const toolchains = fitsImage ? toolchainPaths(env) : [];
+  const given = [
+    ...(withSystem ? SYSTEM_FOLDERS : []),
+    ...[site.programs, ...site.readable, ...toolchains, ...certificatePaths(env), ...named],
+  ];
+  const personal = [
+    ...[...SYSTEM_SECRETS, ...CREDENTIALS.map((name) => join(home, name))],
+    ...(repository === undefined ? [] : [repository, join(repository, ".git")]),
+    ...named.flatMap((path) => dotenvFiles(path, DOTENV_DEPTH.named)),
+    ...toolchains.flatMap((path) => dotenvFiles(path, DOTENV_DEPTH.toolchain)),
+  ];
+
+  // Of two entries for one path, the later stands.
+  const access = new Map<string, Mount["access"]>();
+  const set = (paths: string[], to: Mount["access"]): void => {
+    for (const path of paths.flatMap((one) => realPath(one) ?? [])) access.set(path, to);
+  };
+  set(given, "read");
+  set(personal, "hidden");
+  set(named, "read");
+  const org = choice.org && realPath(choice.org.home);
+  for (const path of access.keys()) if (org && isInside(path, org)) access.delete(path);
+  // Other beats' folders are beside this one's.
+  set([dirname(directory), ...(org ? [org] : [])], "hidden");
+  set(site.writable, "write");
+
+  const mounts = withoutNeedless(access);
+  return { mounts, links: linksTo(given, mounts) };
+}
+
+function withoutNeedless(access: Map<string, Mount["access"]>): Mount[] {
+  const mounts: Mount[] = [];
+  for (const [path, wanted] of [...access].sort(([a], [b]) => a.length - b.length)) {
+    if (accessTo(path, mounts) === wanted) continue;
+    mounts.push({ path, access: wanted, isFolder: statSync(path).isDirectory() });
+  }
+  return mounts;
+}
+
+function accessTo(path: string, mounts: Mount[]): Mount["access"] {
+  return mounts.findLast((mount) => isInside(path, mount.path))?.access ?? "hidden";
+}
+
+/** Such as /bin, which leads to /usr/bin. */
+function linksTo(given: string[], mounts: Mount[]): Walls["links"] {
+  const links: Walls["links"] = [];
+  for (const path of [...new Set(given)].sort((a, b) => a.length - b.length)) {
+    const target = realPath(path);
+    if (target === undefined || target === path || accessTo(path, mounts) !== "hidden") continue;
+    if (!links.some((link) => isInside(path, link.path))) links.push({ path, target });
+  }
+  return links;
+}
+
+function dotenvFiles(folder: string, depth: number): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (!entry.isDirectory()) return entry.name.startsWith(".env") ? path : [];
+    const isWorthIt = depth > 1 && entry.name !== "node_modules" && entry.name !== ".git";
+    return isWorthIt ? dotenvFiles(path, depth - 1) : [];
+  });
+}

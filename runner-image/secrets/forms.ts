@@ -1,0 +1,50 @@
+/** A shorter value would turn up in honest text, so it is not searched for. */
+export const MIN_SECRET_CHARACTERS = 6;
+
+/**
+ * The ways in which programs commonly write a value out. None has a line break, since text is
+ * searched with those left out: `base64` wraps its output, and a key has lines of its own.
+ */
+export function formsOf(value: string): string[] {
+  const parts = [value, URL.parse(value)?.password ?? ""];
+  const forms = parts
+    .filter((part) => part.length >= MIN_SECRET_CHARACTERS)
+    .flatMap((part) => [part, ...escapings(part), ...encodings(Buffer.from(part))]);
+  return [...new Set(forms.map(withoutLineBreaks))].filter(
+    (form) => form.length >= MIN_SECRET_CHARACTERS,
+  );
+}
+
+export function withoutLineBreaks(text: string): string {
+  return text.replace(/[\r\n]/g, "");
+}
+
+function escapings(value: string): string[] {
+  // Through a buffer, since half of a surrogate pair cannot be encoded.
+  const component = encodeURIComponent(Buffer.from(value).toString());
+  const strict = component.replace(
+    /[!'()*]/g,
+    (one) => `%${one.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+  const urls = [
+    component,
+    strict,
+    strict.replaceAll("%2F", "/"),
+    strict.replaceAll("%20", "+"),
+    new URLSearchParams({ value }).toString().slice("value=".length),
+  ];
+  const lowered = urls.map((url) => url.replace(/%../g, (code) => code.toLowerCase()));
+  return [...urls, ...lowered, JSON.stringify(value).slice(1, -1)];
+}
+
+/** Within a longer text, base64 depends on where the value starts, and its ends on what is near. */
+function encodings(bytes: Buffer): string[] {
+  const shifted = [0, 1, 2].flatMap((offset) => {
+    const padded = Buffer.concat([Buffer.alloc(offset), bytes]);
+    const [from, to] = [Math.ceil((offset * 4) / 3), Math.floor((padded.length * 4) / 3)];
+    return [padded.toString("base64"), padded.toString("base64url")].map((text) =>
+      text.slice(from, to),
+    );
+  });
+  return [...shifted, bytes.toString("hex")];
+}

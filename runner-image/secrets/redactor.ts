@@ -1,0 +1,127 @@
+import { formsOf, MIN_SECRET_CHARACTERS, withoutLineBreaks } from "./forms.ts";
+
+/** Shorter than any secret, so that no text outgrows a limit by it. */
+const MARK = "***";
+/** Programs cut their own output short. Any piece of a secret that is this long is removed too. */
+const PIECE_CHARACTERS = 16;
+const HASH_SLOTS = 1 << 18;
+const MAX_TEXT_BYTES = 100_000_000;
+
+export interface Secret {
+  reference: string;
+  value: string;
+}
+
+/** Takes a text in chunks, and gives it back with a short delay. */
+export interface TextFilter {
+  push(chunk: string): string;
+  end(): string;
+}
+
+/** Knows the secrets that a beat has been given, and finds them in all that leaves its runner. */
+export class Redactor {
+  private readonly known = new Map<string, { reference: string; forms: string[] }>();
+  private readonly pieces = new Set<string>();
+  private readonly lengths = new Set<number>();
+  /** The start of each piece, at every length, and as a hash that rules most places out at once. */
+  private readonly openings = new Set<string>();
+  private readonly hashes = new Uint8Array(HASH_SLOTS);
+
+  add({ reference, value }: Secret): void {
+    if (this.known.has(value)) return;
+    const forms = formsOf(value);
+    this.known.set(value, { reference, forms });
+    for (const form of forms) {
+      const length = Math.min(form.length, PIECE_CHARACTERS);
+      this.lengths.add(length);
+      for (let at = 0; at + length <= form.length; at++) this.addPiece(form.slice(at, at + length));
+    }
+  }
+
+  redact(text: string): string {
+    const filter = this.filter();
+    return filter.push(text) + filter.end();
+  }
+
+  /** The reference of a secret that a file holds whole, and did not hold `before`. */
+  async findIn(content: Buffer, before: () => Promise<string>): Promise<string | undefined> {
+    const text = content.length > MAX_TEXT_BYTES ? "" : withoutLineBreaks(content.toString());
+    for (const { reference, forms } of this.known.values()) {
+      for (const form of forms.filter((one) => text.includes(one) || content.includes(one))) {
+        if (!withoutLineBreaks(await before()).includes(form)) return reference;
+      }
+    }
+    return undefined;
+  }
+
+  /** One for each stream. It holds back what may yet turn out to start a secret. */
+  filter(): TextFilter {
+    let held = "";
+    /** How many of the held characters are known to be secret, and if the mark has been given. */
+    let covered = 0;
+    let marked = false;
+    const pass = (chunk: string, isLast: boolean): string => {
+      const text = held + chunk;
+      const joined = withoutLineBreaks(text);
+      const secret = this.cover(joined, covered);
+      const settled = joined.length - (isLast ? 0 : this.openEnd(joined));
+      const end = offsetOf(text, joined.length - settled);
+      held = text.slice(end);
+      covered = secret.subarray(settled).lastIndexOf(1) + 1;
+      if (!secret.includes(1)) {
+        marked &&= end === 0;
+        return text.slice(0, end);
+      }
+      let at = 0;
+      return text.slice(0, end).replace(/[^\r\n]/g, (character) => {
+        const wasMarked = marked;
+        marked = secret[at++] === 1;
+        return marked ? (wasMarked ? "" : MARK) : character;
+      });
+    };
+    return { push: (chunk) => pass(chunk, false), end: () => pass("", true) };
+  }
+
+  private addPiece(piece: string): void {
+    this.pieces.add(piece);
+    this.hashes[hashAt(piece, 0)] = 1;
+    for (let length = 1; length < piece.length; length++) this.openings.add(piece.slice(0, length));
+  }
+
+  /** A 1 for each character that is part of a secret, as the first `known` are. */
+  private cover(text: string, known: number): Uint8Array {
+    const secret = new Uint8Array(text.length).fill(1, 0, known);
+    for (let at = 0; at + MIN_SECRET_CHARACTERS <= text.length; at++) {
+      if (this.hashes[hashAt(text, at)] === 0) continue;
+      for (const length of this.lengths) {
+        const piece = text.slice(at, at + length);
+        if (this.pieces.has(piece)) secret.fill(1, at, at + piece.length);
+      }
+    }
+    return secret;
+  }
+
+  /** The length of the longest end of a text that a piece starts with. */
+  private openEnd(text: string): number {
+    for (let length = Math.min(text.length, PIECE_CHARACTERS - 1); length > 0; length--) {
+      if (this.openings.has(text.slice(-length))) return length;
+    }
+    return 0;
+  }
+}
+
+function hashAt(text: string, from: number): number {
+  let hash = 0;
+  for (let at = from; at < from + MIN_SECRET_CHARACTERS; at++)
+    hash = (hash * 31 + text.charCodeAt(at)) | 0;
+  return hash & (HASH_SLOTS - 1);
+}
+
+/** Where the last `count` characters of a text start, not counting line breaks. */
+function offsetOf(text: string, count: number): number {
+  let at = text.length;
+  for (let left = count; left > 0; at--) {
+    if (text[at - 1] !== "\n" && text[at - 1] !== "\r") left--;
+  }
+  return at;
+}

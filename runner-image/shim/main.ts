@@ -1,0 +1,75 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeSync } from "node:fs";
+import { connect } from "node:http2";
+import { createServer } from "node:net";
+import { Duplex } from "node:stream";
+import { json } from "node:stream/consumers";
+import { describeError } from "../../shared/protocol/text.ts";
+import type { Environment } from "../process/environment.ts";
+import { findReachable } from "./probe.ts";
+import {
+  type Endpoint,
+  type Exit,
+  PATHS,
+  type Probe,
+  SESSION_LIMITS,
+  type Step,
+} from "./protocol.ts";
+import { startServices } from "./services.ts";
+import { splice } from "./splice.ts";
+
+const STANDARD_ERROR = 2;
+
+const supervisor = connect("http://supervisor", {
+  ...SESSION_LIMITS,
+  createConnection: () => Duplex.from({ readable: process.stdin, writable: process.stdout }),
+});
+// The supervisor is gone. In a namespace of its own, all that was started here ends with this.
+for (const event of ["close", "error"]) supervisor.on(event, () => process.exit(1));
+
+async function ask<Reply>(path: string, body: unknown): Promise<Reply> {
+  const stream = supervisor.request({ ":method": "POST", ":path": path });
+  return (await json(stream.end(JSON.stringify(body)))) as Reply;
+}
+
+/** An address that cannot be had, such as a low port, is simply not reachable. */
+async function tunnel(endpoint: Endpoint, index: number): Promise<void> {
+  const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
+    splice(socket, supervisor.request({ ":method": "POST", ":path": PATHS.tunnel + index }));
+  });
+  await Promise.allSettled([once(server.listen(endpoint), "listening")]);
+}
+
+function environmentOf({ env, fromImage }: Step): Environment {
+  if (!fromImage) return env;
+  return { ...process.env, ...env, PATH: [process.env.PATH, env.PATH].filter(Boolean).join(":") };
+}
+
+async function run(step: Step): Promise<Exit> {
+  await Promise.all(step.tunnels.map(tunnel));
+  const base = environmentOf(step);
+  const services = await startServices(step.services, step.cwd, base);
+  if (services.trouble !== undefined) {
+    writeSync(STANDARD_ERROR, services.trouble);
+    // An agent may be there to mend it.
+    if (base.DOWNBEAT_BRIEF === undefined) return { code: 1 };
+  }
+  const [program = "", ...args] = step.argv;
+  const child = spawn(program, args, {
+    cwd: step.cwd,
+    env: services.env,
+    stdio: ["ignore", STANDARD_ERROR, STANDARD_ERROR],
+  });
+  try {
+    await once(child, "exit");
+    return { code: child.exitCode };
+  } catch (error) {
+    return { unstartable: describeError(error) };
+  }
+}
+
+const reached = await findReachable(await ask<Probe>(PATHS.probe, {}));
+const step = await ask<Step | null>(PATHS.step, reached);
+if (step !== null) await ask(PATHS.exit, await run(step));
+process.exit(0);

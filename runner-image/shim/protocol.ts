@@ -1,0 +1,35 @@
+import type { Assignment } from "../../shared/protocol/runner.ts";
+import type { Environment } from "../process/environment.ts";
+
+// The shim is the first program inside a sandbox. It speaks HTTP/2 with the supervisor over its
+// standard input and output, which every backend can carry, even from a virtual machine. So no
+// socket is mounted, and no secret is in a command line. It has no more rights than what it starts.
+
+export const PATHS = { probe: "/probe", step: "/step", tunnel: "/tunnel/", exit: "/exit" } as const;
+
+/** In megabytes. An install has many downloads in flight. */
+export const SESSION_LIMITS = { maxSessionMemory: 100 };
+
+export interface Endpoint {
+  host: string;
+  port: number;
+}
+
+/** What must be out of reach. The shim answers with those of them that are not. */
+export interface Probe {
+  files: string[];
+  endpoints: Endpoint[];
+}
+
+export interface Step {
+  argv: string[];
+  cwd: string;
+  env: Environment;
+  /** In a container: start from the image's variables, and put its programs first. */
+  fromImage: boolean;
+  services: Assignment["services"];
+  /** Addresses on the sandbox's own loopback that lead to the same on the supervisor's. */
+  tunnels: Endpoint[];
+}
+
+export type Exit = { code: number | null } | { unstartable: string };

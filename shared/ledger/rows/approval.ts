@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { ApprovalKind, ApprovalStatus } from "../../protocol/approvals.ts";
+import { sortable, type Table } from "../table.ts";
+
+/** A question to a person, and the record of the answer. It is never deleted. */
+export const Approval = z.object({
+  id: z.string(),
+  kind: ApprovalKind,
+  status: ApprovalStatus,
+  task: z.string().optional(),
+  commit: z.string().optional(),
+  detail: z.string(),
+  requester: z.string(),
+  createdAt: z.number(),
+  /** `request` tells a command whose commit landed unseen from a second decision. */
+  decision: z
+    .object({ by: z.string(), at: z.number(), note: z.string().optional(), request: z.string() })
+    .optional(),
+});
+export type Approval = z.infer<typeof Approval>;
+
+export const PENDING_APPROVALS = { index: "agenda", partition: "approvals" } as const;
+export const ALL_APPROVALS = { index: "catalog", partition: "approvals" } as const;
+
+export const Approvals: Table<Approval> = {
+  schema: Approval,
+  key: (id) => ({ pk: `approval#${id}`, sk: "approval" }),
+  id: (approval) => approval.id,
+  indexes({ id, status, createdAt }) {
+    const entry = { partition: ALL_APPROVALS.partition, sort: `${sortable(createdAt)}#${id}` };
+    return status === "pending" ? { agenda: entry, catalog: entry } : { catalog: entry };
+  },
+};

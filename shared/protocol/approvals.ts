@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { closedObject } from "./validation.ts";
+
+/** The points in a task's life at which it can wait for a person. */
+export const Gate = z.enum(["start", "plan", "result", "risk"]);
+export type Gate = z.infer<typeof Gate>;
+
+export const ApprovalKind = z.enum([...Gate.options]);
+export type ApprovalKind = z.infer<typeof ApprovalKind>;
+
+export const ApprovalStatus = z.enum(["pending", "approved", "denied", "returned", "withdrawn"]);
+export type ApprovalStatus = z.infer<typeof ApprovalStatus>;
+
+export const ApprovalView = z
+  .object({
+    id: z.string(),
+    kind: ApprovalKind,
+    status: ApprovalStatus.describe(
+      "`returned` was sent back for revision. `withdrawn` lost its subject before a decision",
+    ),
+    task: z.string().optional(),
+    commit: z.string().optional().describe("The one commit that it is for"),
+    detail: z.string(),
+    requester: z.string(),
+    createdAt: z.iso.datetime(),
+    decider: z.string().optional(),
+    decidedAt: z.iso.datetime().optional(),
+    note: z.string().optional(),
+  })
+  .meta({ id: "Approval" });
+export type ApprovalView = z.infer<typeof ApprovalView>;
+
+export const Ruling = closedObject({
+  decision: z.enum(["approve", "deny", "revise"]),
+  note: z.string().trim().min(1).max(10_000).optional(),
+}).refine(({ decision, note }) => decision !== "revise" || note !== undefined, {
+  error: "say what should change",
+  path: ["note"],
+});
+export type Ruling = z.infer<typeof Ruling>;

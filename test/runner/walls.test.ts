@@ -1,0 +1,125 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { detectHosts } from "../../runner-image/detect-hosts.ts";
+import { srtSettings } from "../../runner-image/sandbox/backends/srt.ts";
+import { SandboxChoice } from "../../runner-image/sandbox/choice.ts";
+import { readHomeSettings } from "../../runner-image/sandbox/home-settings.ts";
+import { isInside } from "../../runner-image/sandbox/paths.ts";
+import { prepareSite } from "../../runner-image/sandbox/site.ts";
+import { confinedEnvironment } from "../../runner-image/sandbox/toolchains.ts";
+import { planMounts } from "../../runner-image/sandbox/walls.ts";
+import { Project } from "../support/project.ts";
+
+function siteIn(project, readPaths, env = {}) {
+  project.write({
+    ".downbeat/secrets/A": "",
+    ".env": "",
+    "../home/.ssh/id": "",
+    "../home/notes": "",
+  });
+  const home = `${project.root}/.downbeat`;
+  return prepareSite({
+    choice: SandboxChoice.parse({
+      backend: "srt",
+      readPaths,
+      org: { home, ledger: `${home}/ledger.db` },
+    }),
+    directory: project.outside("tmp/downbeat-1"),
+    programs: project.outside("programs"),
+    readable: [],
+    repository: project.root,
+    relays: { proxyPort: 1001, gatewayPort: 1002 },
+    env: { ...project.env, PATH: "/usr/bin", ...env },
+  });
+}
+
+/** Those of these paths, relative to the test's folder, that the sandbox would show. */
+function visible(project, site, paths) {
+  const { mounts } = planMounts(site, { withSystem: true });
+  const access = (path) =>
+    mounts.findLast((mount) => isInside(path, mount.path))?.access ?? "hidden";
+  return paths.filter((path) => access(project.outside(path)) !== "hidden");
+}
+
+describe("what a sandbox shows", () => {
+  const PATHS = [
+    ...["home/notes", "home/.ssh/id", "my repo/README.md", "my repo/.env", "my repo/.git/config"],
+    ...["my repo/.downbeat/secrets/A", "tmp/downbeat-2", "tmp/downbeat-1/supervisor/canary"],
+  ];
+
+  it.each([
+    [[], []],
+    [["~"], ["home/notes"]],
+    [["~/.ssh"], ["home/.ssh/id"]],
+    [["~/.."], ["home/notes"]],
+    [["~/../my repo"], ["my repo/README.md"]],
+    [["~/../my repo/.downbeat/secrets", "~/../tmp"], []],
+  ])("with readPaths %j is %j", (readPaths, expected) => {
+    const project = new Project();
+    expect(visible(project, siteIn(project, readPaths), PATHS)).toEqual(expected);
+  });
+
+  it("is not widened by a PATH that has the home, a project, or a link to one", () => {
+    const project = new Project({ "bin/tool": "", "lib/code": "" });
+    for (const folder of ["home/bin", "home/lib"]) mkdirSync(project.outside(folder));
+    symlinkSync(`${project.root}/bin/tool`, project.outside("home/bin/tool"));
+    const PATH = ["home", "home/bin", "my repo/bin", ""]
+      .map((path) => project.outside(path))
+      .join(":");
+    const site = siteIn(project, [], { PATH: `${PATH}:.` });
+    expect(visible(project, site, [...PATHS, "my repo/bin/tool"])).toEqual(["my repo/bin/tool"]);
+  });
+
+  it("on a Mac closes the user's folders, and opens only the relays' ports", () => {
+    const project = new Project();
+    const site = siteIn(project, []);
+    expect(srtSettings(site, true)).toMatchObject({
+      filesystem: {
+        denyRead: expect.arrayContaining([
+          "/Users",
+          project.env.HOME,
+          project.root,
+          project.env.TMPDIR,
+        ]),
+        allowWrite: site.writable,
+      },
+      network: { httpProxyPort: 1001, socksProxyPort: 1002, allowLocalBinding: false },
+    });
+  });
+});
+
+it("carries the user's registries into the fresh home, and no credential", async () => {
+  const project = new Project();
+  project.write({
+    "../home/.npmrc":
+      "\uFEFFregistry = https://me:pw@npm.test/\r\n//npm.test/:_authToken=pw\r\n@us:registry=https://us.test\r\n",
+    "../home/.cargo/config.toml":
+      '[registries.us]\nindex = "sparse+https://cargo.test/"\ntoken = "pw"\n',
+  });
+  const env = {
+    ...project.env,
+    PIP_INDEX_URL: "https://me:pw@pip.test/simple",
+    CARGO_HOME: "/x",
+    KEY: "pw",
+  };
+  expect(Object.fromEntries(await readHomeSettings(env))).toEqual({
+    ".npmrc": "registry = https://npm.test/\n@us:registry=https://us.test\n",
+    ".cargo/config.toml": '[registries.us]\nindex = "sparse+https://cargo.test/"\n',
+  });
+  expect(confinedEnvironment(env)).toMatchObject({ PIP_INDEX_URL: "https://pip.test/simple" });
+  expect(Object.keys(confinedEnvironment(env)).sort()).toEqual(["HOME", "PATH", "PIP_INDEX_URL"]);
+});
+
+it("tells the user's own registries from those that a repository names", async () => {
+  const project = new Project();
+  project.write({ "../home/.npmrc": "registry=https://own.test:8443/\n" });
+  const tree = {
+    read: async (path) => (path === ".npmrc" ? "@x:registry=https://theirs.test/\n" : ""),
+  };
+  const place = { env: project.env, cwd: project.scratch };
+  expect(await detectHosts(tree, { setup: "pnpm install" }, place)).toEqual({
+    own: ["own.test:8443"],
+    all: ["own.test:8443", "theirs.test"],
+  });
+  expect(await detectHosts(tree, {}, place)).toEqual({ own: [], all: [] });
+});
