@@ -24,8 +24,12 @@ export function withSandboxOptions(command: Command): Command {
 }
 
 export async function readCastings({ api }: Connection): Promise<Casting[]> {
-  const [{ settings }, { employees }] = await Promise.all([api.getConfig({}), api.status({})]);
-  return castingsInUse({ config: Config.parse(settings), employees });
+  const [{ settings }, { items: employees }, { items: roles }] = await Promise.all([
+    api.getConfig({}),
+    api.listEmployees({}),
+    api.listRoles({}),
+  ]);
+  return castingsInUse({ config: Config.parse(settings), employees, roles });
 }
 
 /** Why an engine of Downbeat's could not call a model from this process. */

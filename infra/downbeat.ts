@@ -64,20 +64,24 @@ export class Downbeat extends Construct {
 
     for (const kernel of [api, dispatcher, heartbeat]) {
       storage.grantLedger(kernel.role);
+      storage.grantBlobs(kernel.role);
+      secrets.grantRead(kernel);
       hints.grantQueue(kernel);
       hints.grantTimers(kernel);
       fleet.describeTo(kernel);
-      kernel.setVariables({ DOWNBEAT_TABLE: storage.table.tableName, DOWNBEAT_API_URL: apiUrl });
+      kernel.setVariables({
+        DOWNBEAT_TABLE: storage.table.tableName,
+        DOWNBEAT_BUCKET: storage.bucket.bucketName,
+        DOWNBEAT_API_URL: apiUrl,
+      });
     }
     for (const launcher of [dispatcher, heartbeat]) fleet.grantControl(launcher);
     for (const forwarder of [routine, taskState]) hints.grantQueue(forwarder);
     fleet.reportStopsTo(taskState);
 
-    storage.grantBlobs(api.role);
     secrets.grantManage(api);
     grantDiagnosis(api, heartbeat);
     api.setVariables({
-      DOWNBEAT_BUCKET: storage.bucket.bucketName,
       DOWNBEAT_GATEWAY_URL: gatewayUrl,
     });
 

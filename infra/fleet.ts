@@ -31,6 +31,9 @@ import type { Settings } from "./settings.ts";
 const PROXY_IDLE_SECONDS = 300;
 const PROXY_SIZE = { vcpus: 0.25, memoryGiB: 0.5, diskGiB: 20, spot: false };
 
+/** List prices for an hour, on demand, on x86, in us-east-1. Spot and Arm cost less. */
+const PRICES = { vcpu: 0.04048, memoryGiB: 0.004445, diskGiB: 0.000111, address: 0.005 };
+
 type Size = Pick<Settings, "vcpus" | "memoryGiB" | "diskGiB" | "spot">;
 
 /** The cluster, its network, and the tasks that run there. */
@@ -219,6 +222,19 @@ export class Fleet extends Construct {
     });
     if (container.environment !== undefined)
       except(definition, "ECS2", "They are an address and two resolvers, and no secret.");
-    return { family, subnets, securityGroup: securityGroup.securityGroupId, publicIp, spot, vcpus };
+    const usdPerHour =
+      vcpus * PRICES.vcpu +
+      memoryGiB * PRICES.memoryGiB +
+      (diskGiB - 20) * PRICES.diskGiB +
+      (publicIp ? PRICES.address : 0);
+    return {
+      family,
+      subnets,
+      securityGroup: securityGroup.securityGroupId,
+      publicIp,
+      spot,
+      vcpus,
+      usdPerHour,
+    };
   }
 }

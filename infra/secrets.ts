@@ -30,7 +30,6 @@ export class Secrets extends Construct {
   }
 
   grantManage(manager: DownbeatFunction): void {
-    this.grantRead(manager);
     this.grantStored(manager, WRITE_ACTIONS);
     allow(manager.role, ["secretsmanager:GetSecretValue"], [this.adminToken.secretArn]);
     manager.setVariables({ DOWNBEAT_ADMIN_SECRET: this.adminToken.secretArn });

@@ -45,11 +45,7 @@ export class Storage extends Construct {
       enforceSSL: true,
       removalPolicy,
     });
-    except(
-      this.bucket,
-      "S1",
-      "Only the API's role can reach it, and the API's requests are logged.",
-    );
+    except(this.bucket, "S1", "Only the org's own functions can reach it.");
   }
 
   /**
@@ -71,15 +67,17 @@ export class Storage extends Construct {
   }
 
   /**
-   * Reads the configuration, and reads and writes goals' rows. Tokens and all else are out of its
+   * Reads the configuration, and keeps goals' rows, accounts and providers' pauses. Tokens and all else are out of its
    * reach.
    */
   grantMeters(grantee: IGrantable): void {
     const within = (...partitions: string[]): Record<string, unknown> => ({
       "ForAllValues:StringLike": { "dynamodb:LeadingKeys": partitions },
     });
-    allow(grantee, ["dynamodb:GetItem"], [this.table.tableArn], within("org", "goal#*"));
-    allow(grantee, ["dynamodb:PutItem"], [this.table.tableArn], within("goal#*"));
+    const own = ["goal#*", "accounts", "providers"];
+    allow(grantee, ["dynamodb:GetItem"], [this.table.tableArn], within("org", ...own));
+    allow(grantee, ["dynamodb:PutItem"], [this.table.tableArn], within(...own));
+    allow(grantee, ["dynamodb:DeleteItem"], [this.table.tableArn], within("providers"));
   }
 
   grantBlobs(grantee: Role): void {

@@ -55,7 +55,7 @@ export async function equip(place: Place, apiUrl: string, claimed: Claimed): Pro
 
 /** The files that a command engine's line names. What they load needs `sandbox.readPaths`. */
 function engineFiles({ job }: Assignment): string[] {
-  const engine = "agent" in job ? job.agent.engine : undefined;
+  const engine = "agent" in job ? job.agent?.engine : undefined;
   const words = typeof engine === "object" ? engine.command : [];
   return words.filter((word) => {
     try {

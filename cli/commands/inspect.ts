@@ -53,10 +53,11 @@ async function stuck(session: Session): Promise<undefined> {
     readAll((cursor) => api.stuck({ query: { cursor } })),
   );
   session.output.result(tasks, (colors) => {
-    const entries = tasks.map(
-      (task) =>
-        task.hold && `${renderHeadline(task, colors)}\n${indented(renderHold(task.hold, colors))}`,
-    );
+    const entries = tasks.map((task) => {
+      const headline =
+        "routine" in task ? colors.bold(`Routine ${task.id}`) : renderHeadline(task, colors);
+      return task.hold && `${headline}\n${indented(renderHold(task.hold, colors))}`;
+    });
     return paragraphs(...entries) || "Nothing is held.";
   });
 }

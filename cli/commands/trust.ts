@@ -1,6 +1,6 @@
 import { Argument, type Command } from "commander";
 import { Trust } from "../../shared/protocol/trust.ts";
-import { ROLE_NAMES } from "../../shared/roles/roles.ts";
+
 import { parseId } from "../arguments.ts";
 import { withOrg } from "../connection.ts";
 import type { Act, Session } from "../session.ts";
@@ -18,7 +18,8 @@ export function defineTrust(program: Command, act: Act): void {
 }
 
 async function set(session: Session, id: string, trust: Trust): Promise<undefined> {
-  if (!ROLE_NAMES.includes(id)) {
+  const roles = await withOrg(session, ({ api }) => api.listRoles({}));
+  if (!roles.items.some(({ name }) => name === id)) {
     return await unblock(session, (api) => api.setTrust({ params: { id }, body: { trust } }));
   }
   await withOrg(session, ({ api }) => api.patchConfig({ body: { roles: { [id]: { trust } } } }));

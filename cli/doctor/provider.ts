@@ -38,7 +38,7 @@ export function checkPrices(castings: Casting[]): Finding[] {
 export function checkProtocols(castings: Casting[]): Finding[] {
   return castings
     .filter(({ api, config }) => api !== protocolOf(config))
-    .map(({ role, api, config }) => ({
+    .map(({ role: { name: role }, api, config }) => ({
       name: `engine of ${role}`,
       status: "warning",
       detail: `${config.engine} speaks the ${api} protocol, and its provider is set up for the other. See roles.${role}.provider.`,

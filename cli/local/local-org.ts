@@ -4,6 +4,7 @@ import type { Hono } from "hono";
 import { createApi } from "../../functions/api/app.ts";
 import type { AwsIdentity } from "../../functions/gateway/destination.ts";
 import type { Environment } from "../../runner-image/process/environment.ts";
+import { httpWebhooks } from "../../shared/http/webhooks.ts";
 import { handleMessage } from "../../shared/kernel/dispatch/handle-message.ts";
 import type { Reach } from "../../shared/kernel/dispatch/reach.ts";
 import { loadConfig } from "../../shared/kernel/org/org.ts";
@@ -80,6 +81,7 @@ export class LocalOrg {
       launcher: this.launcher,
       git: localGitHost(home, env),
       secrets: localSecrets(join(home, "secrets"), env),
+      webhooks: httpWebhooks,
       clock: systemClock,
       random: systemRandom,
     };

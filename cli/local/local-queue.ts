@@ -2,6 +2,7 @@ import type { Message, Queue, Timers } from "../../shared/kernel/ports.ts";
 
 /** A timer may fire a moment before the clock says that it is due. */
 const TIMER_SLACK_MS = 2;
+const LONGEST_TIMER_MS = 2 ** 30;
 
 /** Delivers messages within this process. Those that wait do not keep it alive. */
 export class LocalQueue implements Queue, Timers {
@@ -25,8 +26,9 @@ export class LocalQueue implements Queue, Timers {
     this.timers.add(timer);
   }
 
-  set(message: Message, at: number): Promise<void> {
-    return this.send(message, at - Date.now());
+  async set(message: Message, at: number): Promise<void> {
+    // A longer time-out would fire at once. The heartbeat finds that work when it is due.
+    if (at - Date.now() < LONGEST_TIMER_MS) await this.send(message, at - Date.now());
   }
 
   /** Waits for what is being delivered, and for what that sends in turn. */

@@ -8,7 +8,8 @@ import { explainInvalid, parseJson } from "../../shared/protocol/validation.ts";
 import { VERSION } from "../../shared/protocol/version.ts";
 import { bearerToken } from "../bearer.ts";
 import { authenticate, type Owner } from "./authenticate.ts";
-import { createHandlers, type Host } from "./handlers.ts";
+import type { Host } from "./handlers/host.ts";
+import { createHandlers } from "./handlers.ts";
 import { problemResponse } from "./problems.ts";
 
 /** Lambda takes 6 MB, and part of that goes to the event around the body. */

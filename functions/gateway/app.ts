@@ -43,7 +43,11 @@ export function createGateway(options: GatewayOptions): Hono {
   return app;
 }
 
-function deny(dialect: Dialect, { status, type, message }: Denial): Response {
+function deny(
+  dialect: Dialect,
+  { status, type, message, retryAfterSeconds: wait }: Denial,
+): Response {
   const final = status === 402 ? dialect.finalStatus : undefined;
-  return Response.json(dialect.errorBody(type, message), { status: final ?? status });
+  const headers = wait === undefined ? undefined : { "retry-after": String(wait) };
+  return Response.json(dialect.errorBody(type, message), { status: final ?? status, headers });
 }

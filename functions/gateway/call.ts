@@ -6,6 +6,13 @@ import {
   settleCall,
 } from "../../shared/kernel/budgets/calls.ts";
 import { type Grant, type Quote, worstCase } from "../../shared/kernel/budgets/meter.ts";
+import {
+  admitCall,
+  endProbe,
+  type Limit,
+  pauseProvider,
+  providerId,
+} from "../../shared/kernel/budgets/provider-pause.ts";
 import { identifyBeat } from "../../shared/kernel/leases/tokens.ts";
 import { loadConfig } from "../../shared/kernel/org/org.ts";
 import type { Ports } from "../../shared/kernel/ports.ts";
@@ -23,10 +30,14 @@ import type { Ending } from "./upstream.ts";
 const REMOTE_CONTENT =
   /"source":\{[^{}]*"type":"(url|file)"|"image_url":(\{[^{}]*"url":)?"https?:|"file":\{[^{}]*"file_id":|"type":"input_(file|image)"[^{}]*"file_(id|url)":"|"file_(id|url)":"[^{}]*"type":"input_(file|image)"/;
 
+/** Clients take no notice of a longer `retry-after`. */
+const LONGEST_WAIT_MS = 60_000;
+
 export interface Denial {
   status: number;
   type: string;
   message: string;
+  retryAfterSeconds?: number;
 }
 
 const ENDED: Denial = {
@@ -105,8 +116,17 @@ export async function meterCall(
   };
   const call = { beat: beat.id, call: ports.random.text(10) };
   const quote = quoteFor(shape, tariff);
+  const provider = providerId(config);
+  const admission = await admitCall(ports, provider, call.call);
+  if (admission.kind === "paused") return await denyForNow(ports, beat.id, admission);
+  const endTheProbe = async (answered: boolean): Promise<void> => {
+    if (admission.kind === "probe") await endProbe(ports, provider, call.call, answered);
+  };
   const grant = await reserveCall(ports, call, quote);
-  if (grant.kind !== "granted") return DENIALS[grant.kind];
+  if (grant.kind !== "granted") {
+    await endTheProbe(false);
+    return DENIALS[grant.kind];
+  }
 
   const body = JSON.stringify(dialect.limit(destination.adapt(request), grant.outputTokens));
   const upstream = {
@@ -116,10 +136,34 @@ export async function meterCall(
     body,
     streamed: request.stream === true,
     signal: incoming.signal,
+    now: ports.clock.now,
   };
-  return await relay(upstream, (ending) =>
+  const reply = await relay(upstream, (ending) =>
     settleCall(ports, call, settlement(ending, { grant, quote, tariff })),
   );
+  if ("forMs" in reply) {
+    return await denyForNow(ports, beat.id, {
+      ...reply,
+      forMs: await pauseProvider(ports, provider, reply),
+    });
+  }
+  await endTheProbe(reply.ok);
+  return reply;
+}
+
+/** An agent waits out a short pause, and keeps its context. For a long one its beat is ended. */
+async function denyForNow(ports: Ports, beat: string, { detail, forMs }: Limit): Promise<Denial> {
+  if (forMs > LONGEST_WAIT_MS) {
+    await flagMeter(ports, beat, { stop: { kind: "paused" } });
+    return { ...OUT_OF_MONEY, message: `${detail} Stop now: your edits are kept.` };
+  }
+  await flagMeter(ports, beat, { trouble: { detail, needsPerson: false, limited: true } });
+  return {
+    status: 429,
+    type: "rate_limit_error",
+    message: detail,
+    retryAfterSeconds: Math.ceil(forMs / 1000),
+  };
 }
 
 /** `text` is the request as it will be sent on: compact, with no escapes that could hide a key. */

@@ -1,6 +1,8 @@
+import type { Limit } from "../../shared/kernel/budgets/provider-pause.ts";
 import type { ProviderTrouble } from "../../shared/ledger/rows/beat.ts";
 import { describeError, errorCode } from "../../shared/protocol/text.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
+import { readLimit } from "./limits.ts";
 import { meterStream } from "./stream.ts";
 import { type Settle, troubleWith, type Upstream, withoutKey } from "./upstream.ts";
 import { watchSilence } from "./watchdog.ts";
@@ -11,7 +13,7 @@ const NEEDS_PERSON = [401, 402, 403, 404];
 const NEVER_SENT =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|TLS|SSL/;
 
-export async function relay(upstream: Upstream, settle: Settle): Promise<Response> {
+export async function relay(upstream: Upstream, settle: Settle): Promise<Response | Limit> {
   const { url, headers, body } = upstream;
   const watchdog = watchSilence(upstream.signal);
   let reply: Response;
@@ -40,6 +42,12 @@ export async function relay(upstream: Upstream, settle: Settle): Promise<Respons
     return badGateway(upstream, trouble);
   }
   watchdog.stop();
+  const forMs = readLimit(reply, text, upstream.now());
+  if (forMs !== undefined) {
+    const trouble = troubleWith(upstream, `answered ${reply.status}: ${text}`);
+    await settle({ kind: "unbilled", trouble: { ...trouble, limited: true } });
+    return { detail: trouble.detail, forMs };
+  }
   return await (reply.ok ? relayBody : relayError)(upstream, reply, text, settle);
 }
 

@@ -11,6 +11,7 @@ export interface Upstream {
   headers: Record<string, string>;
   body: string;
   streamed: boolean;
+  now(): number;
   /** Aborted when the client hangs up. */
   signal: AbortSignal;
 }

@@ -2,6 +2,9 @@ import { EcsLauncher } from "../../shared/aws/ecs-launcher.ts";
 import { Egress } from "../../shared/aws/egress.ts";
 import { Fargate } from "../../shared/aws/fargate.ts";
 import { ManagedSecrets } from "../../shared/aws/managed-secrets.ts";
+import { s3Blobs } from "../../shared/aws/s3-blobs.ts";
+import { httpsGitHost } from "../../shared/git/https-host.ts";
+import { httpWebhooks } from "../../shared/http/webhooks.ts";
 import { hasBeenIdle } from "../../shared/kernel/inspect/status.ts";
 import type { Ports } from "../../shared/kernel/ports.ts";
 import { systemClock } from "../../shared/kernel/system.ts";
@@ -14,7 +17,13 @@ import { lambdaPorts } from "./ports.ts";
 /** What the two functions that start and stop runners work with. */
 export const controlPlane = once(
   async (): Promise<{ ports: Ports; restProxy(): Promise<void> }> => {
-    const env = readVariables("DOWNBEAT_TABLE", "DOWNBEAT_API_URL", "DOWNBEAT_FLEET");
+    const env = readVariables(
+      "DOWNBEAT_TABLE",
+      "DOWNBEAT_BUCKET",
+      "DOWNBEAT_SECRET_PREFIX",
+      "DOWNBEAT_API_URL",
+      "DOWNBEAT_FLEET",
+    );
     const { cluster, runner: placement, egress: sealed } = env.DOWNBEAT_FLEET;
     const fargate = new Fargate(cluster);
     const egress =
@@ -31,7 +40,15 @@ export const controlPlane = once(
       clock: systemClock,
       egress,
     });
-    const ports = lambdaPorts(env.DOWNBEAT_TABLE, { ...hintPorts(), launcher });
+    const ports = lambdaPorts(env.DOWNBEAT_TABLE, {
+      ...hintPorts(),
+      launcher,
+      // A routine's firing submits a goal, and a notice needs its webhook's address.
+      blobs: s3Blobs(env.DOWNBEAT_BUCKET),
+      secrets: new ManagedSecrets(env.DOWNBEAT_SECRET_PREFIX),
+      git: httpsGitHost,
+      webhooks: httpWebhooks,
+    });
     return {
       ports,
       async restProxy() {

@@ -14,6 +14,7 @@ export function lambdaPorts(table: string, granted: Partial<Ports>): Ports {
     launcher: ungranted("launcher"),
     git: ungranted("git"),
     secrets: ungranted("secrets"),
+    webhooks: ungranted("webhooks"),
     ...granted,
   };
 }

@@ -15,9 +15,14 @@ export async function runCommand(
   return { name, command, ...result };
 }
 
-/** Adds the test run, unless setup was red or there are no tests. */
+/** Adds the test run and the task's own commands, up to the first that is red. */
 export async function thenTest(context: BeatContext, setup: CommandRun[]): Promise<CommandRun[]> {
-  const { test } = context.assignment.commands;
-  if (test === undefined || !setup.every(isGreen)) return setup;
-  return [...setup, await runCommand(context, "test", test)];
+  const { commands, required } = context.assignment;
+  const steps = [["test", commands.test], ...required.map((command) => ["command", command])];
+  const runs = [...setup];
+  for (const [name = "", command] of steps) {
+    if (command !== undefined && runs.every(isGreen))
+      runs.push(await runCommand(context, name, command));
+  }
+  return runs;
 }

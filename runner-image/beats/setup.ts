@@ -42,7 +42,7 @@ async function setUpFromBase(
   commit: string,
 ): Promise<CommandRun> {
   const { assignment, mirror, log } = context;
-  const { goalBase: base, setupEnv, secrets } = assignment;
+  const { trustedBase: base, setupEnv, secrets } = assignment;
   const { box } = context.sandbox;
   await box.checkOut(mirror, base);
   const onBase = await runSetup(context, command, setupEnv);
@@ -73,6 +73,6 @@ async function changesManifests(
   { mirror, assignment }: BeatContext,
   commit: string,
 ): Promise<boolean> {
-  const args = ["diff", "--name-only", "--no-renames", "-z", assignment.goalBase, commit];
+  const args = ["diff", "--name-only", "--no-renames", "-z", assignment.trustedBase, commit];
   return splitPaths(await mirror.git(args)).some((path) => MANIFEST.test(path));
 }

@@ -17,6 +17,7 @@ export async function verify(context: BeatContext, job: JobOf<"verify">): Promis
   if (!runs.every(isGreen)) return { outcome: { kind: "verified", commit, runs, checks: [] } };
 
   const checks = await runChecks(context, job);
+  if (agent === undefined) return { outcome: { kind: "verified", commit, runs, checks } };
   await sandbox.box.restore({ last: true });
   await restoreInstructionFiles(context);
   // About a quarter of the context, at four bytes a token.
@@ -26,9 +27,12 @@ export async function verify(context: BeatContext, job: JobOf<"verify">): Promis
   return { outcome: { kind: "verified", commit, runs, checks, result: run.result } };
 }
 
-async function runChecks(context: BeatContext, { agent }: JobOf<"verify">): Promise<CommandRun[]> {
+async function runChecks(
+  context: BeatContext,
+  { scenarios }: JobOf<"verify">,
+): Promise<CommandRun[]> {
   const checks: CommandRun[] = [];
-  for (const { id, given, when, then, check } of agent.facts.scenarios ?? []) {
+  for (const { id, given, when, then, check } of scenarios) {
     context.log.note(`scenario ${id}: given ${given}; when ${when}; then ${then}`);
     if (check === undefined) continue;
     await context.sandbox.box.restore({ last: false });
@@ -46,7 +50,7 @@ async function restoreInstructionFiles({
   assignment,
 }: BeatContext): Promise<void> {
   for (const name of INSTRUCTION_FILES) {
-    const text = await readInstructionFile(mirror, assignment.goalBase, name);
+    const text = await readInstructionFile(mirror, assignment.trustedBase, name);
     await sandbox.box.replaceFile(join(sandbox.box.paths.checkout, name), text);
   }
 }

@@ -10,6 +10,7 @@ import { type AgentRun, runAgent } from "../engines/run-agent.ts";
 import { filesWithMarkers, mergeLanded } from "../git/merge.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import type { BeatContext } from "./context.ts";
+import { fileDocument, readDocument } from "./document.ts";
 import { setUp } from "./setup.ts";
 
 export async function work(context: BeatContext, job: JobOf<"work">): Promise<Report> {
@@ -23,7 +24,9 @@ export async function work(context: BeatContext, job: JobOf<"work">): Promise<Re
 
   const checkpoints = await Checkpoints.begin(context, { start, tip, everySeconds });
   const [run] = await Promise.allSettled([
-    runAgent(context, "work", job.agent, { base: tip, runs, notices }),
+    runAgent(context, "work", job.agent, { base: tip, runs, notices }).then((ran) =>
+      fileDocument(context, job, ran),
+    ),
   ]);
   // However the agent ended, its edits are pushed first.
   const { head, unadded } = await checkpoints.finish();
@@ -35,7 +38,15 @@ export async function work(context: BeatContext, job: JobOf<"work">): Promise<Re
     run.status === "rejected"
       ? { kind: "interrupted" }
       : await outcomeOf(context, run.value, { base: tip, commit, unadded });
-  return { outcome, diff: commit && diff };
+  if (
+    outcome.kind !== "worked" ||
+    commit === undefined ||
+    job.agent.facts.task.outcome === "code"
+  ) {
+    return { outcome, diff: commit && diff };
+  }
+  const { document, unread } = await readDocument(mirror, tip, commit);
+  return { outcome: { ...outcome, unadded: [...outcome.unadded, ...unread] }, diff, document };
 }
 
 /** The task's latest earlier work, if it has any, with all that has landed since merged in. */

@@ -1,4 +1,5 @@
-import type { BriefFacts, ChildOutcome, Scenario } from "../../shared/protocol/brief.ts";
+import type { BriefFacts, ChildOutcome, Input, Scenario } from "../../shared/protocol/brief.ts";
+import type { Letter } from "../../shared/protocol/mail.ts";
 import type { Commands } from "../../shared/protocol/org.ts";
 import { type AgentOrder, type CommandRun, describeExit } from "../../shared/protocol/runner.ts";
 import lowTrust from "./notices/low-trust.md";
@@ -32,11 +33,14 @@ export function composePrompt({ instructions, facts }: AgentOrder, around: Surro
     section("The repository", describeRepository(around)),
     section("The goal", [quoted("goal")(facts.goal.intent)]),
     section("The task", describeTask(facts)),
-    section("Your team", describeDelegation(facts)),
+    section("Your team", describeTeam(facts)),
+    section("What this builds on", facts.inputs.map(describeInput)),
     section("Outcomes of the tasks", (facts.children ?? []).map(describeChild)),
     section("Hidden scenarios", (facts.scenarios ?? []).map(describeScenario)),
     section("Commands that were run", runs.map(describeRun)),
     section("The change", diff === undefined ? [] : [quoted("diff")(diff)]),
+    section("From the org's memory, which may be out of date", facts.memory.map(quoted("memory"))),
+    section("Your mail", facts.mail.map(describeMail)),
     section("Notes, oldest first", facts.notes.map(quoted("note"))),
     section("Before you start", [
       ...notices,
@@ -70,22 +74,47 @@ function describeRepository({ commands, base }: Surroundings): string[] {
 }
 
 function describeTask({ kind, task, goal }: BriefFacts): string[] {
-  if (kind === "plan" || kind === "integrate") return [];
   const isGoal = task.id === goal.id;
+  const commands = task.done.flatMap((text) => /^command: (.*)$/s.exec(text)?.[1] ?? []);
+  const demands = [
+    ...list("Acceptance criteria:", task.criteria),
+    ...list("These commands must exit 0 too:", commands),
+    ...list("Expected paths:", task.paths),
+  ];
+  if (isGoal && (kind === "plan" || kind === "integrate")) return demands;
   return [
     `Label: ${task.label}\nAttempt: ${task.attempt}`,
     isGoal ? "The task is the whole goal." : quoted("task")(task.intent),
-    ...list("Acceptance criteria:", task.criteria),
-    ...list("Expected paths:", task.paths),
+    ...demands,
   ];
 }
 
-function describeDelegation({ delegation }: BriefFacts): string[] {
-  if (delegation === undefined) return [];
-  const { team, maxTasks, roundsLeft } = delegation;
+function describeTeam({ employee, manager, colleagues, delegation }: BriefFacts): string[] {
+  const describe = (wanted: boolean): string[] =>
+    colleagues
+      .filter(({ name }) => (delegation?.team.includes(name) ?? false) === wanted)
+      .map(
+        ({ name, role, description }) => `${name} (${role})${description && `: ${description}`}`,
+      );
+  const limits =
+    delegation &&
+    `Most tasks at once: ${delegation.maxTasks}\nRounds left for adding tasks: ${delegation.roundsLeft}`;
   return [
-    `Engineers: ${team.join(", ")}\nMost tasks at once: ${maxTasks}\nRounds left for adding tasks: ${roundsLeft}`,
+    `You are ${employee}${manager === undefined ? "" : `, and you report to ${manager}`}.`,
+    ...list("Your reports, to whom you can give tasks:", describe(true)),
+    ...list("Colleagues, to whom you can write:", describe(false)),
+    ...(limits ? [limits] : []),
   ];
+}
+
+function describeInput({ label, id, outcome, summary, document }: Input): string {
+  const parts = [`### ${label} (${id})`, quoted("summary")(summary)];
+  return [...parts, ...(document === undefined ? [] : [quoted(outcome)(document)])].join("\n");
+}
+
+function describeMail({ from, byAgent, kind, task, text }: Letter): string {
+  const about = task === undefined ? "" : `, about ${task}`;
+  return `### ${kind} from ${from}, ${byAgent ? "an agent" : "a person"}${about}\n${quoted("mail")(text)}`;
 }
 
 function describeChild({ label, status, attempts, intent, summary }: ChildOutcome): string {

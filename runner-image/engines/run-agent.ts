@@ -69,12 +69,12 @@ async function composeBrief(
   order: AgentOrder,
   findings: Findings,
 ): Promise<Brief> {
-  const repositoryInstructions = await readRepositoryInstructions(mirror, assignment.goalBase);
+  const repositoryInstructions = await readRepositoryInstructions(mirror, assignment.trustedBase);
   // The checkout's copies of these could be the work of the change that is being judged.
   const isJudge = order.facts.kind === "judge";
   const nestedInstructions = isJudge
     ? []
-    : await listNestedInstructions(mirror, assignment.goalBase);
+    : await listNestedInstructions(mirror, assignment.trustedBase);
   return {
     ...order.facts,
     prompt: composePrompt(order, {

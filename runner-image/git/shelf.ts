@@ -30,7 +30,10 @@ export class Shelf implements Remote {
 
   async fetch(...commits: string[]): Promise<void> {
     const found = await Promise.all(commits.map((commit) => this.find(commit)));
-    await this.repository.fetch(this.assignment.goalBase, ...commits.filter((_, at) => !found[at]));
+    await this.repository.fetch(
+      this.assignment.trustedBase,
+      ...commits.filter((_, at) => !found[at]),
+    );
     for (const { commit, bundle } of found.flatMap((one) => one ?? [])) {
       await writeFile(this.bundle, bundle, "base64");
       await this.mirror.git(["fetch", "--quiet", this.bundle, `${commit}:refs/fetched/${commit}`]);
@@ -47,7 +50,7 @@ export class Shelf implements Remote {
   }
 
   async tryPush(commit: string, refs: string[]): Promise<string | undefined> {
-    const { trust, ownRef, goalBase } = this.assignment;
+    const { trust, ownRef, trustedBase } = this.assignment;
     if (trust !== "read_only") return await this.repository.tryPush(commit, refs);
     if (refs.some((ref) => ref !== ownRef)) return "read-only work is never pushed";
     await this.mirror.git(["update-ref", "refs/shelved", commit]);
@@ -57,7 +60,7 @@ export class Shelf implements Remote {
       "--quiet",
       this.bundle,
       "refs/shelved",
-      `^${goalBase}`,
+      `^${trustedBase}`,
     ]);
     const bundle = await readFile(this.bundle, "base64");
     if (bundle.length > MAX_BUNDLE_CHARACTERS) return "read-only work is limited to 3.5 MB, packed";

@@ -18,6 +18,7 @@ export const Placement = z.object({
   publicIp: z.boolean(),
   spot: z.boolean(),
   vcpus: z.number(),
+  usdPerHour: z.number(),
 });
 export type Placement = z.infer<typeof Placement>;
 

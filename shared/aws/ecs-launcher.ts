@@ -15,10 +15,12 @@ export interface EcsLauncherOptions {
 
 /** One Fargate task for each beat. Its overrides are visible in events, and open only its claim. */
 export class EcsLauncher implements Launcher {
+  readonly usdPerHour: number;
   private readonly options: EcsLauncherOptions;
 
   constructor(options: EcsLauncherOptions) {
     this.options = options;
+    this.usdPerHour = options.placement.usdPerHour;
   }
 
   async launch(order: LaunchOrder): Promise<{ wait: string } | undefined> {

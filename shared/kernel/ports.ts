@@ -41,6 +41,8 @@ export interface LaunchOrder {
 }
 
 export interface Launcher {
+  /** What a runner's time costs, where it is paid for. */
+  readonly usdPerHour?: number;
   /** Starts at most one runner for a beat, however often it is asked. */
   launch(order: LaunchOrder): Promise<{ wait: string } | undefined>;
   /** Sends SIGTERM, and SIGKILL after time for a checkpoint. Does nothing if there is no runner. */
@@ -68,6 +70,11 @@ export interface Secrets {
   remove(name: string): Promise<void>;
 }
 
+export interface Webhooks {
+  /** Says what went wrong, if anything, and never with the address, which is a secret. */
+  post(url: string, body: object): Promise<string | undefined>;
+}
+
 export interface Clock {
   now(): number;
   sleep(ms: number): Promise<void>;
@@ -89,6 +96,7 @@ export interface Ports {
   launcher: Launcher;
   git: GitHost;
   secrets: Secrets;
+  webhooks: Webhooks;
   clock: Clock;
   random: Random;
 }

@@ -1,3 +1,4 @@
+import type { EventBatch } from "../ledger/rows/events.ts";
 import { type Duty, dutyId, OwedWork } from "../ledger/rows/owed.ts";
 import { Transaction } from "../ledger/transaction.ts";
 import type { Message, Ports } from "./ports.ts";
@@ -12,7 +13,9 @@ const TIMER_FROM_MS = 120_000;
 export class Command extends Transaction {
   readonly ports: Ports;
   readonly now: number;
-  readonly hints: { message: Message; delayMs: number }[] = [];
+  readonly hints: { message: Message; delayMs: number; byTimer: boolean }[] = [];
+  /** The events of the org itself, so far. */
+  orgEvents: EventBatch | undefined;
 
   constructor(ports: Ports) {
     super(ports.store);
@@ -20,14 +23,17 @@ export class Command extends Transaction {
     this.now = ports.clock.now();
   }
 
-  hint(message: Message, delayMs = 0): void {
-    this.hints.push({ message, delayMs });
+  hint(message: Message, delayMs = 0, byTimer = delayMs >= TIMER_FROM_MS): void {
+    this.hints.push({ message, delayMs, byTimer });
   }
 
   /** If this duty may be owed already, read its row first. */
   owe(duty: Duty, dueAt = this.now, tries = 0): void {
     this.put(OwedWork, { duty, dueAt, tries });
-    this.hint({ kind: "owed", id: dutyId(duty) }, dueAt - this.now);
+    const delayMs = dueAt - this.now;
+    // A routine's instants are whole minutes, which a timer keeps however near they are.
+    const isInstant = duty.kind === "fire" && tries === 0 && delayMs > 0;
+    this.hint({ kind: "owed", id: dutyId(duty) }, delayMs, isInstant || undefined);
   }
 }
 
@@ -46,10 +52,10 @@ export async function transact<Result>(
     if ((await command.commit(ports.random.text(16))) === "committed") {
       // What a hint points at is in the ledger, so one that fails to go costs only time.
       await Promise.allSettled(
-        command.hints.map(({ message, delayMs }) =>
-          delayMs < TIMER_FROM_MS
-            ? ports.queue.send(message, delayMs)
-            : ports.timers.set(message, command.now + delayMs),
+        command.hints.map(({ message, delayMs, byTimer }) =>
+          byTimer
+            ? ports.timers.set(message, command.now + delayMs)
+            : ports.queue.send(message, delayMs),
         ),
       );
       return result;

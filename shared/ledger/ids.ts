@@ -20,6 +20,11 @@ export function isWithin(id: string, ancestor: string): boolean {
   return id === ancestor || id.startsWith(`${ancestor}-`);
 }
 
+/** A goal's is 0. */
+export function depthOf(task: string): number {
+  return task.split("-").length - 1;
+}
+
 export function beatId(task: string, epoch: number): string {
   return `${task}_${epoch}`;
 }

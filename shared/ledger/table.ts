@@ -13,3 +13,8 @@ export interface Table<Row> {
 export function sortable(value: number, width = 14): string {
   return String(value).padStart(width, "0");
 }
+
+/** The same, for a list that is read from its newest row. */
+export function newestFirst(value: number): string {
+  return sortable(10 ** 14 - 1 - value);
+}

@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { PersonName } from "./names.ts";
 import { closedObject } from "./validation.ts";
 
 /** The points in a task's life at which it can wait for a person. */
 export const Gate = z.enum(["start", "plan", "result", "risk"]);
 export type Gate = z.infer<typeof Gate>;
 
-export const ApprovalKind = z.enum([...Gate.options]);
+export const ApprovalKind = z.enum([...Gate.options, "hire", "dod", "follow_up"]);
 export type ApprovalKind = z.infer<typeof ApprovalKind>;
 
 export const ApprovalStatus = z.enum(["pending", "approved", "denied", "returned", "withdrawn"]);
@@ -22,10 +23,12 @@ export const ApprovalView = z
     commit: z.string().optional().describe("The one commit that it is for"),
     detail: z.string(),
     requester: z.string(),
+    approvers: z.array(z.string()).optional().describe("If set, only one of these may decide"),
     createdAt: z.iso.datetime(),
     decider: z.string().optional(),
     decidedAt: z.iso.datetime().optional(),
     note: z.string().optional(),
+    goal: z.string().optional().describe("The goal that an approved follow-up became"),
   })
   .meta({ id: "Approval" });
 export type ApprovalView = z.infer<typeof ApprovalView>;
@@ -38,3 +41,10 @@ export const Ruling = closedObject({
   path: ["note"],
 });
 export type Ruling = z.infer<typeof Ruling>;
+
+export const GateRequest = closedObject({
+  gate: Gate.default("start"),
+  approvers: z.array(PersonName).min(1).max(10).optional().describe("By default, any operator"),
+  reason: z.string().trim().min(1).max(500).optional(),
+});
+export type GateRequest = z.infer<typeof GateRequest>;

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { Protocol } from "./config.ts";
+import { OutcomeKind } from "./done.ts";
+import { Letter } from "./mail.ts";
 import { PlannedScenario } from "./results.ts";
 import { Status } from "./task.ts";
 import { Trust } from "./trust.ts";
@@ -18,6 +20,16 @@ export const ChildOutcome = z.object({
 });
 export type ChildOutcome = z.infer<typeof ChildOutcome>;
 
+/** What a task that this one builds on has to say. */
+export const Input = z.object({
+  id: z.string(),
+  label: z.string(),
+  outcome: OutcomeKind,
+  summary: z.string(),
+  document: z.string().optional(),
+});
+export type Input = z.infer<typeof Input>;
+
 /** The part of a brief that the ledger knows. The runner adds what only git and the checks can. */
 export const BriefFacts = z.object({
   kind: z.enum(["plan", "work", "judge", "integrate"]),
@@ -25,7 +37,7 @@ export const BriefFacts = z.object({
   employee: z.string(),
   model: z.string(),
   api: Protocol.describe("The protocol that the provider speaks"),
-  access: z.enum(["read", "write"]).describe("Whether edits to the checkout are kept"),
+  access: z.enum(["read", "write"]).describe("Whether it is given tools that edit"),
   trust: Trust,
   limits: z.object({ steps: z.number(), contextTokens: z.number(), outputTokens: z.number() }),
   goal: z.object({ id: z.string(), intent: z.string() }),
@@ -36,10 +48,16 @@ export const BriefFacts = z.object({
     criteria: z.array(z.string()),
     paths: z.array(z.string()),
     attempt: z.number(),
+    outcome: OutcomeKind,
+    done: z.array(z.string()).describe("Its definition of done"),
   }),
   notes: z.array(z.string()),
   lessons: z.array(z.string()),
-  mail: z.array(z.unknown()),
+  mail: z.array(Letter),
+  memory: z.array(z.string()),
+  inputs: z.array(Input),
+  colleagues: z.array(z.object({ name: z.string(), role: z.string(), description: z.string() })),
+  manager: z.string().optional(),
   delegation: z
     .object({ team: z.array(z.string()), maxTasks: z.number(), roundsLeft: z.number() })
     .optional(),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Gate } from "./approvals.ts";
 import { HostPattern } from "./hosts.ts";
 import { Usd } from "./money.ts";
 import { Trust } from "./trust.ts";
@@ -7,8 +8,8 @@ import { SecretRef, Variables } from "./variables.ts";
 import { Command, Workspace } from "./workspace.ts";
 
 const Count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
-const Seconds = z.number().positive().max(86_400);
-const ModelName = z.string().trim().min(1).max(200);
+export const Seconds = z.number().positive().max(86_400);
+export const ModelName = z.string().trim().min(1).max(200);
 const Rate = z.number().min(0).max(100_000);
 
 /** A setting that is part of the format, of which this release supports only the given values. */
@@ -90,18 +91,22 @@ const Price = closedObject({
 });
 export type Price = z.infer<typeof Price>;
 
-const Limits = closedObject({
+export const Limits = closedObject({
   attempts: Count(1, 20).default(3),
   planRetries: Count(0, 10).default(2),
   // A plan takes effect in one transaction, which holds 100 rows.
   planTasks: Count(1, 50).default(30),
   rounds: Count(0, 10).default(3),
+  depth: Count(1, 5).default(5),
   faults: Count(1, 20).default(4),
   faultBackoffSeconds: z.number().min(0).max(3600).default(1),
   agentSteps: Count(1, 2000).default(200),
   contextTokens: Count(4000, 2_000_000).default(150_000),
   outputTokens: Count(256, 200_000).default(16_000),
 });
+
+const WEBHOOK_FORMS = 'give a reference such as "ref:secret/SLACK_WEBHOOK", or an address';
+const Webhook = z.union([SecretRef, z.url({ protocol: /^https?$/ })], { error: WEBHOOK_FORMS });
 
 export const Config = closedObject({
   concurrency: Count(1, 500).default(3),
@@ -130,7 +135,11 @@ export const Config = closedObject({
   sandbox: Sandbox.prefault({}),
   judgeTiers: supported(false).default(false),
   verification: closedObject({}).prefault({}),
-  oversight: closedObject({ riskTiers: supported(false).default(false) }).prefault({}),
+  oversight: closedObject({
+    riskTiers: supported(false).default(false),
+    gates: z.array(z.enum([...Gate.options, "hire"])).default([]),
+  }).prefault({}),
+  notify: z.union([Webhook, closedObject({ url: Webhook })], { error: WEBHOOK_FORMS }).optional(),
   evolve: closedObject({}).prefault({}),
 });
 export type Config = z.infer<typeof Config>;
@@ -138,3 +147,8 @@ export type Config = z.infer<typeof Config>;
 /** The keys that a person set. Defaults are filled in on reading, and never stored. */
 export const Settings = z.record(z.string(), z.unknown());
 export type Settings = z.infer<typeof Settings>;
+
+/** The address to notify, or a reference to it. */
+export function webhookOf({ notify }: Config): string | undefined {
+  return typeof notify === "object" ? notify.url : notify;
+}

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { Name } from "./names.ts";
 import { BeatView, TaskSummary } from "./task.ts";
+import { closedObject } from "./validation.ts";
 import { SecretRef } from "./variables.ts";
 import { Command, Workspace } from "./workspace.ts";
 
@@ -69,9 +71,37 @@ export const Employee = z
     role: z.string(),
     reportsTo: z.string().optional(),
     slots: z.number(),
+    status: z.enum(["active", "paused", "terminated"]).default("active"),
   })
   .meta({ id: "Employee" });
 export type Employee = z.infer<typeof Employee>;
+
+export const SlotCount = z.number().int().min(1).max(500);
+
+export const Hire = closedObject({
+  name: Name,
+  role: z.string().min(1).max(100),
+  reportsTo: z
+    .string()
+    .max(100)
+    .nullish()
+    .describe("By default the top manager, and for a manager nobody"),
+  slots: SlotCount.default(1),
+});
+export type Hire = z.infer<typeof Hire>;
+
+export const Hired = Employee.extend({
+  status: z.enum([...Employee.shape.status.unwrap().options, "pending"]),
+  approval: z.string().optional().describe("What a pending hire waits for"),
+});
+export type Hired = z.infer<typeof Hired>;
+
+export const EmployeeEdit = closedObject({
+  reportsTo: z.string().max(100).nullish().describe("Null for nobody"),
+  slots: SlotCount.optional(),
+  paused: z.boolean().optional(),
+});
+export type EmployeeEdit = z.infer<typeof EmployeeEdit>;
 
 export const GoalSummary = TaskSummary.extend({
   title: z.string().describe("The first line of the intent"),

@@ -1,9 +1,24 @@
 import { z } from "zod";
+import { MAX_OBLIGATIONS, OBLIGATION_FORMS } from "./done.ts";
+import { OutgoingMail } from "./mail.ts";
+import { Priority } from "./task.ts";
 
 // What an agent hands back. The descriptions reach the model, through `resultSchema`.
 
 const Text = z.string().trim().min(1);
 const Summary = z.string().max(20_000);
+
+const MAIL = {
+  mail: z
+    .array(OutgoingMail)
+    .max(3)
+    .optional()
+    .describe(
+      "Seldom needed. It is read in the recipient's next brief, and gets no answer in this one",
+    ),
+};
+
+export const MAX_DOCUMENT_CHARACTERS = 200_000;
 
 export const PlannedTask = z.object({
   label: Text.max(60).describe('A short name, unique in the goal, such as "parser"'),
@@ -12,6 +27,7 @@ export const PlannedTask = z.object({
   dependsOn: z.array(Text).optional().describe("Labels of tasks that must land first"),
   assignee: Text.optional().describe("A direct report. Leave it out to let any engineer take it"),
   paths: z.array(Text).optional().describe("Files or folders that it is expected to change"),
+  priority: Priority.optional().describe("By default the goal's"),
 });
 export type PlannedTask = z.infer<typeof PlannedTask>;
 
@@ -31,6 +47,7 @@ export const PlanResult = z.object({
   tasks: z.array(PlannedTask),
   scenarios: z.array(PlannedScenario).max(100).default([]),
   domain: z.string().max(100).optional().describe("One or two words for the area of the work"),
+  ...MAIL,
 });
 export type PlanResult = z.infer<typeof PlanResult>;
 
@@ -40,6 +57,12 @@ export const WorkResult = z.object({
     .union([z.string().max(20_000), z.boolean()])
     .optional()
     .describe("Only if you cannot go on: the question that a person must answer"),
+  document: z
+    .string()
+    .max(MAX_DOCUMENT_CHARACTERS)
+    .optional()
+    .describe("Only for a document or a finding that you did not write to a file: its text"),
+  ...MAIL,
 });
 export type WorkResult = z.infer<typeof WorkResult>;
 
@@ -52,13 +75,39 @@ export const JudgeResult = z.object({
     .object({ id: z.string().max(20), reason: Summary })
     .optional()
     .describe("Only if a scenario or its check is itself wrong. A person will decide"),
+  ...MAIL,
 });
 export type JudgeResult = z.infer<typeof JudgeResult>;
+
+export const Reassignment = z.object({
+  label: Text.describe("Of a task that failed or was cancelled"),
+  assignee: Text.optional().describe("A direct report. Leave it out to keep the same one"),
+  note: Summary.optional().describe("What to do differently"),
+  done: z
+    .array(Text)
+    .max(MAX_OBLIGATIONS)
+    .optional()
+    .describe(
+      `A new definition of done, of ${OBLIGATION_FORMS}. Dropping any needs a person's approval`,
+    ),
+});
+export type Reassignment = z.infer<typeof Reassignment>;
 
 export const IntegrateResult = z.object({
   decision: z.enum(["accept", "continue", "give_up"]),
   summary: Summary,
   tasks: z.array(PlannedTask).optional().describe('With "continue": the tasks to add'),
+  reassign: z
+    .array(Reassignment)
+    .max(10)
+    .optional()
+    .describe('With "continue": tasks to open again, with their work so far and fresh attempts'),
+  followUps: z
+    .array(z.object({ intent: Text.max(10_000) }))
+    .max(3)
+    .optional()
+    .describe("Goals that you propose for later. Each waits for a person's approval"),
+  ...MAIL,
 });
 export type IntegrateResult = z.infer<typeof IntegrateResult>;
 

@@ -1,14 +1,18 @@
 import type { z } from "zod";
 import { governanceRoutes } from "./routes/governance.ts";
 import { orgRoutes } from "./routes/org.ts";
+import { routineRoutes } from "./routes/routines.ts";
 import { runnerRoutes } from "./routes/runner.ts";
 import { setupRoutes } from "./routes/setup.ts";
 import { workRoutes } from "./routes/work.ts";
+import { workforceRoutes } from "./routes/workforce.ts";
 
 export const ROUTES = {
   ...workRoutes,
   ...orgRoutes,
   ...governanceRoutes,
+  ...workforceRoutes,
+  ...routineRoutes,
   ...setupRoutes,
   ...runnerRoutes,
 };

@@ -1,9 +1,15 @@
 import { z } from "zod";
-import { BriefFacts } from "./brief.ts";
+import { BriefFacts, Scenario } from "./brief.ts";
 import { Engine, Protocol } from "./config.ts";
 import { HostPattern } from "./hosts.ts";
 import { Commands } from "./org.ts";
-import { IntegrateResult, JudgeResult, PlanResult, WorkResult } from "./results.ts";
+import {
+  IntegrateResult,
+  JudgeResult,
+  MAX_DOCUMENT_CHARACTERS,
+  PlanResult,
+  WorkResult,
+} from "./results.ts";
 import { Commit, Finding } from "./task.ts";
 import { Trust } from "./trust.ts";
 import { Service } from "./workspace.ts";
@@ -35,6 +41,9 @@ const Job = z.discriminatedUnion("kind", [
     kind: z.literal("baseline"),
     commit: Commit,
     detect: z.boolean().describe("Find the repository's commands, in place of running them"),
+    merge: z
+      .array(Commit)
+      .describe("Or else merge these into it: the work of the goals that it follows"),
   }),
   z.object({
     kind: z.literal("trial"),
@@ -53,7 +62,13 @@ const Job = z.discriminatedUnion("kind", [
     checkpointSeconds: z.number(),
     agent: AgentOrder,
   }),
-  z.object({ kind: z.literal("verify"), base: Commit, commit: Commit, agent: AgentOrder }),
+  z.object({
+    kind: z.literal("verify"),
+    base: Commit,
+    commit: Commit,
+    agent: AgentOrder.optional(),
+    scenarios: z.array(Scenario),
+  }),
   z.object({
     kind: z.literal("land"),
     tip: Commit,
@@ -72,8 +87,12 @@ export const Assignment = z.object({
   employee: z.string().optional(),
   remote: z.string(),
   goalBase: Commit,
+  trustedBase: Commit.describe(
+    "The base as it was submitted, which no agent of another goal added to",
+  ),
   ownRef: z.string(),
   commands: Commands,
+  required: z.array(z.string()).describe("More commands that must exit 0, after the tests"),
   commandTimeoutSeconds: z.number(),
   allowedHosts: z.array(z.string()),
   trust: Trust,
@@ -109,7 +128,7 @@ export const Shelved = z.object({ commit: Commit, bundle: z.base64().max(MAX_BUN
 export type Shelved = z.infer<typeof Shelved>;
 
 export const CommandRun = z.object({
-  name: z.string().max(20).describe("`setup`, `test`, or a scenario's id"),
+  name: z.string().max(20).describe("`setup`, `test`, `command`, or a scenario's id"),
   command: z.string(),
   exitCode: z.number().nullable().describe("Null when a signal ended it"),
   timedOut: z.boolean(),
@@ -127,7 +146,7 @@ export function describeExit(run: Pick<CommandRun, "exitCode" | "timedOut" | "se
   return run.exitCode === null ? "was killed by a signal" : `exited with code ${run.exitCode}`;
 }
 
-const Runs = z.array(CommandRun).max(110);
+const Runs = z.array(CommandRun).max(130);
 const Reason = z.string().max(20_000);
 const Paths = z.array(z.string());
 
@@ -139,6 +158,7 @@ export const Outcome = z.discriminatedUnion("kind", [
     commands: Commands,
     hosts: z.array(HostPattern).max(20).optional(),
   }),
+  z.object({ kind: z.literal("based"), commit: Commit.optional(), conflicts: Paths }),
   z.object({ kind: z.literal("tried"), findings: z.array(Finding).max(20) }),
   z.object({ kind: z.literal("planned"), result: PlanResult }),
   z.object({ kind: z.literal("integrated"), result: IntegrateResult }),
@@ -179,6 +199,11 @@ export const Report = z.object({
     .max(MAX_DIFF_BYTES + 200)
     .optional()
     .describe("From `work`, the task's diff. From `land`, the goal's"),
+  document: z
+    .string()
+    .max(MAX_DOCUMENT_CHARACTERS)
+    .optional()
+    .describe("From `work`, the text of a document or a finding"),
 });
 export type Report = z.infer<typeof Report>;
 

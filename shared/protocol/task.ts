@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { Gate } from "./approvals.ts";
+import { Obligation, Obligations, OutcomeKind } from "./done.ts";
 import { Usd } from "./money.ts";
 import { Trust } from "./trust.ts";
 import { closedObject } from "./validation.ts";
@@ -43,11 +45,15 @@ const HoldReason = z.enum([
   "needs_human",
   "no_reviewer",
   "no_test_command",
+  "paused",
   "provider",
+  "provider_limit",
+  "routine",
   "sandbox",
   "scenario",
   "secret",
   "stranded",
+  "unassigned",
   "unpriced_model",
 ]);
 
@@ -79,6 +85,17 @@ export const Finding = z
   .meta({ id: "Finding" });
 export type Finding = z.infer<typeof Finding>;
 
+/** Where a goal came from. A program that submits goals can name itself, and its own record. */
+export const Origin = closedObject({
+  kind: z
+    .string()
+    .regex(/^[a-z][\w.-]{0,39}$/)
+    .describe("Such as `cli`, `api`, `library`, `routine` or `follow_up`"),
+  id: z.string().max(300).optional(),
+  revision: z.number().optional().describe("Of the routine that fired it"),
+});
+export type Origin = z.infer<typeof Origin>;
+
 export const TaskSummary = z
   .object({
     id: z.string(),
@@ -87,7 +104,9 @@ export const TaskSummary = z
     assignee: z.string().nullable().describe("Null until one of the manager's engineers takes it"),
     attempts: z.number(),
     spentUsd: z.number().describe("With the spend of its children, and of beats still running"),
-    dependsOn: z.array(z.string()),
+    computeUsd: z.number().default(0).describe("The part of that which is Fargate time"),
+    dependsOn: z.array(z.string()).describe("For a goal, other goals or their tasks"),
+    outcome: OutcomeKind.default("code"),
     running: BeatKind.optional().describe("The beat that is running now"),
     hold: Hold.optional(),
     reason: z.string().optional().describe("Why it ended"),
@@ -101,6 +120,11 @@ export const TaskView = TaskSummary.extend({
   intent: z.string(),
   criteria: z.array(z.string()),
   goal: z.string(),
+  parent: z.string().optional(),
+  requester: z.string().optional(),
+  origin: Origin.optional(),
+  done: z.array(Obligation).default([]).describe("Its definition of done"),
+  document: z.string().optional().describe("The text of a `doc` or a `finding`"),
   repo: z.string(),
   remote: z
     .string()
@@ -136,6 +160,14 @@ export const Submission = closedObject({
   priority: Priority.optional(),
   budgetUsd: Usd.optional(),
   trust: Trust.optional(),
+  after: z
+    .array(z.string().max(200))
+    .max(20)
+    .optional()
+    .describe("Goals or tasks that must be done first"),
+  done: Obligations.optional().describe("Its definition of done, in place of its role's"),
+  gates: z.array(Gate).max(4).optional().describe("Where it waits for a person"),
+  origin: Origin.optional(),
 });
 export type Submission = z.infer<typeof Submission>;
 
@@ -145,6 +177,19 @@ export const RetryOptions = closedObject({
   dropScenario: z.string().max(20).optional(),
 });
 export type RetryOptions = z.infer<typeof RetryOptions>;
+
+export const DoneRevision = closedObject({
+  add: Obligations.prefault([]).describe("These apply at once"),
+  remove: Obligations.prefault([]).describe("These stay in force until a person approves"),
+});
+export type DoneRevision = z.infer<typeof DoneRevision>;
+
+export const DoneView = z.object({
+  task: z.string(),
+  obligations: z.array(Obligation),
+  pending: z.object({ approval: z.string(), remove: z.array(Obligation) }).optional(),
+});
+export type DoneView = z.infer<typeof DoneView>;
 
 export const BudgetRaise = closedObject({
   usd: Usd.describe("The new cap"),

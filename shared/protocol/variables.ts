@@ -41,6 +41,8 @@ const SECRET_VALUES = [
   /\b(glpat|xox[abeprs]|pypi)-[\w-]{10,}/,
   /\b(AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{30,}/,
   /-----BEGIN [A-Z ]*PRIVATE KEY-----|\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\./,
+  // Whoever knows one of these addresses can post to it.
+  /hooks\.slack\.com\/|discord(app)?\.com\/api\/webhooks\//,
   // A password in an address, unless that is of a throwaway service beside the tests.
   /:\/\/[^\s/:@]*:[^\s/@]+@(?!(localhost|127\.0\.0\.1)([:/]|$))/,
   /^(?=.*[a-z])(?=.*[A-Z])(?=(.*\d){3})[A-Za-z0-9+=]{32,}$/,

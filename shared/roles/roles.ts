@@ -1,49 +1,74 @@
-import type { Obligation } from "../ledger/rows/task.ts";
+import type { Obligation } from "../protocol/done.ts";
 import type { Employee } from "../protocol/org.ts";
-import type { ModelTier } from "../protocol/provider.ts";
+import { Role, type RoleInput } from "../protocol/role.ts";
+import analyst from "./harness/analyst.md";
+import pm from "./harness/pm.md";
 
-/** A role is data. The kernel acts on its `duty`, never on its name. */
-export interface Role {
-  duty: "manage" | "build" | "review" | "learn" | "evolve";
-  tier: ModelTier;
-  beatBudgetUsd: number;
-  /** The definition of done of a task that is given to this role. */
-  obligations: Obligation[];
+const DEFINITIONS: RoleInput[] = [
+  {
+    name: "manager",
+    description: "Splits a large piece of work among a team of their own",
+    duty: "manage",
+    tier: "strong",
+    beatBudgetUsd: 5,
+    remembers: "team",
+  },
+  { name: "engineer", description: "Changes the code" },
+  {
+    name: "reviewer",
+    description: "Judges others' work",
+    duty: "review",
+    tier: "strong",
+    beatBudgetUsd: 5,
+    remembers: "private",
+  },
+  {
+    name: "pm",
+    description: "Writes a specification for others to build from, and changes no code",
+    outcome: "doc",
+    beatBudgetUsd: 5,
+    prompt: pm,
+  },
+  {
+    name: "analyst",
+    description: "Answers a question about the code with evidence, and changes none of it",
+    outcome: "finding",
+    beatBudgetUsd: 5,
+    prompt: analyst,
+  },
+  {
+    name: "librarian",
+    description: "Takes no work in this release",
+    duty: "learn",
+    tier: "fast",
+    beatBudgetUsd: 1,
+  },
+  {
+    name: "evolver",
+    description: "Takes no work in this release",
+    duty: "evolve",
+    tier: "strong",
+    beatBudgetUsd: 5,
+  },
+];
+
+export const BUILT_IN_ROLES: Role[] = DEFINITIONS.map((role) => Role.parse(role));
+
+export const CODE_DONE: Obligation[] = [{ kind: "tests" }, { kind: "review" }];
+
+/** The definition of done of a task that is given to this role. */
+export function doneFor({ done, outcome }: Role): Obligation[] {
+  return done ?? (outcome === "code" ? CODE_DONE : [{ kind: "review" }]);
 }
 
-const TESTED_AND_REVIEWED: Obligation[] = [{ kind: "tests" }, { kind: "review" }];
-
-export const ENGINEER: Role = {
-  duty: "build",
-  tier: "balanced",
-  beatBudgetUsd: 8,
-  obligations: TESTED_AND_REVIEWED,
-};
-
-const ROLES = new Map<string, Role>([
-  [
-    "manager",
-    { duty: "manage", tier: "strong", beatBudgetUsd: 5, obligations: TESTED_AND_REVIEWED },
-  ],
-  ["engineer", ENGINEER],
-  ["reviewer", { duty: "review", tier: "strong", beatBudgetUsd: 5, obligations: [] }],
-  ["librarian", { duty: "learn", tier: "fast", beatBudgetUsd: 1, obligations: [] }],
-  ["evolver", { duty: "evolve", tier: "strong", beatBudgetUsd: 5, obligations: [] }],
-]);
-
-export const ROLE_NAMES = [...ROLES.keys()];
-
-export function roleOf(employee: Employee): Role {
-  const role = ROLES.get(employee.role);
-  if (role === undefined)
-    throw new Error(`${employee.name} has the unknown role "${employee.role}".`);
-  return role;
+export function takesTasks({ duty }: Role): boolean {
+  return duty === "build" || duty === "manage";
 }
 
 export const DEFAULT_TEAM: Employee[] = [
-  { name: "lead", role: "manager", slots: 1 },
-  { name: "dev", role: "engineer", reportsTo: "lead", slots: 3 },
-  { name: "critic", role: "reviewer", reportsTo: "lead", slots: 3 },
-  { name: "scribe", role: "librarian", reportsTo: "lead", slots: 1 },
-  { name: "tuner", role: "evolver", reportsTo: "lead", slots: 1 },
+  { name: "lead", role: "manager", slots: 1, status: "active" },
+  { name: "dev", role: "engineer", reportsTo: "lead", slots: 3, status: "active" },
+  { name: "critic", role: "reviewer", reportsTo: "lead", slots: 3, status: "active" },
+  { name: "scribe", role: "librarian", reportsTo: "lead", slots: 1, status: "active" },
+  { name: "tuner", role: "evolver", reportsTo: "lead", slots: 1, status: "active" },
 ];

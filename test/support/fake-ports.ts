@@ -8,6 +8,7 @@ export const BASE = "b".repeat(40);
 export function fakePorts() {
   const blobs = new Map();
   const secrets = new Map([["ref:env/KEY", "provider-key"]]);
+  const posts = [];
   let now = Date.UTC(2026, 11, 25);
   const queue = {
     messages: [],
@@ -44,6 +45,10 @@ export function fakePorts() {
       resolve: async (reference) => secrets.get(reference),
       put: async (name, value) => void secrets.set(`ref:secret/${name}`, value),
       remove: async (name) => void secrets.delete(`ref:secret/${name}`),
+    },
+    webhooks: {
+      posts,
+      post: async (url, body) => void posts.push({ url, ...body }),
     },
     clock: {
       now: () => now,

@@ -1,18 +1,31 @@
+import { goalOf } from "../../ledger/ids.ts";
 import { Reader } from "../../ledger/reader.ts";
 import { type Approval, Approvals } from "../../ledger/rows/approval.ts";
-import { type Task, Tasks } from "../../ledger/rows/task.ts";
+import { Tasks } from "../../ledger/rows/task.ts";
 import type { ApprovalView, Ruling } from "../../protocol/approvals.ts";
-import type { Person } from "../access/tokens.ts";
+import type { EventType } from "../../protocol/events.ts";
+import { mayAct, type Person } from "../access/tokens.ts";
+import { announce } from "../org/announce.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
-import { reject } from "../work/after-work.ts";
+import { type Command, transact } from "../transact.ts";
 import { changeGoal } from "../work/change-goal.ts";
 import { taskOf } from "../work/goal-state.ts";
-import { addNote, advance, end } from "../work/transitions.ts";
-import { pendingClearance, withoutClearance } from "./gates.ts";
+import { findFooting, recordGoal } from "../work/submit.ts";
+import { endedBadly } from "../work/transitions.ts";
+import { employ, toEmployee } from "../workforce/hire.ts";
+import { openWorkforce } from "../workforce/staff.ts";
+import { applyRuling } from "./effects.ts";
+import { pendingClearance } from "./gates.ts";
 import { viewApproval } from "./list.ts";
 
 const STATUS = { approve: "approved", deny: "denied", revise: "returned" } as const;
+
+interface Effect {
+  /** Does what the decision calls for. It may add to the approval's record. */
+  apply(approval: Approval): Promise<Partial<Approval> | Refusal | undefined>;
+  tell(type: EventType, message: string): void;
+}
 
 /** The decision, its effect and its event commit together, once. */
 export async function decide(
@@ -24,46 +37,97 @@ export async function decide(
   const found = await findApproval(new Reader(ports.store), name);
   if (isRefusal(found)) return found;
   const request = ports.random.text(16);
-  return await changeGoal(ports, found.id, async (draft) => {
-    const approval = (await draft.command.get(Approvals, found.id)) ?? found;
-    if (approval.decision?.request === request) return viewApproval(approval);
-    if (approval.status !== "pending") return alreadyClosed(approval);
 
+  const record = async (
+    command: Command,
+    { apply, tell }: Effect,
+  ): Promise<ApprovalView | Refusal> => {
+    const approval = (await command.get(Approvals, found.id)) ?? found;
+    if (approval.decision?.request === request) return viewApproval(approval);
+    const objection = whyNot(approval, ruling, person);
+    if (objection !== undefined) return objection;
     const status = STATUS[ruling.decision];
-    const decision = { by: person.name, at: draft.now, note: ruling.note, request };
-    const decided = { ...approval, status, decision };
-    const task = taskOf(draft, approval.task ?? "");
-    draft.command.put(Approvals, decided);
-    draft.emit(`approval.${status}`, task, `${person.name} ${status} ${approval.id}`);
-    draft.put(afterRuling(task, ruling, person.name));
+    tell(
+      `approval.${status}`,
+      `${person.name} ${status} ${approval.id}${ruling.note ? `: ${ruling.note}` : ""}`,
+    );
+    const more = await apply(approval);
+    if (isRefusal(more)) return more;
+    const decision = { by: person.name, at: command.now, note: ruling.note, request };
+    const decided = { ...approval, ...more, status, decision };
+    command.put(Approvals, decided);
     return viewApproval(decided);
-  });
+  };
+
+  if (found.hire === undefined && found.followUp === undefined) {
+    return await changeGoal(ports, found.id, (draft) =>
+      record(draft.command, {
+        apply: (approval) => applyRuling(draft, approval, ruling, person.name),
+        tell: (type, message) => draft.emit(type, taskOf(draft, found.task ?? ""), message),
+      }),
+    );
+  }
+  return await transact(ports, (command) =>
+    record(command, {
+      apply: async (approval) =>
+        ruling.decision === "approve" ? await carryOut(command, approval, person.name) : undefined,
+      tell: (type, message) => announce(command, type, found.kind, message),
+    }),
+  );
 }
 
-function afterRuling(task: Task, { decision, note }: Ruling, person: string): Task {
-  if (decision === "approve") {
-    return { ...task, clearances: task.clearances?.map((one) => ({ ...one, granted: true })) };
+function whyNot(approval: Approval, { decision }: Ruling, person: Person): Refusal | undefined {
+  const { id, kind, status, approvers, requester } = approval;
+  if (status !== "pending") {
+    const by = approval.decision === undefined ? "" : ` by ${approval.decision.by}`;
+    return refuse("conflict", `${id} was already ${status}${by}. Nothing was changed.`);
   }
-  const open = withoutClearance(task, "result");
-  if (decision === "deny")
-    return end(open, "cancelled", `denied by ${person}${note ? `: ${note}` : ""}`);
-  const text = `${person} asked for a revision: ${note}`;
-  if (task.delegation !== undefined) return addNote(advance(open, "integrate"), text);
-  return reject({ ...open, lastAttempt: open.lastAttempt + 1 }, text).task;
+  if (approvers?.includes(person.name) === false) {
+    return refuse(
+      "forbidden",
+      `${id} is for ${approvers.join(" or ")} to decide, and you are ${person.name}.`,
+    );
+  }
+  if (kind === "hire" && !mayAct(person, "admin"))
+    return refuse("forbidden", "Only an admin decides a hire.");
+  const isOwn = kind === "risk" && decision === "approve" && person.name === requester;
+  return isOwn
+    ? refuse("forbidden", "You requested this high-risk change, so someone else must approve it.")
+    : undefined;
+}
+
+/** A hire, or a follow-up goal. */
+async function carryOut(
+  command: Command,
+  approval: Approval,
+  person: string,
+): Promise<Partial<Approval> | Refusal | undefined> {
+  const { hire, followUp, task = "" } = approval;
+  if (hire !== undefined) {
+    const org = await openWorkforce(command);
+    return isRefusal(org) ? org : await employ(command, org, toEmployee(org, hire), person);
+  }
+  if (followUp === undefined) return undefined;
+  const footing = await findFooting(command.ports, followUp);
+  if (isRefusal(footing)) return footing;
+  const first = await command.get(Tasks, goalOf(task));
+  const submission = {
+    ...followUp,
+    after: first === undefined || endedBadly(first) ? undefined : [first.id],
+    origin: { kind: "follow_up", id: approval.id },
+  };
+  const refusal = await recordGoal(command, { ...footing, submission, requester: person });
+  return refusal ?? { followUp: { ...followUp, goal: footing.id } };
 }
 
 async function findApproval(reader: Reader, name: string): Promise<Approval | Refusal> {
   const direct = await reader.get(Approvals, name);
   const task = direct === undefined ? await reader.get(Tasks, name) : undefined;
-  const pending = task && pendingClearance(task);
+  const pending = task && (pendingClearance(task)?.id ?? task.loosening);
+  const found =
+    direct ?? (pending === undefined ? undefined : await reader.get(Approvals, pending));
   return (
-    direct ??
-    (pending && (await reader.get(Approvals, pending.id))) ??
-    refuse("not_found", `There is no approval "${name}". See \`downbeat approvals\`.`)
+    found ??
+    refuse("not_found", `There is no pending approval "${name}". See \`downbeat approvals\`.`)
   );
-}
-
-function alreadyClosed({ id, status, decision }: Approval): Refusal {
-  const by = decision === undefined ? "" : ` by ${decision.by}`;
-  return refuse("conflict", `${id} was already ${status}${by}. Nothing was changed.`);
 }

@@ -2,65 +2,116 @@ import { approvalId } from "../../ledger/ids.ts";
 import type { Clearance, Task } from "../../ledger/rows/task.ts";
 import type { Gate } from "../../protocol/approvals.ts";
 import { trustOf } from "../trust/posture.ts";
-import type { GoalState } from "../work/goal-state.ts";
+import { ancestorsOf, childrenOf, type GoalState } from "../work/goal-state.ts";
 import { hold, isFinal, isPastReturn, release } from "../work/transitions.ts";
 
 // What a task needs follows from how it stands, so no retry or reopening gets round a gate: the
 // question is simply asked again.
 
-type Question = Pick<Clearance, "gate" | "subject"> & { detail: string };
+type Question = Pick<Clearance, "gate" | "subject" | "approvers"> & { reason?: string };
+
+/** What a gate is about, if the task has come to it. */
+function subjectAt(gate: Gate, task: Task, state: GoalState): string | undefined {
+  const { step, change, delegation } = task;
+  if (gate === "start") return "";
+  if (gate !== "plan") return step === "land" ? change?.commit : undefined;
+  if (step !== "integrate" || childrenOf(state, task).every(isFinal)) return undefined;
+  return `plan ${delegation?.plans}`;
+}
 
 /** The approvals that a task must have to go on from where it is. */
 function questionsFor(task: Task, state: GoalState): Question[] {
-  if (isFinal(task) || task.step !== "land" || task.change === undefined) return [];
-  const subject = task.change.commit;
-  // A goal's tasks land on a ref that starts no CI. What needs a person is the goal's publication.
-  if (task.parent !== undefined || trustOf(state, task) !== "low") return [];
-  const look = `Read it with \`downbeat diff ${task.id}\`.`;
-  const detail = `It is verified, and as low-trust work it lands only with an approval. ${look}`;
-  return [{ gate: "result", subject, detail }];
+  if (isFinal(task) || isPastReturn(task)) return [];
+  const gates: Omit<Question, "subject">[] = [
+    ...(task.gates ?? []),
+    ...task.obligations.flatMap((one) =>
+      one.kind === "approval" ? { gate: "result" as const, approvers: one.by } : [],
+    ),
+  ];
+  // A goal's tasks land on a ref that starts no CI. What needs a person is the goal's own landing.
+  const isLanding = task.step === "land" && task.parent === undefined;
+  if (isLanding && trustOf(state, task) === "low" && !gates.some(({ gate }) => gate === "result")) {
+    gates.push({ gate: "result", reason: "It is low-trust work" });
+  }
+  return gates.flatMap(({ gate, approvers, reason }) => {
+    const subject = subjectAt(gate, task, state);
+    return subject === undefined ? [] : { gate, subject, approvers, reason };
+  });
 }
 
-function answers({ gate, subject }: Clearance, question: Question): boolean {
-  return gate === question.gate && subject === question.subject;
+function answers(clearance: Clearance, { gate, subject, approvers }: Question): boolean {
+  return (
+    clearance.gate === gate &&
+    clearance.subject === subject &&
+    String(clearance.approvers) === String(approvers)
+  );
 }
 
-function openQuestion(task: Task, state: GoalState): Question | undefined {
-  return questionsFor(task, state).find(
+function openQuestions(task: Task, state: GoalState): Question[] {
+  return questionsFor(task, state).filter(
     (question) => !task.clearances?.some((one) => one.granted && answers(one, question)),
   );
 }
 
 export function isGated(task: Task, state: GoalState): boolean {
-  return !isPastReturn(task) && openQuestion(task, state) !== undefined;
+  return openQuestions(task, state).length > 0;
+}
+
+/** A gate on a manager holds back all below it. The baseline need not wait for a plan's. */
+export function isBehindGate(task: Task, state: GoalState): boolean {
+  const stops = ({ gate }: Question): boolean => gate === "start" || task.step !== "baseline";
+  return (
+    !isPastReturn(task) &&
+    ancestorsOf(state, task).some((one) => openQuestions(one, state).some(stops))
+  );
 }
 
 export function pendingClearance({ clearances }: Task): Clearance | undefined {
   return clearances?.find(({ granted }) => !granted);
 }
 
-export function withoutClearance(task: Task, gate: Gate): Task {
-  return { ...task, clearances: task.clearances?.filter((one) => one.gate !== gate) };
+export function withoutPending(task: Task): Task {
+  return { ...task, clearances: task.clearances?.filter(({ granted }) => granted) };
 }
 
 /** Holds a task at a gate, with one pending approval, and lets it go when nothing is asked. */
 export function mindGates(task: Task, state: GoalState): Task | undefined {
-  const question = isPastReturn(task) ? undefined : openQuestion(task, state);
-  const pending = pendingClearance(task);
-  if (pending !== undefined && !(question && answers(pending, question))) {
-    return withoutClearance(task, pending.gate);
+  if (task.loosening !== undefined && (task.status === "done" || task.status === "cancelled")) {
+    return { ...task, loosening: undefined };
   }
+  const [question] = openQuestions(task, state);
+  const pending = pendingClearance(task);
+  if (pending !== undefined && !(question && answers(pending, question)))
+    return withoutPending(task);
   if (question === undefined) return task.hold?.reason === "approval" ? release(task) : undefined;
 
   const asked = (task.asked ?? 0) + (pending ? 0 : 1);
-  const id = approvalId(task.id, asked);
+  const id = pending?.id ?? approvalId(task.id, asked);
   const next = `downbeat approve ${id}`;
   // Any other hold must be cleared first, and would be lost under this one.
-  if (task.hold !== undefined && (task.hold.reason !== "approval" || task.hold.next === next)) {
+  if (task.hold !== undefined && (task.hold.reason !== "approval" || task.hold.next === next))
     return undefined;
-  }
-  const { gate, subject, detail } = question;
-  const others = withoutClearance(task, gate).clearances ?? [];
-  const clearances = [...others, { id, gate, subject, granted: false }];
+  const { gate, subject, approvers } = question;
+  const standing = (task.clearances ?? []).filter(
+    (one) => one.granted && (one.gate !== gate || one.subject === subject),
+  );
+  const clearances = [...standing, { id, gate, subject, approvers, granted: false }];
+  const detail = explain(task, question, state);
   return hold({ ...task, asked, clearances }, { reason: "approval", detail, next }, state.now);
+}
+
+function explain({ id }: Task, { gate, approvers, reason }: Question, { goal }: GoalState): string {
+  const what = {
+    start: `It may not start without an approval. See \`downbeat show ${id}\`.`,
+    plan: `Its plan needs an approval. See \`downbeat show ${id}\`.`,
+    result: `It is verified, and needs an approval. See \`downbeat diff ${id}\`.`,
+    risk: `It is high-risk, and needs the approval of someone other than ${goal.requester}. See \`downbeat diff ${id}\`.`,
+  }[gate];
+  return [
+    reason && `${reason.replace(/\.$/, "")}.`,
+    what,
+    approvers && `It is for ${approvers.join(" or ")} to decide.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

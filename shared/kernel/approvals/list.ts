@@ -30,6 +30,8 @@ export function viewApproval(approval: Approval): ApprovalView {
   return {
     ...{ id, kind, status, task, commit, detail, requester },
     createdAt: new Date(createdAt).toISOString(),
+    approvers: approval.approvers,
+    goal: approval.followUp?.goal,
     decider: decision?.by,
     decidedAt: decision && new Date(decision.at).toISOString(),
     note: decision?.note,

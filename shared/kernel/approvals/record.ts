@@ -1,31 +1,52 @@
-import { Approvals } from "../../ledger/rows/approval.ts";
+import { type Approval, Approvals } from "../../ledger/rows/approval.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { Commit } from "../../protocol/task.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 import { pendingClearance } from "./gates.ts";
 
-/** Writes the row of an approval that a move asks for, and closes that of one which it drops. */
+export function requestApproval(
+  draft: GoalDraft,
+  task: Task,
+  asked: Omit<Approval, "status" | "task" | "createdAt">,
+): void {
+  draft.command.put(Approvals, {
+    ...asked,
+    status: "pending",
+    task: task.id,
+    createdAt: draft.now,
+  });
+  draft.emit("approval.requested", task, `${asked.id} (${asked.kind})`);
+  // One at a gate is told of as its task's hold.
+  if (task.hold?.reason !== "approval")
+    draft.notices.push(asked.detail, `Next: downbeat approve ${asked.id}`);
+}
+
+/** Writes the row of an approval that a move asks for, and closes those that it drops undecided. */
 export async function recordApprovals(draft: GoalDraft, before: Task, task: Task): Promise<void> {
-  const { command } = draft;
   const [dropped, asked] = [before, task].map(pendingClearance);
+  if (before.loosening !== task.loosening) await withdraw(draft, task, before.loosening);
   if (dropped?.id === asked?.id) return;
-  if (dropped !== undefined) {
-    const row = await command.get(Approvals, dropped.id);
-    if (row === undefined) command.delete(Approvals, dropped.id);
-    else command.put(Approvals, { ...row, status: "withdrawn" });
-    draft.emit("approval.withdrawn", task, `${dropped.id} no longer needs a decision`);
-  }
-  if (asked !== undefined) {
-    command.put(Approvals, {
-      id: asked.id,
-      kind: asked.gate,
-      status: "pending",
-      task: task.id,
-      commit: Commit.safeParse(asked.subject).data,
-      detail: task.hold?.detail ?? "",
-      requester: draft.goal.requester,
-      createdAt: draft.now,
-    });
-    draft.emit("approval.requested", task, `${asked.id}, at the ${asked.gate} gate`);
-  }
+  await withdraw(draft, task, dropped?.id);
+  if (asked === undefined) return;
+  const { id, gate: kind, subject, approvers } = asked;
+  const opener = task.gates?.find(({ gate }) => gate === kind)?.by;
+  const requester = (kind !== "risk" && opener) || draft.goal.requester;
+  const commit = Commit.safeParse(subject).data;
+  requestApproval(draft, task, {
+    id,
+    kind,
+    commit,
+    approvers,
+    requester,
+    detail: task.hold?.detail ?? "",
+  });
+}
+
+async function withdraw(draft: GoalDraft, task: Task, id: string | undefined): Promise<void> {
+  if (id === undefined || id === draft.decided) return;
+  const row = await draft.command.get(Approvals, id);
+  // It was asked for in this very command.
+  if (row === undefined) draft.command.delete(Approvals, id);
+  else draft.command.put(Approvals, { ...row, status: "withdrawn" });
+  draft.emit("approval.withdrawn", task, `${id} no longer needs a decision`);
 }

@@ -1,9 +1,9 @@
 import { type Beat, Beats, type Meter } from "../../ledger/rows/beat.ts";
-import { Goals } from "../../ledger/rows/goal.ts";
 import type { Micros } from "../../protocol/money.ts";
 import type { Ports } from "../ports.ts";
 import { type Command, transact } from "../transact.ts";
-import { freeBudget, type Grant, grantCall, inHand, type Quote, worstCase } from "./meter.ts";
+import { openLender } from "./lender.ts";
+import { type Grant, grantCall, inHand, type Quote, worstCase } from "./meter.ts";
 
 /**
  * Stands until the call is settled, so that a beat which dies waiting is not the agent's failure.
@@ -28,8 +28,9 @@ export function reserveCall(
 
     // If an earlier try landed after all, this one replaces its reservation.
     const meter = withoutCall(beat.meter, call);
-    const goal = inHand(meter) >= worstCase(quote) ? undefined : await command.get(Goals, id);
-    const grant = grantCall(meter, goal ? freeBudget(goal.budget) : 0, quote);
+    const lender =
+      inHand(meter) >= worstCase(quote) ? undefined : await openLender(command, id, beat.employee);
+    const grant = grantCall(meter, lender ?? { free: 0, scope: "goal" }, quote);
     if (grant.kind === "short") putMeter(command, beat, { ...meter, stop: grant.shortage });
     if (grant.kind !== "granted") return grant;
 
@@ -41,12 +42,7 @@ export function reserveCall(
       reserved,
       trouble,
     });
-    if (goal !== undefined && grant.draw > 0) {
-      command.put(Goals, {
-        ...goal,
-        budget: { ...goal.budget, lent: goal.budget.lent + grant.draw },
-      });
-    }
+    lender?.lend(grant.draw);
     return grant;
   });
 }
@@ -66,15 +62,9 @@ export function settleCall(
     if (beat?.meter.reserved[call] === undefined) return;
     const meter = withoutCall(beat.meter, call);
     const spent = meter.spent + cost;
-    // What an underestimate cost beyond the allowance must be kept from the goal's other beats.
+    // What an underestimate cost beyond the allowance must be kept from other beats.
     const overdraft = Math.max(0, -inHand({ ...meter, spent }));
-    const goal = overdraft > 0 ? await command.get(Goals, id) : undefined;
-    if (goal !== undefined) {
-      command.put(Goals, {
-        ...goal,
-        budget: { ...goal.budget, lent: goal.budget.lent + overdraft },
-      });
-    }
+    if (overdraft > 0) (await openLender(command, id, beat.employee)).lend(overdraft);
     const allowance = meter.allowance + overdraft;
     putMeter(command, beat, { ...meter, spent, allowance, stop: meter.stop ?? stop, trouble });
   });
@@ -89,7 +79,7 @@ export function flagMeter(
   return transact(ports, async (command) => {
     const beat = await command.get(Beats, id);
     if (beat === undefined || beat.end !== undefined) return;
-    putMeter(command, beat, { ...beat.meter, ...flags });
+    putMeter(command, beat, { ...beat.meter, ...flags, stop: beat.meter.stop ?? flags.stop });
   });
 }
 

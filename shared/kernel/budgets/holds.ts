@@ -1,20 +1,28 @@
 import type { Meter } from "../../ledger/rows/beat.ts";
-import type { Goal } from "../../ledger/rows/goal.ts";
 import type { StoredHold, Task } from "../../ledger/rows/task.ts";
 import { formatUsd, type Micros, toUsd } from "../../protocol/money.ts";
-import { freeBudget } from "./meter.ts";
+import { ORG } from "../../protocol/names.ts";
+import type { GoalState } from "../work/goal-state.ts";
+import { findAccount, freeIn, goalPurse, type Purse, purseOf } from "./accounts.ts";
+import { dayOf, nextRelief } from "./windows.ts";
 
-type NewHold = Omit<StoredHold, "since">;
+export type NewHold = Omit<StoredHold, "since">;
 
 /** The hold for a beat whose calls the gateway stopped. */
 export function meterHold(
   task: Task,
   { stop, cap, spent }: Meter,
-  goal: Goal,
+  state: GoalState,
 ): NewHold | undefined {
-  if (stop === undefined) return undefined;
+  if (stop === undefined || stop.kind === "paused") return undefined;
   if (stop.kind === "unpriced") return unpricedHold(task, stop.model);
-  if (stop.scope === "goal") return goalCapHold(goal, stop.needs);
+  if (stop.scope !== "beat") {
+    return capHold(
+      purseIn(state, stop.scope === "goal" ? undefined : stop.scope),
+      stop.needs,
+      state.now,
+    );
+  }
   const flag = task.parent === undefined ? " --beat" : "";
   return {
     reason: "budget",
@@ -23,25 +31,41 @@ export function meterHold(
   };
 }
 
-/** Spares a runner that could not make one call. */
-export function emptyBudgetHold(task: Task, goal: Goal): NewHold | undefined {
-  const callsModel = task.step !== "baseline" && task.step !== "land";
-  return callsModel && goal.budget.spent >= goal.budget.cap ? goalCapHold(goal, 1) : undefined;
+/** An account's purse, or with none the goal's own. */
+export function purseIn({ org, goal, now }: GoalState, account: string | undefined): Purse {
+  return account === undefined ? goalPurse(goal) : purseOf(findAccount(org.accounts, account), now);
 }
 
-/** The cap was raised, or other beats have given back enough of what they held. */
-export function hasBudgetAgain({ shortage }: StoredHold, { budget }: Goal): boolean {
+/** Spares a runner that could not make one call. */
+export function emptyPurseHold(purse: Purse, now: number): NewHold | undefined {
+  return purse.spent >= purse.cap ? capHold(purse, 1, now) : undefined;
+}
+
+/** The cap was raised, its window has moved on, or other beats have given back enough. */
+export function hasBudgetAgain({ shortage }: StoredHold, state: GoalState): boolean {
+  if (shortage === undefined) return false;
+  const purse = purseIn(state, shortage.account);
   return (
-    shortage !== undefined && (budget.cap > shortage.cap || freeBudget(budget) >= shortage.needs)
+    purse.cap > shortage.cap || purse.spent < shortage.spent || freeIn(purse) >= shortage.needs
   );
 }
 
-function goalCapHold({ id, budget: { cap, spent, lent } }: Goal, needs: Micros): NewHold {
+export function describePurse({ name, account }: Purse): string {
+  if (account === undefined) return "The goal";
+  return account === ORG ? "The org" : name;
+}
+
+export function capHold(purse: Purse, needs: Micros, now: number): NewHold {
+  const { name, account, cap, spent, lent, window } = purse;
+  // It has been taken away since the call was refused. The rules will clear this at once.
+  const limit = Number.isFinite(cap) ? cap : 0;
+  const relief = nextRelief(window, now);
+  const later = relief === undefined ? "" : ` Its window moves on at ${dayOf(relief)} 00:00 UTC.`;
   return {
     reason: "budget",
-    detail: `The goal reached its cap of ${dollars(cap)}. ${shortfall(spent + lent, needs)}`,
-    next: `downbeat budget raise ${id} ${suggestCap(cap, spent + needs)}`,
-    shortage: { cap, needs },
+    detail: `${describePurse(purse)} reached its cap of ${dollars(limit)}. ${shortfall(spent + lent, needs)}${later}`,
+    next: `downbeat budget raise ${name} ${suggestCap(limit, spent + needs)}`,
+    shortage: { account, cap: limit, spent, needs },
   };
 }
 
@@ -57,7 +81,7 @@ function unpricedHold(task: Task, model: string): NewHold {
 }
 
 function shortfall(used: Micros, needs: Micros): string {
-  const next = needs > 1 ? `, and the next call could cost ${dollars(needs)}` : "";
+  const next = needs > 1 ? `, and going on could cost ${dollars(needs)}` : "";
   return `${dollars(used)} is used${next}. The work so far is kept.`;
 }
 

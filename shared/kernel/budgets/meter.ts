@@ -1,21 +1,17 @@
 import type { Meter, MeterStop } from "../../ledger/rows/beat.ts";
-import type { Goal } from "../../ledger/rows/goal.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Config } from "../../protocol/config.ts";
 import { type Micros, toMicros } from "../../protocol/money.ts";
-import type { Employee } from "../../protocol/org.ts";
-import { roleOf } from "../../roles/roles.ts";
+import type { Role } from "../../protocol/role.ts";
 
-// A goal lends money to its beats, and a beat reserves it for calls. At all times
-//   beat: spent + reserved <= allowance <= cap        goal: spent + lent <= cap
-// so that beats cannot jointly pass a cap, and most calls touch only their own beat's row.
-
-type Budget = Goal["budget"];
+// A beat draws money from its goal, its employee and the org at once, and reserves it for calls:
+//   beat: spent + reserved <= allowance <= cap        each of those: spent + lent <= cap
+// So beats cannot jointly pass a cap, and most calls touch only their own beat's row.
 
 export const TRIAL_BUDGET_USD = 0.1;
 /** A reply shorter than this is not worth its input. */
 const MIN_OUTPUT_TOKENS = 256;
-/** Drawn beyond a call's need, so that the next calls need not touch the goal's row. */
+/** Drawn beyond a call's need, so that the next calls need not draw. */
 const SPARE_DRAW = toMicros(0.5);
 
 /** The worst that a call can cost. */
@@ -34,15 +30,11 @@ export type Grant =
   | { kind: "busy" }
   | { kind: "short"; shortage: Shortage };
 
-export function openMeter(task: Task, employee: Employee | undefined, config: Config): Meter {
-  const ofRole = employee && (config.beatBudgetUsd ?? roleOf(employee).beatBudgetUsd);
+export function openMeter(task: Task, role: Role | undefined, config: Config): Meter {
+  const ofRole = role && (config.beatBudgetUsd ?? role.beatBudgetUsd);
   const standard = task.step === "trial" ? TRIAL_BUDGET_USD : ofRole;
   const cap = standard === undefined ? 0 : Math.max(task.beatCap ?? 0, toMicros(standard));
   return { cap, allowance: 0, spent: 0, reserved: {} };
-}
-
-export function freeBudget({ cap, spent, lent }: Budget): Micros {
-  return Math.max(0, cap - spent - lent);
 }
 
 export function worstCase({ input, perOutputToken, outputTokens }: Quote): Micros {
@@ -58,8 +50,12 @@ export function inHand(meter: Meter): Micros {
   return meter.allowance - meter.spent - reservedTotal(meter);
 }
 
-/** Fits a call into the beat's allowance and the `free` part of its goal's budget. */
-export function grantCall(meter: Meter, free: Micros, quote: Quote): Grant {
+/** Fits a call into the beat's allowance and what the caps above it have free. */
+export function grantCall(
+  meter: Meter,
+  { free, scope }: { free: Micros; scope: string },
+  quote: Quote,
+): Grant {
   const wanted = worstCase(quote);
   const underCap = Math.max(0, meter.cap - meter.allowance);
   const drawable = Math.min(underCap, free);
@@ -74,7 +70,7 @@ export function grantCall(meter: Meter, free: Micros, quote: Quote): Grant {
 
   const shortage: Shortage = {
     kind: "budget",
-    scope: underCap < free ? "beat" : "goal",
+    scope: underCap < free ? "beat" : scope,
     needs: wanted,
   };
   const forOutput = inHand(meter) + drawable - quote.input;
@@ -86,10 +82,6 @@ export function grantCall(meter: Meter, free: Micros, quote: Quote): Grant {
 }
 
 /** A call that is still in flight when its beat ends is charged its reservation. */
-export function closeMeter(meter: Meter, budget: Budget): { meter: Meter; budget: Budget } {
-  const spent = meter.spent + reservedTotal(meter);
-  return {
-    meter: { ...meter, spent, reserved: {} },
-    budget: { ...budget, spent: budget.spent + spent, lent: budget.lent - meter.allowance },
-  };
+export function closeMeter(meter: Meter): Meter {
+  return { ...meter, spent: meter.spent + reservedTotal(meter), reserved: {} };
 }

@@ -1,11 +1,12 @@
 import { beatId } from "../../ledger/ids.ts";
 import { Beats } from "../../ledger/rows/beat.ts";
-import { formatUsd, toMicros, toUsd } from "../../protocol/money.ts";
+import { formatUsd, toMicros } from "../../protocol/money.ts";
 import type { BudgetRaise } from "../../protocol/task.ts";
 import type { Ports } from "../ports.ts";
-import { type Refusal, refuse } from "../refusal.ts";
+import type { Refusal } from "../refusal.ts";
 import { changeTask } from "../work/change-goal.ts";
 import { release } from "../work/transitions.ts";
+import { capIsHigher } from "./caps.ts";
 
 /** Sets a new cap, rather than adding to it, so that asking twice is harmless. */
 export function raiseBudget(
@@ -21,10 +22,7 @@ export function raiseBudget(
     const beatCap = Math.max(task.beatCap ?? 0, lastBeat?.meter.cap ?? 0);
     const current = ofGoal ? draft.goal.budget.cap : beatCap;
     if (cap === current) return undefined;
-    if (cap < current) {
-      const detail = `The cap is already ${formatUsd(toUsd(current))}. Give the new total, above that.`;
-      return refuse("invalid", detail);
-    }
+    if (cap < current) return capIsHigher(current);
     const what = ofGoal ? "the goal's cap" : "the cap on each beat";
     draft.emit("budget.raised", task, `${person} raised ${what} to ${formatUsd(usd)}`);
     if (ofGoal) {

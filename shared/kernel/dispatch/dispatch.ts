@@ -32,13 +32,13 @@ export async function dispatch(
   const started: string[] = [];
   if (order.reach.kind === "none") return started;
   const reader = new Reader(ports.store);
-  const org = await loadOrg(reader);
+  const moment = { org: await loadOrg(reader), now: ports.clock.now() };
   let filled = await reader.all(Slots);
 
   for (let progressed = true; progressed; ) {
     progressed = false;
-    for (const { key, pool } of await findQueued(reader, org, filled, order, mishaps)) {
-      if (findSeat(pool, org, filled) === undefined) continue;
+    for (const { key, pool } of await findQueued(reader, moment, filled, order, mishaps)) {
+      if (findSeat(pool, moment, filled) === undefined) continue;
       const start = await mishaps.contain(key.sk, async () => {
         const task = await reader.at(Tasks, key);
         return task?.pool === undefined ? undefined : await startBeat(ports, task.id);
@@ -54,16 +54,17 @@ export async function dispatch(
 
 async function findQueued(
   reader: Reader,
-  org: Org,
+  moment: { org: Org; now: number },
   filled: Slot[],
   { reach, fresh }: DispatchOrder,
   mishaps: Mishaps,
 ): Promise<Queued[]> {
+  const { org } = moment;
   const free = org.config.concurrency - countFilled(filled, ORG_SLOTS);
   if (free <= 0) return [];
   const goal = reach.kind === "goal" ? reach.goal : fresh;
   const open =
-    reach.kind === "org" ? allPools(org).filter((pool) => findSeat(pool, org, filled)) : [];
+    reach.kind === "org" ? allPools(org).filter((pool) => findSeat(pool, moment, filled)) : [];
   const found = await Promise.all([
     goal === undefined ? [] : mishaps.contain(goal, () => queuedInGoal(reader, goal)),
     ...open.map(async (pool) => {

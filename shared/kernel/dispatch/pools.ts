@@ -1,47 +1,54 @@
 import type { Task } from "../../ledger/rows/task.ts";
+import { obliges } from "../../protocol/done.ts";
 import type { Employee } from "../../protocol/org.ts";
-import { roleOf } from "../../roles/roles.ts";
-import type { Org } from "../org/org.ts";
+import { takesTasks } from "../../roles/roles.ts";
+import { employeeNamed, type Org, roleOf } from "../org/org.ts";
 import { type GoalState, parentOf } from "../work/goal-state.ts";
 
 // Each pool is a queue of its own, so that one employee's backlog never hides another's task.
 
-/** Reviewers take no tasks, so a reviewer is never a change's author. */
 export const REVIEWERS = "reviewers";
-/** Beats that need a slot of the org, but no employee. */
-export const UNSTAFFED_POOLS = ["baseline", "land", "trial"];
+/** Beats that need a slot of the org, but no employee. `verify` is for those that need no judge. */
+export const UNSTAFFED_POOLS = ["baseline", "land", "trial", "verify"];
 
 export function poolFor(task: Task, state: GoalState): string {
+  if (task.step === "verify" && obliges(task, "review")) return REVIEWERS;
   if (UNSTAFFED_POOLS.includes(task.step)) return task.step;
-  if (task.step === "verify") return REVIEWERS;
-  if (task.assignee !== undefined) return `employee/${task.assignee}`;
-  return teamPool(parentOf(state, task)?.assignee);
+  if (task.assignee === undefined) return teamPool(parentOf(state, task)?.assignee);
+  // A manager does no work itself. What it is handed goes to the first of its engineers to be free.
+  const assignee = employeeNamed(state.org, task.assignee);
+  const isManagers = assignee !== undefined && roleOf(state.org, assignee).duty === "manage";
+  return isManagers && task.step === "work" ? teamPool(task.assignee) : `employee/${task.assignee}`;
 }
 
-function poolsOf(employee: Employee): string[] {
-  const own = `employee/${employee.name}`;
-  switch (roleOf(employee).duty) {
-    case "review":
-      return [REVIEWERS];
-    case "build":
-      return [own, teamPool(employee.reportsTo)];
-    case "manage":
-      return [own];
-    default:
-      return [];
-  }
+function poolsOf(org: Org, employee: Employee): string[] {
+  const role = roleOf(org, employee);
+  if (!takesTasks(role)) return role.duty === "review" ? [REVIEWERS] : [];
+  const isEngineer = role.duty === "build" && role.outcome === "code";
+  return [`employee/${employee.name}`, ...(isEngineer ? [teamPool(employee.reportsTo)] : [])];
 }
 
 export function allPools(org: Org): string[] {
-  return [...new Set([...UNSTAFFED_POOLS, ...org.employees.flatMap(poolsOf)])];
+  return [...new Set([...UNSTAFFED_POOLS, ...org.employees.flatMap((one) => poolsOf(org, one))])];
 }
 
 export function takersOf(pool: string, org: Org): Employee[] {
-  return org.employees.filter((employee) => poolsOf(employee).includes(pool));
+  return org.employees.filter((employee) => poolsOf(org, employee).includes(pool));
+}
+
+/** Roles can change, so this is what keeps an author from reviewing, or a builder from planning. */
+export function mayTake(org: Org, employee: Employee, task: Task): boolean {
+  if (task.step === "verify") return employee.name !== task.assignee;
+  return roleOf(org, employee).duty === (task.step === "work" ? "build" : "manage");
 }
 
 /** The direct reports to whom a manager can give tasks. */
 export function teamOf(manager: string | undefined, org: Org): Employee[] {
+  return org.employees.filter((one) => one.reportsTo === manager && takesTasks(roleOf(org, one)));
+}
+
+/** Those of them who take a task that has no assignee. */
+export function engineersOf(manager: string | undefined, org: Org): Employee[] {
   return takersOf(teamPool(manager), org);
 }
 

@@ -1,7 +1,9 @@
 import type { Slot } from "../../ledger/rows/slot.ts";
+import type { Task } from "../../ledger/rows/task.ts";
 import type { Employee } from "../../protocol/org.ts";
 import type { Org } from "../org/org.ts";
-import { takersOf, UNSTAFFED_POOLS } from "./pools.ts";
+import { absenceOf } from "./obstacles.ts";
+import { mayTake, takersOf, UNSTAFFED_POOLS } from "./pools.ts";
 
 export const ORG_SLOTS = "org/";
 
@@ -19,12 +21,20 @@ export function countFilled(filled: Slot[], owner: string): number {
 }
 
 /** Who would take a beat from this pool, in which slots. The least busy employee goes first. */
-export function findSeat(pool: string, org: Org, filled: Slot[]): Seat | undefined {
+export function findSeat(
+  pool: string,
+  { org, now, task }: { org: Org; now: number; task?: Task },
+  filled: Slot[],
+): Seat | undefined {
   const orgSlot = freeSlot(filled, ORG_SLOTS, org.config.concurrency);
   if (orgSlot === undefined) return undefined;
   if (UNSTAFFED_POOLS.includes(pool)) return { slots: [orgSlot] };
   const load = (employee: Employee): number => countFilled(filled, slotsOf(employee));
-  for (const employee of takersOf(pool, org).sort((a, b) => load(a) - load(b))) {
+  const takers = takersOf(pool, org).filter(
+    (one) =>
+      absenceOf(one, org, now) === undefined && (task === undefined || mayTake(org, one, task)),
+  );
+  for (const employee of takers.sort((a, b) => load(a) - load(b))) {
     const slot = freeSlot(filled, slotsOf(employee), employee.slots);
     if (slot !== undefined) return { employee, slots: [orgSlot, slot] };
   }

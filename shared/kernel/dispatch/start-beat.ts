@@ -3,13 +3,23 @@ import { type Beat, Beats } from "../../ledger/rows/beat.ts";
 import { dutyId, OwedWork } from "../../ledger/rows/owed.ts";
 import { Slots } from "../../ledger/rows/slot.ts";
 import type { Task } from "../../ledger/rows/task.ts";
+import { subtract, unite } from "../../protocol/done.ts";
+import { type Micros, toMicros } from "../../protocol/money.ts";
+import { ORG } from "../../protocol/names.ts";
+import { CODE_DONE, doneFor } from "../../roles/roles.ts";
+import { freeIn, tightest } from "../budgets/accounts.ts";
+import { lendCompute } from "../budgets/books.ts";
+import { firstPiece } from "../budgets/compute.ts";
+import { capHold, purseIn } from "../budgets/holds.ts";
 import { openMeter } from "../budgets/meter.ts";
+import { roleOf } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal } from "../refusal.ts";
 import { claimBaseline, passBaseline } from "../repositories/baseline.ts";
 import { applyDecision, changeGoal } from "../work/change-goal.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
-import { isDueToBeCancelled } from "../work/rules.ts";
+import { belongsInQueue, isDueToBeCancelled } from "../work/rules.ts";
+import { hold, isPastReturn } from "../work/transitions.ts";
 import { CLAIM_WAIT_MS } from "./launch.ts";
 import { findSeat, type Seat } from "./slots.ts";
 
@@ -24,8 +34,14 @@ export async function startBeat(ports: Ports, id: string): Promise<Start> {
     const task = draft.tasks.get(id);
     if (task?.pool === undefined) return { kind: "skipped" };
     if (isDueToBeCancelled(task, draft)) return { kind: "skipped" };
+    // The rules then take it out of the queue.
+    if (!belongsInQueue(task, draft)) return { kind: "needless" };
     if (await isLastRunnerStopping(draft, task)) return { kind: "skipped" };
-    const seat = findSeat(task.pool, draft.org, await draft.command.all(Slots));
+    const seat = findSeat(
+      task.pool,
+      { org: draft.org, now: draft.now, task },
+      await draft.command.all(Slots),
+    );
     if (seat === undefined) return { kind: "skipped" };
 
     const beat = beatId(task.id, task.epoch + 1);
@@ -38,7 +54,9 @@ export async function startBeat(ports: Ports, id: string): Promise<Start> {
       );
       return { kind: "needless" };
     }
-    recordBeat(draft, task, beat, seat);
+    const meter = fundBeat(draft, task, seat);
+    if (meter === undefined) return { kind: "needless" };
+    recordBeat(draft, task, { id: beat, meter }, seat);
     return { kind: "started", beat };
   });
   return isRefusal(start) ? { kind: "skipped" } : start;
@@ -54,7 +72,29 @@ async function isLastRunnerStopping({ command }: GoalDraft, task: Task): Promise
   return stop?.tries === 0;
 }
 
-function recordBeat(draft: GoalDraft, task: Task, id: string, { employee, slots }: Seat): void {
+function fundBeat(draft: GoalDraft, task: Task, { employee }: Seat): Beat["meter"] | undefined {
+  const meter = openMeter(task, employee && roleOf(draft.org, employee), draft.org.config);
+  const { usdPerHour } = draft.command.ports.launcher;
+  if (!usdPerHour) return meter;
+  const compute = firstPiece(toMicros(usdPerHour));
+  return payForStart(draft, task, compute.lent) ? { ...meter, compute } : undefined;
+}
+
+/** Sets the runner's first minutes aside, or else holds the task. */
+function payForStart(draft: GoalDraft, task: Task, amount: Micros): boolean {
+  const purse = tightest(purseIn(draft, undefined), purseIn(draft, ORG));
+  const isShort = freeIn(purse) < amount && !isPastReturn(task);
+  if (isShort) draft.put(hold(task, capHold(purse, amount, draft.now), draft.now));
+  else lendCompute(draft, amount);
+  return !isShort;
+}
+
+function recordBeat(
+  draft: GoalDraft,
+  task: Task,
+  { id, meter }: Pick<Beat, "id" | "meter">,
+  { employee, slots }: Seat,
+): void {
   const { command, now } = draft;
   const beat: Beat = {
     id,
@@ -65,15 +105,19 @@ function recordBeat(draft: GoalDraft, task: Task, id: string, { employee, slots 
     seed: command.ports.random.text(40),
     createdAt: now,
     expiresAt: now + CLAIM_WAIT_MS,
-    meter: openMeter(task, employee, draft.org.config),
+    meter,
   };
   command.put(Beats, beat);
   for (const slot of slots) command.put(Slots, { id: slot, beat: id });
   command.owe({ kind: "launch", beat: id });
 
   const isWork = task.step === "work";
+  // Whoever takes a task that was for any engineer brings their role's own demands to it.
+  const taker =
+    isWork && task.assignee === undefined && employee ? doneFor(roleOf(draft.org, employee)) : [];
   draft.put({
     ...task,
+    obligations: unite(task.obligations, subtract(taker, CODE_DONE)),
     status: task.status === "ready" ? "working" : task.status,
     pool: undefined,
     epoch: task.epoch + 1,

@@ -9,7 +9,7 @@ import { clip, firstLine } from "../../protocol/text.ts";
 import { beatRef, integrationRef } from "../landing/refs.ts";
 import type { Org } from "../org/org.ts";
 import type { Blobs } from "../ports.ts";
-import { wholeText } from "../texts.ts";
+import { getBlob, wholeText } from "../texts.ts";
 import { trustOf } from "../trust/posture.ts";
 import { childrenOf, type GoalState, loadGoal, rootOf, subtreeOf } from "../work/goal-state.ts";
 import { nextMove } from "../work/rules.ts";
@@ -44,6 +44,11 @@ export async function viewTask(blobs: Blobs, picture: GoalPicture, task: Task): 
     intent: await wholeText(blobs, task.intent),
     criteria: task.criteria,
     goal: goal.id,
+    parent: task.parent,
+    requester: goal.requester,
+    origin: goal.origin,
+    done: task.obligations,
+    document: task.document && (await getBlob(blobs, task.document)),
     repo: goal.repo,
     remote: isRemoteUrl(picture.repo.url) ? picture.repo.url : undefined,
     base: goal.base,
@@ -103,11 +108,14 @@ function summarise(picture: GoalPicture, task: Task): TaskSummary {
     assignee: task.assignee ?? null,
     attempts: attemptsMade(task),
     spentUsd: toUsd(amounts.reduce((sum, amount) => sum + amount, 0)),
-    dependsOn: task.dependsOn,
+    computeUsd: toUsd(subtree.reduce((sum, { compute = 0 }) => sum + compute, 0)),
+    dependsOn:
+      (task.parent === undefined && picture.goal.after?.map(({ id }) => id)) || task.dependsOn,
+    outcome: task.outcome ?? "code",
     running: task.beat === undefined ? undefined : task.step,
     hold,
     reason: task.reason,
-    judgeOnly: untested || undefined,
+    judgeOnly: (untested && task.outcome === undefined) || undefined,
     trust: trustOf(picture, task),
   };
 }

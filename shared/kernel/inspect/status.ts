@@ -30,7 +30,7 @@ export async function readStatus(ports: Ports): Promise<StatusView> {
   const live = filled.filter(({ id }) => id.startsWith(ORG_SLOTS));
   const beats = await Promise.all(live.map(({ beat }) => reader.get(Beats, beat)));
   return {
-    moving: live.length > 0 || (await isWorkPending(reader, org)),
+    moving: live.length > 0 || (await isWorkPending(reader, org, ports.clock.now())),
     concurrency: org.config.concurrency,
     running: beats.flatMap((beat) => (beat ? viewBeat(beat) : [])),
     open: await viewGoals(ports, org, open.slice(0, OPEN_SHOWN)),
@@ -58,16 +58,19 @@ export async function hasBeenIdle(ports: Ports, forMs: number): Promise<boolean>
     after: sortable(ports.clock.now() - forMs),
     limit: 1,
   });
-  return recent.length === 0 && !(await isWorkPending(reader, await loadOrg(reader)));
+  return (
+    recent.length === 0 && !(await isWorkPending(reader, await loadOrg(reader), ports.clock.now()))
+  );
 }
 
 /**
  * Work goes from owed to queued to running, and is looked for in that order, so none slips past.
  */
-async function isWorkPending(reader: Reader, org: Org): Promise<boolean> {
+async function isWorkPending(reader: Reader, org: Org, now: number): Promise<boolean> {
   for (const { key } of await reader.find({ ...OWED_WORK, limit: OWED_READ })) {
-    // A duty that keeps failing is reported by the heartbeat, and is no reason to wait.
-    if ((await reader.at(OwedWork, key))?.tries === 0) return true;
+    const owed = await reader.at(OwedWork, key);
+    // A duty that keeps failing is no reason to wait, and neither is one for another day.
+    if (owed?.tries === 0 && (owed.dueAt <= now || owed.duty.kind === "settle")) return true;
   }
   const heads = await Promise.all(
     allPools(org).map((pool) => reader.find({ ...queueOf(pool), limit: 1 })),

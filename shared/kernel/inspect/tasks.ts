@@ -1,6 +1,8 @@
 import { Reader } from "../../ledger/reader.ts";
 import { Beats } from "../../ledger/rows/beat.ts";
+import { HELD_ROUTINES, Routines } from "../../ledger/rows/routine.ts";
 import { HELD_TASKS, Tasks } from "../../ledger/rows/task.ts";
+import type { HeldRoutine } from "../../protocol/routine.ts";
 import type { BeatView, TaskView } from "../../protocol/task.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal } from "../refusal.ts";
@@ -8,6 +10,8 @@ import { getBlob } from "../texts.ts";
 import { noSuchTask } from "../work/goal-state.ts";
 import { loadPicture, viewBeat, viewTask } from "./goal-view.ts";
 import type { Page, Paging } from "./paging.ts";
+
+const ROUTINES_SHOWN = 100;
 
 export async function readTask(ports: Ports, id: string): Promise<TaskView | Refusal> {
   const picture = await loadPicture(new Reader(ports.store), id, ports.clock.now());
@@ -32,15 +36,41 @@ export async function listBeats(
   return { items: beats.map(viewBeat), cursor: beats[limit - 1]?.id };
 }
 
-/** The held tasks, oldest hold first. */
-export async function listStuck(ports: Ports, { cursor, limit }: Paging): Promise<Page<TaskView>> {
+/** The held tasks, oldest hold first. The first page starts with the held routines. */
+export async function listStuck(
+  ports: Ports,
+  { cursor, limit }: Paging,
+): Promise<Page<TaskView | HeldRoutine>> {
   const reader = new Reader(ports.store);
   const candidates = await reader.find({ ...HELD_TASKS, after: cursor, limit });
-  const items: TaskView[] = [];
+  const items: (TaskView | HeldRoutine)[] = cursor ? [] : await heldRoutines(reader);
   for (const { key } of candidates) {
     const task = await reader.at(Tasks, key);
     const view = task?.hold && (await readTask(ports, task.id));
     if (view && !isRefusal(view)) items.push(view);
   }
   return { items, cursor: candidates[limit - 1]?.sort };
+}
+
+async function heldRoutines(reader: Reader): Promise<HeldRoutine[]> {
+  const candidates = await reader.find({ ...HELD_ROUTINES, limit: ROUTINES_SHOWN });
+  const routines = await Promise.all(candidates.map(({ key }) => reader.at(Routines, key)));
+  return routines.flatMap((routine): HeldRoutine[] => {
+    if (routine?.hold === undefined) return [];
+    const { id, hold, failures: attempts, terms } = routine;
+    const { intent, employee: assignee } = terms;
+    return [
+      {
+        id,
+        routine: true,
+        intent,
+        status: "held",
+        assignee,
+        attempts,
+        spentUsd: 0,
+        hold,
+        tasks: [],
+      },
+    ];
+  });
 }

@@ -1,6 +1,6 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import type { GoalState } from "../work/goal-state.ts";
-import { advance } from "../work/transitions.ts";
+import { advance, end, isPastReturn } from "../work/transitions.ts";
 
 // One task of a goal has the turn to land. One that is sent back for a conflict or a red merge
 // keeps it through the repair. The tip then stands still, so no repair is made stale by another
@@ -11,6 +11,16 @@ export function joinLandingQueue(task: Task, { goal }: GoalState): Task {
     ...advance(task, "land"),
     landing: task.landing ?? { ticket: goal.sequence, turn: false },
   };
+}
+
+/** Verified, and past its gates. A document is stored by now, and a manager's tasks are landed. */
+export function finishWithoutLanding(task: Task, { goal }: GoalState): Task | undefined {
+  if (task.status !== "landing" || isPastReturn(task)) return undefined;
+  if (task.outcome !== undefined)
+    return end(task, "done", `its ${task.outcome} was verified and stored`);
+  if (task.delegation === undefined) return undefined;
+  if (task.parent !== undefined) return end(task, "done", "its tasks were accepted and verified");
+  return goal.tip === goal.base ? end(task, "done", "verified; it changed no code") : undefined;
 }
 
 export function takeLandingTurn(task: Task, state: GoalState): Task | undefined {

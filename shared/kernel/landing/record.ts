@@ -1,6 +1,6 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import type { LandingIntent } from "../../protocol/runner.ts";
-import { isGated } from "../approvals/gates.ts";
+import { isBehindGate, isGated } from "../approvals/gates.ts";
 import { LEASE_LOST, underLease } from "../leases/lease.ts";
 import type { Ports } from "../ports.ts";
 import { type Refusal, refuse } from "../refusal.ts";
@@ -20,7 +20,8 @@ export function recordLanding(
     }
     if (task.landing.commit === intent.commit) return undefined;
 
-    if (isDueToBeCancelled(task, draft) || isGated(task, draft)) return LEASE_LOST;
+    if (isDueToBeCancelled(task, draft) || isGated(task, draft) || isBehindGate(task, draft))
+      return LEASE_LOST;
     if (!isProven(draft, task, intent)) {
       return refuse("forbidden", "That commit has not passed verification and the tests.");
     }

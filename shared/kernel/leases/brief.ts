@@ -1,57 +1,70 @@
 import type { Beat } from "../../ledger/rows/beat.ts";
+import type { Mail } from "../../ledger/rows/mail.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { BriefFacts, ChildOutcome } from "../../protocol/brief.ts";
+import { describeObligation } from "../../protocol/done.ts";
+import { Letter } from "../../protocol/mail.ts";
+import type { Employee } from "../../protocol/org.ts";
 import type { BriefKind } from "../../protocol/results.ts";
 import type { AgentOrder } from "../../protocol/runner.ts";
 import type { Trust } from "../../protocol/trust.ts";
 import type { Variables } from "../../protocol/variables.ts";
 import { instructionsFor } from "../../roles/harness.ts";
-import { teamOf } from "../dispatch/pools.ts";
-import { roundsLeft } from "../planning/delegate.ts";
+import { takesTasks } from "../../roles/roles.ts";
+import { recall } from "../memory/recall.ts";
+import { employeeNamed, type Org, roleOf } from "../org/org.ts";
+import { roundsLeft, teamFor } from "../planning/delegate.ts";
 import type { Blobs } from "../ports.ts";
 import { wholeText } from "../texts.ts";
-import { scenariosFor } from "../verification/scenarios.ts";
-import { childrenOf, type GoalState, rootOf } from "../work/goal-state.ts";
+import type { GoalDraft } from "../work/goal-draft.ts";
+import { childrenOf, rootOf } from "../work/goal-state.ts";
 import { attemptsMade } from "../work/transitions.ts";
 import type { Casting } from "../workforce/casting.ts";
+import { inputsFor } from "./inputs.ts";
 
 /** The beat that is being claimed. */
 export interface Subject {
-  blobs: Blobs;
-  state: GoalState;
+  state: GoalDraft;
   task: Task;
   beat: Beat;
   trust: Trust;
   /** Absent for a beat that has no agent. */
   casting?: Casting;
   roleEnv: Variables;
+  mail: Mail[];
 }
 
-export async function agentOrder(subject: Subject, kind: BriefKind): Promise<AgentOrder> {
-  const { blobs, state, task, beat, trust, casting, roleEnv: env } = subject;
-  if (casting === undefined || beat.employee === undefined) {
+export async function agentOrder(
+  subject: Subject,
+  kind: BriefKind,
+  more: Partial<BriefFacts> = {},
+): Promise<AgentOrder> {
+  const { state, task, beat, trust, casting, roleEnv: env } = subject;
+  const employee = employeeNamed(state.org, beat.employee);
+  if (casting === undefined || employee === undefined)
     throw new Error(`Beat ${beat.id} has no employee.`);
-  }
+  const { blobs } = state.command.ports;
   const { config, role, model, api } = casting;
-  const { id, label, criteria, paths, attempt } = task;
   const { agentSteps: steps, contextTokens, outputTokens } = config.limits;
   const facts: BriefFacts = {
-    kind,
-    role,
-    employee: beat.employee,
-    model,
-    api,
-    trust,
-    access: kind === "work" ? "write" : "read",
+    ...{ kind, model, api, trust },
+    role: role.name,
+    employee: employee.name,
+    manager: employee.reportsTo,
+    colleagues: colleaguesOf(state.org, employee),
+    access: kind === "work" ? role.access : "read",
     limits: { steps, contextTokens, outputTokens },
     goal: { id: state.goal.id, intent: await wholeText(blobs, rootOf(state).intent) },
-    task: { id, label, intent: await wholeText(blobs, task.intent), criteria, paths, attempt },
+    task: await describeTask(blobs, task),
     notes: await Promise.all(task.notes.map((note) => wholeText(blobs, note))),
     lessons: [],
-    mail: [],
-    ...(await factsOfKind(subject, kind)),
+    mail: subject.mail.map((mail) => Letter.parse(mail)),
+    memory: trust === "standard" ? await recall(state, employee, task) : [],
+    inputs: await inputsFor(state, task),
+    ...(await managersFacts(subject, kind)),
+    ...more,
   };
-  const instructions = instructionsFor(kind);
+  const instructions = instructionsFor(kind, facts.task.outcome, role);
   return {
     engine: config.engine,
     env,
@@ -61,18 +74,40 @@ export async function agentOrder(subject: Subject, kind: BriefKind): Promise<Age
   };
 }
 
-async function factsOfKind(
-  { blobs, state, task }: Subject,
+async function describeTask(blobs: Blobs, task: Task): Promise<BriefFacts["task"]> {
+  const { id, label, paths, attempt, obligations, outcome = "code" } = task;
+  const asked = obligations.flatMap((one) => (one.kind === "review" && one.criterion) || []);
+  return {
+    ...{ id, label, paths, attempt, outcome },
+    intent: await wholeText(blobs, task.intent),
+    criteria: [...task.criteria, ...asked],
+    done: obligations.map(describeObligation),
+  };
+}
+
+/** Its manager, its peers and its reports. */
+function colleaguesOf(org: Org, self: Employee): BriefFacts["colleagues"] {
+  const isNear = ({ name, reportsTo }: Employee): boolean =>
+    name === self.reportsTo ||
+    reportsTo === self.name ||
+    (reportsTo === self.reportsTo && name !== self.name);
+  return org.employees
+    .filter((one) => isNear(one) && takesTasks(roleOf(org, one)))
+    .map((one) => ({ name: one.name, role: one.role, description: roleOf(org, one).description }));
+}
+
+async function managersFacts(
+  { state, task }: Subject,
   kind: BriefKind,
 ): Promise<Partial<BriefFacts>> {
-  if (kind === "work") return {};
-  if (kind === "judge") return { scenarios: await scenariosFor(blobs, state, task) };
+  if (kind !== "plan" && kind !== "integrate") return {};
   const delegation = {
-    team: teamOf(task.assignee, state.org).map(({ name }) => name),
+    team: teamFor(state, task).map(({ name }) => name),
     maxTasks: state.org.config.limits.planTasks,
     roundsLeft: roundsLeft(state, task),
   };
   if (kind === "plan") return { delegation };
+  const { blobs } = state.command.ports;
   const children = await Promise.all(
     childrenOf(state, task).map((child) => outcomeOf(blobs, child)),
   );

@@ -1,7 +1,7 @@
 import { type Beat, Beats } from "../../ledger/rows/beat.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Config } from "../../protocol/config.ts";
-import type { Claim } from "../../protocol/runner.ts";
+import type { Assignment, Claim } from "../../protocol/runner.ts";
 import { digest } from "../digest.ts";
 import { employeeNamed } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
@@ -14,6 +14,7 @@ import { buildAssignment } from "./assignment.ts";
 import { closeBeat } from "./close.ts";
 import { block } from "./faults.ts";
 import { LEASE_LOST, underLease } from "./lease.ts";
+import { interrupt } from "./lose.ts";
 import { beatToken } from "./tokens.ts";
 
 /** Starts the lease. The nonce lets the same runner ask again when the reply is lost. */
@@ -28,15 +29,22 @@ export async function claimBeat(
     if (beat.claim !== undefined && beat.claim.runner !== runner) {
       return refuse("lease_lost", "Another runner has claimed this beat.");
     }
+    if (beat.employee !== undefined && employeeNamed(draft.org, beat.employee) === undefined) {
+      return await interrupt(draft, beat, `${beat.employee} was terminated`);
+    }
     const task = settleTrust(draft, found, beat);
-    const order = await buildAssignment(ports, draft, task, beat);
+    const order = await buildAssignment(draft, task, beat);
     if ("missing" in order) return await turnAway(draft, beat, order.missing);
 
-    const { assignment, role, models } = order;
+    const { assignment, ...granted } = order;
     if (assignment.trust === "read_only") draft.goal = { ...draft.goal, shelved: true };
-    const claim = beat.claim ?? { runner, deadline: draft.now + longestBeatMs(config) };
+    const claim = beat.claim ?? {
+      runner,
+      at: draft.now,
+      deadline: draft.now + longestBeatMs(config, assignment),
+    };
     const expiresAt = draft.now + config.leaseSeconds * 1000;
-    draft.command.put(Beats, { ...beat, claim, expiresAt, role, models });
+    draft.command.put(Beats, { ...beat, claim, expiresAt, ...granted });
     return {
       deadline: claim.deadline,
       leaseToken: beatToken(beat, "lease"),
@@ -66,6 +74,7 @@ async function turnAway(draft: GoalDraft, beat: Beat, detail: string): Promise<u
 }
 
 /** The runner limits each step. This bound is for a runner that is stuck and still renewing. */
-function longestBeatMs({ beatTimeoutSeconds }: Config): number {
-  return (4 * beatTimeoutSeconds + 1800) * 1000;
+function longestBeatMs({ beatTimeoutSeconds }: Config, { job }: Assignment): number {
+  const agent = ("agent" in job && job.agent?.timeoutSeconds) || beatTimeoutSeconds;
+  return (agent + 3 * beatTimeoutSeconds + 1800) * 1000;
 }

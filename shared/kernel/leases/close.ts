@@ -1,7 +1,7 @@
 import { type Beat, Beats } from "../../ledger/rows/beat.ts";
 import { Slots } from "../../ledger/rows/slot.ts";
 import type { Task } from "../../ledger/rows/task.ts";
-import { closeMeter } from "../budgets/meter.ts";
+import { settleBeat } from "../budgets/books.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 import { taskOf } from "../work/goal-state.ts";
 
@@ -12,9 +12,8 @@ export async function closeBeat(
   { outcome, reported }: { outcome: string; reported: boolean },
 ): Promise<Task> {
   const { command } = draft;
-  const { meter, budget } = closeMeter(beat.meter, draft.goal.budget);
+  const meter = await settleBeat(draft, beat);
   command.put(Beats, { ...beat, meter, end: { at: draft.now, outcome, reported } });
-  draft.goal = { ...draft.goal, budget };
 
   for (const id of beat.slots) {
     if ((await command.get(Slots, id))?.beat === beat.id) command.delete(Slots, id);
@@ -23,7 +22,9 @@ export async function closeBeat(
   if (!reported) command.owe({ kind: "stop", beat: beat.id });
 
   const task = taskOf(draft, beat.task);
-  draft.put({ ...task, beat: undefined, spent: task.spent + meter.spent });
+  const time = meter.compute?.spent ?? 0;
+  const compute = (task.compute ?? 0) + time || undefined;
+  draft.put({ ...task, beat: undefined, spent: task.spent + meter.spent + time, compute });
   return taskOf(draft, beat.task);
 }
 

@@ -1,5 +1,7 @@
 import { type Beat, Beats } from "../../ledger/rows/beat.ts";
+import { Employees } from "../../ledger/rows/org.ts";
 import type { Task } from "../../ledger/rows/task.ts";
+import { coverLease } from "../budgets/compute.ts";
 import { loadConfig } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { type Refusal, refuse } from "../refusal.ts";
@@ -29,12 +31,19 @@ export function underLease<Result>(
   });
 }
 
-export function renewLease(ports: Ports, id: string): Promise<undefined | Refusal> {
-  return transact(ports, async (command) => {
-    const [beat, config] = await Promise.all([command.get(Beats, id), loadConfig(command)]);
-    if (beat?.claim === undefined || beat.end !== undefined) return LEASE_LOST;
-    const expiresAt = Math.min(command.now + config.leaseSeconds * 1000, beat.claim.deadline);
-    command.put(Beats, { ...beat, expiresAt });
-    return undefined;
+export async function renewLease(ports: Ports, id: string): Promise<undefined | Refusal> {
+  // As text, since a refusal would commit nothing, and the runner needs its lease to save its work.
+  const stop = await transact(ports, async (command) => {
+    const [before, config] = await Promise.all([command.get(Beats, id), loadConfig(command)]);
+    if (before?.claim === undefined || before.end !== undefined) return LEASE_LOST;
+    const expiresAt = Math.min(command.now + config.leaseSeconds * 1000, before.claim.deadline);
+    const meter = await coverLease(command, { ...before, expiresAt });
+    command.put(Beats, { ...before, expiresAt, meter });
+    if (meter.stop !== before.meter.stop)
+      return "A spending cap leaves no more time for this runner.";
+    const employee =
+      before.employee === undefined ? undefined : await command.get(Employees, before.employee);
+    return employee?.status === "terminated" ? "Its employee was terminated." : undefined;
   });
+  return typeof stop === "string" ? refuse("conflict", `${stop} Save the work, and stop.`) : stop;
 }

@@ -1,6 +1,8 @@
 import type { Beat } from "../../ledger/rows/beat.ts";
 import type { Ports } from "../ports.ts";
 import { applyDecision } from "../work/change-goal.ts";
+import type { GoalDraft } from "../work/goal-draft.ts";
+import { advance } from "../work/transitions.ts";
 import { closeBeat } from "./close.ts";
 import { fault } from "./faults.ts";
 import { underLease } from "./lease.ts";
@@ -22,6 +24,19 @@ export async function loseBeat(
     return true;
   });
   return lost === true;
+}
+
+/** Ends a beat through nobody's fault. Its runner pushes a checkpoint, and its step goes again. */
+export async function interruptBeat(ports: Ports, id: string, why: string): Promise<void> {
+  await underLease(ports, id, (draft, _task, beat) => interrupt(draft, beat, why));
+}
+
+export async function interrupt(draft: GoalDraft, beat: Beat, message: string): Promise<undefined> {
+  const task = await closeBeat(draft, beat, { outcome: "fenced", reported: false });
+  await applyDecision(draft, {
+    task: advance(task, task.step),
+    event: { type: "beat.interrupted", message },
+  });
 }
 
 export function expiry(beat: Beat, now: number): string | undefined {

@@ -7,8 +7,14 @@ import { meterHold } from "../budgets/holds.ts";
 import { afterBounce, afterLanded, afterRefusedPush } from "../landing/after-land.ts";
 import { afterIntegrate, afterPlan } from "../planning/delegate.ts";
 import type { Ports } from "../ports.ts";
+import { oweReview } from "../recovery/owe-review.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
-import { afterBaseline, afterDetection, rememberBaseline } from "../repositories/baseline.ts";
+import {
+  afterBaseline,
+  afterBasing,
+  afterDetection,
+  rememberBaseline,
+} from "../repositories/baseline.ts";
 import { putBlob } from "../texts.ts";
 import { knownTexts, scenariosFor, storeScenarios } from "../verification/scenarios.ts";
 import { stripCopies } from "../verification/secrecy.ts";
@@ -21,14 +27,18 @@ import { taskOf } from "../work/goal-state.ts";
 import { providerRefusal } from "../work/holds.ts";
 import { advance, hold } from "../work/transitions.ts";
 import { afterTrial } from "../work/trial.ts";
+import { afterAgent } from "./aftermath.ts";
 import { closeBeat } from "./close.ts";
 import { block, fault } from "./faults.ts";
 import { underLease } from "./lease.ts";
 
+/** The pause may be over and another call probing, which must not make this task spin. */
+const AFTER_LIMIT_MS = 2000;
+
 const ANY_BEATS: Outcome["kind"][] = ["faulted", "blocked", "interrupted"];
 const OUTCOMES: Record<BeatKind, Outcome["kind"][]> = {
   trial: ["tried"],
-  baseline: ["measured", "detected"],
+  baseline: ["measured", "detected", "based"],
   plan: ["planned", "failed"],
   work: ["worked", "failed"],
   verify: ["verified", "failed"],
@@ -40,7 +50,7 @@ const OUTCOMES: Record<BeatKind, Outcome["kind"][]> = {
 export async function reportBeat(
   ports: Ports,
   id: string,
-  { outcome, diff }: Report,
+  { outcome, diff, document }: Report,
 ): Promise<undefined | Refusal> {
   const result = await underLease(ports, id, async (draft, _task, beat) => {
     if (![...OUTCOMES[beat.kind], ...ANY_BEATS].includes(outcome.kind)) {
@@ -55,6 +65,8 @@ export async function reportBeat(
       broke ? decision : { ...decision, task: { ...decision.task, faults: 0 } },
     );
     if (diff !== undefined) await keepDiff(draft, beat, diff);
+    if (document !== undefined) await keepDocument(draft, beat, document);
+    if (beat.meter.stop === undefined) await afterAgent(draft, beat, outcome);
     return undefined;
   });
   if (!isRefusal(result)) return undefined;
@@ -69,21 +81,27 @@ async function decide(
   outcome: Outcome,
 ): Promise<Decision> {
   // An agent that was refused a call may still claim success, and is not believed.
-  const stopped = beat.kind === "trial" ? undefined : meterHold(task, beat.meter, draft.goal);
+  const stopped = beat.kind === "trial" ? undefined : meterHold(task, beat.meter, draft);
   if (stopped !== undefined) return { task: hold(task, stopped, draft.now) };
 
+  if (beat.meter.stop?.kind === "paused" && beat.kind !== "trial")
+    return await awaitProvider(draft, task);
+
   const { blobs } = draft.command.ports;
+  const limited = beat.meter.trouble?.limited && beat.kind !== "trial";
   switch (outcome.kind) {
     case "measured":
       await rememberBaseline(draft, beat.id, outcome.runs);
       return afterBaseline(task, outcome.runs);
     case "detected":
       return await afterDetection(draft, task, outcome);
+    case "based":
+      return afterBasing(draft, task, outcome);
     case "tried":
       return afterTrial(task, outcome.findings);
     case "planned": {
       const { scenarios } = outcome.result;
-      const blob = await storeScenarios(blobs, draft.goal.id, scenarios);
+      const blob = await storeScenarios(blobs, task.id, scenarios);
       const strip = stripCopies(scenarios, await knownTexts(blobs, draft, task));
       return afterPlan(draft, task, outcome.result, { blob, strip });
     }
@@ -104,9 +122,11 @@ async function decide(
     case "refused":
       return afterRefusedPush(draft, task, outcome.reason);
     case "failed":
-      return afterAgentFailure(draft, task, beat, outcome.reason);
+      return limited
+        ? await awaitProvider(draft, task)
+        : afterAgentFailure(draft, task, beat, outcome.reason);
     case "faulted":
-      return fault(draft, task, outcome.reason);
+      return limited ? await awaitProvider(draft, task) : fault(draft, task, outcome.reason);
     case "blocked":
       return block(draft, task, outcome.by, outcome.reason);
     case "interrupted": {
@@ -114,6 +134,13 @@ async function decide(
       return { task: advance(task, task.step), event };
     }
   }
+}
+
+/** Neither an attempt nor a fault. The rules keep all work back until the pause ends. */
+async function awaitProvider(draft: GoalDraft, task: Task): Promise<Decision> {
+  await oweReview(draft.command, "review-goals");
+  const event = { type: "beat.delayed", message: "the model provider's limit is reached" } as const;
+  return { task: { ...advance(task, task.step), notBefore: draft.now + AFTER_LIMIT_MS }, event };
 }
 
 /** It is the author's failed try only if the provider was well, and the agent was the author's. */
@@ -136,4 +163,9 @@ function headline(reason: string, beat: Beat): string {
 async function keepDiff(draft: GoalDraft, beat: Beat, diff: string): Promise<void> {
   const owner = taskOf(draft, beat.kind === "land" ? draft.goal.id : beat.task);
   draft.put({ ...owner, diff: await putBlob(draft.command.ports.blobs, draft.goal.id, diff) });
+}
+
+async function keepDocument(draft: GoalDraft, beat: Beat, text: string): Promise<void> {
+  const document = await putBlob(draft.command.ports.blobs, draft.goal.id, text);
+  draft.put({ ...taskOf(draft, beat.task), document });
 }

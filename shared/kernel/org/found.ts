@@ -5,6 +5,7 @@ import { DEFAULT_TEAM } from "../../roles/roles.ts";
 import type { Ports } from "../ports.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 import { transact } from "../transact.ts";
+import { splitWorkforce } from "./org.ts";
 
 export const NOT_FOUNDED: Refusal = refuse(
   "conflict",
@@ -17,7 +18,7 @@ export function foundOrg(
 ): Promise<{ created: boolean; employees: Employee[] }> {
   return transact(ports, async (command) => {
     if ((await command.get(Charters, "")) !== undefined) {
-      return { created: false, employees: await command.all(Employees) };
+      return { created: false, employees: splitWorkforce(await command.all(Employees)).employees };
     }
     command.put(Charters, { foundedAt: command.now, settings });
     for (const employee of DEFAULT_TEAM) command.put(Employees, employee);

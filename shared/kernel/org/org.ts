@@ -1,13 +1,37 @@
 import type { Reader } from "../../ledger/reader.ts";
-import { Charters, Employees, type Repo, Repos } from "../../ledger/rows/org.ts";
+import {
+  type Account,
+  Accounts,
+  type ProviderPause,
+  ProviderPauses,
+} from "../../ledger/rows/account.ts";
+import {
+  type Charter,
+  Charters,
+  Employees,
+  type Repo,
+  Repos,
+  Roles,
+} from "../../ledger/rows/org.ts";
 import { Config } from "../../protocol/config.ts";
+import { ORG } from "../../protocol/names.ts";
 import type { Employee } from "../../protocol/org.ts";
+import type { Role } from "../../protocol/role.ts";
+import { BUILT_IN_ROLES } from "../../roles/roles.ts";
 
-/** What changes seldom, and every rule may consult. Commands read it without guarding it. */
+/** What every rule may consult. Commands read it without guarding it. */
 export interface Org {
+  /** Absent until the org is founded. */
+  charter?: Charter;
   config: Config;
+  roles: Role[];
   employees: Employee[];
+  /** Those who were terminated. Open tasks may still name them. */
+  former: Employee[];
   repos: Repo[];
+  /** The org's and its employees'. */
+  accounts: Account[];
+  pauses: ProviderPause[];
 }
 
 export async function loadConfig(reader: Reader): Promise<Config> {
@@ -15,14 +39,42 @@ export async function loadConfig(reader: Reader): Promise<Config> {
 }
 
 export async function loadOrg(reader: Reader): Promise<Org> {
-  const [config, employees, repos] = await Promise.all([
-    loadConfig(reader),
+  // First, so that its version vouches for the employees and the roles.
+  const charter = await reader.get(Charters, "");
+  const [own, people, repos, accounts, pauses] = await Promise.all([
+    reader.all(Roles),
     reader.all(Employees),
     reader.all(Repos),
+    reader.all(Accounts, ORG),
+    reader.all(ProviderPauses),
   ]);
-  return { config, employees, repos };
+  const config = Config.parse(charter?.settings ?? {});
+  const roles = [...BUILT_IN_ROLES, ...own];
+  return { charter, config, roles, ...splitWorkforce(people), repos, accounts, pauses };
 }
 
-export function employeeNamed(org: Org, name: string | undefined): Employee | undefined {
-  return org.employees.find((employee) => employee.name === name);
+export function splitWorkforce(people: Employee[]): Pick<Org, "employees" | "former"> {
+  return {
+    employees: people.filter(({ status }) => status !== "terminated"),
+    former: people.filter(({ status }) => status === "terminated"),
+  };
+}
+
+export function employeeNamed(
+  { employees }: Pick<Org, "employees">,
+  name: string | undefined,
+): Employee | undefined {
+  return employees.find((employee) => employee.name === name);
+}
+
+/** Of two with one name the team's own stands, should a later release build that name in. */
+export function roleNamed({ roles }: Pick<Org, "roles">, name: string): Role | undefined {
+  return roles.findLast((role) => role.name === name);
+}
+
+export function roleOf(org: Pick<Org, "roles">, employee: Employee): Role {
+  const role = roleNamed(org, employee.role);
+  if (role === undefined)
+    throw new Error(`${employee.name} has the unknown role "${employee.role}".`);
+  return role;
 }

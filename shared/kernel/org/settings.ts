@@ -1,16 +1,17 @@
 import { Reader } from "../../ledger/reader.ts";
 import { Charters } from "../../ledger/rows/org.ts";
-import { Config, type Settings } from "../../protocol/config.ts";
+import { Config, type Settings, webhookOf } from "../../protocol/config.ts";
+import type { Role } from "../../protocol/role.ts";
 import { explainInvalid } from "../../protocol/validation.ts";
 import { findRawSecret } from "../../protocol/variables.ts";
 import { findRawSecretIn } from "../../protocol/workspace.ts";
-import { ROLE_NAMES } from "../../roles/roles.ts";
 import type { Ports } from "../ports.ts";
-import { oweHoldReview } from "../recovery/review-holds.ts";
+import { oweReview } from "../recovery/owe-review.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { transact } from "../transact.ts";
 import { NOT_FOUNDED } from "./found.ts";
 import { isObject, mergePatch } from "./merge-patch.ts";
+import { loadOrg } from "./org.ts";
 
 export const MAX_SETTINGS_BYTES = 100_000;
 
@@ -26,18 +27,22 @@ export async function readSettings(ports: Ports): Promise<ConfigView> {
 
 export function patchSettings(ports: Ports, patch: Settings): Promise<ConfigView | Refusal> {
   return transact(ports, async (command) => {
-    const charter = await command.get(Charters, "");
+    const { charter, roles } = await loadOrg(command);
     if (charter === undefined) return NOT_FOUNDED;
-    const view = mergeSettings(charter.settings, patch);
+    const view = mergeSettings(charter.settings, patch, roles);
     if (isRefusal(view)) return view;
     command.put(Charters, { ...charter, settings: view.settings });
-    await oweHoldReview(command);
+    await oweReview(command, "review-goals");
     return view;
   });
 }
 
 /** Applies a merge patch, and checks the result as a whole. */
-export function mergeSettings(current: Settings, patch: Settings): ConfigView | Refusal {
+export function mergeSettings(
+  current: Settings,
+  patch: Settings,
+  roles?: Role[],
+): ConfigView | Refusal {
   const carried = carryOver(current, patch);
   if (isRefusal(carried)) return carried;
   const settings = mergePatch(carried, patch);
@@ -45,7 +50,7 @@ export function mergeSettings(current: Settings, patch: Settings): ConfigView | 
   const config = Config.safeParse(settings);
   if (!config.success)
     return refuse("invalid", `Bad configuration: ${explainInvalid(config.error)}`);
-  const problem = findProblem(config.data);
+  const problem = findProblem(config.data, roles);
   if (problem !== undefined) return refuse("invalid", `Bad configuration: ${problem}`);
   if (Buffer.byteLength(JSON.stringify(settings)) > MAX_SETTINGS_BYTES) {
     return refuse("too_large", "The configuration is over the limit of 100 KB.");
@@ -53,14 +58,15 @@ export function mergeSettings(current: Settings, patch: Settings): ConfigView | 
   return { settings, effective: config.data };
 }
 
-function findProblem(config: Config): string | undefined {
+function findProblem(config: Config, known?: Role[]): string | undefined {
   const roles = Object.entries(config.roles);
-  const [unknown] = roles.find(([name]) => !ROLE_NAMES.includes(name)) ?? [];
-  if (unknown !== undefined) {
-    return `roles: unknown role "${unknown}". Choose one of: ${ROLE_NAMES.join(", ")}.`;
-  }
+  const names = known?.map(({ name }) => name);
+  const [unknown] = roles.find(([name]) => names?.includes(name) === false) ?? [];
+  if (unknown !== undefined)
+    return `roles: unknown role "${unknown}". Choose one of: ${names?.join(", ")}.`;
   const raws = roles.map(([name, { env }]) => findRawSecret(`roles.${name}.env`, env));
-  return findRawSecretIn(config) ?? raws.find(Boolean);
+  const webhook = findRawSecret("notify", { WEBHOOK: webhookOf(config) ?? "" });
+  return findRawSecretIn(config) ?? webhook?.replace(".WEBHOOK", "") ?? raws.find(Boolean);
 }
 
 /**

@@ -6,6 +6,10 @@ const MAX_CRITERIA_BYTES = 16_000;
 
 export interface PlanContext {
   team: string[];
+  /** Whether any of them takes a task that has no assignee. */
+  hasEngineers: boolean;
+  /** The labels of earlier tasks that are being opened again. */
+  reopened: string[];
   maxTasks: number;
   /** The children from earlier rounds, oldest first. */
   earlier: Task[];
@@ -17,7 +21,7 @@ export function planProblems(
   scenarios: PlannedScenario[],
   context: PlanContext,
 ): string[] {
-  if (tasks.length === 0) return ["it has no tasks"];
+  if (tasks.length + context.reopened.length === 0) return ["it has no tasks"];
   if (tasks.length > context.maxTasks) {
     return [`it has ${tasks.length} tasks, and the limit is ${context.maxTasks}`];
   }
@@ -39,20 +43,30 @@ export function planProblems(
 function taskProblems(task: PlannedTask, labels: string[], context: PlanContext): string[] {
   const problems: string[] = [];
   for (const label of task.dependsOn ?? []) {
-    if (labels.includes(label)) continue;
+    if (labels.includes(label) || context.reopened.includes(label)) continue;
     const status = context.earlier.findLast((earlier) => earlier.label === label)?.status;
     if (status === undefined) problems.push(`depends on the unknown label "${label}"`);
     else if (status !== "done") problems.push(`depends on "${label}", which ended as ${status}`);
   }
-  if (context.team.length === 0) problems.push("has nobody to do it: you have no engineers");
-  else if (task.assignee !== undefined && !context.team.includes(task.assignee)) {
-    const team = context.team.join(", ");
-    problems.push(`is assigned to "${task.assignee}", who is not one of your engineers (${team})`);
-  }
+  problems.push(...assigneeProblems(task.assignee, context));
   if (Buffer.byteLength(JSON.stringify([task.criteria, task.paths])) > MAX_CRITERIA_BYTES) {
     problems.push("has over 16 KB of criteria and paths; move the detail into its intent");
   }
   return problems.map((problem) => `"${task.label}" ${problem}`);
+}
+
+function assigneeProblems(
+  assignee: string | undefined,
+  { team, hasEngineers }: PlanContext,
+): string[] {
+  if (team.length === 0) return ["has nobody to do it: you have no reports who can take it"];
+  if (assignee === undefined)
+    return hasEngineers
+      ? []
+      : [`needs an assignee (${team.join(", ")}), since you have no engineers`];
+  return team.includes(assignee)
+    ? []
+    : [`is assigned to "${assignee}", who is not one of your team (${team.join(", ")})`];
 }
 
 /** The labels around one cycle, with the first repeated at the end. */

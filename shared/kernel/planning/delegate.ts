@@ -1,17 +1,24 @@
 import { childId } from "../../ledger/ids.ts";
 import type { Delegation, Task } from "../../ledger/rows/task.ts";
+import type { Employee } from "../../protocol/org.ts";
 import type { IntegrateResult, PlannedTask, PlanResult } from "../../protocol/results.ts";
 import { firstLine, plural } from "../../protocol/text.ts";
-import { ENGINEER, roleOf } from "../../roles/roles.ts";
-import { teamOf } from "../dispatch/pools.ts";
-import { employeeNamed } from "../org/org.ts";
+import { engineersOf, teamOf } from "../dispatch/pools.ts";
+import { employeeNamed, roleOf } from "../org/org.ts";
 import type { Strip } from "../verification/secrecy.ts";
 import { reject } from "../work/after-work.ts";
+import { mayPlanAt, termsFor } from "../work/assign.ts";
 import type { Decision } from "../work/decision.ts";
 import { childrenOf, type GoalState } from "../work/goal-state.ts";
 import { attemptsFor } from "../work/rules.ts";
 import { addNote, advance, end, newTask, standingRejection } from "../work/transitions.ts";
 import { planProblems } from "./check-plan.ts";
+import { reopenChildren } from "./reassign.ts";
+
+/** Every command loads its whole goal. */
+const MAX_GOAL_TASKS = 500;
+/** A plan takes effect in one commit, in which a task that is opened again may take three rows. */
+const MAX_PLAN_WRITES = 50;
 
 /** `hidden.blob` already holds the plan's scenarios, and `hidden.strip` cuts them out of a text. */
 export function afterPlan(
@@ -27,8 +34,10 @@ export function afterPlan(
     paths: task.paths?.map(hidden.strip),
   }));
   const delegation: Delegation = {
-    children: 0,
+    // A plan that a person sent back has left its tasks, cancelled.
+    children: manager.delegation?.children ?? 0,
     latestFrom: 1,
+    base: manager.parent === undefined ? undefined : state.goal.tip,
     rounds: 0,
     roundOpen: false,
     scenarios: hidden.blob,
@@ -50,7 +59,7 @@ export function afterIntegrate(state: GoalState, before: Task, result: Integrate
     return { task: end(manager, "failed", reason) };
   }
   const rounds = delegation.rounds + (delegation.roundOpen ? 0 : 1);
-  const plan = { tasks: result.tasks ?? [], scenarios: [] };
+  const plan = { tasks: result.tasks ?? [], scenarios: [], reassign: result.reassign };
   return delegate(state, manager, { ...delegation, rounds, roundOpen: false }, plan);
 }
 
@@ -67,6 +76,14 @@ export function afterRedGate(state: GoalState, manager: Task, note: string): Dec
   return { task: { ...awaitChildren(state, noted), delegation: next }, event };
 }
 
+/** Those to whom it may give tasks. At the depth limit, other managers are not among them. */
+export function teamFor(state: GoalState, manager: Task): Employee[] {
+  const mayNest = mayPlanAt(state, childId(manager.id, 1));
+  return teamOf(manager.assignee, state.org).filter(
+    (one) => mayNest || roleOf(state.org, one).duty !== "manage",
+  );
+}
+
 export function roundsLeft({ org }: GoalState, { delegation }: Task): number {
   const used = (delegation?.rounds ?? 0) - (delegation?.roundOpen ? 1 : 0);
   return Math.max(0, org.config.limits.rounds - used);
@@ -79,7 +96,7 @@ function accept(state: GoalState, manager: Task, summary: string): Decision {
   if (standingRejection(manager, state.goal.tip) !== undefined) {
     return afterRedGate(state, manager, "Nothing has changed since then.");
   }
-  const change = { base: state.goal.base, commit: state.goal.tip };
+  const change = { base: delegationOf(manager).base ?? state.goal.base, commit: state.goal.tip };
   return {
     task: { ...advance(manager, "verify"), change, verdict: undefined },
     event: { type: "work.accepted", message: firstLine(summary) },
@@ -90,29 +107,54 @@ function delegate(
   state: GoalState,
   manager: Task,
   delegation: Delegation,
-  { tasks, scenarios }: Pick<PlanResult, "tasks" | "scenarios">,
+  {
+    tasks,
+    scenarios,
+    reassign = [],
+  }: Pick<PlanResult, "tasks" | "scenarios"> & Pick<IntegrateResult, "reassign">,
 ): Decision {
-  const problems = planProblems(tasks, scenarios, {
-    team: teamOf(manager.assignee, state.org).map(({ name }) => name),
-    maxTasks: state.org.config.limits.planTasks,
-    earlier: childrenOf(state, manager),
-  });
+  const team = teamFor(state, manager);
+  const { reopened, problems: refused } = reopenChildren(state, manager, team, reassign);
+  const room = Math.min(
+    state.org.config.limits.planTasks,
+    MAX_GOAL_TASKS - state.tasks.size,
+    MAX_PLAN_WRITES - 3 * reassign.length,
+  );
+  const problems = [
+    ...refused,
+    ...planProblems(tasks, scenarios, {
+      team: team.map(({ name }) => name),
+      hasEngineers: engineersOf(manager.assignee, state.org).length > 0,
+      reopened: reassign.map(({ label }) => label),
+      maxTasks: Math.max(0, room),
+      earlier: childrenOf(state, manager),
+    }),
+  ];
   if (problems.length > 0) return reject(manager, `The plan was refused: ${problems.join("; ")}.`);
 
   const latestFrom = delegation.children + 1;
-  const ids = new Map(tasks.map(({ label }, at) => [label, childId(manager.id, latestFrom + at)]));
+  const ids = new Map([
+    ...reopened.map(({ label, id }) => [label, id] as const),
+    ...tasks.map(({ label }, at) => [label, childId(manager.id, latestFrom + at)] as const),
+  ]);
   const children = tasks.map((task, at) =>
     toChild(state, manager, task, childId(manager.id, latestFrom + at), ids),
   );
   const counts = [plural(tasks.length, "task")];
+  if (reopened.length > 0) counts.push(`${reopened.length} reassigned`);
   if (manager.step === "plan") counts.push(plural(scenarios.length, "hidden scenario"));
   return {
     task: {
       // Notes on a refused plan may quote its scenarios, which `integrate` must not see.
       ...awaitChildren(state, { ...manager, notes: [] }),
-      delegation: { ...delegation, latestFrom, children: delegation.children + tasks.length },
+      delegation: {
+        ...delegation,
+        latestFrom,
+        children: delegation.children + tasks.length,
+        plans: (manager.delegation?.plans ?? 0) + 1,
+      },
     },
-    children,
+    children: [...reopened, ...children],
     event: {
       type: "plan.accepted",
       message: `${counts.join(", ")}: ${[...ids.keys()].join(", ")}`,
@@ -132,8 +174,8 @@ function toChild(
   id: string,
   ids: Map<string, string>,
 ): Task {
-  const assignee = employeeNamed(state.org, planned.assignee);
   return newTask({
+    ...termsFor(state, employeeNamed(state.org, planned.assignee)),
     id,
     parent: manager.id,
     label: planned.label,
@@ -142,11 +184,7 @@ function toChild(
     paths: planned.paths ?? [],
     // A label from an earlier round is of a task that is done, so there is nothing to wait for.
     dependsOn: [...new Set(planned.dependsOn)].flatMap((label) => ids.get(label) ?? []),
-    step: "work",
-    assignee: assignee?.name,
-    obligations: (assignee ? roleOf(assignee) : ENGINEER).obligations,
-    lastAttempt: attemptsFor(state, "work"),
-    priority: manager.priority,
+    priority: planned.priority ?? manager.priority,
     submittedAt: manager.submittedAt,
     createdAt: state.now,
   });

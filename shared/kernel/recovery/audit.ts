@@ -7,7 +7,7 @@ import type { Ports } from "../ports.ts";
 import { transact } from "../transact.ts";
 import { changeGoal, moveTask } from "../work/change-goal.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
-import { rootOf } from "../work/goal-state.ts";
+import { awaitsOtherGoals, rootOf } from "../work/goal-state.ts";
 import { stranded } from "../work/holds.ts";
 import { nextMove } from "../work/rules.ts";
 import { hold, isFinal, isMoving } from "../work/transitions.ts";
@@ -53,7 +53,8 @@ async function findStranded(draft: GoalDraft): Promise<Task[]> {
     const beat = await draft.command.get(Beats, task.beat);
     if (beat === undefined || beat.end !== undefined) abandoned.push(task);
   }
-  const accountedFor = open.some((task) => isMoving(task) || task.status === "held");
+  const accountedFor =
+    awaitsOtherGoals(draft) || open.some((task) => isMoving(task) || task.status === "held");
   if (accountedFor || open.length === 0 || nextMove(draft) !== undefined) return abandoned;
   const unqueued = open.filter(({ status }) => status !== "waiting");
   return unqueued.length > 0 ? unqueued : [rootOf(draft)];

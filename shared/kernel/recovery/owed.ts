@@ -1,18 +1,21 @@
 import { goalOf } from "../../ledger/ids.ts";
 import { Reader } from "../../ledger/reader.ts";
-
 import { type Duty, dutyId, OWED_WORK, type Owed, OwedWork } from "../../ledger/rows/owed.ts";
 import { sortable } from "../../ledger/table.ts";
 import { launchBeat } from "../dispatch/launch.ts";
 import { type Reach, reaches } from "../dispatch/reach.ts";
-
+import { announce } from "../org/announce.ts";
+import { NOTIFY_TRIES, postNotice } from "../org/notify.ts";
 import type { Ports } from "../ports.ts";
+import { fireDue } from "../routines/fire.ts";
 import { transact } from "../transact.ts";
 import { settleGoal } from "../work/change-goal.ts";
+import { tellFollowers } from "../work/followers.ts";
 import type { Mishaps } from "./mishaps.ts";
-import { reviewHolds } from "./review-holds.ts";
+import { review } from "./review.ts";
 
 const PAGE_ROWS = 100;
+const NOTICE_LEASE_MS = 10_000;
 const MAX_BACKOFF_MS = 5 * 60_000;
 
 /** Does the oldest page of the owed work that is due. */
@@ -36,6 +39,8 @@ export async function payOwed(ports: Ports, owed: Owed, reach: Reach): Promise<v
   const { duty } = owed;
   if (owed.dueAt > ports.clock.now()) return;
   if (duty.kind === "launch" && !reaches(reach, goalOf(duty.beat))) return;
+  // Its goal would not be worked on.
+  if (duty.kind === "fire" && reach.kind !== "org") return;
   try {
     await perform(ports, owed);
   } catch (error) {
@@ -49,33 +54,53 @@ async function perform(ports: Ports, owed: Owed): Promise<void> {
   switch (duty.kind) {
     case "launch": {
       const launched = (await launchBeat(ports, duty.beat, owed.tries)) === "done";
-      return await (launched ? discharge(ports, duty) : postpone(ports, owed));
+      await (launched ? discharge(ports, duty) : postpone(ports, owed));
+      return;
     }
     case "stop":
       await ports.launcher.stop(duty.beat);
       return await discharge(ports, duty);
-    // These two rewrite their own rows, in the commit that does the work.
+    case "notify":
+      return await sendNotice(ports, owed, duty.text);
+    // These rewrite their own rows, in the commit that does the work.
     case "settle":
+    case "wake":
       return await settleGoal(ports, duty.goal);
     case "review-holds":
-      return await reviewHolds(ports);
+    case "review-goals":
+      return await review(ports, duty.kind);
+    case "tell-followers":
+      return await tellFollowers(ports, duty.goal);
+    case "fire":
+      return await fireDue(ports, duty.id);
   }
 }
 
-function discharge(ports: Ports, duty: Duty): Promise<void> {
+async function sendNotice(ports: Ports, owed: Owed, text: string): Promise<void> {
+  // Put off first, so that the heartbeat does not post it too while this post is on its way.
+  if (!(await postpone(ports, owed, NOTICE_LEASE_MS))) return;
+  const problem = await postNotice(ports, text);
+  if (problem !== undefined && owed.tries + 1 < NOTIFY_TRIES) return;
+  await discharge(ports, owed.duty, problem && `${problem} Not sent: ${text}`);
+}
+
+function discharge(ports: Ports, duty: Duty, failure?: string): Promise<void> {
   return transact(ports, async (command) => {
     if ((await command.get(OwedWork, dutyId(duty))) === undefined) return;
     command.delete(OwedWork, dutyId(duty));
+    if (failure !== undefined) announce(command, "notify.failed", "notify", failure);
     if (duty.kind === "stop") command.hint({ kind: "dispatch", goal: goalOf(duty.beat) });
   });
 }
 
-function postpone(ports: Ports, { duty, tries }: Owed): Promise<void> {
+/** Returns whether it was this call that did. */
+function postpone(ports: Ports, { duty, tries }: Owed, atLeastMs = 0): Promise<boolean> {
   return transact(ports, async (command) => {
     const owed = await command.get(OwedWork, dutyId(duty));
     // Another process may have made the same try, and postponed it already.
-    if (owed?.tries !== tries) return;
-    const backoff = Math.min(1000 * 2 ** owed.tries, MAX_BACKOFF_MS);
+    if (owed?.tries !== tries) return false;
+    const backoff = Math.min(atLeastMs + 1000 * 2 ** owed.tries, MAX_BACKOFF_MS);
     command.owe(owed.duty, command.now + backoff, owed.tries + 1);
+    return true;
   });
 }

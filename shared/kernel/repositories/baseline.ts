@@ -9,6 +9,7 @@ import { digest } from "../digest.ts";
 import { describeRedRun } from "../verification/runs.ts";
 import type { Decision } from "../work/decision.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
+import { needsTests, unmergedWork } from "../work/goal-state.ts";
 import { advance, end } from "../work/transitions.ts";
 import { describeRepo } from "./repos.ts";
 
@@ -21,10 +22,12 @@ function baselineId(goal: Goal, { setup, test }: Commands): string {
 
 /** Whether a goal's baseline needs a beat of its own. If so, other goals will wait for `beat`. */
 export async function claimBaseline(
-  { command, goal, repo }: GoalDraft,
+  draft: GoalDraft,
   beat: string,
 ): Promise<"claimed" | "passed" | "running"> {
-  if (repo.detecting) return "claimed";
+  const { command, goal, repo } = draft;
+  if (repo.detecting || unmergedWork(draft).length > 0) return "claimed";
+  if (!needsTests(draft)) return "passed";
   if (repo.commands.setup === undefined && repo.commands.test === undefined) return "passed";
   const id = baselineId(goal, repo.commands);
   const shared = await command.get(Baselines, id);
@@ -56,12 +59,32 @@ export async function afterDetection(
   const stored = draft.org.repos.find(({ name }) => name === draft.repo.name);
   if (stored !== undefined && stored.detected === undefined) {
     draft.command.put(Repos, { ...stored, detected, hosts });
-    draft.repo = describeRepo(draft.org.config, { ...stored, detected, hosts });
+    draft.repo = describeRepo(draft.org.config, { ...stored, detected, hosts }, draft.goal.env);
   }
   const found = `setup: ${detected.setup ?? "none"}; tests: ${detected.test ?? "none"}`;
   const { proposedHosts } = draft.repo;
   const message = proposedHosts ? `${found}; hosts to allow: ${proposedHosts.join(", ")}` : found;
   return { task: advance(task, "baseline"), event: { type: "baseline.detected", message } };
+}
+
+/** The goal starts from the merge, and its baseline goes again, to test that. */
+export function afterBasing(
+  { goal }: GoalDraft,
+  task: Task,
+  { commit, conflicts }: OutcomeOf<"based">,
+): Decision {
+  if (commit === undefined) {
+    const reason = `Its base and the work that it follows conflict, in: ${conflicts.join(", ")}.`;
+    return { task: end(task, "failed", reason) };
+  }
+  return {
+    task: advance(task, "baseline"),
+    goal: { base: commit, tip: commit, submittedBase: goal.base },
+    event: {
+      type: "baseline.merged",
+      message: `it starts from ${commit.slice(0, 10)}, with the work that it follows`,
+    },
+  };
 }
 
 export function afterBaseline(task: Task, runs: CommandRun[]): Decision {

@@ -12,7 +12,7 @@ import { mergePatch } from "../org/merge-patch.ts";
 import { loadOrg, type Org } from "../org/org.ts";
 import { MAX_SETTINGS_BYTES } from "../org/settings.ts";
 import type { Ports } from "../ports.ts";
-import { oweHoldReview } from "../recovery/review-holds.ts";
+import { oweReview } from "../recovery/owe-review.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { type Command, transact } from "../transact.ts";
 import { resolveBase } from "./access.ts";
@@ -107,7 +107,7 @@ async function save(command: Command, { config }: Org, repo: Repo): Promise<Repo
     return refuse("too_large", "The repository's settings are over the limit of 100 KB.");
   }
   command.put(Repos, repo);
-  await oweHoldReview(command);
+  await oweReview(command, "review-holds");
   return describeRepo(config, repo);
 }
 

@@ -2,12 +2,13 @@ import type { Repo } from "../../ledger/rows/org.ts";
 import type { Config } from "../../protocol/config.ts";
 import { covers } from "../../protocol/hosts.ts";
 import type { RepoView } from "../../protocol/org.ts";
+import type { Variables } from "../../protocol/variables.ts";
 import { NOT_FOUNDED } from "../org/found.ts";
 import type { Org } from "../org/org.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 
 /** A repository with the commands in force. An empty command switches a detected one off. */
-export function describeRepo(config: Config, repo: Repo): RepoView {
+export function describeRepo(config: Config, repo: Repo, goalEnv?: Variables): RepoView {
   const { name, url, detected, hosts = [], settings } = repo;
   const setup = settings.setupCommand ?? config.setupCommand ?? detected?.setup;
   const test = settings.testCommand ?? config.testCommand ?? detected?.test;
@@ -19,7 +20,7 @@ export function describeRepo(config: Config, repo: Repo): RepoView {
     judgeOnly: (settings.judgeOnly ?? config.judgeOnly) && !test,
     detecting: detected === undefined && (setup === undefined || test === undefined),
     token: settings.token,
-    env: combine(config.env, settings.env),
+    env: combine(combine(config.env, settings.env), goalEnv),
     setupEnv: combine(config.setupEnv, settings.setupEnv),
     services: combine(config.services, settings.services),
     proposedHosts: setup && unlisted.length > 0 ? unlisted : undefined,

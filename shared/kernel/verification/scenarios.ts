@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { depthOf, goalOf } from "../../ledger/ids.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { Scenario } from "../../protocol/brief.ts";
 import type { PlannedScenario } from "../../protocol/results.ts";
@@ -8,27 +9,37 @@ import { getBlob, putBlob, wholeText } from "../texts.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 import { type GoalState, parentOf, rootOf } from "../work/goal-state.ts";
 
+/** A goal's are s1, s2 and so on. Each level of managers below has the next letter. */
 export function storeScenarios(
   blobs: Blobs,
-  goal: string,
+  planner: string,
   scenarios: PlannedScenario[],
 ): Promise<string> {
-  const numbered = scenarios.map((scenario, at): Scenario => ({ id: `s${at + 1}`, ...scenario }));
-  return putBlob(blobs, goal, JSON.stringify(numbered));
+  const letter = "stuvw"[depthOf(planner)];
+  const numbered = scenarios.map(
+    (scenario, at): Scenario => ({ id: `${letter}${at + 1}`, ...scenario }),
+  );
+  return putBlob(blobs, goalOf(planner), JSON.stringify(numbered));
 }
 
-/** The scenarios that a task is verified against: all of them at the gate, or else its own. */
+/** What a task is verified against: all that it planned, and its manager's that name it. */
 export async function scenariosFor(
   blobs: Blobs,
   state: GoalState,
   task: Task,
 ): Promise<Scenario[]> {
-  const delegation = plannerOf(state, task)?.delegation;
+  const ofManager = await plannedBy(blobs, parentOf(state, task));
+  return [
+    ...ofManager.filter((scenario) => scenario.task === task.label),
+    ...(await plannedBy(blobs, task)),
+  ];
+}
+
+async function plannedBy(blobs: Blobs, planner: Task | undefined): Promise<Scenario[]> {
+  const delegation = planner?.delegation;
   if (delegation === undefined) return [];
   const all = z.array(Scenario).parse(JSON.parse(await getBlob(blobs, delegation.scenarios)));
-  return all
-    .filter(({ id }) => !delegation.droppedScenarios.includes(id))
-    .filter((scenario) => task.delegation !== undefined || scenario.task === task.label);
+  return all.filter(({ id }) => !delegation.droppedScenarios.includes(id));
 }
 
 /** What a task's worker is told anyway. */
@@ -47,18 +58,18 @@ export async function dropScenario(
   id: string,
   person: string,
 ): Promise<Refusal | undefined> {
-  const planner = plannerOf(draft, task);
-  if (planner?.delegation?.droppedScenarios.includes(id)) return undefined;
-  const scenarios = await scenariosFor(draft.command.ports.blobs, draft, task);
-  if (planner?.delegation === undefined || !scenarios.some((scenario) => scenario.id === id)) {
-    return refuse("invalid", `${task.id} has no scenario "${id}". Its hold names the one to drop.`);
+  for (const planner of [task, parentOf(draft, task)]) {
+    if (planner?.delegation === undefined) continue;
+    const { delegation } = planner;
+    if (delegation.droppedScenarios.includes(id)) return undefined;
+    if (!(await plannedBy(draft.command.ports.blobs, planner)).some((one) => one.id === id))
+      continue;
+    draft.put({
+      ...planner,
+      delegation: { ...delegation, droppedScenarios: [...delegation.droppedScenarios, id] },
+    });
+    draft.emit("scenario.dropped", task, `${person} dropped scenario ${id}`);
+    return undefined;
   }
-  const droppedScenarios = [...planner.delegation.droppedScenarios, id];
-  draft.put({ ...planner, delegation: { ...planner.delegation, droppedScenarios } });
-  draft.emit("scenario.dropped", task, `${person} dropped scenario ${id}`);
-  return undefined;
-}
-
-function plannerOf(state: GoalState, task: Task): Task | undefined {
-  return task.delegation === undefined ? parentOf(state, task) : task;
+  return refuse("invalid", `${task.id} has no scenario "${id}". Its hold names the one to drop.`);
 }

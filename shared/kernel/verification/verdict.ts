@@ -1,5 +1,6 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Scenario } from "../../protocol/brief.ts";
+import { obliges } from "../../protocol/done.ts";
 import type { JudgeResult } from "../../protocol/results.ts";
 import { isGreen, type OutcomeOf } from "../../protocol/runner.ts";
 import type { Verdict } from "../../protocol/task.ts";
@@ -41,9 +42,10 @@ export function afterVerify(
   if (red !== undefined) return conclude({ objection: describeRedRun(red) });
 
   const missing = missingStep(state, task, evidence, review.scenarios);
-  if (missing !== undefined || evidence.result === undefined) {
-    return fault(state, task, `verification was incomplete: ${missing ?? "the judge"} did not run`);
-  }
+  if (missing !== undefined)
+    return fault(state, task, `verification was incomplete: ${missing} did not run`);
+  if (evidence.result === undefined) return conclude({ objection: redChecksIn(evidence) });
+
   const outputs = evidence.checks.flatMap(({ output }) => output.split("\n"));
   const strip = stripQuotations([...hiddenTexts(review.scenarios), ...outputs], review.known);
   const result = withoutSecrets(evidence.result, strip);
@@ -61,14 +63,15 @@ export function afterVerify(
 function missingStep(
   state: GoalState,
   task: Task,
-  { runs, checks }: Evidence,
+  { runs, checks, result }: Evidence,
   scenarios: Scenario[],
 ): string | undefined {
   if (!testsPassed(runs, task, state.repo)) return "the test command";
   const skipped = scenarios.find(
     ({ id, check }) => check !== undefined && !checks.some(({ name }) => name === id),
   );
-  return skipped && `the check ${skipped.id}`;
+  if (skipped !== undefined) return `the check ${skipped.id}`;
+  return result === undefined && obliges(task, "review") ? "the judge" : undefined;
 }
 
 function withoutSecrets(result: JudgeResult, strip: Strip): JudgeResult {
@@ -81,15 +84,20 @@ function withoutSecrets(result: JudgeResult, strip: Strip): JudgeResult {
   };
 }
 
+function redChecksIn({ checks }: Evidence): string | undefined {
+  const names = checks.filter((check) => !isGreen(check)).map(({ name }) => name);
+  return names.length > 0 ? `It failed hidden checks (${names.join(", ")}).` : undefined;
+}
+
 /** The repair note, if the change does not pass. */
 function objectionTo(
   result: JudgeResult,
-  { checks }: Evidence,
+  evidence: Evidence,
   threshold: number,
 ): string | undefined {
-  const redChecks = checks.filter((check) => !isGreen(check)).map(({ name }) => name);
+  const red = redChecksIn(evidence);
   let headline: string;
-  if (redChecks.length > 0) headline = `It failed hidden checks (${redChecks.join(", ")}).`;
+  if (red !== undefined) headline = red;
   else if (!result.pass) headline = "The reviewer rejected it.";
   else if (result.score < threshold)
     headline = `It scored ${result.score}, and needs ${threshold}.`;
@@ -117,7 +125,9 @@ function concluder(
     if (objection !== undefined) {
       return task.delegation ? afterRedGate(state, judged, objection) : reject(judged, objection);
     }
-    const message = `passed by ${reviewer}, with a score of ${result?.score}`;
+    const message = result
+      ? `passed by ${reviewer}, with a score of ${result.score}`
+      : "its commands are green";
     return { task: joinLandingQueue(judged, state), event: { type: "work.verified", message } };
   };
 }

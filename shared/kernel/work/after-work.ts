@@ -13,7 +13,7 @@ export function afterWork(before: Task, outcome: OutcomeOf<"worked">, now: numbe
     return { task: hold(addNote(task, `You asked a person: ${text}`), question(task, text), now) };
   }
   if (unadded.length > 0)
-    return reject(task, `Git could not add these files: ${unadded.join("; ")}`);
+    return reject(task, `These files could not be taken: ${unadded.join("; ")}`);
   if (commit === undefined)
     return reject(task, "No file was changed, so there was nothing to verify.");
   if (unresolved.length > 0) {

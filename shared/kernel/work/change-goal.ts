@@ -2,17 +2,23 @@ import { MAX_WRITES } from "../../ledger/limits.ts";
 import { dutyId, OwedWork } from "../../ledger/rows/owed.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { recordApprovals } from "../approvals/record.ts";
+import { noteShortages } from "../budgets/books.ts";
+import { purseIn } from "../budgets/holds.ts";
+import { nextRelief } from "../budgets/windows.ts";
+import { oweDelivery } from "../landing/owe-delivery.ts";
 import { fenceBeat } from "../leases/close.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal } from "../refusal.ts";
+import { countFiring } from "../routines/failures.ts";
 import { transact } from "../transact.ts";
 import type { Decision } from "./decision.ts";
 import { GoalDraft } from "./goal-draft.ts";
 import { loadGoal, noSuchTask } from "./goal-state.ts";
 import { nextMove } from "./rules.ts";
+import { isFinal } from "./transitions.ts";
 
-/** Room for the largest move (a task, its beat, two slots, a stop) and the rows of every commit. */
-const SPARE_WRITES = 10;
+/** Room for the largest move (a task, its beat, slots, accounts) and the rows of every commit. */
+const SPARE_WRITES = 25;
 /** Far more than any task needs in one command. Only rules that undo each other reach it. */
 const MAX_MOVES_PER_TASK = 50;
 
@@ -58,6 +64,7 @@ export async function moveTask(draft: GoalDraft, task: Task): Promise<void> {
   await recordApprovals(draft, before, task);
   draft.put(task);
   if (beat !== undefined && beat !== task.beat) await fenceBeat(draft, beat);
+  if (isFinal(task) !== isFinal(before)) await afterEndOrReopening(draft, task);
 }
 
 export async function applyDecision(draft: GoalDraft, decision: Decision): Promise<void> {
@@ -65,7 +72,7 @@ export async function applyDecision(draft: GoalDraft, decision: Decision): Promi
   if (event !== undefined) draft.emit(event.type, task, event.message);
   if (goal !== undefined) draft.goal = { ...draft.goal, ...goal };
   await moveTask(draft, task);
-  for (const child of children) draft.put(child);
+  for (const child of children) await moveTask(draft, child);
 }
 
 /** Applies the rules until none has more to do or the commit is full, and saves the draft. */
@@ -79,12 +86,41 @@ export async function settle(draft: GoalDraft): Promise<void> {
     move = nextMove(draft);
   }
   const backoffs = [...draft.tasks.values()].flatMap((task) => task.notBefore ?? []);
-  await oweSettle(draft, move === undefined ? Math.min(...backoffs) : draft.now);
+  await oweAt(draft, "settle", move === undefined ? Math.min(...backoffs) : draft.now);
+  await oweAt(
+    draft,
+    "wake",
+    Math.min(...[...draft.tasks.values()].map((task) => wakeTime(task, draft))),
+  );
+  noteShortages(draft);
   await draft.save();
 }
 
-async function oweSettle({ command, goal }: GoalDraft, dueAt: number): Promise<void> {
-  const duty = { kind: "settle", goal: goal.id } as const;
+/** When time alone may clear its hold. Unlike a back-off, that may be weeks away. */
+function wakeTime({ hold }: Task, draft: GoalDraft): number {
+  const account = hold?.shortage?.account;
+  const relief = account && nextRelief(purseIn(draft, account).window, draft.now);
+  return hold?.until ?? (relief || Number.POSITIVE_INFINITY);
+}
+
+/** What others are owed. */
+async function afterEndOrReopening(draft: GoalDraft, task: Task): Promise<void> {
+  const { command, goal } = draft;
+  if (goal.followed) {
+    const duty = { kind: "tell-followers", goal: goal.id } as const;
+    await command.get(OwedWork, dutyId(duty));
+    command.owe(duty);
+  }
+  if (task.status === "done") oweDelivery(draft, task);
+  if (task.parent === undefined) await countFiring(draft, task);
+}
+
+async function oweAt(
+  { command, goal }: GoalDraft,
+  kind: "settle" | "wake",
+  dueAt: number,
+): Promise<void> {
+  const duty = { kind, goal: goal.id };
   const owed = await command.get(OwedWork, dutyId(duty));
   if (!Number.isFinite(dueAt)) {
     if (owed !== undefined) command.delete(OwedWork, dutyId(duty));

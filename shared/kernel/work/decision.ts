@@ -7,6 +7,7 @@ export interface Decision {
   task: Task;
   /** Holds and endings need none: they announce themselves. */
   event?: { type: EventType; message: string };
+  /** New ones, and those that it reopens. */
   children?: Task[];
   goal?: Partial<Goal>;
 }

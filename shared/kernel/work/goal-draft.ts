@@ -1,27 +1,33 @@
+import { type Account, Accounts } from "../../ledger/rows/account.ts";
 import { EventBatches, type StoredEvent } from "../../ledger/rows/events.ts";
 import { type Goal, Goals } from "../../ledger/rows/goal.ts";
 import { type Task, Tasks } from "../../ledger/rows/task.ts";
 import type { EventType } from "../../protocol/events.ts";
 import type { RepoView } from "../../protocol/org.ts";
-import { clip } from "../../protocol/text.ts";
+import { clip, firstLine } from "../../protocol/text.ts";
+import { MAX_EVENT_CHARACTERS, notify } from "../org/announce.ts";
 import type { Org } from "../org/org.ts";
 import { shelveText } from "../texts.ts";
 import type { Command } from "../transact.ts";
 import type { GoalState } from "./goal-state.ts";
 import { isFinal } from "./transitions.ts";
 
-const MAX_EVENT_CHARACTERS = 400;
-
 /** A goal as one command is changing it. Unlike the transaction, it shows its own changes. */
 export class GoalDraft implements GoalState {
   readonly command: Command;
-  readonly org: Org;
   readonly now: number;
   readonly tasks: Map<string, Task>;
+  org: Org;
   repo: RepoView;
   goal: Goal;
   /** Set when a task was queued or a slot was freed. */
   wantsDispatch = false;
+  /** Once this command has charged it. */
+  requesterAccount: Account | undefined;
+  /** The approval that this command decides. */
+  decided: string | undefined;
+  /** For the team's webhook. */
+  readonly notices: string[] = [];
 
   private readonly loaded: Goal;
   private readonly changed = new Set<string>();
@@ -50,9 +56,17 @@ export class GoalDraft implements GoalState {
     if (before !== undefined && before.status !== task.status) this.announce(before, task);
   }
 
+  putAccount(account: Account): void {
+    const others = this.org.accounts.filter(({ id }) => id !== account.id);
+    this.org = { ...this.org, accounts: [...others, account] };
+    this.command.put(Accounts, account);
+  }
+
   emit(type: EventType, task: Task, message: string): void {
     const text = clip(message, MAX_EVENT_CHARACTERS);
     this.events.push({ type, task: task.id, label: task.label, message: text });
+    const notice = noticeOf(type, task, text);
+    if (notice !== undefined) this.notices.push(notice);
   }
 
   /**
@@ -74,12 +88,13 @@ export class GoalDraft implements GoalState {
     }
     const ended = [...this.tasks.values()].every(isFinal);
     command.put(Goals, { ...this.goal, sequence, endedAt: ended ? (endedAt ?? now) : undefined });
+    notify(command, this.org.config, this.notices);
     if (this.wantsDispatch) command.hint({ kind: "dispatch", goal: id });
   }
 
   private announce(before: Task, task: Task): void {
     const reason = task.reason ?? "";
-    if (task.step === "baseline") {
+    if (task.step === "baseline" && task.hold === undefined) {
       if (task.status === "done") this.emit("baseline.passed", task, reason);
       if (task.status === "failed") this.emit("baseline.failed", task, reason);
     } else if (task.hold !== undefined) {
@@ -100,4 +115,19 @@ export class GoalDraft implements GoalState {
       summary: task.summary && (await shelve(task.summary)),
     };
   }
+}
+
+/** Holds, warnings, escalations to people, and the ends of goals. */
+function noticeOf(type: EventType, task: Task, message: string): string | undefined {
+  const subject =
+    task.parent === undefined
+      ? `Goal ${task.id} (${clip(firstLine(task.intent.text), 80)})`
+      : `Task ${task.id} (${task.label})`;
+  if (type === "task.held") return `${subject} is held: ${message}\nNext: ${task.hold?.next}`;
+  if (type === "budget.warning") return `Warning: ${message}. ${subject}`;
+  if (type === "mail.escalated") return `${subject}: ${message}`;
+  const isEnd = type === `task.${task.status}` && task.parent === undefined;
+  return isEnd && task.step !== "trial"
+    ? `${subject} ended as ${task.status}: ${message}`
+    : undefined;
 }

@@ -2,6 +2,7 @@ import { baselineOf, isWithin } from "../../ledger/ids.ts";
 import type { Reader } from "../../ledger/reader.ts";
 import { type Goal, Goals } from "../../ledger/rows/goal.ts";
 import { type Task, Tasks } from "../../ledger/rows/task.ts";
+import { obliges } from "../../protocol/done.ts";
 import type { RepoView } from "../../protocol/org.ts";
 import { loadOrg, type Org } from "../org/org.ts";
 import { type Refusal, refuse } from "../refusal.ts";
@@ -32,7 +33,7 @@ export function toGoalState(org: Org, goal: Goal, tasks: Task[], now: number): G
   const repo = org.repos.find(({ name }) => name === goal.repo);
   if (repo === undefined) throw new Error(`The repository of goal ${goal.id} is not registered.`);
   const byId = new Map(tasks.map((task) => [task.id, task]));
-  return { org, repo: describeRepo(org.config, repo), goal, tasks: byId, now };
+  return { org, repo: describeRepo(org.config, repo, goal.env), goal, tasks: byId, now };
 }
 
 export function noSuchTask(id: string): Refusal {
@@ -72,4 +73,19 @@ export function childrenOf(state: GoalState, parent: Task): Task[] {
 /** The task itself, and everything below it. */
 export function subtreeOf(state: GoalState, top: Task): Task[] {
   return [...state.tasks.values()].filter((task) => isWithin(task.id, top.id));
+}
+
+export function awaitsOtherGoals({ goal }: GoalState): boolean {
+  return goal.after?.some(({ status }) => status !== "done") === true;
+}
+
+/** The work of the goals that it follows, until that is in its base. */
+export function unmergedWork({ goal }: GoalState): string[] {
+  return goal.submittedBase ? [] : (goal.after ?? []).flatMap(({ commit }) => commit ?? []);
+}
+
+/** A goal that only asks a question can do without tests, and with red ones. */
+export function needsTests(state: GoalState): boolean {
+  const root = rootOf(state);
+  return root.step === "plan" || root.delegation !== undefined || obliges(root, "tests");
 }

@@ -1,4 +1,5 @@
 import { goalOf } from "../../ledger/ids.ts";
+import type { ProviderPause } from "../../ledger/rows/account.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Hold } from "../../protocol/task.ts";
 import { plural } from "../../protocol/text.ts";
@@ -25,11 +26,48 @@ export function redBaseline(goal: string, baseline: Task): Hold {
   };
 }
 
-export function noReviewer(task: Task): Hold {
+export function unmergedPredecessors(goal: string, baseline: Task): Hold {
+  return {
+    reason: "baseline",
+    detail: `${baseline.reason ?? ""} Merge them yourself, and submit the goal again from there.`,
+    next: `downbeat cancel ${goal}`,
+  };
+}
+
+export function noReviewer(): Hold {
   return {
     reason: "no_reviewer",
-    detail: "The org has no reviewer, and nothing lands without a review.",
-    next: retry(task.id),
+    detail: "The org has no reviewer but its author, and its definition of done asks for a review.",
+    next: "downbeat hire <name> --role reviewer",
+  };
+}
+
+export function unassigned({ id, assignee }: Task): Hold {
+  const whose = assignee === undefined ? "its manager's team" : `${assignee}, who has it,`;
+  return {
+    reason: "unassigned",
+    detail: `Nobody can take it: ${whose} is gone, or has nobody for such work. Its work so far is kept.`,
+    next: `downbeat assign ${id} <employee>`,
+  };
+}
+
+export function pausedEmployee(name: string): Hold {
+  return {
+    reason: "paused",
+    detail: `It waits for ${name}, who is paused.`,
+    next: `downbeat employee resume ${name}`,
+  };
+}
+
+export function providerLimit(
+  task: string,
+  { until, detail }: ProviderPause,
+): Hold & { until: number } {
+  return {
+    reason: "provider_limit",
+    detail: `${detail}\nIt goes on by itself at ${new Date(until).toISOString()}. To try sooner, retry.`,
+    next: retry(task),
+    until,
   };
 }
 

@@ -1,20 +1,25 @@
+import { MAX_WRITES } from "../../ledger/limits.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { RetryOptions } from "../../protocol/task.ts";
+import { cutPausesShort } from "../budgets/provider-pause.ts";
 import type { Ports } from "../ports.ts";
-import { type Refusal, refuse } from "../refusal.ts";
+import { oweReview } from "../recovery/owe-review.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { passBaseline } from "../repositories/baseline.ts";
 import { dropScenario } from "../verification/scenarios.ts";
-import { changeTask, moveTask } from "./change-goal.ts";
+import { changeGoal, moveTask } from "./change-goal.ts";
 import type { GoalDraft } from "./goal-draft.ts";
 import {
   ancestorsOf,
   baselineTask,
   childrenOf,
   type GoalState,
+  noSuchTask,
   subtreeOf,
   taskOf,
+  unmergedWork,
 } from "./goal-state.ts";
-import { reopenAfresh } from "./rules.ts";
+import { lostPredecessor, reopenAfresh } from "./rules.ts";
 import {
   addNote,
   advance,
@@ -28,36 +33,64 @@ import {
  * Reopens a task that failed or was cancelled, or else clears the holds in its subtree. The rules
  * then reopen whatever its end had cancelled.
  */
-export function retryTask(
+export async function retryTask(
   ports: Ports,
   id: string,
   options: RetryOptions,
   person: string,
 ): Promise<undefined | Refusal> {
-  return changeTask(ports, id, async (draft, task) => {
+  const note = options.note && `From ${person}: ${options.note}`;
+  let left = await changeGoal(ports, id, async (draft) => {
+    const task = draft.tasks.get(id);
+    if (task === undefined) return noSuchTask(id);
     const obstacle = whyNot(draft, task) ?? (await applyWaivers(draft, task, options, person));
     if (obstacle !== undefined) return obstacle;
 
     const targets = endedBadly(task)
-      ? [task, ...failedChildren(draft, task)]
+      ? withFailedChildren(draft, task)
       : subtreeOf(draft, task).filter(({ status }) => status === "held");
-    if (targets.length === 0) return undefined;
+    if (targets.length === 0) return [];
 
     draft.emit("task.retried", task, `retried by ${person}`);
-    if (endedBadly(task)) await recallManagers(draft, task);
+    if (targets.some(({ hold }) => hold?.reason === "provider_limit")) {
+      draft.org = { ...draft.org, pauses: cutPausesShort(draft.command, draft.org.pauses) };
+      await oweReview(draft.command, "review-holds");
+    }
     const baseline = baselineTask(draft);
-    if (endedBadly(baseline)) draft.put(reopenAfresh(baseline, draft));
-    const note = options.note && `From ${person}: ${options.note}`;
-    for (const target of targets) goOn(draft, taskOf(draft, target.id), note);
-    return undefined;
+    if (endedBadly(baseline) && baseline.cancelledBy === undefined)
+      draft.put(reopenAfresh(baseline, draft));
+    return await goOnWithSome(
+      draft,
+      targets.map((target) => target.id),
+      note,
+    );
   });
+  while (!isRefusal(left) && left.length > 0) {
+    const ids = left;
+    left = await changeGoal(ports, id, (draft) => goOnWithSome(draft, ids, note));
+  }
+  return isRefusal(left) ? left : undefined;
 }
 
-function goOn(draft: GoalDraft, task: Task, note: string | undefined): void {
-  // A red baseline may have just been accepted.
-  if (task.status === "done") return;
+/** Returns those that did not fit in this commit. */
+async function goOnWithSome(
+  draft: GoalDraft,
+  ids: string[],
+  note: string | undefined,
+): Promise<string[]> {
+  for (const [at, id] of ids.entries()) {
+    if (draft.size > MAX_WRITES / 2) return ids.slice(at);
+    await goOn(draft, id, note);
+  }
+  return [];
+}
+
+async function goOn(draft: GoalDraft, id: string, note: string | undefined): Promise<void> {
+  const task = taskOf(draft, id);
+  if (whyNot(draft, task) !== undefined || !(endedBadly(task) || task.status === "held")) return;
+  if (endedBadly(task)) await recallManagers(draft, task);
   const opened = endedBadly(task) ? reopenAfresh(task, draft) : release(forgetRejection(task));
-  draft.put(note ? addNote(opened, note) : opened);
+  await moveTask(draft, note ? addNote(opened, note) : opened);
 }
 
 function whyNot(state: GoalState, task: Task): Refusal | undefined {
@@ -70,7 +103,8 @@ function whyNot(state: GoalState, task: Task): Refusal | undefined {
   if (lineage.some(isPastReturn)) {
     return refuse("conflict", "Its goal is being published. Submit a new goal for further work.");
   }
-  const lost = task.dependsOn.map((id) => taskOf(state, id)).find(endedBadly);
+  const lost =
+    lostPredecessor(task, state) ?? task.dependsOn.map((id) => taskOf(state, id)).find(endedBadly);
   return lost && refuse("conflict", `It depends on ${lost.id}. Run \`downbeat retry ${lost.id}\`.`);
 }
 
@@ -81,7 +115,7 @@ async function applyWaivers(
   person: string,
 ): Promise<Refusal | undefined> {
   const baseline = baselineTask(draft);
-  if (options.acceptRedBaseline && endedBadly(baseline)) {
+  if (options.acceptRedBaseline && endedBadly(baseline) && unmergedWork(draft).length === 0) {
     const { task: passed } = passBaseline(baseline, `${person} accepted a red baseline`);
     draft.put({ ...passed, cancelledBy: undefined });
   }
@@ -90,16 +124,17 @@ async function applyWaivers(
 }
 
 /** Those of earlier rounds stay as they are: the manager has dealt with them. */
-function failedChildren(state: GoalState, task: Task): Task[] {
+function withFailedChildren(state: GoalState, task: Task): Task[] {
   const latest = childrenOf(state, task).slice((task.delegation?.latestFrom ?? 1) - 1);
-  return latest.filter(({ status }) => status === "failed");
+  const failed = latest.filter(({ status }) => status === "failed");
+  return [task, ...failed.flatMap((child) => withFailedChildren(state, child))];
 }
 
 /** Whatever its managers made of its end no longer stands, so they wait for it again. */
 async function recallManagers(draft: GoalDraft, task: Task): Promise<void> {
   for (const manager of ancestorsOf(draft, task)) {
-    if (endedBadly(manager)) draft.put(reopenAfresh(manager, draft));
-    else if (manager.delegation !== undefined) {
+    if (endedBadly(manager)) await moveTask(draft, reopenAfresh(manager, draft));
+    else if (manager.delegation !== undefined && manager.step !== "plan") {
       await moveTask(draft, { ...advance(manager, "integrate"), landing: undefined });
     }
   }

@@ -1,20 +1,26 @@
-import type { Task } from "../../ledger/rows/task.ts";
+import type { Predecessor } from "../../ledger/rows/goal.ts";
+import type { StoredHold, Task } from "../../ledger/rows/task.ts";
 import type { Hold } from "../../protocol/task.ts";
-import { mindGates } from "../approvals/gates.ts";
-import { emptyBudgetHold, hasBudgetAgain } from "../budgets/holds.ts";
-import { poolFor, REVIEWERS, takersOf } from "../dispatch/pools.ts";
-import { takeLandingTurn } from "../landing/queue.ts";
+import { isBehindGate, isGated, mindGates } from "../approvals/gates.ts";
+import { hasBudgetAgain } from "../budgets/holds.ts";
+import { obstacleTo } from "../dispatch/obstacles.ts";
+import { poolFor } from "../dispatch/pools.ts";
+import { finishWithoutLanding, takeLandingTurn } from "../landing/queue.ts";
 import { keepReadOnlyWorkOut, restartUnderNewTrust } from "../trust/posture.ts";
+import { handOver } from "../workforce/hand-over.ts";
 import {
   ancestorsOf,
+  awaitsOtherGoals,
   baselineTask,
   childrenOf,
   type GoalState,
+  needsTests,
   parentOf,
   rootOf,
   taskOf,
+  unmergedWork,
 } from "./goal-state.ts";
-import { NO_TEST_COMMAND, noReviewer, redBaseline } from "./holds.ts";
+import { NO_TEST_COMMAND, redBaseline, unmergedPredecessors } from "./holds.ts";
 import {
   end,
   endedBadly,
@@ -25,6 +31,9 @@ import {
   release,
   reopen,
 } from "./transitions.ts";
+
+/** A provider's pause that ends sooner is a wait, which is nothing to tell a person about. */
+const LONGEST_WAIT_MS = 5 * 60_000;
 
 /** Looks at how things stand, not at what just happened, so it is always safe to ask again. */
 type Rule = (task: Task, state: GoalState) => Task | undefined;
@@ -38,11 +47,14 @@ const RULES: Rule[] = [
   endBackoff,
   releaseClearedHold,
   restartUnderNewTrust,
-  keepReadOnlyWorkOut,
+  handOver,
   mindGates,
+  finishWithoutLanding,
+  keepReadOnlyWorkOut,
   holdBlockedGoal,
   becomeReady,
   takeLandingTurn,
+  leaveQueue,
   joinQueue,
 ];
 
@@ -87,7 +99,9 @@ function followParent(task: Task, state: GoalState): Task | undefined {
 }
 
 function reopenWithCause(task: Task, state: GoalState): Task | undefined {
-  if (task.cancelledBy === undefined || endedBadly(taskOf(state, task.cancelledBy)))
+  if (task.cancelledBy === undefined) return undefined;
+  const cause = state.tasks.get(task.cancelledBy);
+  if (cause ? endedBadly(cause) : lostPredecessor(task, state)?.id === task.cancelledBy)
     return undefined;
   const parent = parentOf(state, task);
   return parent !== undefined && isFinal(parent) ? undefined : reopenAfresh(task, state);
@@ -95,15 +109,24 @@ function reopenWithCause(task: Task, state: GoalState): Task | undefined {
 
 function followDependencies(task: Task, state: GoalState): Task | undefined {
   if (isFinal(task)) return undefined;
+  const before = lostPredecessor(task, state);
+  if (before !== undefined)
+    return cancelBecauseOf(task, before, `its dependency ${before.id} ${before.fate}`);
   const lost = task.dependsOn.map((id) => taskOf(state, id)).find(endedBadly);
   return lost && cancelBecauseOf(task, lost, `its dependency "${lost.label}" ${fate(lost)}`);
 }
 
-function cancelBecauseOf(task: Task, cause: Task, reason: string): Task {
+export function lostPredecessor(task: Task, { goal }: GoalState): Predecessor | undefined {
+  return task.parent === undefined
+    ? goal.after?.find(({ status }) => status === "lost")
+    : undefined;
+}
+
+function cancelBecauseOf(task: Task, cause: { id: string }, reason: string): Task {
   return { ...end(task, "cancelled", reason), cancelledBy: cause.id };
 }
 
-function fate({ status, reason }: Task): string {
+export function fate({ status, reason }: Task): string {
   return `${status === "failed" ? "failed" : `was ${status}`}: ${reason}`;
 }
 
@@ -119,21 +142,38 @@ function releaseClearedHold(task: Task, state: GoalState): Task | undefined {
     case "no_test_command":
       return goalBlocker(state)?.reason === task.hold.reason ? undefined : release(task);
     case "no_reviewer":
-      return takersOf(REVIEWERS, state.org).length > 0 ? release(task) : undefined;
-    case "budget":
-      return hasBudgetAgain(task.hold, state.goal) ? release(task) : undefined;
+    case "unassigned":
+    case "paused":
+    case "provider_limit":
+      return obstacleTo(task, state)?.next === task.hold.next && !isOver(task.hold, state)
+        ? undefined
+        : release(task);
+    case "budget": {
+      // Another employee may be able to take what was held before it began.
+      const isPassed = task.hold.shortage?.needs === 1 && obstacleTo(task, state) === undefined;
+      return isPassed || hasBudgetAgain(task.hold, state) ? release(task) : undefined;
+    }
     default:
       return undefined;
   }
+}
+
+function isOver({ until = Number.POSITIVE_INFINITY }: StoredHold, { now }: GoalState): boolean {
+  return until <= now;
 }
 
 /** What keeps the whole goal from starting any beat. It shows as a hold on the goal. */
 function goalBlocker(state: GoalState): Hold | undefined {
   const { commands, judgeOnly, detecting } = state.repo;
   if (rootOf(state).step === "trial") return undefined;
-  if (commands.test === undefined && !judgeOnly && !detecting) return NO_TEST_COMMAND;
+  const isUntested = commands.test === undefined && !judgeOnly && !detecting;
+  if (isUntested && needsTests(state)) return NO_TEST_COMMAND;
   const baseline = baselineTask(state);
-  return endedBadly(baseline) ? redBaseline(state.goal.id, baseline) : undefined;
+  if (!endedBadly(baseline)) return undefined;
+  return (unmergedWork(state).length > 0 ? unmergedPredecessors : redBaseline)(
+    state.goal.id,
+    baseline,
+  );
 }
 
 function holdBlockedGoal(task: Task, state: GoalState): Task | undefined {
@@ -150,11 +190,27 @@ function becomeReady(task: Task, state: GoalState): Task | undefined {
 }
 
 function isWaiting(task: Task, state: GoalState): boolean {
+  if (awaitsOtherGoals(state) || isBehindGate(task, state)) return true;
   if (task.step === "integrate") return !childrenOf(state, task).every(isFinal);
   // Planning is paid for, and would be wasted on a repository that turns out to have no tests.
-  const needsBaseline = task.step === "work" || (task.step === "plan" && state.repo.detecting);
+  const needsBaseline =
+    task.step === "work" ||
+    (task.step === "plan" && (state.repo.detecting || unmergedWork(state).length > 0));
   if (needsBaseline && baselineTask(state).status !== "done") return true;
   return task.dependsOn.some((id) => taskOf(state, id).status !== "done");
+}
+
+/** The org may have changed since it was queued. */
+export function belongsInQueue(task: Task, state: GoalState): boolean {
+  const isBlocked =
+    isGated(task, state) || isBehindGate(task, state) || obstacleTo(task, state) !== undefined;
+  return !isBlocked && task.pool === poolFor(task, state);
+}
+
+function leaveQueue(task: Task, state: GoalState): Task | undefined {
+  return task.pool === undefined || belongsInQueue(task, state)
+    ? undefined
+    : { ...task, pool: undefined };
 }
 
 function joinQueue(task: Task, state: GoalState): Task | undefined {
@@ -162,13 +218,11 @@ function joinQueue(task: Task, state: GoalState): Task | undefined {
     task.status === "ready" ||
     task.status === "verifying" ||
     (task.status === "landing" && task.landing?.turn === true);
-  if (!wantsBeat || isMoving(task)) return undefined;
+  if (!wantsBeat || isMoving(task) || isBehindGate(task, state)) return undefined;
   if (goalBlocker(state) !== undefined && !isPastReturn(task)) return undefined;
 
-  const pool = poolFor(task, state);
-  if (pool === REVIEWERS && takersOf(pool, state.org).length === 0) {
-    return hold(task, noReviewer(task), state.now);
-  }
-  const broke = emptyBudgetHold(task, state.goal);
-  return broke ? hold(task, broke, state.now) : { ...task, pool };
+  const obstacle = obstacleTo(task, state);
+  if (obstacle === undefined) return { ...task, pool: poolFor(task, state) };
+  const isBrief = obstacle.until !== undefined && obstacle.until - state.now <= LONGEST_WAIT_MS;
+  return isBrief ? { ...task, notBefore: obstacle.until } : hold(task, obstacle, state.now);
 }

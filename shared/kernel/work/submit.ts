@@ -3,28 +3,41 @@ import { Reader } from "../../ledger/reader.ts";
 import { type Goal, Goals } from "../../ledger/rows/goal.ts";
 import type { Repo } from "../../ledger/rows/org.ts";
 import type { Task } from "../../ledger/rows/task.ts";
+import { unite } from "../../protocol/done.ts";
 import { toMicros } from "../../protocol/money.ts";
 import type { Employee } from "../../protocol/org.ts";
 import type { Submission } from "../../protocol/task.ts";
 import { firstLine } from "../../protocol/text.ts";
 import { narrowest } from "../../protocol/trust.ts";
 import { HARNESS_VERSION } from "../../roles/harness.ts";
-import { roleOf } from "../../roles/roles.ts";
 import { type Requester, redeemKey } from "../access/receipts.ts";
 import { BRANCH_FOLDER, DEFAULT_REF_PREFIX } from "../landing/refs.ts";
-import { NOT_FOUNDED } from "../org/found.ts";
-import { employeeNamed, loadOrg, type Org } from "../org/org.ts";
+import { loadOrg } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { resolveBase, resolveRevision } from "../repositories/access.ts";
 import { chooseRepo } from "../repositories/repos.ts";
-import { transact } from "../transact.ts";
+import { type Command, transact } from "../transact.ts";
 import { castingOf } from "../workforce/casting.ts";
+import { chooseAssignee } from "../workforce/chart.ts";
+import { termsFor } from "./assign.ts";
 import { settle } from "./change-goal.ts";
 import { GoalDraft } from "./goal-draft.ts";
 import { toGoalState } from "./goal-state.ts";
-import { attemptsFor } from "./rules.ts";
+import { follow } from "./predecessors.ts";
 import { end, newTask } from "./transitions.ts";
+
+/** What must be asked of git before a goal can be recorded. */
+export interface Footing {
+  id: string;
+  repo: Repo;
+  base: string;
+}
+
+export interface NewGoal extends Footing, Pick<Goal, "requester" | "routine" | "env"> {
+  submission: Submission;
+  firstStep?: "trial";
+}
 
 /** Records a goal, and returns its id. */
 export async function submitGoal(
@@ -33,106 +46,120 @@ export async function submitGoal(
   requester: Requester,
   firstStep?: "trial",
 ): Promise<string | Refusal> {
-  const org = await loadOrg(new Reader(ports.store));
-  const repo = chooseRepo(org, submission.repo);
-  if (isRefusal(repo)) return repo;
-  const assignee = chooseAssignee(org, submission.assignee);
-  if (isRefusal(assignee)) return assignee;
-  const base = await startingCommit(ports, repo, submission.base);
-  if (isRefusal(base)) return base;
-
-  // A goal's id starts with a letter, so that no shell or spreadsheet takes it for a number.
-  const id = `g${ports.random.text(9)}`;
+  const footing = await findFooting(ports, submission);
+  if (isRefusal(footing)) return footing;
   return await transact(ports, async (command) => {
-    const use = { kind: "goal", request: submission, created: id };
-    const earlier = await redeemKey(command, requester, use);
+    // The same request is the same from the CLI and from `curl`.
+    const { origin = { kind: "api" }, ...request } = submission;
+    const earlier = await redeemKey(command, requester, {
+      kind: "goal",
+      request,
+      created: footing.id,
+    });
     if (earlier !== undefined) return earlier;
-    if ((await command.get(Goals, id)) !== undefined) return id;
-
-    const cap = toMicros(submission.budgetUsd ?? org.config.goalBudgetUsd);
-    const goal: Goal = {
-      id,
-      repo: repo.name,
-      base,
-      tip: base,
-      refPrefix: repo.settings.refPrefix ?? DEFAULT_REF_PREFIX,
-      harness: HARNESS_VERSION,
+    const goal = {
+      ...footing,
+      submission: { ...request, origin },
       requester: requester.person,
-      createdAt: command.now,
-      sequence: 0,
-      budget: { cap, spent: 0, lent: 0 },
+      firstStep,
     };
-    const draft = new GoalDraft(command, toGoalState(org, goal, [], command.now));
-    const root = rootTask(draft, submission, assignee, firstStep);
-    draft.put(root);
-    const baseline = baselineBeside(root);
-    draft.put(firstStep === "trial" ? end(baseline, "done", "a trial needs none") : baseline);
-    draft.emit("goal.submitted", root, firstLine(submission.intent));
-    await settle(draft);
-    return id;
+    return (await recordGoal(command, goal)) ?? footing.id;
   });
 }
 
-function rootTask(
-  draft: GoalDraft,
-  submission: Submission,
-  assignee: Employee,
-  firstStep?: "trial",
-): Task {
-  const { duty, obligations } = roleOf(assignee);
-  const step = firstStep ?? (duty === "manage" ? "plan" : "work");
+export async function findFooting(
+  ports: Ports,
+  wanted: Pick<Submission, "repo" | "base">,
+): Promise<Footing | Refusal> {
+  const repo = chooseRepo(await loadOrg(new Reader(ports.store)), wanted.repo);
+  if (isRefusal(repo)) return repo;
+  const [base, obstacle] = await Promise.all([
+    resolveBase(ports, repo, wanted.base),
+    resolveRevision(ports, repo, `refs/heads/${BRANCH_FOLDER}`),
+  ]);
+  if (typeof obstacle === "string") {
+    const detail = `A branch called ${BRANCH_FOLDER} would keep the result from being published.`;
+    return refuse("invalid", `${detail} Rename it: git branch -m ${BRANCH_FOLDER} <name>`);
+  }
+  // A goal's id starts with a letter, so that no shell or spreadsheet takes it for a number.
+  return isRefusal(base) ? base : { id: `g${ports.random.text(9)}`, repo, base };
+}
+
+/** Within a larger command, so that a goal commits together with its cause. */
+export async function recordGoal(command: Command, given: NewGoal): Promise<Refusal | undefined> {
+  const { id, repo, base, submission, requester, routine, env, firstStep } = given;
+  if ((await command.get(Goals, id)) !== undefined) return undefined;
+  const org = await loadOrg(command);
+  const assignee = chooseAssignee(org, submission.assignee);
+  if (isRefusal(assignee)) return assignee;
+  if (submission.done?.length === 0)
+    return refuse("invalid", "A definition of done needs at least one obligation.");
+
+  const goal: Goal = {
+    id,
+    repo: repo.name,
+    base,
+    tip: base,
+    refPrefix: repo.settings.refPrefix ?? DEFAULT_REF_PREFIX,
+    harness: HARNESS_VERSION,
+    requester,
+    origin: submission.origin,
+    routine,
+    env,
+    createdAt: command.now,
+    sequence: 0,
+    budget: { cap: toMicros(submission.budgetUsd ?? org.config.goalBudgetUsd), spent: 0, lent: 0 },
+  };
+  const draft = new GoalDraft(command, toGoalState(org, goal, [], command.now));
+  const root = firstStep
+    ? trialTask(rootTask(draft, submission, assignee))
+    : rootTask(draft, submission, assignee);
+  draft.put(root);
+  const baseline = baselineBeside(root);
+  draft.put(firstStep ? end(baseline, "done", "a trial needs none") : baseline);
+  draft.emit("goal.submitted", root, firstLine(submission.intent));
+  const refusal = submission.after?.length
+    ? await follow(draft, [...new Set(submission.after)])
+    : undefined;
+  if (refusal === undefined) await settle(draft);
+  return refusal;
+}
+
+function rootTask(draft: GoalDraft, submission: Submission, assignee: Employee): Task {
+  const { org, goal, now } = draft;
+  const terms = termsFor(draft, assignee);
+  const gates = [...new Set([...(submission.gates ?? []), ...org.config.oversight.gates])];
+  const approval = gates.includes("result") ? [{ kind: "approval" } as const] : [];
   return newTask({
-    id: draft.goal.id,
+    ...terms,
+    id: goal.id,
     label: "goal",
     intent: { text: submission.intent },
-    step,
-    assignee: assignee.name,
-    obligations,
-    lastAttempt: attemptsFor(draft, step),
+    obligations: unite(submission.done ?? terms.obligations, approval),
+    gates: gates.flatMap((gate) =>
+      gate === "hire" || gate === "result" ? [] : { gate, by: goal.requester },
+    ),
     priority: submission.priority ?? "medium",
-    trust: narrowest(submission.trust, castingOf(draft.org, assignee).trust),
-    submittedAt: draft.now,
-    createdAt: draft.now,
+    trust: narrowest(submission.trust, castingOf(org, assignee).trust),
+    submittedAt: now,
+    createdAt: now,
   });
+}
+
+/** It runs no agent and lands nothing, so it has no gate to pass. */
+function trialTask(root: Task): Task {
+  return { ...root, step: "trial", gates: undefined, trust: undefined, outcome: undefined };
 }
 
 /** As a task, the baseline gets its queue, lease and recovery like any other. */
-function baselineBeside(root: Task): Task {
-  return {
-    ...root,
-    id: baselineOf(root.id),
-    parent: root.id,
+function baselineBeside({ id, priority, submittedAt, createdAt, lastAttempt }: Task): Task {
+  return newTask({
+    id: baselineOf(id),
+    parent: id,
     label: "baseline",
     intent: { text: "Run setup and the tests on the base commit" },
     step: "baseline",
-    assignee: undefined,
     obligations: [],
-    trust: undefined,
-  };
-}
-
-async function startingCommit(
-  ports: Ports,
-  repo: Repo,
-  revision?: string,
-): Promise<string | Refusal> {
-  const [base, obstacle] = await Promise.all([
-    resolveBase(ports, repo, revision),
-    resolveRevision(ports, repo, `refs/heads/${BRANCH_FOLDER}`),
-  ]);
-  if (typeof obstacle !== "string") return base;
-  const detail = `A branch called ${BRANCH_FOLDER} would keep the result from being published.`;
-  return refuse("invalid", `${detail} Rename it: git branch -m ${BRANCH_FOLDER} <name>`);
-}
-
-function chooseAssignee(org: Org, name: string | undefined): Employee | Refusal {
-  const able = org.employees.filter((one) => ["manage", "build"].includes(roleOf(one).duty));
-  const chosen =
-    name === undefined ? able.find((one) => one.reportsTo === undefined) : employeeNamed(org, name);
-  if (chosen !== undefined && able.includes(chosen)) return chosen;
-  if (able.length === 0) return NOT_FOUNDED;
-  const problem = chosen
-    ? `${name} is a ${chosen.role}, and takes no goals`
-    : `Unknown employee "${name}"`;
-  return refuse("invalid", `${problem}. Choose one of: ${able.map((one) => one.name).join(", ")}.`);
+    ...{ priority, submittedAt, createdAt, lastAttempt },
+  });
 }

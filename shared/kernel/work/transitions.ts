@@ -26,7 +26,7 @@ export type NewTask = Pick<
   "id" | "parent" | "label" | "intent" | "step" | "assignee" | "obligations" | "lastAttempt"
 > &
   Pick<Task, "priority" | "submittedAt" | "createdAt"> &
-  Partial<Pick<Task, "criteria" | "paths" | "dependsOn" | "trust">>;
+  Partial<Pick<Task, "criteria" | "paths" | "dependsOn" | "trust" | "outcome" | "gates">>;
 
 export function newTask(fields: NewTask): Task {
   return {
@@ -99,7 +99,7 @@ export function reopen(task: Task, attempts: number): Task {
   const attempt = task.status === "failed" ? task.attempt + 1 : task.attempt;
   const delegation = task.delegation && { ...task.delegation, rounds: 0, roundOpen: false };
   return {
-    ...advance(forgetRejection(task), delegation ? "integrate" : task.step),
+    ...advance(forgetRejection(task), delegation && task.step !== "plan" ? "integrate" : task.step),
     reason: undefined,
     cancelledBy: undefined,
     attempt,

@@ -2,34 +2,48 @@ import type { Config, Protocol } from "../../protocol/config.ts";
 import { isVendorEngine, VENDOR_ENGINES } from "../../protocol/engines.ts";
 import type { Employee } from "../../protocol/org.ts";
 import { configFor, modelFor, protocolOf, settingsOfRole } from "../../protocol/provider.ts";
-import type { Trust } from "../../protocol/trust.ts";
+import type { Role } from "../../protocol/role.ts";
+import { narrowest, type Trust } from "../../protocol/trust.ts";
 import type { Variables } from "../../protocol/variables.ts";
-import { roleOf } from "../../roles/roles.ts";
-import type { Org } from "../org/org.ts";
+import { type Org, roleOf } from "../org/org.ts";
 
-/** How one role's agents are run. */
+/** How one role's agents are run: by its settings, or else its definition, or else the org's. */
 export interface Casting {
-  role: string;
-  /** With the role's own engine, provider and models. */
+  role: Role;
+  /** With the role's own engine, provider, models and limits. */
   config: Config;
   model: string;
   api: Protocol;
-  trust?: Trust;
-  env?: Variables;
+  trust: Trust;
+  env: Variables;
 }
 
-export function castingOf(org: Pick<Org, "config">, employee: Employee): Casting {
-  const { role } = employee;
-  const config = configFor(org.config, role);
-  const { trust, env } = settingsOfRole(org.config, role);
+export function castingOf(org: Pick<Org, "config" | "roles">, employee: Employee): Casting {
+  const role = roleOf(org, employee);
+  const set = settingsOfRole(org.config, role.name);
+  const own = { ...set, engine: set.engine ?? role.engine, model: set.model ?? role.model };
+  const { timeoutSeconds = org.config.beatTimeoutSeconds, ...limits } = role.limits ?? {};
+  const config = {
+    ...configFor({ ...org.config, roles: { [role.name]: own } }, role.name),
+    beatTimeoutSeconds: timeoutSeconds,
+    limits: { ...org.config.limits, ...limits },
+  };
   const { engine } = config;
-  const api = isVendorEngine(engine) ? VENDOR_ENGINES[engine].protocol : protocolOf(config);
-  return { role, config, model: modelFor(config, roleOf(employee).tier), api, trust, env };
+  return {
+    role,
+    config,
+    model: modelFor(config, role.tier),
+    api: isVendorEngine(engine) ? VENDOR_ENGINES[engine].protocol : protocolOf(config),
+    trust: narrowest(role.trust, set.trust),
+    env: { ...role.env, ...set.env },
+  };
 }
 
 /** One for each role that takes work. */
-export function castingsInUse(org: Pick<Org, "config" | "employees">): Casting[] {
-  const working = org.employees.filter((one) => !["learn", "evolve"].includes(roleOf(one).duty));
+export function castingsInUse(org: Pick<Org, "config" | "roles" | "employees">): Casting[] {
+  const working = org.employees.filter(
+    (one) => !["learn", "evolve"].includes(roleOf(org, one).duty),
+  );
   const byRole = new Map(working.map((employee) => [employee.role, employee]));
   return [...byRole.values()].map((employee) => castingOf(org, employee));
 }

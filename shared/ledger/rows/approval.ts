@@ -1,5 +1,8 @@
 import { z } from "zod";
 import { ApprovalKind, ApprovalStatus } from "../../protocol/approvals.ts";
+import { Obligation } from "../../protocol/done.ts";
+import { Hire } from "../../protocol/org.ts";
+import { Trust } from "../../protocol/trust.ts";
 import { sortable, type Table } from "../table.ts";
 
 /** A question to a person, and the record of the answer. It is never deleted. */
@@ -11,6 +14,13 @@ export const Approval = z.object({
   commit: z.string().optional(),
   detail: z.string(),
   requester: z.string(),
+  approvers: z.array(z.string()).optional(),
+  /** What a yes would do, unless that is to open a gate. */
+  hire: Hire.optional(),
+  remove: z.array(Obligation).optional(),
+  followUp: z
+    .object({ intent: z.string(), repo: z.string(), trust: Trust, goal: z.string().optional() })
+    .optional(),
   createdAt: z.number(),
   /** `request` tells a command whose commit landed unseen from a second decision. */
   decision: z

@@ -7,17 +7,24 @@ const Micros = z.number().int();
 
 /** Why the gateway takes no more calls from a beat. */
 const MeterStop = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("budget"), scope: z.enum(["beat", "goal"]), needs: Micros }),
+  /** `scope` is `beat`, `goal`, or an account's id. */
+  z.object({ kind: z.literal("budget"), scope: z.string(), needs: Micros }),
+  z.object({ kind: z.literal("paused") }),
   z.object({ kind: z.literal("unpriced"), model: z.string() }),
 ]);
 export type MeterStop = z.infer<typeof MeterStop>;
 
-const ProviderTrouble = z.object({ detail: z.string(), needsPerson: z.boolean() });
+const ProviderTrouble = z.object({
+  detail: z.string(),
+  needsPerson: z.boolean(),
+  /** It was the provider's limit, which is nobody's fault. */
+  limited: z.literal(true).optional(),
+});
 export type ProviderTrouble = z.infer<typeof ProviderTrouble>;
 
 const Meter = z.object({
   cap: Micros,
-  /** Drawn from the goal so far. */
+  /** Drawn so far, from the goal and from the accounts above it. */
   allowance: Micros,
   spent: Micros,
   /** Calls in flight, by id. */
@@ -25,6 +32,8 @@ const Meter = z.object({
   stop: MeterStop.optional(),
   /** Set if the latest call failed at the provider. */
   trouble: ProviderTrouble.optional(),
+  /** For a runner whose time is paid for: its price an hour, what is set aside, and what it cost. */
+  compute: z.object({ perHour: Micros, lent: Micros, spent: Micros }).optional(),
 });
 export type Meter = z.infer<typeof Meter>;
 
@@ -41,11 +50,15 @@ export const Beat = z.object({
   /** Until the claim, when the wait for it ends. After it, when the lease does. */
   expiresAt: z.number(),
   /** A hash of the claiming runner's nonce, and the time past which nothing is renewed. */
-  claim: z.object({ runner: z.string(), deadline: z.number() }).optional(),
+  claim: z
+    .object({ runner: z.string(), deadline: z.number(), at: z.number().optional() })
+    .optional(),
   end: z.object({ at: z.number(), outcome: z.string(), reported: z.boolean() }).optional(),
   /** From the claim on: its role, which chooses the provider, and the models that it may call. */
   role: z.string().optional(),
   models: z.array(z.string()).optional(),
+  /** The mail in its brief, which counts as read once it has given a result. */
+  mail: z.array(z.string()).optional(),
   meter: Meter,
 });
 export type Beat = z.infer<typeof Beat>;

@@ -10,7 +10,7 @@ const StoredEvent = z.object({
 });
 export type StoredEvent = z.infer<typeof StoredEvent>;
 
-/** The events of one commit. A goal's batches are numbered without gaps. */
+/** The events of one commit. A goal's batches are numbered without gaps, and the org's by time. */
 export const EventBatch = z.object({
   goal: z.string(),
   sequence: z.number(),

@@ -1,7 +1,19 @@
 import { z } from "zod";
-import { Commit } from "../../protocol/task.ts";
+import { Commit, Origin } from "../../protocol/task.ts";
 import { goalPartition } from "../ids.ts";
 import { sortable, type Table } from "../table.ts";
+import { Incident } from "./account.ts";
+
+/** Another goal, or one of its tasks, as this goal last saw it. */
+const Predecessor = z.object({
+  id: z.string(),
+  status: z.enum(["open", "done", "lost"]),
+  /** Once it is done: its work, if that is in the same repository. */
+  commit: Commit.optional(),
+  /** Once it is lost: how. */
+  fate: z.string().optional(),
+});
+export type Predecessor = z.infer<typeof Predecessor>;
 
 /**
  * What a goal's tasks share. Every commit that changes one of them also writes this row, so its
@@ -19,6 +31,15 @@ export const Goal = z.object({
   shelved: z.literal(true).optional(),
   harness: z.string(),
   requester: z.string(),
+  origin: Origin.optional(),
+  /** From its routine: that one's `history`, and its variables. */
+  routine: z.string().optional(),
+  env: z.record(z.string(), z.string()).optional(),
+  after: z.array(Predecessor).optional(),
+  /** Set once the work of those has been merged into `base`: what that was before. */
+  submittedBase: Commit.optional(),
+  /** Other goals wait for it. */
+  followed: z.literal(true).optional(),
   createdAt: z.number(),
   /** Set while all its tasks are final. */
   endedAt: z.number().optional(),
@@ -30,6 +51,9 @@ export const Goal = z.object({
     spent: z.number().int(),
     /** The allowances of live beats. */
     lent: z.number().int(),
+    /** The part of `spent` that is Fargate time. */
+    compute: z.number().int().optional(),
+    incident: Incident.optional(),
   }),
 });
 export type Goal = z.infer<typeof Goal>;

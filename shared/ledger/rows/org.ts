@@ -1,10 +1,18 @@
 import { z } from "zod";
 import { Settings } from "../../protocol/config.ts";
+import { OutcomeKind } from "../../protocol/done.ts";
 import { Commands, Employee, RepoSettings, Scope } from "../../protocol/org.ts";
+import { Role } from "../../protocol/role.ts";
 import type { Table } from "../table.ts";
 
-/** Every command reads this row, so its format number is that of the whole ledger. */
-const Charter = z.object({ foundedAt: z.number(), settings: Settings });
+/** Every command reads this row, so its format number is that of the whole ledger. Every edit
+ * of the workforce writes it, so that two of them cannot make a cycle between them. */
+const Charter = z.object({
+  foundedAt: z.number(),
+  settings: Settings,
+  /** The kinds of outcome for which a library caller has a lander. */
+  landers: z.array(OutcomeKind).optional(),
+});
 export type Charter = z.infer<typeof Charter>;
 
 export const Charters: Table<Charter> = {
@@ -17,6 +25,13 @@ export const Employees: Table<Employee> = {
   schema: Employee,
   key: (name) => ({ pk: "org", sk: `employee#${name}` }),
   id: (employee) => employee.name,
+};
+
+/** The team's own. The built-in ones are in the code. */
+export const Roles: Table<Role> = {
+  schema: Role,
+  key: (name) => ({ pk: "org", sk: `role#${name}` }),
+  id: (role) => role.name,
 };
 
 const Repo = z.object({

@@ -6,6 +6,11 @@ const Duty = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("stop"), beat: z.string() }),
   z.object({ kind: z.literal("settle"), goal: z.string() }),
   z.object({ kind: z.literal("review-holds"), after: z.string().optional() }),
+  z.object({ kind: z.literal("review-goals"), after: z.string().optional() }),
+  z.object({ kind: z.literal("tell-followers"), goal: z.string(), after: z.string().optional() }),
+  z.object({ kind: z.literal("wake"), goal: z.string() }),
+  z.object({ kind: z.literal("fire"), id: z.string() }),
+  z.object({ kind: z.literal("notify"), id: z.string(), text: z.string() }),
 ]);
 export type Duty = z.infer<typeof Duty>;
 
@@ -15,6 +20,7 @@ export type Owed = z.infer<typeof Owed>;
 
 export function dutyId(duty: Duty): string {
   if ("beat" in duty) return `${duty.kind}/${duty.beat}`;
+  if ("id" in duty) return `${duty.kind}/${duty.id}`;
   return "goal" in duty ? `${duty.kind}/${duty.goal}` : duty.kind;
 }
 

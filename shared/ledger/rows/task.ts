@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { Gate } from "../../protocol/approvals.ts";
+import { Gate, GateRequest } from "../../protocol/approvals.ts";
+import { Obligation, OutcomeKind } from "../../protocol/done.ts";
 import { BeatKind, Commit, Finding, Hold, Priority, Status, Verdict } from "../../protocol/task.ts";
 import { Trust } from "../../protocol/trust.ts";
 import { goalPartition, sortableId } from "../ids.ts";
@@ -10,13 +11,20 @@ import { sortable, type Table } from "../table.ts";
 export const StoredText = z.object({ text: z.string(), blob: z.string().optional() });
 export type StoredText = z.infer<typeof StoredText>;
 
-export const Obligation = z.object({ kind: z.enum(["tests", "review"]) });
-export type Obligation = z.infer<typeof Obligation>;
-
 const StoredHold = Hold.extend({
   since: z.number(),
-  /** On a hold for the goal's cap: the cap at the time, and the free budget that would do. */
-  shortage: z.object({ cap: z.number(), needs: z.number() }).optional(),
+  /** On a hold for money: the cap and the spend at the time, and the free budget that would do. */
+  shortage: z
+    .object({
+      /** Absent for the goal's own cap. */
+      account: z.string().optional(),
+      cap: z.number(),
+      spent: z.number().default(0),
+      needs: z.number(),
+    })
+    .optional(),
+  /** When time alone may clear it. */
+  until: z.number().optional(),
 });
 export type StoredHold = z.infer<typeof StoredHold>;
 
@@ -25,12 +33,16 @@ const Delegation = z.object({
   children: z.number(),
   latestFrom: z.number(),
   rounds: z.number(),
+  /** How many of its answers have given out work. An approval is of one of them. */
+  plans: z.number().optional(),
   /** A red gate has used the round in which the manager may now add tasks. */
   roundOpen: z.boolean(),
   /** The blob that holds the hidden scenarios. */
   scenarios: z.string(),
   droppedScenarios: z.array(z.string()),
   domain: z.string().optional(),
+  /** The tip when it planned, if that was not the goal's base. */
+  base: Commit.optional(),
 });
 export type Delegation = z.infer<typeof Delegation>;
 
@@ -38,6 +50,8 @@ export type Delegation = z.infer<typeof Delegation>;
 const Clearance = z.object({
   id: z.string(),
   gate: Gate,
+  /** With `subject`, this tells it from another at the same gate. */
+  approvers: z.array(z.string()).optional(),
   /** What it is for, such as a commit. Once that changes, it is void. */
   subject: z.string(),
   granted: z.boolean(),
@@ -53,11 +67,19 @@ export const Task = z.object({
   paths: z.array(z.string()),
   dependsOn: z.array(z.string()),
   obligations: z.array(Obligation),
+  /** Absent for code. */
+  outcome: OutcomeKind.optional(),
+  /** The gates that people have opened on it. That for its result is among its obligations. */
+  gates: z.array(GateRequest.extend({ by: z.string() })).optional(),
+  /** Hashes of the follow-up goals that it has proposed. */
+  proposed: z.array(z.string()).optional(),
+  /** The pending approval that would loosen its definition of done. */
+  loosening: z.string().optional(),
   assignee: z.string().optional(),
   priority: Priority,
   /** Its own posture. That in force may be narrower. */
   trust: Trust.optional(),
-  /** At most one for each gate. */
+  /** At most one is pending. */
   clearances: z.array(Clearance).optional(),
   /** How many approvals it has asked for. */
   asked: z.number().optional(),
@@ -88,6 +110,8 @@ export const Task = z.object({
   /** Faults of the machinery in a row. */
   faults: z.number(),
   spent: z.number().int(),
+  /** The part of that which is Fargate time. */
+  compute: z.number().int().optional(),
   beatCap: z.number().int().optional(),
 
   notes: z.array(StoredText),
@@ -97,6 +121,8 @@ export const Task = z.object({
   change: z.object({ base: Commit, commit: Commit }).optional(),
   /** The blob that holds its diff. */
   diff: z.string().optional(),
+  /** And the one that holds the text of a document or a finding. */
+  document: z.string().optional(),
   verdict: Verdict.optional(),
   landing: z
     .object({

@@ -1,5 +1,10 @@
 import { z } from "zod";
-import { ApprovalView, Ruling } from "../approvals.ts";
+import { ApprovalView, GateRequest, Ruling } from "../approvals.ts";
+import { BudgetTerms, BudgetView, SpendBy, SpendLine, Window } from "../budget.ts";
+import { Usd } from "../money.ts";
+import { DoneRevision, DoneView, TaskView } from "../task.ts";
+import { Trust } from "../trust.ts";
+import { closedObject } from "../validation.ts";
 import { Id, Paging, pageOf, type Route } from "./route.ts";
 
 export const governanceRoutes = {
@@ -19,5 +24,81 @@ export const governanceRoutes = {
     params: Id,
     body: Ruling,
     response: ApprovalView,
+  },
+  openGate: {
+    method: "post",
+    path: "/v1/tasks/{id}/gates",
+    summary: "Make a task wait for a person, at its start, its plan or its result",
+    access: "operator",
+    params: Id,
+    body: GateRequest,
+    response: TaskView,
+  },
+  getDone: {
+    method: "get",
+    path: "/v1/tasks/{id}/dod",
+    summary: "Read a task's definition of done",
+    access: "viewer",
+    params: Id,
+    response: DoneView,
+  },
+  reviseDone: {
+    method: "patch",
+    path: "/v1/tasks/{id}/dod",
+    summary: "Add obligations at once, or ask for some to be removed",
+    access: "operator",
+    params: Id,
+    body: DoneRevision,
+    response: DoneView,
+  },
+  setTrust: {
+    method: "put",
+    path: "/v1/tasks/{id}/trust",
+    summary: "Set a task's trust posture. Only an admin can widen it",
+    access: "operator",
+    params: Id,
+    body: closedObject({ trust: Trust }),
+    response: TaskView,
+  },
+  listBudgets: {
+    method: "get",
+    path: "/v1/budgets",
+    summary: "List the org's and the employees' budgets, and open goals' that have an incident",
+    access: "viewer",
+    response: pageOf(BudgetView),
+  },
+  setBudget: {
+    method: "put",
+    path: "/v1/budgets/{id}",
+    summary: "Set the cap of `org` or of an employee",
+    access: "admin",
+    params: Id,
+    body: BudgetTerms,
+    response: BudgetView,
+  },
+  raiseCap: {
+    method: "post",
+    path: "/v1/budgets/{id}/raise",
+    summary: "Raise the cap of `org` or of an employee, which resumes the work that it held",
+    access: "operator",
+    params: Id,
+    body: closedObject({ usd: Usd.describe("The new cap") }),
+    response: BudgetView,
+  },
+  dismissIncident: {
+    method: "post",
+    path: "/v1/budgets/{id}/dismiss",
+    summary: "Dismiss the incident of `org`, an employee or a goal. Held work stays held",
+    access: "operator",
+    params: Id,
+    response: BudgetView,
+  },
+  listSpend: {
+    method: "get",
+    path: "/v1/spend",
+    summary: "List spend by employee or requester, in a window, or by goal, newest first",
+    access: "viewer",
+    query: Paging.extend({ by: SpendBy.default("employee"), window: Window.default("month") }),
+    response: pageOf(SpendLine),
   },
 } as const satisfies Record<string, Route>;

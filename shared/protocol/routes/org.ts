@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { EventPage } from "../events.ts";
 import { HeartbeatReport, StatusView } from "../org.ts";
+import { OrgReport } from "../report.ts";
+import { HeldRoutine } from "../routine.ts";
 import { TaskView } from "../task.ts";
 
 import { Paging, pageOf, type Route } from "./route.ts";
@@ -16,10 +18,17 @@ export const orgRoutes = {
   stuck: {
     method: "get",
     path: "/v1/stuck",
-    summary: "List the held tasks",
+    summary: "List the held tasks, after any held routines",
     access: "viewer",
     query: Paging,
-    response: pageOf(TaskView),
+    response: pageOf(z.union([TaskView, HeldRoutine])),
+  },
+  orgReport: {
+    method: "get",
+    path: "/v1/report",
+    summary: "See the whole org: people, money, approvals, holds and routines",
+    access: "viewer",
+    response: OrgReport,
   },
   events: {
     method: "get",

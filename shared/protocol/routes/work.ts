@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { GoalSummary } from "../org.ts";
 import { BeatView, BudgetRaise, RetryOptions, Submission, TaskView } from "../task.ts";
-import { Trust } from "../trust.ts";
 import { closedObject } from "../validation.ts";
 
 import { Cursor, Id, Paging, pageOf, type Route } from "./route.ts";
@@ -58,13 +57,13 @@ export const workRoutes = {
     body: BudgetRaise,
     response: TaskView,
   },
-  setTrust: {
+  assign: {
     method: "put",
-    path: "/v1/tasks/{id}/trust",
-    summary: "Set a task's trust posture. Only an admin can widen it",
+    path: "/v1/tasks/{id}/assignee",
+    summary: "Give a task to another employee, with its work so far",
     access: "operator",
     params: Id,
-    body: closedObject({ trust: Trust }),
+    body: closedObject({ assignee: z.string().min(1).max(100) }),
     response: TaskView,
   },
   getDiff: {

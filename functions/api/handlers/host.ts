@@ -1,0 +1,45 @@
+import type { Person } from "../../../shared/kernel/access/tokens.ts";
+import { readTask } from "../../../shared/kernel/inspect/tasks.ts";
+import type { Ports } from "../../../shared/kernel/ports.ts";
+import type { Refusal } from "../../../shared/kernel/refusal.ts";
+import type { Beat } from "../../../shared/ledger/rows/beat.ts";
+import type { HeartbeatReport } from "../../../shared/protocol/org.ts";
+import type {
+  ROUTES,
+  RouteName,
+  RouteRequest,
+  RouteResponse,
+} from "../../../shared/protocol/routes.ts";
+import type { Claim } from "../../../shared/protocol/runner.ts";
+import type { Finding, TaskView } from "../../../shared/protocol/task.ts";
+
+/** What the API needs from the place where it runs. */
+export interface Host {
+  ports: Ports;
+  gatewayUrl(): string;
+  heartbeat(): Promise<HeartbeatReport>;
+  /** What only this place can check, such as its quotas. */
+  checks?(): Promise<Finding[]>;
+  /** Set where runners have no way out but the egress proxy. */
+  passesFor?(claim: Claim): Promise<Claim["passes"]>;
+}
+
+type CallerOf<Name extends RouteName> = (typeof ROUTES)[Name]["access"] extends "claim" | "lease"
+  ? { beat: Beat }
+  : { person: Person; idempotencyKey?: string };
+
+/** The handlers of one group of routes. */
+export type HandlersOf<Routes> = {
+  [Name in keyof Routes & RouteName]: (
+    request: RouteRequest<Name> & CallerOf<Name>,
+  ) => Promise<RouteResponse<Name> | Refusal>;
+};
+
+/** Answers a command on a task with that task, as it then is. */
+export async function thenRead(
+  ports: Ports,
+  id: string,
+  change: Promise<undefined | Refusal>,
+): Promise<TaskView | Refusal> {
+  return (await change) ?? (await readTask(ports, id));
+}

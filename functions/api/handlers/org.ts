@@ -1,0 +1,19 @@
+import { readFeed, readGoalEvents } from "../../../shared/kernel/inspect/events.ts";
+import { readReport } from "../../../shared/kernel/inspect/report.ts";
+import { readStatus } from "../../../shared/kernel/inspect/status.ts";
+import { listStuck } from "../../../shared/kernel/inspect/tasks.ts";
+import type { orgRoutes } from "../../../shared/protocol/routes/org.ts";
+
+import type { HandlersOf, Host } from "./host.ts";
+
+export function orgHandlers(host: Host): HandlersOf<typeof orgRoutes> {
+  const { ports } = host;
+  return {
+    status: () => readStatus(ports),
+    stuck: ({ query }) => listStuck(ports, query),
+    events: ({ query }) =>
+      query.goal === undefined ? readFeed(ports, query) : readGoalEvents(ports, query.goal, query),
+    tick: () => host.heartbeat(),
+    orgReport: () => readReport(ports),
+  };
+}

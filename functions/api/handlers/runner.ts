@@ -1,0 +1,29 @@
+import { recordLanding } from "../../../shared/kernel/landing/record.ts";
+import { claimBeat } from "../../../shared/kernel/leases/claim.ts";
+import { renewLease } from "../../../shared/kernel/leases/lease.ts";
+import { putLog } from "../../../shared/kernel/leases/logs.ts";
+import { reportBeat } from "../../../shared/kernel/leases/report.ts";
+import { isRefusal } from "../../../shared/kernel/refusal.ts";
+import { lendCredential } from "../../../shared/kernel/repositories/access.ts";
+import { shelve, unshelve } from "../../../shared/kernel/trust/shelf.ts";
+import type { runnerRoutes } from "../../../shared/protocol/routes/runner.ts";
+
+import type { HandlersOf, Host } from "./host.ts";
+
+export function runnerHandlers(host: Host): HandlersOf<typeof runnerRoutes> {
+  const { ports } = host;
+  return {
+    claim: async ({ beat, body }) => {
+      const claim = await claimBeat(ports, beat.id, { ...body, gatewayUrl: host.gatewayUrl() });
+      return isRefusal(claim) ? claim : { ...claim, passes: await host.passesFor?.(claim) };
+    },
+    gitCredential: ({ beat }) => lendCredential(ports, beat),
+    renew: async ({ beat }) => (await renewLease(ports, beat.id)) ?? {},
+    putLog: async ({ beat, params, body }) =>
+      (await putLog(ports, beat, params.chunk, body.text)) ?? {},
+    shelve: async ({ beat, body }) => (await shelve(ports, beat, body)) ?? {},
+    unshelve: ({ beat, query }) => unshelve(ports, beat, query.name),
+    recordLanding: async ({ beat, body }) => (await recordLanding(ports, beat.id, body)) ?? {},
+    report: async ({ beat, body }) => (await reportBeat(ports, beat.id, body)) ?? {},
+  };
+}

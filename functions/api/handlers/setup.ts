@@ -1,0 +1,44 @@
+import { createToken, listTokens, revokeToken } from "../../../shared/kernel/access/tokens.ts";
+import { readTask } from "../../../shared/kernel/inspect/tasks.ts";
+import { foundOrg } from "../../../shared/kernel/org/found.ts";
+import { listSecrets, putSecret, removeSecret } from "../../../shared/kernel/org/secrets.ts";
+import { patchSettings, readSettings } from "../../../shared/kernel/org/settings.ts";
+import { isRefusal } from "../../../shared/kernel/refusal.ts";
+import {
+  checkRepos,
+  listRepos,
+  patchRepo,
+  registerRepo,
+  removeRepo,
+} from "../../../shared/kernel/repositories/register.ts";
+import { startTrial } from "../../../shared/kernel/work/trial.ts";
+import type { setupRoutes } from "../../../shared/protocol/routes/setup.ts";
+
+import type { HandlersOf, Host } from "./host.ts";
+
+export function setupHandlers(host: Host): HandlersOf<typeof setupRoutes> {
+  const { ports } = host;
+  return {
+    foundOrg: () => foundOrg(ports),
+    getConfig: () => readSettings(ports),
+    patchConfig: ({ body }) => patchSettings(ports, body),
+    listRepos: async () => ({ items: await listRepos(ports) }),
+    registerRepo: ({ body }) => registerRepo(ports, body),
+    patchRepo: ({ params, body }) => patchRepo(ports, params.id, body),
+    removeRepo: async ({ params }) => (await removeRepo(ports, params.id)) ?? {},
+    putSecret: ({ params, body }) => putSecret(ports, params.name, body.value),
+    listSecrets: ({ query }) => listSecrets(ports, query),
+    removeSecret: async ({ params }) => (await removeSecret(ports, params.name)) ?? {},
+    checks: async () => ({
+      items: [...(await checkRepos(ports)), ...((await host.checks?.()) ?? [])],
+    }),
+    startTrial: async ({ body, person, idempotencyKey }) => {
+      const id = await startTrial(ports, body.repo, { person: person.name, idempotencyKey });
+      return isRefusal(id) ? id : await readTask(ports, id);
+    },
+    createToken: ({ body, person, idempotencyKey }) =>
+      createToken(ports, body, { person: person.name, idempotencyKey }),
+    listTokens: ({ query }) => listTokens(ports, query),
+    revokeToken: ({ params }) => revokeToken(ports, params.id),
+  };
+}

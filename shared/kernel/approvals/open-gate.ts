@@ -1,0 +1,35 @@
+import type { GateRequest } from "../../protocol/approvals.ts";
+import type { Ports } from "../ports.ts";
+import { type Refusal, refuse } from "../refusal.ts";
+import { changeTask, moveTask } from "../work/change-goal.ts";
+import { applyRevision, revisionProblem, whyFixed } from "../work/done.ts";
+
+/** The rules then hold the task when it comes to that gate, or at once if it is there. */
+export function openGate(
+  ports: Ports,
+  id: string,
+  request: GateRequest,
+  by: string,
+): Promise<undefined | Refusal> {
+  return changeTask(ports, id, async (draft, task) => {
+    const { gate, approvers } = request;
+    const revision = { add: [{ kind: "approval" as const, by: approvers }], remove: [] };
+    const problem =
+      whyFixed(task) ??
+      (gate === "result" ? revisionProblem(task, revision) : undefined) ??
+      (gate === "plan" && task.step !== "plan" && !task.delegation
+        ? `${id} is not a manager's, so it has no plan`
+        : undefined) ??
+      (gate === "risk" && approvers?.every((name) => name === draft.goal.requester)
+        ? `${draft.goal.requester} requested it, and may not approve it`
+        : undefined);
+    if (problem !== undefined) return refuse("conflict", `${problem}.`);
+    if (task.gates?.some((one) => one.gate === gate && String(one.approvers) === String(approvers)))
+      return undefined;
+
+    draft.emit("gate.opened", task, `${by} opened its ${gate} gate`);
+    if (gate === "result") await applyRevision(draft, task, revision, by);
+    else await moveTask(draft, { ...task, gates: [...(task.gates ?? []), { ...request, by }] });
+    return undefined;
+  });
+}

@@ -1,0 +1,106 @@
+import { Accounts } from "../../ledger/rows/account.ts";
+import type { Beat, Meter } from "../../ledger/rows/beat.ts";
+import type { Task } from "../../ledger/rows/task.ts";
+import { formatUsd, type Micros, toUsd } from "../../protocol/money.ts";
+import { ORG } from "../../protocol/names.ts";
+import { oweReview } from "../recovery/owe-review.ts";
+import type { GoalDraft } from "../work/goal-draft.ts";
+import { rootOf } from "../work/goal-state.ts";
+import {
+  accountOf,
+  charge,
+  emptyAccount,
+  findAccount,
+  type Purse,
+  REQUESTERS,
+} from "./accounts.ts";
+import { computeCost } from "./compute.ts";
+import { describePurse, purseIn } from "./holds.ts";
+import { closeMeter } from "./meter.ts";
+
+const WARN_AT = 0.8;
+
+/** Sets a runner's first piece of time aside. */
+export function lendCompute(draft: GoalDraft, amount: Micros): void {
+  const { budget } = draft.goal;
+  const account = findAccount(draft.org.accounts, ORG);
+  draft.goal = { ...draft.goal, budget: { ...budget, lent: budget.lent + amount } };
+  draft.putAccount({ ...account, lent: account.lent + amount });
+}
+
+/** Books what an ending beat has spent, and frees the rest of what it drew. Returns its meter. */
+export async function settleBeat(draft: GoalDraft, beat: Beat): Promise<Meter> {
+  const { command, goal, now } = draft;
+  const meter = closeMeter(beat.meter);
+  const compute = computeCost(beat, now);
+  const whole = { spent: meter.spent + compute, compute };
+  const drawn = meter.allowance + (meter.compute?.lent ?? 0);
+  if (drawn === 0 && whole.spent === 0) return meter;
+
+  const { spent, lent, compute: earlier = 0 } = goal.budget;
+  const budget = {
+    ...goal.budget,
+    spent: spent + whole.spent,
+    compute: earlier + compute,
+    lent: lent - drawn,
+  };
+  draft.goal = { ...goal, budget };
+  openIncident(draft, purseIn(draft, undefined), "warning");
+
+  const charges = [{ id: ORG, tally: whole, drawn }];
+  if (beat.employee !== undefined) {
+    charges.push({
+      id: accountOf(beat.employee),
+      tally: { spent: meter.spent, compute: 0 },
+      drawn: meter.allowance,
+    });
+  }
+  for (const { id, tally, drawn } of charges) {
+    const account = charge(findAccount(draft.org.accounts, id), tally, drawn, now);
+    draft.putAccount({ ...account, awaited: account.lent > 0 ? account.awaited : undefined });
+    const purse = purseIn(draft, id);
+    openIncident(draft, purse, "warning");
+    if (account.awaited) await oweReview(command, "review-holds");
+    if (purse.spent >= purse.cap) await oweReview(command, "review-goals");
+  }
+  const id = REQUESTERS + goal.requester;
+  const account = draft.requesterAccount ?? (await command.get(Accounts, id)) ?? emptyAccount(id);
+  draft.requesterAccount = charge(account, whole, 0, now);
+  command.put(Accounts, draft.requesterAccount);
+  return { ...meter, compute: meter.compute && { ...meter.compute, spent: compute } };
+}
+
+/** Notes, with each cap that holds one of the goal's tasks, that it does. */
+export function noteShortages(draft: GoalDraft): void {
+  for (const { hold } of draft.tasks.values()) {
+    if (hold?.shortage !== undefined) noteShortage(draft, hold.shortage);
+  }
+}
+
+function noteShortage(
+  draft: GoalDraft,
+  shortage: NonNullable<NonNullable<Task["hold"]>["shortage"]>,
+): void {
+  const purse = purseIn(draft, shortage.account);
+  // Otherwise the money is there, and only drawn by other beats for now.
+  if (purse.cap - purse.spent < shortage.needs) openIncident(draft, purse, "reached");
+  if (shortage.account === undefined) return;
+  const account = findAccount(draft.org.accounts, shortage.account);
+  if (account.lent > 0 && !account.awaited) draft.putAccount({ ...account, awaited: true });
+  // Or a raise could come between this command's read and its commit, and go unseen.
+  else draft.command.guard(Accounts, account.id);
+}
+
+function openIncident(draft: GoalDraft, purse: Purse, kind: "warning" | "reached"): void {
+  const { account, cap, period, spent, incident: open } = purse;
+  const isDue =
+    kind === "reached" ? open?.kind !== kind : open === undefined && spent >= cap * WARN_AT;
+  if (!isDue) return;
+  const incident = { kind, cap, period, spent, at: draft.now };
+  if (account === undefined)
+    draft.goal = { ...draft.goal, budget: { ...draft.goal.budget, incident } };
+  else draft.putAccount({ ...findAccount(draft.org.accounts, account), incident });
+  const state = kind === "reached" ? "is at its cap, with" : "has spent";
+  const message = `${describePurse(purse)} ${state} ${formatUsd(toUsd(spent))} of ${formatUsd(toUsd(cap))}`;
+  draft.emit(`budget.${kind}`, rootOf(draft), message);
+}

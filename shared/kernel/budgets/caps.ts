@@ -1,0 +1,118 @@
+import { type Account, Accounts } from "../../ledger/rows/account.ts";
+import type { BudgetTerms, BudgetView } from "../../protocol/budget.ts";
+import { formatUsd, toMicros, toUsd } from "../../protocol/money.ts";
+import { ORG } from "../../protocol/names.ts";
+import { announce } from "../org/announce.ts";
+import { employeeNamed, loadOrg, type Org } from "../org/org.ts";
+import type { Ports } from "../ports.ts";
+import { oweReview } from "../recovery/owe-review.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { type Command, transact } from "../transact.ts";
+import { changeGoal } from "../work/change-goal.ts";
+import { rootOf } from "../work/goal-state.ts";
+import { accountOf, capOf, findAccount, goalPurse, type Purse, purseOf } from "./accounts.ts";
+import { viewPurse } from "./list.ts";
+
+export function setBudget(
+  ports: Ports,
+  scope: string,
+  terms: BudgetTerms,
+  person: string,
+): Promise<BudgetView | Refusal> {
+  return changeAccount(ports, scope, (command, account) => putCap(command, account, terms, person));
+}
+
+/** Sets a new cap, rather than adding to it, so that asking twice is harmless. */
+export function raiseCap(
+  ports: Ports,
+  scope: string,
+  usd: number,
+  person: string,
+): Promise<BudgetView | Refusal> {
+  return changeAccount(ports, scope, async (command, account) => {
+    const current = capOf(account)?.amount;
+    if (current === undefined)
+      return refuse("invalid", `${scope} has no cap to raise. See \`downbeat budget set\`.`);
+    if (toMicros(usd) < current) return capIsHigher(current);
+    return await putCap(command, account, { usd }, person);
+  });
+}
+
+export function capIsHigher(current: number): Refusal {
+  return refuse(
+    "invalid",
+    `The cap is already ${formatUsd(toUsd(current))}. Give the new total, above that.`,
+  );
+}
+
+export async function putCap(
+  command: Command,
+  account: Account,
+  { usd, window = capOf(account)?.window ?? "month" }: BudgetTerms,
+  person: string,
+): Promise<Account | Refusal> {
+  if (usd === null && account.id === ORG) return refuse("invalid", "The org must have a cap.");
+  const cap = usd === null ? undefined : { amount: toMicros(usd), window };
+  const before = capOf(account);
+  if (cap?.amount === before?.amount && cap?.window === before?.window) return account;
+  const changed = { ...account, cap };
+  command.put(Accounts, changed);
+  const what = usd === null ? "took its cap away" : `set its cap to ${formatUsd(usd)} (${window})`;
+  announce(command, "budget.set", purseOf(account, command.now).name, `${person} ${what}`);
+  await oweReview(command, "review-goals");
+  return changed;
+}
+
+/** It stops asking for attention. What the cap holds stays held. */
+export async function dismissIncident(
+  ports: Ports,
+  scope: string,
+  person: string,
+): Promise<BudgetView | Refusal> {
+  const dismissed = ({ name, incident }: Purse): Purse["incident"] | Refusal =>
+    incident
+      ? { ...incident, dismissedBy: incident.dismissedBy ?? person }
+      : refuse("conflict", `${name} has no incident. See \`downbeat budget list\`.`);
+  const message = `${person} dismissed its incident`;
+
+  const ofAccount = await changeAccount(ports, scope, async (command, account) => {
+    const incident = dismissed(purseOf(account, command.now));
+    if (isRefusal(incident)) return incident;
+    command.put(Accounts, { ...account, incident });
+    announce(command, "budget.dismissed", scope, message);
+    return { ...account, incident };
+  });
+  if (!isRefusal(ofAccount) || ofAccount.refused !== "not_found") return ofAccount;
+
+  const ofGoal = await changeGoal(ports, scope, async (draft) => {
+    const incident = dismissed(goalPurse(draft.goal));
+    if (isRefusal(incident)) return incident;
+    draft.goal = { ...draft.goal, budget: { ...draft.goal.budget, incident } };
+    draft.emit("budget.dismissed", rootOf(draft), message);
+    return viewPurse(goalPurse(draft.goal));
+  });
+  return isRefusal(ofGoal) && ofGoal.refused === "not_found" ? ofAccount : ofGoal;
+}
+
+export function accountNamed(org: Org, scope: string): Account | undefined {
+  if (scope !== ORG && employeeNamed(org, scope) === undefined) return undefined;
+  return findAccount(org.accounts, accountOf(scope === ORG ? undefined : scope));
+}
+
+function changeAccount(
+  ports: Ports,
+  scope: string,
+  change: (command: Command, account: Account) => Promise<Account | Refusal>,
+): Promise<BudgetView | Refusal> {
+  return transact(ports, async (command) => {
+    const account = accountNamed(await loadOrg(command), scope);
+    if (account === undefined) {
+      return refuse(
+        "not_found",
+        `"${scope}" is neither org nor an employee. See \`downbeat budget list\`.`,
+      );
+    }
+    const changed = await change(command, account);
+    return isRefusal(changed) ? changed : viewPurse(purseOf(changed, command.now));
+  });
+}

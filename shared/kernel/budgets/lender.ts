@@ -1,0 +1,40 @@
+import { Accounts } from "../../ledger/rows/account.ts";
+import type { MeterStop } from "../../ledger/rows/beat.ts";
+import { Goals } from "../../ledger/rows/goal.ts";
+import type { Micros } from "../../protocol/money.ts";
+import type { Command } from "../transact.ts";
+import { accountsOver, emptyAccount, freeIn, goalPurse, purseOf, tightest } from "./accounts.ts";
+
+/** All the caps above a running beat, as one. */
+export interface Lender {
+  free: Micros;
+  /** The one that would run out first. */
+  scope: Extract<MeterStop, { kind: "budget" }>["scope"];
+  lend(amount: Micros): void;
+}
+
+/** With no employee, it is the goal's and the org's alone. */
+export async function openLender(
+  command: Command,
+  beat: string,
+  employee?: string,
+): Promise<Lender> {
+  const [goal, ...accounts] = await Promise.all([
+    command.get(Goals, beat),
+    ...accountsOver(employee).map(
+      async (id) => (await command.get(Accounts, id)) ?? emptyAccount(id),
+    ),
+  ]);
+  if (goal === undefined) throw new Error(`The ledger has lost the goal of ${beat}.`);
+  const least = tightest(goalPurse(goal), ...accounts.map((one) => purseOf(one, command.now)));
+  return {
+    free: freeIn(least),
+    scope: least.account ?? "goal",
+    lend(amount) {
+      if (amount === 0) return;
+      command.put(Goals, { ...goal, budget: { ...goal.budget, lent: goal.budget.lent + amount } });
+      for (const account of accounts)
+        command.put(Accounts, { ...account, lent: account.lent + amount });
+    },
+  };
+}

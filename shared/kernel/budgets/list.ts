@@ -1,0 +1,78 @@
+import { Reader } from "../../ledger/reader.ts";
+import { Accounts, type Tally } from "../../ledger/rows/account.ts";
+import { ALL_GOALS, type Goal, Goals, OPEN_GOALS } from "../../ledger/rows/goal.ts";
+import type { Candidate } from "../../ledger/store.ts";
+import type { BudgetView, SpendBy, SpendLine, Window } from "../../protocol/budget.ts";
+import { toUsd } from "../../protocol/money.ts";
+import type { Page, Paging } from "../inspect/paging.ts";
+import { loadOrg } from "../org/org.ts";
+import type { Ports } from "../ports.ts";
+import {
+  accountOf,
+  findAccount,
+  goalPurse,
+  type Purse,
+  purseOf,
+  REQUESTERS,
+  tallyIn,
+} from "./accounts.ts";
+
+const GOALS_READ = 100;
+
+export async function listBudgets({ store, clock }: Ports): Promise<BudgetView[]> {
+  const reader = new Reader(store);
+  const { accounts, employees } = await loadOrg(reader);
+  const ids = [undefined, ...employees.map(({ name }) => name)].map(accountOf);
+  const goals = await goalsAt(reader, await reader.find({ ...OPEN_GOALS, limit: GOALS_READ }));
+  return [
+    ...ids.map((id) => purseOf(findAccount(accounts, id), clock.now())),
+    ...goals.map(goalPurse).filter(({ incident }) => incident !== undefined),
+  ].map(viewPurse);
+}
+
+export async function listSpend(
+  { store, clock }: Ports,
+  { by, window, cursor, limit }: Paging & { by: SpendBy; window: Window },
+): Promise<Page<SpendLine>> {
+  const reader = new Reader(store);
+  if (by === "goal") {
+    const page = await reader.find({ ...ALL_GOALS, descending: true, after: cursor, limit });
+    const items = (await goalsAt(reader, page)).map((goal) => ({
+      name: goal.id,
+      ...inUsd(goalPurse(goal)),
+    }));
+    return { items, cursor: page[limit - 1]?.sort };
+  }
+  const prefix = by === "employee" ? accountOf("") : REQUESTERS;
+  const accounts = await reader.page(Accounts, { prefix, after: cursor, limit });
+  const items = accounts.map((account) => ({
+    name: account.id.slice(prefix.length),
+    ...inUsd(tallyIn(account, window, clock.now())),
+  }));
+  return { items, cursor: accounts[limit - 1]?.id };
+}
+
+export function viewPurse(purse: Purse): BudgetView {
+  const { name, cap, window, lent, incident } = purse;
+  return {
+    scope: name,
+    capUsd: Number.isFinite(cap) ? toUsd(cap) : null,
+    window,
+    ...inUsd(purse),
+    reservedUsd: toUsd(lent),
+    incident: incident && {
+      kind: incident.kind,
+      openedAt: new Date(incident.at).toISOString(),
+      dismissedBy: incident.dismissedBy,
+    },
+  };
+}
+
+function inUsd({ spent, compute }: Tally): Omit<SpendLine, "name"> {
+  return { spentUsd: toUsd(spent), computeUsd: toUsd(compute) };
+}
+
+async function goalsAt(reader: Reader, candidates: Candidate[]): Promise<Goal[]> {
+  const goals = await Promise.all(candidates.map(({ key }) => reader.at(Goals, key)));
+  return goals.flatMap((goal) => goal ?? []);
+}

@@ -1,0 +1,39 @@
+import type { Task } from "../../ledger/rows/task.ts";
+import { ORG } from "../../protocol/names.ts";
+import type { Employee } from "../../protocol/org.ts";
+import { configFor } from "../../protocol/provider.ts";
+import { accountOf, findAccount, purseOf } from "../budgets/accounts.ts";
+import { emptyPurseHold, type NewHold, purseIn } from "../budgets/holds.ts";
+import { pauseOf } from "../budgets/provider-pause.ts";
+import type { Org } from "../org/org.ts";
+import type { GoalState } from "../work/goal-state.ts";
+import { noReviewer, pausedEmployee, providerLimit, unassigned } from "../work/holds.ts";
+import { mayTake, poolFor, REVIEWERS, takersOf, UNSTAFFED_POOLS } from "./pools.ts";
+
+/** Why nobody could start a task's next beat, however many slots were free. */
+export function obstacleTo(task: Task, state: GoalState): NewHold | undefined {
+  const { org, now } = state;
+  const pool = poolFor(task, state);
+  if (UNSTAFFED_POOLS.includes(pool)) return undefined;
+  const takers = takersOf(pool, org).filter((employee) => mayTake(org, employee, task));
+  if (takers.length === 0) return pool === REVIEWERS ? noReviewer() : unassigned(task);
+  const absences = takers.map((employee) => absenceOf(employee, org, now, task.id));
+  return (
+    emptyPurseHold(purseIn(state, undefined), now) ??
+    emptyPurseHold(purseIn(state, ORG), now) ??
+    (absences.includes(undefined) ? undefined : absences[0])
+  );
+}
+
+/** Why an employee can start nothing now. `task` is for the command that would clear it. */
+export function absenceOf(
+  employee: Employee,
+  org: Org,
+  now: number,
+  task = "",
+): NewHold | undefined {
+  if (employee.status === "paused") return pausedEmployee(employee.name);
+  const pause = pauseOf(org.pauses, configFor(org.config, employee.role), now);
+  if (pause !== undefined) return providerLimit(task, pause);
+  return emptyPurseHold(purseOf(findAccount(org.accounts, accountOf(employee.name)), now), now);
+}

@@ -1,0 +1,53 @@
+import type { Task } from "../../ledger/rows/task.ts";
+import type { OutgoingMail } from "../../protocol/mail.ts";
+import { PEOPLE } from "../../protocol/names.ts";
+import type { Employee } from "../../protocol/org.ts";
+import { firstLine } from "../../protocol/text.ts";
+import { takesTasks } from "../../roles/roles.ts";
+import { employeeNamed, roleOf } from "../org/org.ts";
+import type { GoalDraft } from "../work/goal-draft.ts";
+import { post } from "./inbox.ts";
+
+interface Sender {
+  employee: Employee;
+  task: Task;
+  lowTrust: boolean;
+}
+
+/** Its texts must have had any hidden scenario cut out. */
+export function sendAgentMail(
+  draft: GoalDraft,
+  { employee, task, lowTrust }: Sender,
+  letters: OutgoingMail[],
+): void {
+  const { command, org, now } = draft;
+  for (const { to = employee.reportsTo ?? PEOPLE, kind: wanted, text } of letters) {
+    const recipient = employeeNamed(org, to);
+    // An author must not be able to instruct its judge.
+    if (to !== PEOPLE && !(recipient && takesTasks(roleOf(org, recipient)))) {
+      draft.emit(
+        "mail.dropped",
+        task,
+        `${employee.name} wrote to someone who takes no mail from agents`,
+      );
+      continue;
+    }
+    const kind =
+      wanted === "instruction" && recipient?.reportsTo !== employee.name ? "fyi" : wanted;
+    post(command, {
+      id: `m${command.ports.random.text(11)}`,
+      at: new Date(now).toISOString(),
+      from: employee.name,
+      byAgent: true,
+      ...{ to, kind, text },
+      task: task.id,
+      lowTrust: lowTrust || undefined,
+    });
+    const needsEyes = kind === "escalation" || to === PEOPLE;
+    draft.emit(
+      needsEyes ? "mail.escalated" : "mail.sent",
+      task,
+      `${employee.name} to ${to} (${kind}): ${firstLine(text)}`,
+    );
+  }
+}

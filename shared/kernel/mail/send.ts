@@ -1,0 +1,115 @@
+import { Reader } from "../../ledger/reader.ts";
+import { ALL_MAIL, type Mail, Mails, mailTo, Unread } from "../../ledger/rows/mail.ts";
+import { Tasks } from "../../ledger/rows/task.ts";
+import type { MailView, NewMail } from "../../protocol/mail.ts";
+import { firstLine } from "../../protocol/text.ts";
+import { type Requester, redeemKey } from "../access/receipts.ts";
+import type { Page, Paging } from "../inspect/paging.ts";
+import { announce } from "../org/announce.ts";
+import { employeeNamed, loadOrg } from "../org/org.ts";
+import type { Ports } from "../ports.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { type Command, transact } from "../transact.ts";
+import { changeGoal, moveTask } from "../work/change-goal.ts";
+import type { GoalDraft } from "../work/goal-draft.ts";
+import { subtreeOf, taskOf } from "../work/goal-state.ts";
+import { addNote, isFinal, release } from "../work/transitions.ts";
+import { unknownEmployee } from "../workforce/chart.ts";
+import { post } from "./inbox.ts";
+
+type Draft = Pick<Mail, "id" | "at" | "from" | "byAgent" | "text">;
+
+/** From a person, to an employee or to a task. */
+export async function sendMail(
+  ports: Ports,
+  wanted: NewMail,
+  requester: Requester,
+): Promise<MailView | Refusal> {
+  const reader = new Reader(ports.store);
+  const { to, text, kind } = wanted;
+  const org = await loadOrg(reader);
+  const isEmployee = employeeNamed(org, to) !== undefined;
+  if (!isEmployee && (await reader.get(Tasks, to)) === undefined)
+    return unknownEmployee(to, org.employees);
+
+  const at = new Date(ports.clock.now()).toISOString();
+  const letter = {
+    id: `m${ports.random.text(11)}`,
+    at,
+    from: requester.person,
+    byAgent: false,
+    text,
+  };
+  const once = async (
+    command: Command,
+    send: () => Promise<Mail | Refusal>,
+  ): Promise<Mail | Refusal> => {
+    const earlier = await redeemKey(command, requester, {
+      kind: "mail",
+      request: wanted,
+      created: letter.id,
+    });
+    return isRefusal(earlier)
+      ? earlier
+      : ((await command.get(Mails, earlier ?? letter.id)) ?? (await send()));
+  };
+  const mail = await (isEmployee
+    ? transact(ports, (command) =>
+        once(command, async () =>
+          toEmployee(command, { ...letter, to, kind: kind ?? "instruction" }),
+        ),
+      )
+    : changeGoal(ports, to, (draft) => once(draft.command, () => toTask(draft, letter, wanted))));
+  return isRefusal(mail) ? mail : await viewMail(reader, mail);
+}
+
+function toEmployee(command: Command, mail: Mail): Mail {
+  post(command, mail);
+  announce(command, "mail.sent", mail.to, `${mail.from} (${mail.kind}): ${firstLine(mail.text)}`);
+  return mail;
+}
+
+/** It becomes a note too, so that it is in that very task's next brief, whoever then has it. */
+async function toTask(
+  draft: GoalDraft,
+  letter: Draft,
+  { to: id, kind = "reply" }: NewMail,
+): Promise<Mail | Refusal> {
+  const named = taskOf(draft, id);
+  if (isFinal(named))
+    return refuse("conflict", `${id} has ended. To reopen it, see \`downbeat retry --note\`.`);
+  // A manager is shown with the hold of the task that it waits for, and may be answered as that.
+  const asking = subtreeOf(draft, named).filter(({ hold }) => hold?.reason === "needs_human");
+  const task = (kind === "reply" && asking.length === 1 && !named.hold && asking[0]) || named;
+  const resumes = kind === "reply" && task.hold !== undefined;
+  await moveTask(
+    draft,
+    addNote(resumes ? release(task) : task, `From ${letter.from}: ${letter.text}`),
+  );
+
+  const mail = { ...letter, to: task.assignee ?? task.id, kind, task: task.id };
+  if (task.assignee === undefined) draft.command.put(Mails, mail);
+  else post(draft.command, mail);
+  draft.emit("mail.sent", task, `${letter.from} (${kind}): ${firstLine(letter.text)}`);
+  return mail;
+}
+
+export async function listMail(
+  ports: Ports,
+  { to, cursor, limit }: Paging & { to?: string },
+): Promise<Page<MailView>> {
+  const reader = new Reader(ports.store);
+  const page = await reader.find({
+    ...(to ? mailTo(to) : ALL_MAIL),
+    descending: true,
+    after: cursor,
+    limit,
+  });
+  const rows = await Promise.all(page.map(({ key }) => reader.at(Mails, key)));
+  const items = await Promise.all(rows.flatMap((mail) => (mail ? viewMail(reader, mail) : [])));
+  return { items, cursor: page[limit - 1]?.sort };
+}
+
+async function viewMail(reader: Reader, mail: Mail): Promise<MailView> {
+  return { ...mail, unread: (await reader.get(Unread, Unread.id(mail))) !== undefined };
+}

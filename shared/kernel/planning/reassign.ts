@@ -1,0 +1,71 @@
+import type { Task } from "../../ledger/rows/task.ts";
+import { OBLIGATION_FORMS, parseObligation, subtract } from "../../protocol/done.ts";
+import type { Employee } from "../../protocol/org.ts";
+import type { Reassignment } from "../../protocol/results.ts";
+import type { DoneRevision } from "../../protocol/task.ts";
+import { reassign } from "../work/assign.ts";
+import { revisionProblem } from "../work/done.ts";
+import { childrenOf, type GoalState, taskOf } from "../work/goal-state.ts";
+import { reopenAfresh } from "../work/rules.ts";
+import { addNote, endedBadly } from "../work/transitions.ts";
+
+export function childLabelled(state: GoalState, manager: Task, label: string): Task | undefined {
+  return childrenOf(state, manager).findLast((child) => child.label === label);
+}
+
+/** The children that a manager opens again, or why it may not, worded for that manager. */
+export function reopenChildren(
+  state: GoalState,
+  manager: Task,
+  team: Employee[],
+  wishes: Reassignment[],
+): { reopened: Task[]; problems: string[] } {
+  const results = wishes.map((wish) => {
+    const result = reopenChild(state, manager, team, wish, wishes);
+    return typeof result === "string" ? `"${wish.label}" cannot be reassigned: ${result}` : result;
+  });
+  return {
+    reopened: results.filter((result) => typeof result !== "string"),
+    problems: results.filter((result) => typeof result === "string"),
+  };
+}
+
+function reopenChild(
+  state: GoalState,
+  manager: Task,
+  team: Employee[],
+  wish: Reassignment,
+  all: Reassignment[],
+): Task | string {
+  const child = childLabelled(state, manager, wish.label);
+  if (child === undefined || !endedBadly(child))
+    return "it is not a task that failed or was cancelled";
+  // Only a person may undo what a person decided.
+  if (child.status === "cancelled" && child.cancelledBy === undefined)
+    return `it was ${child.reason}`;
+  const lost = child.dependsOn
+    .map((id) => taskOf(state, id))
+    .find(
+      (one) => endedBadly(one) && !one.cancelledBy && !all.some(({ label }) => label === one.label),
+    );
+  if (lost !== undefined) return `it depends on "${lost.label}", which must be reassigned too`;
+  const revision = revisionFor(child, wish);
+  const problem = typeof revision === "string" ? revision : revisionProblem(child, revision);
+  if (problem !== undefined) return problem;
+
+  const assignee = team.find(({ name }) => name === wish.assignee);
+  if (wish.assignee !== undefined && assignee === undefined)
+    return `"${wish.assignee}" is not one of your team`;
+  const moved = assignee === undefined ? child : reassign(state, child, assignee);
+  if (typeof moved === "string") return moved;
+  const opened = reopenAfresh(moved, state);
+  return wish.note ? addNote(opened, `From ${manager.assignee}: ${wish.note}`) : opened;
+}
+
+/** How the definition of done that a manager wants differs from the one in force. */
+export function revisionFor({ obligations }: Task, { done }: Reassignment): DoneRevision | string {
+  const wanted = done?.flatMap((text) => parseObligation(text) ?? []) ?? obligations;
+  if (done !== undefined && wanted.length < done.length)
+    return `each obligation must be ${OBLIGATION_FORMS}`;
+  return { add: subtract(wanted, obligations), remove: subtract(obligations, wanted) };
+}

@@ -1,0 +1,53 @@
+import { approvalId } from "../../ledger/ids.ts";
+import type { Task } from "../../ledger/rows/task.ts";
+import type { IntegrateResult } from "../../protocol/results.ts";
+import { requestApproval } from "../approvals/record.ts";
+import { digest } from "../digest.ts";
+import { trustOf } from "../trust/posture.ts";
+import { applyRevision } from "../work/done.ts";
+import type { GoalDraft } from "../work/goal-draft.ts";
+import { isFinal } from "../work/transitions.ts";
+import { childLabelled, revisionFor } from "./reassign.ts";
+
+// What a manager asks of people, as it closes a round.
+
+/** For the children that it has just opened again. */
+export async function reviseForManager(
+  draft: GoalDraft,
+  manager: Task,
+  { reassign = [] }: IntegrateResult,
+  by: string,
+): Promise<void> {
+  for (const wish of reassign.filter(({ done }) => done !== undefined)) {
+    const child = childLabelled(draft, manager, wish.label);
+    // If it is final, the manager's answer was refused.
+    if (child === undefined || isFinal(child)) continue;
+    const revision = revisionFor(child, wish);
+    if (typeof revision !== "string") await applyRevision(draft, child, revision, by);
+  }
+}
+
+/** Each once, however many rounds repeat it. */
+export function proposeFollowUps(
+  draft: GoalDraft,
+  manager: Task,
+  result: IntegrateResult,
+  by: string,
+): void {
+  if (!result.followUps?.length) return;
+  const proposed = manager.proposed ?? [];
+  const fresh = [...new Set(result.followUps.map(({ intent }) => intent))].filter(
+    (intent) => !proposed.includes(digest(intent)),
+  );
+  let asked = manager.asked ?? 0;
+  for (const intent of fresh) {
+    requestApproval(draft, manager, {
+      id: approvalId(manager.id, ++asked),
+      kind: "follow_up",
+      requester: by,
+      detail: `${by} proposes a goal to follow ${draft.goal.id}:\n${intent}`,
+      followUp: { intent, repo: draft.goal.repo, trust: trustOf(draft, manager) },
+    });
+  }
+  draft.put({ ...manager, asked, proposed: [...proposed, ...fresh.map(digest)] });
+}

@@ -1,0 +1,172 @@
+import { MAX_WRITES } from "../../ledger/limits.ts";
+import { Reader } from "../../ledger/reader.ts";
+import { Charters, Employees, Roles } from "../../ledger/rows/org.ts";
+import { Routines } from "../../ledger/rows/routine.ts";
+import { FileProblem } from "../../protocol/front-matter.ts";
+import { ORG } from "../../protocol/names.ts";
+import type { Employee } from "../../protocol/org.ts";
+import { plural } from "../../protocol/text.ts";
+import { accountOf, findAccount } from "../budgets/accounts.ts";
+import { putCap } from "../budgets/caps.ts";
+import { announce } from "../org/announce.ts";
+import { employeeNamed, loadOrg, type Org, roleNamed } from "../org/org.ts";
+import type { Ports } from "../ports.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { putRevision } from "../routines/store.ts";
+import { type Command, transact } from "../transact.ts";
+import { clearUpAfter } from "../workforce/edit.ts";
+import { declaredId } from "../workforce/hire.ts";
+import { openWorkforce } from "../workforce/staff.ts";
+import { type Part, partsOf, writePart } from "./blueprint.ts";
+import { checkSources, withParts } from "./check.ts";
+import { readSource, type Source } from "./read.ts";
+
+/** Each needs only those before it, so an import that takes several commits is sound after each. */
+const ORDER: Part["kind"][] = ["role", "config", "employee", "budget", "routine"];
+const SPARE_WRITES = 10;
+
+interface Change {
+  part: Part;
+  line: string;
+}
+
+/** It adds and replaces, and removes nothing. Done again, it finds nothing to change. */
+export async function importOrg(
+  ports: Ports,
+  { files, dryRun }: { files: Record<string, string>; dryRun: boolean },
+  person: string,
+): Promise<{ dryRun: boolean; changes: string[] } | Refusal> {
+  try {
+    const sources = Object.entries(files).map(([path, text]) => readSource(path, text));
+    if (sources.length === 0) return refuse("invalid", "There are no files to import.");
+    sources.sort((a, b) => ORDER.indexOf(a.part.kind) - ORDER.indexOf(b.part.kind));
+    const reader = new Reader(ports.store);
+    const changes = await plan(reader, await loadOrg(reader), sources, ports.clock.now());
+    const refusal =
+      dryRun || changes.length === 0 ? undefined : await applyAll(ports, sources, person);
+    for (const { part } of dryRun || refusal ? [] : changes) {
+      if (part.kind === "employee" && part.employee.status === "terminated")
+        await clearUpAfter(ports, part.employee);
+    }
+    return refusal ?? { dryRun, changes: changes.map(({ line }) => line) };
+  } catch (error) {
+    if (error instanceof FileProblem)
+      return refuse("invalid", `${error.message}\nNothing was changed.`);
+    throw error;
+  }
+}
+
+async function plan(reader: Reader, org: Org, sources: Source[], now: number): Promise<Change[]> {
+  const given = sources.map(({ part }) => part);
+  const after = withParts(org, given);
+  checkSources(sources, after, now);
+  const current = new Map((await partsOf(reader, org)).map(writePart));
+  const wanted = [...given.filter(({ kind }) => kind !== "employee"), ...employeeParts(after)];
+  const declared = declaredRoutines(after, given).filter((part) => {
+    const [path] = writePart(part);
+    return !current.has(path) && !given.some((one) => writePart(one)[0] === path);
+  });
+  return [...wanted, ...declared]
+    .sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind))
+    .flatMap((part) => {
+      const [path, text] = writePart(part);
+      const isSame =
+        part.kind === "employee" ? isAsStored(org, part.employee) : current.get(path) === text;
+      return isSame ? [] : { part, line: `${current.has(path) ? "change" : "add"} ${path}` };
+    });
+}
+
+/** Everyone, since a termination moves others too. Managers come before their reports. */
+function employeeParts(after: Org): Part[] {
+  const depth = (one: Employee | undefined): number =>
+    one ? 1 + depth(employeeNamed(after, one.reportsTo)) : 0;
+  const people = [...after.employees.toSorted((a, b) => depth(a) - depth(b)), ...after.former];
+  return people.map((employee) => ({ kind: "employee", employee, withoutRoutines: [] }));
+}
+
+function isAsStored(org: Org, { name, role, reportsTo, slots, status }: Employee): boolean {
+  return [...org.employees, ...org.former].some(
+    (one) =>
+      one.name === name &&
+      one.role === role &&
+      one.reportsTo === reportsTo &&
+      one.slots === slots &&
+      one.status === status,
+  );
+}
+
+/** Those that the imported employees' roles declare. */
+function declaredRoutines(after: Org, given: Part[]): Part[] {
+  return given.flatMap((part) => {
+    if (part.kind !== "employee" || part.employee.status === "terminated") return [];
+    const { name: employee, role } = part.employee;
+    return (roleNamed(after, role)?.routines ?? [])
+      .filter(({ name }) => !part.withoutRoutines.includes(name))
+      .map(
+        ({ name, ...terms }): Part => ({
+          kind: "routine",
+          id: declaredId(employee, name),
+          terms: { ...terms, employee },
+          paused: false,
+        }),
+      );
+  });
+}
+
+/** Each commit plans afresh, against the org as it then is. */
+async function applyAll(
+  ports: Ports,
+  sources: Source[],
+  person: string,
+): Promise<Refusal | undefined> {
+  for (;;) {
+    const left = await transact(ports, async (command) => {
+      const org = await openWorkforce(command);
+      if (isRefusal(org)) return org;
+      const changes = await plan(command, org, sources, command.now);
+      const done: string[] = [];
+      for (const { part, line } of changes) {
+        if (command.size > MAX_WRITES - SPARE_WRITES) break;
+        await apply(command, org, part, person);
+        done.push(line);
+      }
+      if (done.length > 0)
+        announce(
+          command,
+          "org.imported",
+          ORG,
+          `${person} made ${plural(done.length, "change")}: ${done.join(", ")}`,
+        );
+      return changes.length - done.length;
+    });
+    if (isRefusal(left) || left === 0) return left || undefined;
+  }
+}
+
+async function apply(command: Command, org: Org, part: Part, by: string): Promise<void> {
+  switch (part.kind) {
+    case "config":
+      return command.put(Charters, {
+        foundedAt: command.now,
+        ...org.charter,
+        settings: part.settings,
+      });
+    case "role":
+      return command.put(Roles, part.role);
+    case "employee":
+      return command.put(Employees, part.employee);
+    case "budget":
+      await putCap(
+        command,
+        findAccount(org.accounts, accountOf(part.scope === ORG ? undefined : part.scope)),
+        part,
+        by,
+      );
+      return;
+    case "routine":
+      await putRevision(command, part.id, await command.get(Routines, part.id), part.terms, {
+        by,
+        paused: part.paused,
+      });
+  }
+}

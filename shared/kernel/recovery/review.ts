@@ -1,0 +1,31 @@
+import { Goals, OPEN_GOALS } from "../../ledger/rows/goal.ts";
+import { OwedWork } from "../../ledger/rows/owed.ts";
+import { HELD_TASKS } from "../../ledger/rows/task.ts";
+import type { Ports } from "../ports.ts";
+import { transact } from "../transact.ts";
+import { settleGoal } from "../work/change-goal.ts";
+import { Mishaps } from "./mishaps.ts";
+import type { Review } from "./owe-review.ts";
+
+const PAGE_ROWS = 25;
+const LISTS = { "review-holds": HELD_TASKS, "review-goals": OPEN_GOALS };
+
+/** Lets the rules look again at one page of the held tasks or the open goals, and owes the next. */
+export function review(ports: Ports, kind: Review): Promise<void> {
+  return transact(ports, async (command) => {
+    const duty = (await command.get(OwedWork, kind))?.duty;
+    if (duty?.kind !== kind) return;
+    const page = await command.find({ ...LISTS[kind], after: duty.after, limit: PAGE_ROWS });
+    // A goal that cannot be read must not end the review. The heartbeat's audit reports it.
+    const mishaps = new Mishaps();
+    for (const pk of new Set(page.map(({ key }) => key.pk))) {
+      await mishaps.contain(pk, async () => {
+        const goal = await command.at(Goals, { ...Goals.key(""), pk });
+        if (goal !== undefined) await settleGoal(ports, goal.id);
+      });
+    }
+    const after = page[PAGE_ROWS - 1]?.sort;
+    if (after === undefined) command.delete(OwedWork, kind);
+    else command.owe({ kind, after });
+  });
+}

@@ -1,0 +1,166 @@
+import {
+  type Firing,
+  Firings,
+  firingId,
+  type Routine,
+  Routines,
+} from "../../ledger/rows/routine.ts";
+import { type Task, Tasks } from "../../ledger/rows/task.ts";
+import type { FiringView } from "../../protocol/routine.ts";
+import { type Requester, redeemKey } from "../access/receipts.ts";
+import { announce } from "../org/announce.ts";
+import { loadOrg } from "../org/org.ts";
+import type { Ports } from "../ports.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { type Command, transact } from "../transact.ts";
+import { settle } from "../work/change-goal.ts";
+import { GoalDraft } from "../work/goal-draft.ts";
+import { loadGoal, rootOf } from "../work/goal-state.ts";
+import { findFooting, recordGoal } from "../work/submit.ts";
+import { isFinal } from "../work/transitions.ts";
+import { chooseAssignee } from "../workforce/chart.ts";
+import { countFailure, holdRoutine, ownerIsGone } from "./failures.ts";
+import { lastInstant, nextInstant, wallText } from "./instants.ts";
+import { noSuchRoutine, viewFiring } from "./manage.ts";
+import { oweFiring, putRoutine } from "./store.ts";
+
+const GRACE_MS = 10 * 60_000;
+const REMEMBERED_GOALS = 20;
+const COALESCED = "Its routine came due again on";
+
+type Fate = Pick<Firing, "outcome" | "goal" | "detail">;
+
+/**
+ * Deals with a routine's next instant, if that has come. The firing, its goal and the instant after
+ * it commit together, so a tick that is doubled finds nothing to do, and one that is lost is owed.
+ */
+export function fireDue(ports: Ports, id: string): Promise<void> {
+  return transact(ports, async (command) => {
+    const routine = await command.get(Routines, id);
+    if (routine?.nextAt === undefined || routine.nextAt > command.now) {
+      command.guard(Routines, id);
+      return await oweFiring(command, id, routine?.nextAt);
+    }
+    const { terms, nextAt } = routine;
+    if (isRefusal(chooseAssignee(await loadOrg(command), terms.employee))) {
+      return await holdRoutine(command, routine, ownerIsGone(routine));
+    }
+    const isLate = nextAt < command.now - GRACE_MS;
+    const at = isLate ? lastInstant(terms, nextAt, command.now - GRACE_MS) : nextAt;
+    const moved = { ...routine, firedAt: at, nextAt: nextInstant(terms, at) };
+    if (isLate && terms.missed === "skip_missed") {
+      const detail = `no instant from ${new Date(nextAt).toISOString()} to this one was seen in time`;
+      await conclude(command, moved, { at, outcome: "missed", detail });
+      return;
+    }
+    const fate = await fire(command, moved, at, routine.by);
+    if (isRefusal(fate)) throw new Error(fate.detail);
+    await conclude(command, moved, { at, ...fate });
+  });
+}
+
+/** A paused routine can be fired too, to try it. */
+export function fireNow(
+  ports: Ports,
+  id: string,
+  requester: Requester,
+): Promise<FiringView | Refusal> {
+  const moment = { at: ports.clock.now(), request: ports.random.text(10) };
+  return transact(ports, async (command) => {
+    const routine = await command.get(Routines, id);
+    if (routine === undefined) return noSuchRoutine(id);
+    const created = firingId({ ...routine, ...moment });
+    const earlier = await redeemKey(command, requester, { kind: "firing", request: id, created });
+    if (isRefusal(earlier)) return earlier;
+    const known = await command.get(Firings, earlier ?? created);
+    if (known !== undefined) return viewFiring(known);
+
+    const fate = await fire(command, routine, moment.at, requester.person);
+    if (isRefusal(fate)) return fate;
+    if (fate.outcome === "failed") return refuse("conflict", fate.detail ?? "");
+    return viewFiring(await conclude(command, routine, { ...moment, ...fate }));
+  });
+}
+
+/** Refuses only for trouble that may pass, such as a git host that is down. */
+async function fire(
+  command: Command,
+  routine: Routine,
+  at: number,
+  requester: string,
+): Promise<Fate | Refusal> {
+  const { id, history, revision, terms } = routine;
+  const [active] = terms.overlap === "always" ? [] : await openGoals(command, routine);
+  if (active !== undefined && terms.overlap === "skip_if_active")
+    return { outcome: "skipped", goal: active.id };
+  if (active !== undefined) return await coalesce(command, active.id, wallText(at, terms.timezone));
+
+  const { employee: assignee, priority, budgetUsd, trust, env } = terms;
+  const origin = { kind: "routine", id, revision };
+  const submission = {
+    intent: intentAt(routine, at),
+    assignee,
+    priority,
+    budgetUsd,
+    trust,
+    origin,
+  };
+  const footing = await findFooting(command.ports, terms);
+  const refusal = isRefusal(footing)
+    ? footing
+    : await recordGoal(command, { ...footing, submission, requester, routine: history, env });
+  if (refusal?.refused === "unavailable") return refusal;
+  return isRefusal(footing) || refusal
+    ? { outcome: "failed", detail: refusal?.detail }
+    : { outcome: "fired", goal: footing.id };
+}
+
+/** The unfinished goal answers for this instant too, and its next brief says so. */
+async function coalesce(command: Command, goal: string, when: string): Promise<Fate> {
+  const state = await loadGoal(command, goal, command.now);
+  if (state === undefined) throw new Error(`The ledger has lost the goal ${goal}.`);
+  const draft = new GoalDraft(command, state);
+  const root = rootOf(draft);
+  const note = `${COALESCED} ${when.replace("T", " ")}, and this goal is for that time too.`;
+  draft.put({
+    ...root,
+    notes: [...root.notes.filter(({ text }) => !text.startsWith(COALESCED)), { text: note }],
+  });
+  await settle(draft);
+  return { outcome: "coalesced", goal };
+}
+
+async function conclude(
+  command: Command,
+  before: Routine,
+  result: Fate & Pick<Firing, "at" | "request">,
+): Promise<Firing> {
+  const { id, history, revision } = before;
+  const { outcome, goal, detail } = result;
+  const firing = { history, revision, ...result };
+  command.put(Firings, firing);
+  announce(command, "routine.fired", id, `${outcome}: ${goal ?? detail}`);
+  const open =
+    outcome === "fired" && goal
+      ? [goal, ...(await openGoals(command, before)).map((task) => task.id)]
+      : before.goals;
+  const routine = { ...before, goals: open.slice(0, REMEMBERED_GOALS) };
+  if (outcome === "failed") await countFailure(command, routine, detail ?? "");
+  else await putRoutine(command, routine);
+  return firing;
+}
+
+/** Unfinished in any way: queued, waiting and held ones too. */
+async function openGoals(command: Command, { goals }: Routine): Promise<Task[]> {
+  const roots = await Promise.all(goals.map((id) => command.get(Tasks, id)));
+  return roots.flatMap((root) => (root === undefined || isFinal(root) ? [] : root));
+}
+
+function intentAt({ terms: { intent, timezone } }: Routine, at: number): string {
+  const [date = "", time = ""] = wallText(at, timezone).split("T");
+  const values: Record<string, string> = { date, time, datetime: `${date} ${time} ${timezone}` };
+  return intent.replace(
+    /\{\{\s*(date|time|datetime)\s*\}\}/g,
+    (_, name: string) => values[name] ?? "",
+  );
+}

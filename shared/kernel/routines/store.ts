@@ -1,0 +1,104 @@
+import { dutyId, OwedWork } from "../../ledger/rows/owed.ts";
+import { Revisions, type Routine, Routines } from "../../ledger/rows/routine.ts";
+import { type RoutineTerms, type RoutineView, StoredTerms } from "../../protocol/routine.ts";
+import { describeSchedule } from "../../protocol/schedule.ts";
+import { findRawSecret } from "../../protocol/variables.ts";
+import { announce } from "../org/announce.ts";
+import type { Command } from "../transact.ts";
+import { nextInstant, scheduleProblem } from "./instants.ts";
+
+/** Writes a routine, and owes its next firing, or none while it is paused. */
+export async function putRoutine(command: Command, routine: Routine): Promise<Routine> {
+  command.put(Routines, routine);
+  await oweFiring(command, routine.id, routine.nextAt);
+  return routine;
+}
+
+export async function oweFiring(
+  command: Command,
+  id: string,
+  at: number | undefined,
+): Promise<void> {
+  const duty = { kind: "fire", id } as const;
+  const owed = await command.get(OwedWork, dutyId(duty));
+  if (at === undefined) command.delete(OwedWork, dutyId(duty));
+  else if (owed?.dueAt !== at || at <= command.now) command.owe(duty, at);
+}
+
+/** Gives a routine these terms, as a new revision unless they are the ones that it has. */
+export async function putRevision(
+  command: Command,
+  id: string,
+  before: Routine | undefined,
+  terms: RoutineTerms,
+  {
+    by,
+    paused = before !== undefined && before.nextAt === undefined,
+  }: { by: string; paused?: boolean },
+): Promise<Routine> {
+  const { now, ports } = command;
+  const isSame = before !== undefined && sameTerms(before.terms, terms);
+  const revision = isSame
+    ? before
+    : {
+        history: before?.history ?? ports.random.text(12),
+        revision: (before?.revision ?? 0) + 1,
+        terms,
+        by,
+        at: now,
+      };
+  if (!isSame) {
+    command.put(Revisions, revision);
+    announce(
+      command,
+      "routine.revised",
+      id,
+      `${by} made revision ${revision.revision}: ${describeSchedule(terms.schedule)}, for ${terms.employee}`,
+    );
+  }
+  // An instant that is due and has yet to fire is not lost to an edit of something else.
+  const keepsTime = before !== undefined && timingOf(before.terms) === timingOf(terms);
+  const nextAt = paused
+    ? undefined
+    : (keepsTime && before.nextAt) || nextInstant(terms, Math.max(now, before?.firedAt ?? 0));
+  const resumes = !paused && before?.nextAt === undefined;
+  const state = before ?? { goals: [], failures: 0 };
+  return await putRoutine(command, {
+    ...state,
+    ...revision,
+    id,
+    nextAt,
+    ...(resumes && { failures: 0, hold: undefined }),
+  });
+}
+
+export function sameTerms(a: RoutineTerms, b: RoutineTerms): boolean {
+  return JSON.stringify(StoredTerms.parse(a)) === JSON.stringify(StoredTerms.parse(b));
+}
+
+/** What its schema alone cannot tell. */
+export function termsProblem(
+  terms: Omit<RoutineTerms, "employee">,
+  now: number,
+): { key: keyof RoutineTerms; message: string } | undefined {
+  const never = scheduleProblem(terms, now);
+  if (never !== undefined) return { key: "schedule", message: never };
+  const raw = findRawSecret("env", terms.env);
+  return raw === undefined ? undefined : { key: "env", message: raw };
+}
+
+export function viewRoutine({ id, terms, revision, nextAt, hold }: Routine): RoutineView {
+  const next = nextAt === undefined ? null : new Date(nextAt).toISOString();
+  return {
+    id,
+    ...terms,
+    status: next === null ? "paused" : "active",
+    revision,
+    nextAt: next,
+    hold,
+  };
+}
+
+function timingOf({ schedule, timezone }: RoutineTerms): string {
+  return `${describeSchedule(schedule)} ${timezone}`;
+}

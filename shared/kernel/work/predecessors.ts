@@ -1,0 +1,59 @@
+import { goalOf } from "../../ledger/ids.ts";
+import type { Reader } from "../../ledger/reader.ts";
+import { Followers } from "../../ledger/rows/follower.ts";
+import { Goals, type Predecessor } from "../../ledger/rows/goal.ts";
+import { type Refusal, refuse } from "../refusal.ts";
+import { trustOf } from "../trust/posture.ts";
+import type { GoalDraft } from "./goal-draft.ts";
+import { type GoalState, loadGoal, noSuchTask, rootOf } from "./goal-state.ts";
+import { fate } from "./rules.ts";
+import { endedBadly } from "./transitions.ts";
+
+// A goal can follow only what exists before it does, so goals cannot form a cycle.
+
+/** Makes a new goal wait for these. Each of their goals is written, so that no end is missed. */
+export async function follow(draft: GoalDraft, ids: string[]): Promise<Refusal | undefined> {
+  const { command, goal } = draft;
+  for (const id of ids) {
+    const other = await loadGoal(command, id, draft.now, draft.org);
+    const task = other?.tasks.get(id);
+    if (other === undefined || task === undefined) return noSuchTask(id);
+    if (endedBadly(task))
+      return refuse(
+        "conflict",
+        `${id} ended as ${task.status}, so nothing can follow it. Retry it first.`,
+      );
+    command.put(Goals, { ...other.goal, followed: true });
+    command.put(Followers, { goal: goalOf(id), follower: goal.id });
+  }
+  draft.goal = { ...goal, after: ids.map((id) => ({ id, status: "open" })) };
+  await lookAtPredecessors(draft, command);
+  return undefined;
+}
+
+/** Brings what a goal knows of those that it follows up to date. The rules do the rest. */
+export async function lookAtPredecessors(draft: GoalDraft, reader: Reader): Promise<void> {
+  const after: Predecessor[] = [];
+  for (const known of draft.goal.after ?? []) {
+    const other =
+      known.status === "done" ? undefined : await loadGoal(reader, known.id, draft.now, draft.org);
+    after.push(other === undefined ? known : observe(draft, other, known.id));
+  }
+  if (JSON.stringify(after) !== JSON.stringify(draft.goal.after))
+    draft.goal = { ...draft.goal, after };
+}
+
+function observe(draft: GoalDraft, other: GoalState, id: string): Predecessor {
+  const task = other.tasks.get(id);
+  if (task !== undefined && endedBadly(task)) return { id, status: "lost", fate: fate(task) };
+  if (task?.status !== "done") return { id, status: "open" };
+  const trust = trustOf(other, task);
+  const root = rootOf(draft);
+  if (trust !== "standard" && trustOf(draft, root) === "standard") {
+    draft.put({ ...root, trust: "low" });
+    draft.emit("trust.changed", root, `it is low, since it reads the output of ${id}`);
+  }
+  const isInGit = other.goal.repo === draft.goal.repo && trust !== "read_only";
+  const commit = task.landed ?? (task.delegation && task.change?.commit);
+  return { id, status: "done", commit: isInGit ? commit : undefined };
+}

@@ -1,0 +1,101 @@
+import { Reader } from "../../ledger/reader.ts";
+import { Employees } from "../../ledger/rows/org.ts";
+import { Routines } from "../../ledger/rows/routine.ts";
+import { Slots } from "../../ledger/rows/slot.ts";
+import type { Employee, EmployeeEdit } from "../../protocol/org.ts";
+import { slotsOf } from "../dispatch/slots.ts";
+import { interruptBeat } from "../leases/lose.ts";
+import { announce } from "../org/announce.ts";
+import { employeeNamed } from "../org/org.ts";
+import type { Ports } from "../ports.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { holdRoutine, ownerIsGone } from "../routines/failures.ts";
+import { transact } from "../transact.ts";
+import { placeProblem, unknownEmployee } from "./chart.ts";
+import { openWorkforce, withEmployee } from "./staff.ts";
+
+/** As many as fit in one commit. Only earlier terminations can give a manager this many. */
+const MOVABLE_REPORTS = 90;
+
+/** A paused employee's running beats go on to their ends. */
+export function editEmployee(
+  ports: Ports,
+  name: string,
+  edit: EmployeeEdit,
+  person: string,
+): Promise<Employee | Refusal> {
+  return transact(ports, async (command) => {
+    const org = await openWorkforce(command);
+    if (isRefusal(org)) return org;
+    const before = employeeNamed(org, name);
+    if (before === undefined) return unknownEmployee(name, org.employees);
+    const {
+      reportsTo = before.reportsTo,
+      slots = before.slots,
+      paused = before.status === "paused",
+    } = edit;
+    const employee: Employee = {
+      ...before,
+      reportsTo: reportsTo ?? undefined,
+      slots,
+      status: paused ? "paused" : "active",
+    };
+    const problem =
+      edit.reportsTo === undefined
+        ? undefined
+        : placeProblem(withEmployee(org, employee), employee);
+    if (problem !== undefined) return refuse("invalid", problem);
+
+    const changes = [
+      employee.status !== before.status && (paused ? "paused them" : "resumed them"),
+      employee.reportsTo !== before.reportsTo &&
+        `moved them under ${employee.reportsTo ?? "nobody"}`,
+      slots !== before.slots && `set their slots to ${slots}`,
+    ].filter(Boolean);
+    if (changes.length > 0)
+      announce(command, "employee.changed", name, `${person} ${changes.join(", and ")}`);
+    command.put(Employees, employee);
+    return employee;
+  });
+}
+
+/** The rules hand their tasks on. Asking again finishes a termination that was cut short. */
+export async function terminate(
+  ports: Ports,
+  name: string,
+  person: string,
+): Promise<Employee | Refusal> {
+  const former = await transact(ports, async (command): Promise<Employee | Refusal> => {
+    const org = await openWorkforce(command);
+    if (isRefusal(org)) return org;
+    const employee = employeeNamed(org, name);
+    if (employee === undefined)
+      return org.former.find((one) => one.name === name) ?? unknownEmployee(name, org.employees);
+    const reports = org.employees.filter(({ reportsTo }) => reportsTo === name);
+    if (reports.length > MOVABLE_REPORTS)
+      return refuse("conflict", `Move some of the ${reports.length} reports of ${name} first.`);
+    for (const report of reports)
+      command.put(Employees, { ...report, reportsTo: employee.reportsTo });
+    const terminated: Employee = { ...employee, status: "terminated" };
+    command.put(Employees, terminated);
+    announce(command, "employee.terminated", name, `${person} terminated them`);
+    return terminated;
+  });
+  if (!isRefusal(former)) await clearUpAfter(ports, former);
+  return former;
+}
+
+/** Only to be prompt: beats would end at their next renewal, and routines at their next instant. */
+export async function clearUpAfter(ports: Ports, former: Employee): Promise<void> {
+  const reader = new Reader(ports.store);
+  for (const { beat } of await reader.all(Slots, slotsOf(former))) {
+    await interruptBeat(ports, beat, `${former.name} was terminated`);
+  }
+  for (const { id, terms } of await reader.all(Routines)) {
+    if (terms.employee !== former.name) continue;
+    await transact(ports, async (command) => {
+      const routine = await command.get(Routines, id);
+      if (routine?.nextAt !== undefined) await holdRoutine(command, routine, ownerIsGone(routine));
+    });
+  }
+}

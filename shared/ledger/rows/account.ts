@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { Window } from "../../protocol/budget.ts";
+import type { Table } from "../table.ts";
+
+const Micros = z.number().int();
+
+/** `compute` is the part of `spent` that is Fargate time. */
+const Tally = z.object({ spent: Micros, compute: Micros });
+export type Tally = z.infer<typeof Tally>;
+
+/** It stands while the cap and the period are the same, and the spend has not fallen. */
+export const Incident = z.object({
+  kind: z.enum(["warning", "reached"]),
+  cap: Micros,
+  period: z.string(),
+  spent: Micros,
+  at: z.number(),
+  dismissedBy: z.string().optional(),
+});
+export type Incident = z.infer<typeof Incident>;
+
+/** The money of `org`, of `org/<employee>`, or of `requester/<person>`, who has no cap. */
+export const Account = z.object({
+  id: z.string(),
+  cap: z.object({ amount: Micros, window: Window }).optional(),
+  /** By day in UTC, as far back as any window but `total` reaches. So a window can be changed. */
+  days: z.record(z.string(), Tally),
+  total: Tally,
+  /** Drawn by live beats. */
+  lent: Micros,
+  /** A task is held for money that live beats may yet give back. */
+  awaited: z.literal(true).optional(),
+  incident: Incident.optional(),
+});
+export type Account = z.infer<typeof Account>;
+
+export const Accounts: Table<Account> = {
+  schema: Account,
+  key: (id) => ({ pk: "accounts", sk: `account#${id}` }),
+  id: (account) => account.id,
+};
+
+/** A provider has said that its limit is reached. */
+const ProviderPause = z.object({
+  provider: z.string(),
+  until: z.number(),
+  /** How often in a row. */
+  times: z.number(),
+  detail: z.string(),
+  /** The one call that is trying it again. */
+  probe: z.object({ call: z.string(), at: z.number() }).optional(),
+});
+export type ProviderPause = z.infer<typeof ProviderPause>;
+
+export const ProviderPauses: Table<ProviderPause> = {
+  schema: ProviderPause,
+  key: (provider) => ({ pk: "providers", sk: `pause#${provider}` }),
+  id: (pause) => pause.provider,
+};

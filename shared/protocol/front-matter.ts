@@ -1,0 +1,86 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, stringify } from "yaml";
+import type { z } from "zod";
+
+/** What is wrong with a file, and where. */
+export class FileProblem extends Error {
+  constructor(path: string, line: number, message: string) {
+    super(`${path}:${line}: ${message}`);
+  }
+}
+
+/** A Markdown file with YAML front matter. */
+export class MarkdownFile {
+  readonly path: string;
+  readonly fields: Record<string, unknown>;
+  readonly body: string;
+  private readonly root: unknown;
+  private readonly lines = new LineCounter();
+
+  /** Throws a `FileProblem`. */
+  constructor(path: string, saved: string) {
+    this.path = path;
+    const text = saved.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+    const [, lead = "", matter, body = ""] =
+      /^(\s*---[ \t]*\n)(.*?)^---[ \t]*(?:\n|$)(.*)/ms.exec(text) ?? [];
+    if (matter === undefined || !text.startsWith(lead)) {
+      throw new FileProblem(path, 1, "it must start with front matter, between two lines of ---");
+    }
+    // The lead stays as empty lines, so that the line numbers are the file's.
+    const source = lead.replace(/[^\n]/g, "") + matter.replaceAll("\u00A0", " ");
+    const document = parseDocument(source, { lineCounter: this.lines, prettyErrors: false });
+    const [error] = document.errors;
+    if (error !== undefined)
+      throw new FileProblem(path, this.lines.linePos(error.pos[0]).line, error.message);
+    this.root = document.contents;
+    if (document.contents !== null && !isMap(document.contents))
+      throw this.problem([], "its front matter must be lines of `key: value`");
+    this.fields = withoutNulls(this.attempt(() => document.toJS() ?? {}));
+    this.body = body.trim();
+  }
+
+  /** Checks a value that was made of its fields. Throws a `FileProblem`. */
+  read<Value>(schema: z.ZodType<Value>, value: unknown): Value {
+    const parsed = schema.safeParse(value);
+    if (parsed.success) return parsed.data;
+    const [issue] = parsed.error.issues;
+    const { path = [], message = "" } = issue ?? {};
+    const place = issue?.code === "unrecognized_keys" ? [...path, ...issue.keys.slice(0, 1)] : path;
+    throw this.problem(place, path.length > 0 ? `${path.join(".")}: ${message}` : message);
+  }
+
+  /** At the line of a field, or of the nearest one around it that the file has. */
+  problem(field: PropertyKey[], message: string): FileProblem {
+    let [node, offset] = [this.root, 0];
+    for (const step of field) {
+      const pair = isMap(node)
+        ? node.items.find(({ key }) => isScalar(key) && key.value === step)
+        : undefined;
+      const item = isSeq(node) ? node.items[Number(step)] : undefined;
+      const marker = pair?.key ?? item;
+      if (!isNode(marker)) break;
+      [node, offset] = [pair?.value ?? item, marker.range?.[0] ?? offset];
+    }
+    return new FileProblem(this.path, this.lines.linePos(offset).line, message);
+  }
+
+  private attempt(convert: () => unknown): unknown {
+    try {
+      return convert();
+    } catch (error) {
+      throw this.problem([], error instanceof Error ? error.message : String(error));
+    }
+  }
+}
+
+/** A key with nothing after it is one that was left out. */
+function withoutNulls(fields: unknown): Record<string, unknown> {
+  return JSON.parse(JSON.stringify(fields), (_, value) => value ?? undefined);
+}
+
+/** Keys are sorted and no line is folded, so that an edit changes only its own lines. */
+export function writeMarkdown(fields: object, body = ""): string {
+  const plain = withoutNulls(fields);
+  const matter =
+    Object.keys(plain).length === 0 ? "" : stringify(plain, { sortMapEntries: true, lineWidth: 0 });
+  return `---\n${matter}---\n${body && `\n${body}\n`}`;
+}

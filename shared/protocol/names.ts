@@ -1,0 +1,31 @@
+import { z } from "zod";
+
+/** The scope of the org's own budget, and the `goal` of its own events. */
+export const ORG = "org";
+/** Mail's name for the humans of the team. */
+export const PEOPLE = "people";
+
+function nameOf(length: number): z.ZodString {
+  return z
+    .string()
+    .trim()
+    .regex(new RegExp(`^[A-Za-z][\\w-]{0,${length - 1}}$`), {
+      error: `a name starts with a letter, and has up to ${length} letters, digits, _ and -`,
+    })
+    .refine((name) => ![ORG, PEOPLE].includes(name.toLowerCase()), "that name is reserved");
+}
+
+/** Of an employee or a role. It is safe in a file's name, a commit's author and a shell. */
+export const Name = nameOf(40);
+/** Room for an employee's name and a role's routine's. */
+export const RoutineName = nameOf(81);
+export const PersonName = z.string().trim().min(1).max(100);
+
+/** A text that reads the same after any editor has saved it. */
+export function prose(maxCharacters: number): z.ZodString {
+  return z
+    .string()
+    .overwrite((text) => text.replace(/\r\n?/g, "\n").trim())
+    .min(1, "it is empty")
+    .max(maxCharacters);
+}

@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { Settings } from "../config.ts";
+import { FiringView, NewRoutine, RoutineHistory, RoutineView } from "../routine.ts";
+import { closedObject } from "../validation.ts";
+import { Done, Id, Paging, pageOf, type Route } from "./route.ts";
+
+export const routineRoutes = {
+  listRoutines: {
+    method: "get",
+    path: "/v1/routines",
+    summary: "List the routines",
+    access: "viewer",
+    query: Paging,
+    response: pageOf(RoutineView),
+  },
+  addRoutine: {
+    method: "post",
+    path: "/v1/routines",
+    summary: "Add a routine. Only an admin can give it a secret",
+    access: "operator",
+    body: NewRoutine,
+    response: RoutineView,
+    creates: true,
+  },
+  getRoutine: {
+    method: "get",
+    path: "/v1/routines/{id}",
+    summary: "Read a routine, with its latest revisions and firings",
+    access: "viewer",
+    params: Id,
+    response: RoutineHistory,
+  },
+  reviseRoutine: {
+    method: "patch",
+    path: "/v1/routines/{id}",
+    summary: "Merge changes into a new revision; null restores a default",
+    access: "operator",
+    params: Id,
+    body: Settings,
+    response: RoutineView,
+  },
+  restoreRoutine: {
+    method: "post",
+    path: "/v1/routines/{id}/restore",
+    summary: "Copy an old revision to the head",
+    access: "operator",
+    params: Id,
+    body: closedObject({ revision: z.number().int().min(1) }),
+    response: RoutineView,
+  },
+  pauseRoutine: {
+    method: "post",
+    path: "/v1/routines/{id}/pause",
+    summary: "Pause a routine",
+    access: "operator",
+    params: Id,
+    response: RoutineView,
+  },
+  resumeRoutine: {
+    method: "post",
+    path: "/v1/routines/{id}/resume",
+    summary: "Resume a routine, from its next instant",
+    access: "operator",
+    params: Id,
+    response: RoutineView,
+  },
+  fireRoutine: {
+    method: "post",
+    path: "/v1/routines/{id}/firings",
+    summary: "Fire a routine now, under its overlap policy",
+    access: "operator",
+    params: Id,
+    response: FiringView,
+    creates: true,
+  },
+  removeRoutine: {
+    method: "delete",
+    path: "/v1/routines/{id}",
+    summary: "Remove a routine. Its open goals go on",
+    access: "operator",
+    params: Id,
+    response: Done,
+  },
+} as const satisfies Record<string, Route>;

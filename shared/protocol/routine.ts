@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { Usd } from "./money.ts";
+import { Name, prose, RoutineName } from "./names.ts";
+import { Schedule, ScheduleInput, TimeZone } from "./schedule.ts";
+import { Hold, Priority } from "./task.ts";
+import { Trust } from "./trust.ts";
+import { closedObject } from "./validation.ts";
+import { Variables } from "./variables.ts";
+
+export const Overlap = z.enum(["coalesce", "skip_if_active", "always"]);
+export const Missed = z.enum(["skip_missed", "catch_up_once"]);
+
+const TERMS = {
+  intent: prose(20_000).describe(
+    "{{date}}, {{time}} and {{datetime}} become the scheduled instant",
+  ),
+  schedule: ScheduleInput,
+  timezone: TimeZone.default("UTC"),
+  overlap: Overlap.default("coalesce").describe("While an earlier firing is unfinished"),
+  missed: Missed.default("skip_missed").describe("For instants more than ten minutes past"),
+  env: Variables.optional(),
+  repo: z.string().max(200).optional(),
+  base: z.string().min(1).max(500).optional(),
+  priority: Priority.optional(),
+  budgetUsd: Usd.optional(),
+  trust: Trust.optional(),
+};
+
+/** All that a revision fixes. */
+export const RoutineTerms = closedObject({ employee: Name, ...TERMS });
+export type RoutineTerms = z.infer<typeof RoutineTerms>;
+
+/** The same as it is stored and shown, with no check that could turn a stored one unreadable. */
+export const StoredTerms = z.object({
+  ...RoutineTerms.shape,
+  schedule: Schedule,
+  timezone: z.string(),
+  env: z.record(z.string(), z.string()).optional(),
+});
+
+export const NewRoutine = closedObject({ id: RoutineName.optional(), ...RoutineTerms.shape });
+export type NewRoutine = z.infer<typeof NewRoutine>;
+
+/** One that a role declares. Each of its employees gets it, as `<employee>-<name>`. */
+export const DeclaredRoutine = closedObject({ name: Name, ...TERMS });
+export type DeclaredRoutine = z.infer<typeof DeclaredRoutine>;
+
+export const FiringOutcome = z.enum(["fired", "coalesced", "skipped", "missed", "failed"]);
+
+export const FiringView = z
+  .object({
+    at: z.iso.datetime().describe("The scheduled instant"),
+    revision: z.number(),
+    outcome: FiringOutcome,
+    goal: z.string().optional().describe("The goal that it started, or that it yielded to"),
+    detail: z.string().optional(),
+  })
+  .meta({ id: "Firing" });
+export type FiringView = z.infer<typeof FiringView>;
+
+export const RoutineView = StoredTerms.extend({
+  id: z.string(),
+  status: z.enum(["active", "paused"]),
+  revision: z.number(),
+  nextAt: z.iso.datetime().nullable().describe("Null while it is paused"),
+  hold: Hold.optional(),
+}).meta({ id: "Routine" });
+export type RoutineView = z.infer<typeof RoutineView>;
+
+export const RoutineHistory = RoutineView.extend({
+  revisions: z
+    .array(StoredTerms.extend({ revision: z.number(), by: z.string(), at: z.iso.datetime() }))
+    .describe("The latest 20, newest first"),
+  firings: z.array(FiringView).describe("The latest 20, newest first"),
+});
+export type RoutineHistory = z.infer<typeof RoutineHistory>;
+
+/** In the stuck inbox, where it has the main fields of a task. */
+export const HeldRoutine = z.object({
+  id: z.string(),
+  routine: z.literal(true),
+  intent: z.string(),
+  status: z.literal("held"),
+  assignee: z.string(),
+  attempts: z.number().describe("Its failed firings in a row"),
+  spentUsd: z.literal(0),
+  hold: Hold,
+  tasks: z.array(z.object({})),
+});
+export type HeldRoutine = z.infer<typeof HeldRoutine>;
