@@ -8,16 +8,26 @@ export function parseUsd(text: string): number {
   throw new InvalidArgumentError("Give an amount in dollars above zero, such as 20 or 0.50.");
 }
 
-export function wholeNumber(max: number): (text: string) => number {
+export function wholeNumber(max: number, min = 0): (text: string) => number {
   return (text) => {
-    if (/^\d+$/.test(text) && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from 0 to ${max}.`);
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
   };
 }
 
 export function parseId(text: string): string {
   if (/^[\w-]+$/.test(text.trim())) return text.trim();
   throw new InvalidArgumentError("That is not an id. `downbeat status` lists the goals.");
+}
+
+export function parseName(text: string): string {
+  if (/^[\w-]+$/.test(text.trim())) return text.trim();
+  throw new InvalidArgumentError("A name has only letters, digits, _ and -.");
+}
+
+/** For a flag that can be repeated. */
+export function collect(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
 }
 
 /** A path as a shell must be given it. */

@@ -1,18 +1,12 @@
-import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import type { Settings } from "../shared/protocol/config.ts";
-import { describeError, errorCode } from "../shared/protocol/text.ts";
-import { decodeText } from "./decode.ts";
+import { readTextFile } from "./decode.ts";
 import { UsageError } from "./errors.ts";
 
 /** JSON as people write it: with comments and trailing commas, or empty. */
 export async function readConfigFile(cwd: string, file: string): Promise<Settings> {
-  const bytes = await readFile(resolve(cwd, file)).catch((error: unknown) => {
-    const why = errorCode(error) === "ENOENT" ? "there is no such file" : describeError(error);
-    throw new UsageError(`Cannot read ${file}: ${why}. Check the path.`);
-  });
-  const text = decodeText(bytes, file);
+  const text = await readTextFile(resolve(cwd, file), file);
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0] !== undefined) throw new UsageError(describeSyntaxError(file, text, errors[0]));

@@ -3,6 +3,7 @@ import { type Client, createClient } from "../shared/protocol/client.ts";
 import { findHome } from "./local/home.ts";
 import type { LocalOrg } from "./local/local-org.ts";
 import { findLogin } from "./login-file.ts";
+import type { Colors } from "./output.ts";
 import type { Session } from "./session.ts";
 
 export interface Connection {
@@ -19,6 +20,16 @@ export async function withOrg<Result>(
   const login = await findLogin(session.env);
   if (login !== undefined) return await use({ api: createClient(login) });
   return await withLocalOrg(session, await findHome(session), use);
+}
+
+/** For a command that is one question to the org, and one answer to print. */
+export async function answer<Value>(
+  session: Session,
+  ask: (api: Client) => Promise<Value>,
+  render: (value: Value, colors: Colors) => string,
+): Promise<undefined> {
+  const value = await withOrg(session, ({ api }) => ask(api));
+  session.output.result(value, (colors) => render(value, colors));
 }
 
 export async function withLocalOrg<Result>(

@@ -1,3 +1,5 @@
+import { readFile } from "node:fs/promises";
+import { describeError, errorCode } from "../shared/protocol/text.ts";
 import { UsageError } from "./errors.ts";
 
 /** Text as editors and shells save it: UTF-8 or UTF-16, with or without a byte order mark. */
@@ -9,6 +11,15 @@ export function decodeText(bytes: Uint8Array, name: string): string {
     // command.
     throw new UsageError(`${name} is neither UTF-8 nor UTF-16 text. Save it as UTF-8.`);
   }
+}
+
+/** `name` is the file as the user knows it. */
+export async function readTextFile(path: string, name: string): Promise<string> {
+  const bytes = await readFile(path).catch((error: unknown) => {
+    const why = errorCode(error) === "ENOENT" ? "there is no such file" : describeError(error);
+    throw new UsageError(`Cannot read ${name}: ${why}. Check the path.`);
+  });
+  return decodeText(bytes, name);
 }
 
 function encodingOf([first, second]: Uint8Array): string {

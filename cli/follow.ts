@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import pRetry from "p-retry";
-import { ApiError, type Client } from "../shared/protocol/client.ts";
+import { type Client, patiently } from "../shared/protocol/client.ts";
 import type { Event } from "../shared/protocol/events.ts";
 import type { TaskView } from "../shared/protocol/task.ts";
 import type { Connection } from "./connection.ts";
 import type { Output } from "./output.ts";
 import { Progress } from "./render/progress.ts";
 
-// These only watch. Work is dispatched on the write, whether or not anyone looks.
+// Watching moves nothing. Work is dispatched on the write, whether or not anyone looks.
 
 /** Reads events, each once, from where the last read ended. */
 export class EventReader {
@@ -36,6 +35,32 @@ export class EventReader {
     this.seen = new Set(events.map(({ id }) => id));
     return fresh;
   }
+}
+
+/**
+ * Drives and shows a goal, after those that it follows. Returns it, or else the earlier goal at
+ * which the work has stopped.
+ */
+export async function driveGoal(
+  connection: Connection,
+  { id, events }: { id: string; events: EventReader },
+  output: Output,
+  stop: AbortSignal,
+): Promise<TaskView> {
+  const { api, local } = connection;
+  const read = (task: string): Promise<TaskView> =>
+    patiently(() => api.getTask({ params: { id: task } }));
+  for (const needed of (await read(id)).dependsOn) {
+    const earlier = await read(needed);
+    if (isFinal(earlier) || isFinal(await read(id))) continue;
+    output.progress(`${id} follows ${needed}, so goal ${earlier.goal} comes first.`);
+    const theirs = new EventReader(api, earlier.goal);
+    await theirs.next();
+    const rest = await driveGoal(connection, { id: earlier.goal, events: theirs }, output, stop);
+    if (!isFinal(await read(needed))) return rest;
+  }
+  if (!stop.aborted) await local?.drive({ kind: "goal", goal: id });
+  return await followGoal(connection, { id, events }, output, stop);
 }
 
 /** Shows a goal's progress until it ends, or only a person can move it, or `stop` is aborted. */
@@ -74,16 +99,12 @@ export async function followOrg(
   }
 }
 
-export function isAtRest({ moving, status }: TaskView): boolean {
-  return !moving && ["done", "failed", "cancelled", "held"].includes(status);
+export function isAtRest(task: TaskView): boolean {
+  return !task.moving && (isFinal(task) || task.status === "held");
 }
 
-/** Hours of watching will meet a throttled or dropped request. */
-function patiently<Reply>(read: () => Promise<Reply>): Promise<Reply> {
-  return pRetry(read, {
-    retries: 4,
-    shouldRetry: ({ error }) => error instanceof ApiError && error.isTransient,
-  });
+function isFinal({ status }: TaskView): boolean {
+  return status === "done" || status === "failed" || status === "cancelled";
 }
 
 async function pause({ local }: Connection, signal: AbortSignal, factor = 1): Promise<void> {

@@ -2,19 +2,28 @@ import { Command, CommanderError } from "commander";
 import { describeError } from "../shared/protocol/text.ts";
 import { VERSION } from "../shared/protocol/version.ts";
 import { defineApprovals } from "./commands/approvals.ts";
+import { defineBudget } from "./commands/budget.ts";
 import { defineConfig } from "./commands/config.ts";
 import { defineDemo } from "./commands/demo.ts";
 import { defineDoctor } from "./commands/doctor.ts";
 import { defineDrive } from "./commands/drive.ts";
+import { defineEvents } from "./commands/events.ts";
+import { defineGates } from "./commands/gates.ts";
 import { defineInit } from "./commands/init.ts";
 import { defineInspect } from "./commands/inspect.ts";
 import { defineLogin } from "./commands/login.ts";
+import { defineMail } from "./commands/mail.ts";
+import { defineMemory } from "./commands/memory.ts";
+import { definePortability } from "./commands/portability.ts";
 import { defineRepo } from "./commands/repo.ts";
+import { defineRole } from "./commands/role.ts";
+import { defineRoutine } from "./commands/routine.ts";
 import { defineRun } from "./commands/run.ts";
 import { defineSecret } from "./commands/secret.ts";
 import { defineSteer } from "./commands/steer.ts";
 import { defineToken } from "./commands/token.ts";
 import { defineTrust } from "./commands/trust.ts";
+import { defineWorkforce } from "./commands/workforce.ts";
 import { EXIT, exitCodeFor } from "./errors.ts";
 import { Output } from "./output.ts";
 import type { Act, Session } from "./session.ts";
@@ -26,9 +35,18 @@ const DEFINITIONS = [
   defineRun,
   defineDrive,
   defineInspect,
+  defineEvents,
   defineSteer,
+  defineMail,
+  defineMemory,
+  defineWorkforce,
+  defineRole,
+  defineRoutine,
   defineApprovals,
+  defineGates,
   defineTrust,
+  defineBudget,
+  definePortability,
   defineConfig,
   defineToken,
   defineRepo,

@@ -17,7 +17,10 @@ import { Sandbox } from "./sandbox/sandbox.ts";
 import { prepareSite } from "./sandbox/site.ts";
 import type { Redactor } from "./secrets/redactor.ts";
 
-export type Place = Pick<Site, "choice" | "directory" | "programs" | "env" | "uid">;
+export interface Place extends Pick<Site, "choice" | "directory" | "programs" | "env" | "uid"> {
+  /** Whether the program that launched the runner has a beat runner of its own. */
+  asksCaller?: boolean;
+}
 
 export interface Claimed {
   claim: Claim;
@@ -50,7 +53,10 @@ export async function equip(place: Place, apiUrl: string, claimed: Claimed): Pro
   const remote = usesShelf ? new Shelf(repository, mirror, lease, assignment) : repository;
   const url = relays ? `http://${LOOPBACK}:${relays.gatewayPort}` : claim.model.url;
   const model = { url, token: claim.model.token };
-  return { assignment, model, lease, log, mirror, remote, redactor, sandbox, env: place.env };
+  // The caller's code is outside the sandbox, where no narrower posture could be enforced.
+  const caller = place.asksCaller && assignment.trust === "standard" ? claim : undefined;
+  const { env } = place;
+  return { assignment, model, caller, lease, log, mirror, remote, redactor, sandbox, env };
 }
 
 /** The files that a command engine's line names. What they load needs `sandbox.readPaths`. */

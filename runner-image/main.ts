@@ -7,7 +7,6 @@ import { explainInvalid, parseJson } from "../shared/protocol/validation.ts";
 import { DIRECT, type Network } from "./egress/network.ts";
 import { supervisorEnvironment } from "./process/environment.ts";
 import { SandboxChoice } from "./sandbox/choice.ts";
-
 import { supervise } from "./supervisor.ts";
 
 const Variables = z.object({
@@ -16,6 +15,7 @@ const Variables = z.object({
   DOWNBEAT_WORK_DIR: z.string().min(1),
   DOWNBEAT_AGENT_UID: z.coerce.number().int().positive().optional(),
   DOWNBEAT_SANDBOX: z.string().default("{}").transform(parseJson).pipe(SandboxChoice),
+  DOWNBEAT_ASK_CALLER: z.stringbool().default(false),
   DOWNBEAT_PROXY: z.string().optional(),
   DOWNBEAT_PROXY_PASS: z.string().default(""),
 });
@@ -43,7 +43,6 @@ async function main(): Promise<number> {
 
   return await supervise({
     network: await chooseNetwork(variables.data),
-
     apiUrl: variables.data.DOWNBEAT_API_URL,
     claimToken: variables.data.DOWNBEAT_CLAIM_TOKEN,
     place: {
@@ -52,6 +51,7 @@ async function main(): Promise<number> {
       programs: dirname(fileURLToPath(import.meta.url)),
       env: supervisorEnvironment(process.env),
       uid: variables.data.DOWNBEAT_AGENT_UID,
+      asksCaller: variables.data.DOWNBEAT_ASK_CALLER,
     },
     stopping: stop.signal,
   });

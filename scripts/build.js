@@ -38,6 +38,7 @@ await rm("dist", { recursive: true, force: true });
 await Promise.all([
   // One has a native part, and only the demo needs the other.
   bundle("dist/cli", { downbeat: "cli/main.ts" }, { external: ["libsql", "@copilotkit/aimock"] }),
+  bundle("dist/library", { index: "library/index.ts" }, { external: ["libsql"] }),
   bundle("dist/runner-image", {
     runner: "runner-image/main.ts",
     agent: "runner-image/engines/main.ts",
@@ -52,6 +53,6 @@ await Promise.all([
 await copyFile("runner-image/Dockerfile", "dist/runner-image/Dockerfile");
 execFileSync(
   process.execPath,
-  ["node_modules/typescript/bin/tsc", "--project", "infra/tsconfig.json"],
+  ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"],
   { stdio: "inherit" },
 );

@@ -3,10 +3,11 @@ import { type Client, readAll } from "../../shared/protocol/client.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
 import type { BeatView } from "../../shared/protocol/task.ts";
 import { parseId } from "../arguments.ts";
-import { withOrg } from "../connection.ts";
+import { answer, withOrg } from "../connection.ts";
 import { UsageError } from "../errors.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
 import { renderOrg } from "../render/org.ts";
+import { renderReport } from "../render/report.ts";
 import { indented, paragraphs } from "../render/table.ts";
 import { renderDetails, renderHeadline, renderHold } from "../render/task.ts";
 import type { Act, Session } from "../session.ts";
@@ -29,16 +30,22 @@ export function defineInspect(program: Command, act: Act): void {
     .command("stuck")
     .description("list the holds, each with the command that clears it")
     .action(act(stuck));
+  program
+    .command("report")
+    .description("see the whole org: people, money, approvals, holds, routines and goals")
+    .action(act(report));
 }
 
-async function status(session: Session): Promise<undefined> {
-  const view = await withOrg(session, ({ api }) => api.status({}));
-  session.output.result(view, (colors) => renderOrg(view, colors));
+function status(session: Session): Promise<undefined> {
+  return answer(session, (api) => api.status({}), renderOrg);
 }
 
-async function show(session: Session, id: string): Promise<undefined> {
-  const task = await withOrg(session, ({ api }) => api.getTask({ params: { id } }));
-  session.output.result(task, (colors) => renderDetails(task, colors));
+function report(session: Session): Promise<undefined> {
+  return answer(session, (api) => api.orgReport({}), renderReport);
+}
+
+function show(session: Session, id: string): Promise<undefined> {
+  return answer(session, (api) => api.getTask({ params: { id } }), renderDetails);
 }
 
 async function diff(session: Session, id: string): Promise<undefined> {

@@ -1,14 +1,15 @@
 import { buffer } from "node:stream/consumers";
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { Gate } from "../../shared/protocol/approvals.ts";
 import { isRemoteUrl } from "../../shared/protocol/runner.ts";
 import { Priority, type TaskView } from "../../shared/protocol/task.ts";
 import { describeError } from "../../shared/protocol/text.ts";
 import { Trust } from "../../shared/protocol/trust.ts";
-import { parseId, parseUsd } from "../arguments.ts";
+import { collect, parseId, parseUsd } from "../arguments.ts";
 import { type Connection, withOrg } from "../connection.ts";
 import { decodeText } from "../decode.ts";
 import { EXIT } from "../errors.ts";
-import { EventReader, followGoal, isAtRest } from "../follow.ts";
+import { driveGoal, EventReader, isAtRest } from "../follow.ts";
 import { Repository } from "../local/repository.ts";
 import type { SandboxWishes } from "../local/sandbox-chooser.ts";
 import { checkReadyToDrive, withSandboxOptions } from "../readiness.ts";
@@ -23,6 +24,9 @@ interface GoalOptions {
   base?: string;
   key?: string;
   trust?: Trust;
+  after?: string[];
+  dod?: string[];
+  gate?: Gate[];
 }
 
 export function defineRun(program: Command, act: Act): void {
@@ -52,9 +56,22 @@ function withGoalOptions(command: Command): Command {
     .addOption(
       new Option("--trust <posture>", "narrow what its agents may do").choices(Trust.options),
     )
+    .option("--after <id>", "a goal or a task that must be done first; repeatable", collect)
+    .option("--dod <obligation>", "in place of its role's definition of done; repeatable", collect)
+    .addOption(
+      new Option("--gate <gate>", "wait for a person there; repeatable")
+        .choices(Gate.options)
+        .argParser(parseGate),
+    )
     .option("--repo <name>", "the repository, if the org has several")
     .option("--base <revision>", "where to start (default: the commit that is checked out)")
     .option("--key <key>", "repeating the command with the same key makes no second goal");
+}
+
+function parseGate(text: string, earlier: Gate[] = []): Gate[] {
+  const gate = Gate.safeParse(text);
+  if (gate.success) return [...earlier, gate.data];
+  throw new InvalidArgumentError(`Give one of ${Gate.options.join(", ")}.`);
 }
 
 export function run(
@@ -94,11 +111,13 @@ async function record(
   session: Session,
   connection: Connection,
   text: string,
-  { budget: budgetUsd, key: idempotencyKey, assignee, priority, repo, base, trust }: GoalOptions,
+  options: GoalOptions,
 ): Promise<TaskView> {
+  const { assignee, priority, repo, base, trust, after, dod: done, gate: gates } = options;
   const intent = text === "-" ? decodeText(await buffer(process.stdin), "Standard input") : text;
-  const body = { intent, assignee, priority, repo, base, budgetUsd, trust };
-  const goal = await connection.api.submit({ body, idempotencyKey });
+  const terms = { assignee, priority, repo, base, trust, after, done, gates };
+  const body = { intent, ...terms, budgetUsd: options.budget, origin: { kind: "cli" } };
+  const goal = await connection.api.submit({ body, idempotencyKey: options.key });
   if (base === undefined && (await hasUncommittedEdits(session, connection, goal.repo))) {
     const start = goal.base.slice(0, 10);
     session.output.notice(
@@ -132,12 +151,16 @@ async function drive(
   const { api, local } = connection;
   const resumeHint = `Nothing is lost. Go on with: downbeat resume ${id}`;
   const interruption = session.interruption();
-  await local?.drive({ kind: "goal", goal: id });
-  const goal = await followGoal(connection, { id, events }, output, interruption).catch(
+  const goal = await driveGoal(connection, { id, events }, output, interruption).catch(
     (error: unknown) => {
       throw new Error(`${describeError(error)}\n${resumeHint}`);
     },
   );
+  if (goal.id !== id && isAtRest(goal)) {
+    const waiting = await api.getTask({ params: { id } });
+    output.result(waiting, (colors) => `\n${renderOutcome(goal, colors)}\n\n${id} waits for it.`);
+    return EXIT.held;
+  }
   if (isAtRest(goal)) {
     output.result(goal, (colors) => `\n${renderOutcome(goal, colors)}`);
     if (goal.status === "held") return EXIT.held;

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import type { Client } from "../../shared/protocol/client.ts";
 import type { RetryOptions, TaskView } from "../../shared/protocol/task.ts";
-import { parseId, parseUsd } from "../arguments.ts";
-import { withOrg } from "../connection.ts";
+import { parseId, parseName } from "../arguments.ts";
+import { type Connection, withOrg } from "../connection.ts";
+import type { Colors } from "../output.ts";
 import { renderHeadline, renderHold } from "../render/task.ts";
 import type { Act, Session } from "../session.ts";
 
@@ -21,14 +22,11 @@ export function defineSteer(program: Command, act: Act): void {
     .option("--drop-scenario <id>", "stop checking a hidden scenario that is faulty")
     .action(act(retry));
   program
-    .command("budget")
-    .description("change spending caps")
-    .command("raise")
-    .description("raise a goal's cap, or the cap on each beat of a task")
+    .command("assign")
+    .description("give a goal or a task to another employee, with its work so far")
     .argument("<id>", "a goal or a task", parseId)
-    .argument("<usd>", "the new cap", parseUsd)
-    .option("--beat", "on a goal: raise the cap on each of its own beats")
-    .action(act(raise));
+    .argument("<name>", "the employee", parseName)
+    .action(act(assign));
 }
 
 async function cancel(session: Session, id: string): Promise<undefined> {
@@ -47,26 +45,24 @@ function retry(session: Session, id: string, options: RetryOptions): Promise<und
   );
 }
 
-function raise(
-  session: Session,
-  id: string,
-  usd: number,
-  { beat }: { beat?: boolean },
-): Promise<undefined> {
-  return unblock(session, (api) => api.raiseBudget({ params: { id }, body: { usd, beat } }));
+function assign(session: Session, id: string, assignee: string): Promise<undefined> {
+  return unblock(session, (api) => api.assign({ params: { id }, body: { assignee } }));
 }
 
 export async function unblock(
   session: Session,
   change: (api: Client) => Promise<TaskView>,
 ): Promise<undefined> {
-  await withOrg(session, async ({ api, local }) => {
-    const task = await change(api);
-    const next = local && task.moving && `Go on with: downbeat resume ${task.goal}`;
-    session.output.result(task, (colors) =>
-      [renderHeadline(task, colors), task.hold && renderHold(task.hold, colors), next]
-        .filter(Boolean)
-        .join("\n"),
-    );
+  await withOrg(session, async (connection) => {
+    const task = await change(connection.api);
+    session.output.result(task, (colors) => renderSteered(task, connection, colors));
   });
+}
+
+/** How a task stands after a person has changed it. */
+export function renderSteered(task: TaskView, { local }: Connection, colors: Colors): string {
+  const next = local && task.moving && `Go on with: downbeat resume ${task.goal}`;
+  return [renderHeadline(task, colors), task.hold && renderHold(task.hold, colors), next]
+    .filter(Boolean)
+    .join("\n");
 }

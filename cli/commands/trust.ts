@@ -4,7 +4,8 @@ import { Trust } from "../../shared/protocol/trust.ts";
 import { parseId } from "../arguments.ts";
 import { withOrg } from "../connection.ts";
 import type { Act, Session } from "../session.ts";
-import { unblock } from "./steer.ts";
+import { setTrust } from "../subjects.ts";
+import { renderSteered } from "./steer.ts";
 
 export function defineTrust(program: Command, act: Act): void {
   program
@@ -18,13 +19,12 @@ export function defineTrust(program: Command, act: Act): void {
 }
 
 async function set(session: Session, id: string, trust: Trust): Promise<undefined> {
-  const roles = await withOrg(session, ({ api }) => api.listRoles({}));
-  if (!roles.items.some(({ name }) => name === id)) {
-    return await unblock(session, (api) => api.setTrust({ params: { id }, body: { trust } }));
-  }
-  await withOrg(session, ({ api }) => api.patchConfig({ body: { roles: { [id]: { trust } } } }));
-  session.output.result(
-    { role: id, trust },
-    () => `The role ${id} is ${trust}, from its next beat.`,
-  );
+  await withOrg(session, async (connection) => {
+    const changed = await setTrust(connection.api, id, trust);
+    session.output.result(changed, (colors) =>
+      "role" in changed
+        ? `The role ${id} is ${trust}, from its next beat.`
+        : renderSteered(changed, connection, colors),
+    );
+  });
 }

@@ -17,6 +17,7 @@ import type { Store } from "../../shared/ledger/store.ts";
 import { type Client, createClient } from "../../shared/protocol/client.ts";
 import type { HeartbeatReport } from "../../shared/protocol/org.ts";
 import { describeError } from "../../shared/protocol/text.ts";
+import type { BeatRunner } from "./beat-runner.ts";
 import * as doorbell from "./doorbell.ts";
 import { fileBlobs } from "./file-blobs.ts";
 import { localGitHost } from "./git-host.ts";
@@ -39,6 +40,7 @@ export interface LocalOrgOptions {
   programs: string;
   /** By default, SQLite in the home. */
   store?: Store;
+  runner?: BeatRunner;
   warn(text: string): void;
 }
 
@@ -67,6 +69,7 @@ export class LocalOrg {
     this.launcher = new ProcessLauncher({
       records: join(home, "runners"),
       argv: [process.execPath, join(programs, "runner.js")],
+      runner: options.runner,
       sandbox: async () => (await this.chooseSandbox()).choice,
       env,
       apiUrl: () => this.listening().url,
@@ -105,9 +108,10 @@ export class LocalOrg {
   /** Starts runners from now on, as soon as there is work for them. Returns the API's address. */
   async drive(reach: Reach, port = 0): Promise<string> {
     const { url } = await this.listen(port);
+    await this.stopBeating?.();
     this.reach = { dispatch: reach, launch: reach };
     const pulse = new Pulse(() => this.beat(), HEARTBEAT_MS);
-    const stopListening = doorbell.listen(this.options.home, () => pulse.now());
+    const stopListening = doorbell.listen(this.options.home, () => void pulse.now());
     this.stopBeating = () => {
       stopListening();
       return pulse.stop();
@@ -185,7 +189,7 @@ export class LocalOrg {
   }
 
   /** Once for each, although a heartbeat meets the same trouble every second. */
-  private warn(subject: string, message: string): void {
+  warn(subject: string, message: string): void {
     const text = `Warning (${subject}): ${message}`;
     if (!this.warned.has(text)) this.options.warn(text);
     this.warned.add(text);

@@ -11,6 +11,7 @@ import { endTree, signalProcess } from "../../runner-image/process/tree.ts";
 import type { SandboxChoice } from "../../runner-image/sandbox/choice.ts";
 import type { Launcher, LaunchOrder, Runner } from "../../shared/kernel/ports.ts";
 import { clipMiddle } from "../../shared/protocol/text.ts";
+import { answerFor, type BeatRunner } from "./beat-runner.ts";
 import {
   type Identity,
   identify,
@@ -32,6 +33,7 @@ export interface LauncherOptions {
   env: Environment;
   apiUrl(): string;
   sandbox(): Promise<SandboxChoice>;
+  runner?: BeatRunner;
   /** Awaited before the runner's files are removed. It must not reject. */
   onExit(beat: string, detail: string): Promise<void>;
   onError(error: unknown): void;
@@ -60,6 +62,7 @@ export class ProcessLauncher implements Launcher {
       mkdirSync(directory, { mode: 0o700 });
       const child = this.spawnRunner(directory, claimToken, sandbox);
       if (child.pid === undefined) throw (await once(child, "error"))[0];
+      if (this.options.runner) answerFor(child, this.options.runner);
       const ended = this.watch(beat, child, directory).catch(this.options.onError);
       this.children.set(
         beat,
@@ -101,7 +104,7 @@ export class ProcessLauncher implements Launcher {
   }
 
   private spawnRunner(directory: string, claimToken: string, sandbox: SandboxChoice): ChildProcess {
-    const { argv, env, apiUrl } = this.options;
+    const { argv, env, apiUrl, runner } = this.options;
     const [program = "", ...args] = argv;
     // A file and not a pipe, which would break under a runner that outlives this process.
     const stderr = openSync(join(directory, STDERR_FILE), "w");
@@ -114,6 +117,7 @@ export class ProcessLauncher implements Launcher {
           DOWNBEAT_API_URL: apiUrl(),
           DOWNBEAT_CLAIM_TOKEN: claimToken,
           DOWNBEAT_WORK_DIR: directory,
+          ...(runner && { DOWNBEAT_ASK_CALLER: "true" }),
         },
         // Out of reach of the terminal's Ctrl-C, which would kill git in mid-push.
         detached: true,

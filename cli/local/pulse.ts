@@ -7,13 +7,15 @@ export class Pulse {
 
   constructor(action: () => Promise<unknown>, everyMs: number) {
     this.action = action;
-    this.timer = setInterval(() => this.now(), everyMs);
-    this.now();
+    this.timer = setInterval(() => void this.now(), everyMs);
+    void this.now();
   }
 
-  now(): void {
+  /** Settles once the action has run from start to end after this call. */
+  now(): Promise<void> {
     this.wanted = true;
     this.running ??= this.runWhileWanted();
+    return this.running;
   }
 
   async stop(): Promise<void> {

@@ -1,7 +1,7 @@
 import type { GoalSummary, StatusView } from "../../shared/protocol/org.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import { type Colors, oneLine } from "../output.ts";
-import { paragraphs, table } from "./table.ts";
+import { paragraphs, table, titled } from "./table.ts";
 import { renderSpend, renderStatus } from "./task.ts";
 
 export function renderOrg(status: StatusView, colors: Colors): string {
@@ -13,14 +13,15 @@ export function renderOrg(status: StatusView, colors: Colors): string {
     beat.kind,
     oneLine(beat.employee ?? ""),
   ]);
-  const titled = (title: string, body: string): string => body && `${colors.bold(title)}\n${body}`;
+
   return paragraphs(
-    titled(`Running (${running.length} of ${concurrency} slots)`, table(beats, "  ")),
+    titled(`Running (${running.length} of ${concurrency} slots)`, table(beats), colors),
     titled(
       status.moreOpen ? `Open (the oldest ${open.length})` : "Open",
       renderGoals(open, colors),
+      colors,
     ),
-    titled("Ended", renderGoals(recent, colors)),
+    titled("Ended", renderGoals(recent, colors), colors),
     open.some(({ hold }) => hold) &&
       "Some work is held. `downbeat stuck` says why, and what clears it.",
   );
@@ -34,5 +35,5 @@ function renderGoals(goals: GoalSummary[], colors: Colors): string {
     renderSpend(goal),
     clip(oneLine(goal.title), 50) + (goal.judgeOnly ? colors.yellow(" (judge only)") : ""),
   ]);
-  return table(rows, "  ");
+  return table(rows);
 }

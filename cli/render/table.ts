@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import type { Colors } from "../output.ts";
 
 /** Rows in aligned columns. Cells may be coloured. */
 export function table(rows: string[][], indent = ""): string {
@@ -17,4 +18,9 @@ export function indented(text: string): string {
 
 export function paragraphs(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
+}
+
+/** Nothing, for an empty body. */
+export function titled(title: string, body: string | undefined, colors: Colors): string {
+  return body ? `${colors.bold(title)}\n${indented(body)}` : "";
 }

@@ -1,8 +1,16 @@
+import { describeObligation } from "../../shared/protocol/done.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
-import type { Hold, Status, TaskSummary, TaskView, Verdict } from "../../shared/protocol/task.ts";
+import type {
+  Hold,
+  Origin,
+  Status,
+  TaskSummary,
+  TaskView,
+  Verdict,
+} from "../../shared/protocol/task.ts";
 import { clip, firstLine, plural } from "../../shared/protocol/text.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
-import { indented, paragraphs, table } from "./table.ts";
+import { indented, paragraphs, table, titled } from "./table.ts";
 
 const JUDGE_ONLY = "judge only: no tests check this work";
 
@@ -59,7 +67,7 @@ export function renderOutcome(task: TaskView, colors: Colors): string {
   return paragraphs(
     renderHeadline(task, colors),
     renderChildren(task.tasks, colors),
-    task.status === "done" && plain(task.summary ?? ""),
+    task.status === "done" && plain(task.document ?? task.summary ?? ""),
     renderNextSteps(task, colors),
   );
 }
@@ -69,24 +77,31 @@ export function renderDetails(task: TaskView, colors: Colors): string {
     ["repository", `${oneLine(task.repo)} at ${task.base.slice(0, 10)}`],
     ["assignee", oneLine(task.assignee ?? "any engineer")],
     ["attempts", String(task.attempts)],
+    ["done when", oneLine(task.done.map(describeObligation).join("; ")) || "it is accepted"],
+    ...(task.origin ? [["from", describeOrigin(task.origin, task.requester)]] : []),
+    ...(task.computeUsd > 0 ? [["Fargate time", formatUsd(task.computeUsd)]] : []),
     ...(task.running ? [["running", task.running]] : []),
     ...(task.dependsOn.length > 0 ? [["depends on", task.dependsOn.join(", ")]] : []),
     ...(task.commit ? [["commit", task.commit]] : []),
     ...(task.keptAt ? [["kept at", task.keptAt]] : []),
   ];
-  const titled = (title: string, body: string | undefined): string | undefined =>
-    body && `${colors.bold(title)}\n${indented(plain(body))}`;
+  const section = (title: string, body = ""): string => titled(title, plain(body), colors);
   return paragraphs(
     renderHeadline(task, colors),
     indented(plain(task.intent).trim()),
     table(facts, "  "),
-    titled("Criteria", task.criteria.map((criterion) => `- ${criterion}`).join("\n")),
+    section("Criteria", task.criteria.map((criterion) => `- ${criterion}`).join("\n")),
     task.tasks.length > 0 && `${colors.bold("Tasks")}\n${renderChildren(task.tasks, colors)}`,
-    titled("Summary", task.summary),
-    titled("Verdict", task.verdict && describeVerdict(task.verdict)),
-    titled("Notes", task.notes.join("\n\n")),
+    section("Summary", task.summary),
+    section(task.outcome === "finding" ? "Finding" : "Document", task.document),
+    section("Verdict", task.verdict && describeVerdict(task.verdict)),
+    section("Notes", task.notes.join("\n\n")),
     renderNextSteps(task, colors),
   );
+}
+
+function describeOrigin({ kind, id }: Origin, requester: string | undefined): string {
+  return oneLine(`${kind} ${id ?? ""} ${requester ? `(${requester})` : ""}`);
 }
 
 function describeVerdict({ pass, score, reviewer, commit, summary, evidence }: Verdict): string {
@@ -108,7 +123,7 @@ function renderNextSteps(task: TaskView, colors: Colors): string | undefined {
     return `${renderHold(task.hold, colors)}\nThen: downbeat resume ${task.goal}`;
   }
   if (task.status === "failed" || task.status === "cancelled") return renderBadEnd(task);
-  if (task.status === "done" && task.trust === "read_only") {
+  if (task.status === "done" && task.trust === "read_only" && task.outcome === "code") {
     return `It is read-only, so nothing was pushed. Read its change: downbeat diff ${task.id}`;
   }
   if (task.branch === undefined || task.id !== task.goal) return undefined;

@@ -11,6 +11,8 @@ import type { Redactor } from "../secrets/redactor.ts";
 export interface BeatContext {
   assignment: Assignment;
   model: Claim["model"];
+  /** Set if the launching program is asked before the engine. It has its own way to the gateway. */
+  caller?: Pick<Claim, "model">;
   lease: Lease;
   log: BeatLog;
   mirror: Mirror;

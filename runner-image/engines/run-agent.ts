@@ -13,8 +13,8 @@ import { parseJson } from "../../shared/protocol/validation.ts";
 import type { BeatContext } from "../beats/context.ts";
 import { Blocked } from "../blocked.ts";
 import { readInside } from "../process/read-inside.ts";
-
 import type { ProcessResult } from "../process/run.ts";
+import { askCaller } from "./caller.ts";
 import { listNestedInstructions, readRepositoryInstructions } from "./instruction-files.ts";
 import { composePrompt, type Findings } from "./prompt.ts";
 import { ENGINE_FAILURE, EXIT_MISSING, EXIT_UNAVAILABLE, parseLeniently } from "./result.ts";
@@ -30,24 +30,54 @@ export type AgentRun<Kind extends BriefKind> =
    */
   | OutcomeOf<"failed">;
 
-/** Every engine, the built-in one too, is a program that reads a brief and writes a result. */
 export async function runAgent<Kind extends BriefKind>(
   context: BeatContext,
   kind: Kind,
   order: AgentOrder,
   findings: Findings,
 ): Promise<AgentRun<Kind>> {
-  const { sandbox, model, log } = context;
+  const { log } = context;
+  const brief = await composeBrief(context, order, findings);
+  log.note(`${order.facts.employee} starts on ${kind}`);
+  const run =
+    (await runCaller(context, kind, order, brief)) ??
+    (await runEngine(context, kind, order, brief));
+  log.note(run.kind === "failed" ? run.reason : `result: ${JSON.stringify(run.result, null, 2)}`);
+  return run;
+}
+
+async function runCaller<Kind extends BriefKind>(
+  { caller, sandbox, lease }: BeatContext,
+  kind: Kind,
+  { env, timeoutSeconds }: AgentOrder,
+  brief: Brief,
+): Promise<AgentRun<Kind> | undefined> {
+  if (caller === undefined) return undefined;
+  const { checkout } = sandbox.box.paths;
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), timeoutSeconds * 1000);
+  const signal = AbortSignal.any([lease.signal, late.signal]);
+  const answer = await askCaller({ brief, checkout, env, model: caller.model }, signal);
+  clearTimeout(timer);
+  lease.signal.throwIfAborted();
+  if (answer === undefined) return failed("The beat runner ran out of time.");
+  if (answer.kind === "declined") return undefined;
+  if (answer.kind === "result") return checkResult(kind, answer.result);
+  return failed(`The beat runner threw.\n${clipMiddle(answer.message, LAST_WORDS_CHARACTERS)}`);
+}
+
+/** Every engine, the built-in one too, is a program that reads a brief and writes a result. */
+async function runEngine<Kind extends BriefKind>(
+  { sandbox, model }: BeatContext,
+  kind: Kind,
+  order: AgentOrder,
+  brief: Brief,
+): Promise<AgentRun<Kind>> {
   const { box } = sandbox;
   const { exchange } = box.paths;
   const briefPath = join(exchange, "brief.json");
   await box.clearExchange();
-  await box.replaceFile(
-    briefPath,
-    JSON.stringify(await composeBrief(context, order, findings), null, 2),
-  );
-
-  log.note(`${order.facts.employee} starts on ${kind}`);
+  await box.replaceFile(briefPath, JSON.stringify(brief, null, 2));
   const { engine, timeoutSeconds } = order;
   const env = {
     ...order.env,
@@ -59,9 +89,7 @@ export async function runAgent<Kind extends BriefKind>(
   const argv =
     typeof engine === "object" ? engine.command : [...sandbox.program("agent.js"), engine];
   const exit = await sandbox.run(argv, { timeoutSeconds, env });
-  const run = isGreen(exit) ? await readResult(kind, exchange) : crashed(exit, order);
-  log.note(run.kind === "failed" ? run.reason : `result: ${JSON.stringify(run.result, null, 2)}`);
-  return run;
+  return isGreen(exit) ? await readResult(kind, exchange) : crashed(exit, order);
 }
 
 async function composeBrief(
@@ -97,6 +125,10 @@ async function readResult<Kind extends BriefKind>(
   if (bytes === "too large") return failed("The agent's result is over the limit of 2 MB.");
   const json = parseJson(new TextDecoder().decode(bytes));
   if (json === undefined) return failed("The agent's result is not valid JSON.");
+  return checkResult(kind, json);
+}
+
+function checkResult<Kind extends BriefKind>(kind: Kind, json: unknown): AgentRun<Kind> {
   const parsed = parseLeniently(RESULTS[kind] as z.ZodType as z.ZodType<ResultOf<Kind>>, json);
   if ("value" in parsed) return { kind: "answered", result: parsed.value };
   return failed(`The agent's result does not fit its schema: ${clip(parsed.problem, 2000)}`);

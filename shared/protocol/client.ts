@@ -1,3 +1,4 @@
+import pRetry from "p-retry";
 import { Problem } from "./problem.ts";
 import type { Route } from "./routes/route.ts";
 import { ROUTES, type RouteInput, type RouteName, type RouteResponse } from "./routes.ts";
@@ -48,9 +49,10 @@ export function createClient(options: ClientOptions): Client {
   return Object.fromEntries(methods) as Client;
 }
 
-/** Every item of a list that pages by cursor. */
+/** Every item of a list that pages by cursor, or the first `limit`. */
 export async function readAll<Item>(
   page: (cursor: string | undefined) => Promise<{ items: Item[]; cursor?: string }>,
+  limit = Number.POSITIVE_INFINITY,
 ): Promise<Item[]> {
   const items: Item[] = [];
   let cursor: string | undefined;
@@ -58,8 +60,16 @@ export async function readAll<Item>(
     const next = await page(cursor);
     items.push(...next.items);
     cursor = next.cursor;
-  } while (cursor !== undefined);
-  return items;
+  } while (cursor !== undefined && items.length < limit);
+  return items.slice(0, limit);
+}
+
+/** Hours of watching will meet a throttled or dropped request. */
+export function patiently<Reply>(read: () => Promise<Reply>): Promise<Reply> {
+  return pRetry(read, {
+    retries: 4,
+    shouldRetry: ({ error }) => error instanceof ApiError && error.isTransient,
+  });
 }
 
 async function call(options: ClientOptions, route: Route, input: Input): Promise<unknown> {
@@ -98,9 +108,14 @@ function buildRequest(options: ClientOptions, route: Route, input: Input): Reque
   return new Request(url, {
     method: route.method.toUpperCase(),
     headers,
-    body: input.body === undefined ? undefined : JSON.stringify(input.body),
+    body: input.body === undefined ? undefined : JSON.stringify(input.body, keepBadNumbers),
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
+}
+
+/** JSON would carry NaN as null, which takes a cap away. As text, it is refused. */
+function keepBadNumbers(_: string, value: unknown): unknown {
+  return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
 }
 
 /** Printable ASCII passes unchanged, so that the CLI and `curl` agree on a key. */

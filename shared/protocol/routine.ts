@@ -8,7 +8,9 @@ import { closedObject } from "./validation.ts";
 import { Variables } from "./variables.ts";
 
 export const Overlap = z.enum(["coalesce", "skip_if_active", "always"]);
+export type Overlap = z.infer<typeof Overlap>;
 export const Missed = z.enum(["skip_missed", "catch_up_once"]);
+export type Missed = z.infer<typeof Missed>;
 
 const TERMS = {
   intent: prose(20_000).describe(

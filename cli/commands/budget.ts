@@ -1,0 +1,104 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { SpendBy, Window } from "../../shared/protocol/budget.ts";
+import { readAll } from "../../shared/protocol/client.ts";
+import { parseId, parseUsd } from "../arguments.ts";
+import { answer, withOrg } from "../connection.ts";
+import { renderBudgets, renderSpendLines } from "../render/money.ts";
+import type { Act, Session } from "../session.ts";
+import { raiseBudget } from "../subjects.ts";
+import { renderSteered } from "./steer.ts";
+
+const NO_CAP = "none";
+
+export function defineBudget(program: Command, act: Act): void {
+  const budget = program.command("budget").description("see and change spending caps");
+  const windows = Window.options.join(", ");
+  budget
+    .command("set")
+    .description("set the org's cap, or an employee's")
+    .argument("<scope>", "org, or an employee", parseId)
+    .argument("<usd>", `the cap; ${NO_CAP} takes an employee's away`, parseCap)
+    .option("--window <window>", `${windows} (default: the one it has, or month)`, parseWindow)
+    .action(act(set));
+  budget
+    .command("raise")
+    .description("raise a cap, which resumes the work that it held")
+    .argument("<scope>", "org, an employee, a goal, or a task (the cap on each beat)", parseId)
+    .argument("<usd>", "the new cap", parseUsd)
+    .option("--beat", "on a goal: raise the cap on each of its own beats")
+    .action(act(raise));
+  budget
+    .command("list")
+    .description("list the caps and their incidents, or the spend")
+    .addOption(new Option("--by <kind>", "list the spend instead").choices(SpendBy.options))
+    .option("--window <window>", `with --by: ${windows} (default: month)`, parseWindow)
+    .action(act(list));
+  budget
+    .command("dismiss")
+    .description("close an incident; held work stays held")
+    .argument("<scope>", "org, an employee or a goal", parseId)
+    .action(act(dismiss));
+}
+
+function parseCap(text: string): number | typeof NO_CAP {
+  return text.toLowerCase() === NO_CAP ? NO_CAP : parseUsd(text);
+}
+
+function parseWindow(text: string): Window {
+  const word = text.toLowerCase().replace(/ly$/, "");
+  const window = Window.safeParse(/^rolling[-_]?(30d?)?$|^30d$/.test(word) ? "rolling30" : word);
+  if (window.success) return window.data;
+  throw new InvalidArgumentError(`Give one of ${Window.options.join(", ")}.`);
+}
+
+function set(
+  session: Session,
+  id: string,
+  cap: number | typeof NO_CAP,
+  { window }: { window?: Window },
+): Promise<undefined> {
+  const body = { usd: cap === NO_CAP ? null : cap, window };
+  return answer(
+    session,
+    (api) => api.setBudget({ params: { id }, body }),
+    (budget, colors) => renderBudgets([budget], colors),
+  );
+}
+
+async function raise(
+  session: Session,
+  id: string,
+  usd: number,
+  { beat }: { beat?: boolean },
+): Promise<undefined> {
+  await withOrg(session, async (connection) => {
+    const raised = await raiseBudget(connection.api, id, { usd, beat });
+    session.output.result(raised, (colors) =>
+      "scope" in raised
+        ? renderBudgets([raised], colors)
+        : renderSteered(raised, connection, colors),
+    );
+  });
+}
+
+function list(
+  session: Session,
+  { by, window }: { by?: SpendBy; window?: Window },
+): Promise<undefined> {
+  if (by === undefined) {
+    return answer(session, async (api) => (await api.listBudgets({})).items, renderBudgets);
+  }
+  return answer(
+    session,
+    (api) => readAll((cursor) => api.listSpend({ query: { by, window, cursor } })),
+    (lines) => renderSpendLines(lines) || "Nothing has been spent.",
+  );
+}
+
+function dismiss(session: Session, id: string): Promise<undefined> {
+  return answer(
+    session,
+    (api) => api.dismissIncident({ params: { id } }),
+    (budget, colors) => renderBudgets([budget], colors),
+  );
+}

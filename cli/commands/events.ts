@@ -1,0 +1,56 @@
+import type { Command } from "commander";
+import type { Client } from "../../shared/protocol/client.ts";
+import type { EventPage } from "../../shared/protocol/events.ts";
+import { parseId, shellQuote, wholeNumber } from "../arguments.ts";
+import { answer } from "../connection.ts";
+import { type Colors, oneLine } from "../output.ts";
+import { paragraphs, table } from "../render/table.ts";
+import type { Act, Session } from "../session.ts";
+
+interface EventOptions {
+  goal?: string;
+  cursor?: string;
+  limit: number;
+}
+
+const PAGE = 100;
+
+export function defineEvents(program: Command, act: Act): void {
+  program
+    .command("events")
+    .description("read the event feed, oldest first")
+    .option("--goal <id>", "only one goal's, or org for the org's own", parseId)
+    .option("--cursor <cursor>", "go on from an earlier read; now starts at the end")
+    .option("--limit <count>", "stop after about this many", wholeNumber(1_000_000, 1), 1000)
+    .action(act(events));
+}
+
+function events(session: Session, options: EventOptions): Promise<undefined> {
+  return answer(
+    session,
+    (api) => read(api, options),
+    (page, colors) => render(page, options, colors),
+  );
+}
+
+async function read(api: Client, { goal, cursor, limit }: EventOptions): Promise<EventPage> {
+  const next = (from: string | undefined): Promise<EventPage> =>
+    api.events({ query: { goal, cursor: from, limit: Math.min(limit, PAGE) } });
+  let all = await next(cursor);
+  while (all.more && all.items.length < limit) {
+    const page = await next(all.cursor);
+    all = { ...page, items: [...all.items, ...page.items] };
+  }
+  return all;
+}
+
+function render({ items, cursor }: EventPage, { goal }: EventOptions, colors: Colors): string {
+  const rows = items.map(({ at, type, task, label, message }) => [
+    colors.dim(at),
+    task || oneLine(label),
+    type,
+    oneLine(message),
+  ]);
+  const command = `downbeat events ${goal ? `--goal ${goal} ` : ""}--cursor ${shellQuote(cursor)}`;
+  return paragraphs(table(rows) || "There is no event.", `Go on with: ${command}`);
+}

@@ -1,0 +1,50 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { plural } from "../../shared/protocol/text.ts";
+import { answer, withOrg } from "../connection.ts";
+import { readOrgFolder, writeOrgFolder } from "../org-files.ts";
+import { oneLine } from "../output.ts";
+import type { Act, Session } from "../session.ts";
+
+export function definePortability(program: Command, act: Act): void {
+  program
+    .command("export")
+    .description("write employees, roles, routines, budgets and settings as Markdown")
+    .argument("<folder>", "a new one, or an earlier export")
+    .action(act(exportOrg));
+  program
+    .command("import")
+    .description("check such a folder as a whole, and then apply it")
+    .argument("<folder>")
+    .option("--dry-run", "only list what would change")
+    .action(act(importOrg));
+}
+
+async function exportOrg(session: Session, folder: string): Promise<undefined> {
+  const { files } = await withOrg(session, ({ api }) => api.exportOrg({}));
+  const removed = await writeOrgFolder(resolve(session.cwd, folder), files);
+  const written = Object.keys(files);
+  session.output.result({ written, removed }, () =>
+    [
+      `Wrote ${plural(written.length, "file")} to ${oneLine(folder)}.`,
+      ...removed.map((path) => `Removed ${oneLine(path)}, which the org does not have.`),
+    ].join("\n"),
+  );
+}
+
+async function importOrg(
+  session: Session,
+  folder: string,
+  { dryRun }: { dryRun?: boolean },
+): Promise<undefined> {
+  const files = await readOrgFolder(resolve(session.cwd, folder));
+  return await answer(
+    session,
+    (api) => api.importOrg({ body: { files, dryRun } }),
+    ({ changes }) => {
+      if (changes.length === 0) return "Nothing changes: the org is as the files say.";
+      const count = plural(changes.length, "change");
+      return [...changes.map(oneLine), `${dryRun ? "Would make" : "Made"} ${count}.`].join("\n");
+    },
+  );
+}

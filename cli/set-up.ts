@@ -1,0 +1,94 @@
+import { mkdir, realpath } from "node:fs/promises";
+import { basename, relative } from "node:path";
+import { detectCommands } from "../runner-image/detect.ts";
+import { detectHosts } from "../runner-image/detect-hosts.ts";
+import { addressesOf, mayConnectTo } from "../runner-image/egress/addresses.ts";
+import type { Environment } from "../runner-image/process/environment.ts";
+import { isObject, mergePatch } from "../shared/kernel/org/merge-patch.ts";
+import { mergeSettings } from "../shared/kernel/org/settings.ts";
+import { isRefusal } from "../shared/kernel/refusal.ts";
+import type { Config, Settings } from "../shared/protocol/config.ts";
+import { patternFor } from "../shared/protocol/hosts.ts";
+import type { RepoView } from "../shared/protocol/org.ts";
+import type { Connection } from "./connection.ts";
+import { UsageError } from "./errors.ts";
+import { HOME_NAME } from "./local/home.ts";
+import type { Repository } from "./local/repository.ts";
+
+export interface Place {
+  home: string;
+  url: string;
+  name: string;
+}
+
+export interface Registration extends Omit<Place, "home"> {
+  repository: Repository;
+  settings: Settings;
+  env: Environment;
+  /** A reference to the token for its remote. */
+  token?: string;
+}
+
+/** Makes the org's folder, and keeps it out of the repository's commits. */
+export async function localPlace(home: string, repository: Repository): Promise<Place> {
+  await mkdir(home, { recursive: true, mode: 0o700 });
+  const inside = relative(repository.root, await realpath(home));
+  if (inside !== "" && !inside.startsWith("..")) await repository.exclude(`/${inside}/`);
+  return {
+    home,
+    url: inside === HOME_NAME ? ".." : repository.root,
+    name: basename(repository.root) || "repo",
+  };
+}
+
+/** A mistake should leave nothing behind, so this comes before the org is made. */
+export function checkSettings(settings: Settings): Config {
+  const checked = mergeSettings({}, settings);
+  if (isRefusal(checked)) throw new UsageError(checked.detail);
+  return checked.effective;
+}
+
+/** Safe to repeat: it keeps the org's settings, and detects the commands again. */
+export async function registerRepository(
+  { api, local }: Connection,
+  { repository, name, url, token, settings, env }: Registration,
+): Promise<RepoView> {
+  const tree = await repository.committedTree();
+  const detected = await detectCommands(tree);
+  const setup = checkSettings(settings).setupCommand ?? detected.setup;
+  const hosts = await detectHosts(tree, { setup }, { env, cwd: "/" });
+  const repo = await api.registerRepo({ body: { name, url, detected, hosts: hosts.all, token } });
+  const earlier = (await api.getConfig({})).settings;
+  // What is true of this machine says nothing of a deployment.
+  const defaults = local ? await localDefaults(env, mergePatch(earlier, settings), hosts.own) : {};
+  await api.patchConfig({ body: settings });
+  await api.patchConfig({ body: defaults });
+  return (await api.listRepos({})).items.find((one) => one.name === repo.name) ?? repo;
+}
+
+/** For what no person has set: the provider whose key is at hand, and the user's own registries. */
+async function localDefaults(env: Environment, set: Settings, hosts: string[]): Promise<Settings> {
+  const hasHosts = isObject(set.sandbox) && "allowedHosts" in set.sandbox;
+  const allowedHosts = hasHosts ? [] : (await Promise.all(hosts.map(withPrivateAddresses))).flat();
+  return {
+    ...(set.provider === undefined && providerFrom(env)),
+    ...(allowedHosts.length > 0 && { sandbox: { allowedHosts: [...new Set(allowedHosts)] } }),
+  };
+}
+
+/** A company's own registry has one, which the proxy refuses unless it is listed itself. */
+async function withPrivateAddresses(host: string): Promise<string[]> {
+  const [name = "", port = "443"] = host.split(":");
+  const addresses = await addressesOf(name).catch(() => []);
+  const closed = addresses.filter((address) => !mayConnectTo(address, Number(port), []));
+  return [host, ...closed.map((address) => patternFor(address, Number(port)))];
+}
+
+function providerFrom(env: Environment): Settings {
+  if (env.ANTHROPIC_API_KEY) {
+    return { provider: { api: "anthropic", key: "ref:env/ANTHROPIC_API_KEY" } };
+  }
+  if (!env.OPENAI_API_KEY) return {};
+  const baseUrl = env.OPENAI_BASE_URL || undefined;
+  return { provider: { api: "openai", baseUrl, key: "ref:env/OPENAI_API_KEY" } };
+}

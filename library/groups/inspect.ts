@@ -1,0 +1,47 @@
+import { readAll } from "../../shared/protocol/client.ts";
+import type { EventPage } from "../../shared/protocol/events.ts";
+import type { GoalSummary } from "../../shared/protocol/org.ts";
+import type { OrgReport } from "../../shared/protocol/report.ts";
+import type { HeldRoutine } from "../../shared/protocol/routine.ts";
+import type { BeatView, TaskView } from "../../shared/protocol/task.ts";
+import { Group } from "../calls.ts";
+
+export class Inspect extends Group {
+  /** A goal, or one of its tasks. */
+  task(id: string): Promise<TaskView> {
+    return this.api.getTask({ params: { id } });
+  }
+
+  /** Newest first. */
+  goals({ limit = 100 } = {}): Promise<GoalSummary[]> {
+    return readAll((cursor) => this.api.listGoals({ query: { cursor } }), limit);
+  }
+
+  /** All that is held, each with the command that clears it. */
+  stuck(): Promise<(TaskView | HeldRoutine)[]> {
+    return readAll((cursor) => this.api.stuck({ query: { cursor } }));
+  }
+
+  report(): Promise<OrgReport> {
+    return this.api.orgReport({});
+  }
+
+  /** One page. Pass its cursor back for the next. The org's feed can repeat an event's `id`. */
+  events(query: { cursor?: string; goal?: string; limit?: number } = {}): Promise<EventPage> {
+    return this.api.events({ query });
+  }
+
+  async diff(id: string): Promise<string> {
+    return (await this.api.getDiff({ params: { id } })).diff;
+  }
+
+  /** Of a task and all below it. */
+  beats(id: string): Promise<BeatView[]> {
+    return readAll((cursor) => this.api.listBeats({ params: { id }, query: { cursor } }));
+  }
+
+  async log(beat: string): Promise<string> {
+    const params = { id: beat };
+    return (await readAll((cursor) => this.api.getLog({ params, query: { cursor } }))).join("");
+  }
+}

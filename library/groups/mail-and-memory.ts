@@ -1,0 +1,30 @@
+import { readAll } from "../../shared/protocol/client.ts";
+import type { MailView } from "../../shared/protocol/mail.ts";
+import type { MemoryRecord, MemoryScope } from "../../shared/protocol/memory.ts";
+import { type Body, Group, type Keyed } from "../calls.ts";
+
+export class Mail extends Group {
+  /** To an employee, or to a task, whose hold a reply clears. */
+  send({ key, ...body }: Keyed<Body<"sendMail">>): Promise<MailView> {
+    return this.api.sendMail({ body, idempotencyKey: key });
+  }
+
+  /** Newest first. */
+  list({ to, limit = 100 }: { to?: string; limit?: number } = {}): Promise<MailView[]> {
+    return readAll((cursor) => this.api.listMail({ query: { to, cursor } }), limit);
+  }
+}
+
+export class Memory extends Group {
+  add({ key, ...body }: Keyed<Body<"addMemory">>): Promise<MemoryRecord> {
+    return this.api.addMemory({ body, idempotencyKey: key });
+  }
+
+  /** Newest first. */
+  list(
+    filter: { scope?: MemoryScope; author?: string; limit?: number } = {},
+  ): Promise<MemoryRecord[]> {
+    const { scope, author, limit = 100 } = filter;
+    return readAll((cursor) => this.api.listMemory({ query: { scope, author, cursor } }), limit);
+  }
+}

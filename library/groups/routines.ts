@@ -1,0 +1,50 @@
+import { readAll } from "../../shared/protocol/client.ts";
+import type { FiringView, RoutineHistory, RoutineView } from "../../shared/protocol/routine.ts";
+import { type Body, Group, type Keyed } from "../calls.ts";
+
+type Terms = Omit<Body<"addRoutine">, "id" | "env">;
+/** Null restores a default, or removes a variable. */
+type Revision = { [Name in keyof Terms]?: Terms[Name] | null } & {
+  env?: Record<string, string | null> | null;
+};
+
+export class Routines extends Group {
+  add({ key, ...body }: Keyed<Body<"addRoutine">>): Promise<RoutineView> {
+    return this.api.addRoutine({ body, idempotencyKey: key });
+  }
+
+  list(): Promise<RoutineView[]> {
+    return readAll((cursor) => this.api.listRoutines({ query: { cursor } }));
+  }
+
+  /** With its latest revisions and firings. */
+  show(id: string): Promise<RoutineHistory> {
+    return this.api.getRoutine({ params: { id } });
+  }
+
+  revise(id: string, changes: Revision): Promise<RoutineView> {
+    return this.api.reviseRoutine({ params: { id }, body: changes });
+  }
+
+  /** Copies an old revision to the head. */
+  restore(id: string, revision: number): Promise<RoutineView> {
+    return this.api.restoreRoutine({ params: { id }, body: { revision } });
+  }
+
+  pause(id: string): Promise<RoutineView> {
+    return this.api.pauseRoutine({ params: { id } });
+  }
+
+  resume(id: string): Promise<RoutineView> {
+    return this.api.resumeRoutine({ params: { id } });
+  }
+
+  /** Now, under its overlap policy. */
+  fire(id: string, { key }: { key?: string } = {}): Promise<FiringView> {
+    return this.api.fireRoutine({ params: { id }, idempotencyKey: key });
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.api.removeRoutine({ params: { id } });
+  }
+}

@@ -1,0 +1,122 @@
+import type { LocalOrg } from "../cli/local/local-org.ts";
+import { Pulse } from "../cli/local/pulse.ts";
+import { explainNoSandbox } from "../cli/readiness.ts";
+import { deliverDue, type Landers } from "../shared/kernel/landing/deliveries.ts";
+import type { HeartbeatReport } from "../shared/protocol/org.ts";
+import { describeError } from "../shared/protocol/text.ts";
+import { type Driver, untilAtRest } from "./driver.ts";
+
+const POLL_MS = 100;
+const DELIVERY_MS = 500;
+
+/** One stretch of driving, which lasts while `start` or any `drain` wants it. */
+interface Shift {
+  stopped: AbortController;
+  deliveries: Pulse;
+  isStarted: boolean;
+  drains: number;
+}
+
+/** Drives an org in this process. Its calls may overlap in any way. */
+export class LocalDriver implements Driver {
+  private readonly org: LocalOrg;
+  private readonly landers: Landers;
+  private shift: Shift | undefined;
+  private isClosed = false;
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(org: LocalOrg, landers: Landers) {
+    this.org = org;
+    this.landers = landers;
+  }
+
+  start(): Promise<void> {
+    return this.inTurn(async () => {
+      (await this.beginShift()).isStarted = true;
+    });
+  }
+
+  stop(): Promise<void> {
+    return this.inTurn(() => this.endShift());
+  }
+
+  async drain(): Promise<void> {
+    const shift = await this.inTurn(async () => {
+      const joined = await this.beginShift();
+      joined.drains += 1;
+      return joined;
+    });
+    const { signal } = shift.stopped;
+    try {
+      // What is due, such as a routine, is work too. So is what a lander submits.
+      await this.org.api.tick({});
+      do {
+        await untilAtRest(this.org.api, POLL_MS, signal);
+        if (!signal.aborted) await shift.deliveries.now();
+      } while (!signal.aborted && (await this.org.api.status({})).moving);
+    } finally {
+      shift.drains -= 1;
+      const isUnwanted = (): boolean => this.shift === shift && !shift.isStarted && !shift.drains;
+      await this.inTurn(async () => isUnwanted() && (await this.endShift()));
+    }
+  }
+
+  async tick(): Promise<HeartbeatReport> {
+    const ticked = await this.inTurn(async () => {
+      if (this.shift !== undefined) return { report: await this.org.api.tick({}) };
+      await this.checkSandbox();
+      const report = await this.org.tick();
+      await this.org.runnersEnded();
+      return { report, isAlone: true };
+    });
+    if (ticked.isAlone) await this.deliver();
+    return ticked.report;
+  }
+
+  close(): Promise<void> {
+    return this.inTurn(async () => {
+      if (this.isClosed) return;
+      this.isClosed = true;
+      await this.endShift();
+      await this.org.close();
+    });
+  }
+
+  private async beginShift(): Promise<Shift> {
+    if (this.shift !== undefined) return this.shift;
+    await this.checkSandbox();
+    await this.org.drive({ kind: "org" });
+    const deliveries = new Pulse(() => this.deliver(), DELIVERY_MS);
+    this.shift = { stopped: new AbortController(), deliveries, isStarted: false, drains: 0 };
+    return this.shift;
+  }
+
+  private async endShift(): Promise<void> {
+    const { shift } = this;
+    this.shift = undefined;
+    shift?.stopped.abort();
+    await this.org.interrupt();
+    await shift?.deliveries.stop();
+  }
+
+  private async checkSandbox(): Promise<void> {
+    if (this.isClosed) throw new Error("This org is closed. Open it again.");
+    const chosen = await this.org.chooseSandbox();
+    if (chosen.choice.refusal !== undefined) throw new Error(chosen.choice.refusal);
+    if (chosen.passedOver.length > 0 && chosen.choice.backend === "none") {
+      this.org.warn("sandbox", explainNoSandbox(chosen));
+    }
+  }
+
+  private deliver(): Promise<void> {
+    return deliverDue(this.org.ports, this.landers).catch((error: unknown) =>
+      this.org.warn("landers", describeError(error)),
+    );
+  }
+
+  private inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
+    const result = this.turn.then(step);
+    this.turn = result.catch(() => undefined);
+    return result;
+  }
+}
