@@ -47,7 +47,13 @@ function add(
   return answer(session, (api) => api.addMemory({ body: { text, scope, owner } }), renderRecord);
 }
 
-function renderRecord({ at, author, scope, owner, text }: MemoryRecord, colors: Colors): string {
-  const heading = [colors.bold(oneLine(author)), oneLine(`${scope} ${owner}`), colors.dim(at)];
-  return `${heading.join("  ")}\n${indented(plain(text))}`;
+function renderRecord(record: MemoryRecord, colors: Colors): string {
+  const { at, author, scope, owner, task, text } = record;
+  const heading = [
+    colors.bold(oneLine(author)),
+    oneLine(`${scope} ${owner}`),
+    task,
+    colors.dim(at),
+  ];
+  return `${heading.filter(Boolean).join("  ")}\n${indented(plain(text))}`;
 }
