@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import type { Hono } from "hono";
 import { createApi } from "../../functions/api/app.ts";
+import { problemResponse } from "../../functions/api/problems.ts";
 import type { AwsIdentity } from "../../functions/gateway/destination.ts";
 import type { Environment } from "../../runner-image/process/environment.ts";
 import { httpWebhooks } from "../../shared/http/webhooks.ts";
@@ -11,6 +12,7 @@ import { loadConfig } from "../../shared/kernel/org/org.ts";
 import type { Message, Ports } from "../../shared/kernel/ports.ts";
 import { heartbeat } from "../../shared/kernel/recovery/heartbeat.ts";
 import { Mishaps } from "../../shared/kernel/recovery/mishaps.ts";
+import { refuse } from "../../shared/kernel/refusal.ts";
 import { systemClock, systemRandom } from "../../shared/kernel/system.ts";
 import { Reader } from "../../shared/ledger/reader.ts";
 import type { Store } from "../../shared/ledger/store.ts";
@@ -57,6 +59,7 @@ export class LocalOrg {
   private readonly queue = new LocalQueue((message) => this.deliver(message));
   private readonly launcher: ProcessLauncher;
   private readonly warned = new Set<string>();
+  private isClosed = false;
   private server: LocalServer | undefined;
   private stopBeating: (() => Promise<void>) | undefined;
   /** Whose queued tasks this process may start, and whose recorded beats it may launch. */
@@ -98,7 +101,11 @@ export class LocalOrg {
       onError: (error, path) =>
         path.startsWith("/v1/runner/") && this.warn(path, describeError(error)),
     });
-    this.api = createClient({ url: "http://localhost", token, fetch: this.app.fetch });
+    this.api = createClient({
+      url: "http://localhost",
+      token,
+      fetch: (request) => this.answer(request),
+    });
   }
 
   async chooseSandbox(): Promise<Chosen> {
@@ -143,7 +150,13 @@ export class LocalOrg {
     await this.interrupt();
     await this.server?.close();
     await this.queue.close();
+    this.isClosed = true;
     await this.ports.store.close();
+  }
+
+  private answer(request: Request): Response | Promise<Response> {
+    if (!this.isClosed) return this.app.fetch(request);
+    return problemResponse(refuse("conflict", "This org is closed. Open it again."));
   }
 
   /** A beat that is recorded but not launched would fill a slot for minutes, so those go ahead. */

@@ -160,6 +160,7 @@ it("founds an org around its home, and leaves nothing behind for bad settings", 
   expect((await project.json("status")).concurrency).toBe(2);
   await org.close();
   await expect(org.drain()).rejects.toThrow("closed");
+  await expect(org.submit("More")).rejects.toThrow("closed");
 });
 
 describe("a caller's own beat runner", () => {
