@@ -1,5 +1,6 @@
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { closest, distance } from "fastest-levenshtein";
 import { CONFIG_FILE } from "../shared/kernel/portability/blueprint.ts";
 import { FileProblem, MarkdownFile } from "../shared/protocol/front-matter.ts";
 import type { Role } from "../shared/protocol/role.ts";
@@ -30,6 +31,7 @@ export async function readOrgFolder(folder: string): Promise<Files> {
       `${folder} has no ${CONFIG_FILE}, and no Markdown in ${FOLDERS.join(", ")}. \`downbeat export\` writes such a folder.`,
     );
   }
+  await refuseMisspelt(folder);
   const files: Files = {};
   for (const path of paths) files[path] = await readTextFile(join(folder, path), path);
   return files;
@@ -68,6 +70,16 @@ async function listOrgFiles(folder: string): Promise<string[]> {
     paths.push(...names.filter(isPart).map((name) => `${inner}/${name}`));
   }
   return paths.sort();
+}
+
+/** Other folders may be the team's own, but one that is a slip would be passed over unseen. */
+async function refuseMisspelt(folder: string): Promise<void> {
+  for (const name of await namesIn(folder)) {
+    const meant = closest(name.toLowerCase(), FOLDERS);
+    if (name !== meant && distance(name.toLowerCase(), meant) <= 1) {
+      throw new UsageError(`${join(folder, name)} would not be read. Rename it to ${meant}.`);
+    }
+  }
 }
 
 function namesIn(folder: string): Promise<string[]> {

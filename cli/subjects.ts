@@ -1,6 +1,7 @@
 import type { BudgetView } from "../shared/protocol/budget.ts";
-import type { Client } from "../shared/protocol/client.ts";
+import { ApiError, type Client } from "../shared/protocol/client.ts";
 import { ORG } from "../shared/protocol/names.ts";
+import { PROBLEM_STATUS } from "../shared/protocol/problem.ts";
 import type { BudgetRaise, TaskView } from "../shared/protocol/task.ts";
 import type { Trust } from "../shared/protocol/trust.ts";
 
@@ -13,10 +14,17 @@ export async function raiseBudget(
   { usd, beat }: BudgetRaise,
 ): Promise<BudgetView | TaskView> {
   const { items: employees } = await api.listEmployees({});
-  const accounts = [ORG, ...employees.map(({ name }) => name.toLowerCase())];
-  return accounts.includes(id.toLowerCase())
-    ? await api.raiseCap({ params: { id }, body: { usd } })
-    : await api.raiseBudget({ params: { id }, body: { usd, beat } });
+  const account = [ORG, ...employees.map(({ name }) => name)].find(
+    (name) => name.toLowerCase() === id.toLowerCase(),
+  );
+  if (account !== undefined) return await api.raiseCap({ params: { id: account }, body: { usd } });
+  return await api.raiseBudget({ params: { id }, body: { usd, beat } }).catch((error: unknown) => {
+    if (!(error instanceof ApiError) || error.status !== PROBLEM_STATUS.not_found) throw error;
+    throw new ApiError(
+      `"${id}" is not org, an employee, a goal or a task. See \`downbeat budget list\`.`,
+      error.status,
+    );
+  });
 }
 
 export interface RoleTrust {

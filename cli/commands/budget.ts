@@ -3,6 +3,7 @@ import { SpendBy, Window } from "../../shared/protocol/budget.ts";
 import { readAll } from "../../shared/protocol/client.ts";
 import { parseId, parseUsd } from "../arguments.ts";
 import { answer, withOrg } from "../connection.ts";
+import { UsageError } from "../errors.ts";
 import { renderBudgets, renderSpendLines } from "../render/money.ts";
 import type { Act, Session } from "../session.ts";
 import { raiseBudget } from "../subjects.ts";
@@ -86,6 +87,7 @@ function list(
   { by, window }: { by?: SpendBy; window?: Window },
 ): Promise<undefined> {
   if (by === undefined) {
+    if (window !== undefined) throw new UsageError("--window goes with --by. A cap has its own.");
     return answer(session, async (api) => (await api.listBudgets({})).items, renderBudgets);
   }
   return answer(

@@ -19,7 +19,7 @@ export function defineEvents(program: Command, act: Act): void {
   program
     .command("events")
     .description("read the event feed, oldest first")
-    .option("--goal <id>", "only one goal's, or org for the org's own", parseId)
+    .option("--goal <id>", "only one goal's, in order and once", parseId)
     .option("--cursor <cursor>", "go on from an earlier read; now starts at the end")
     .option("--limit <count>", "stop after about this many", wholeNumber(1_000_000, 1), 1000)
     .action(act(events));

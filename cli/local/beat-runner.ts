@@ -8,7 +8,7 @@ export interface BeatRequest {
   brief: Brief;
   /** The folder to work in. The change is whatever is left there. */
   checkout: string;
-  /** The variables of its role and its routine, with their secrets resolved. */
+  /** The variables of its repository, its routine and its role, with their secrets resolved. */
   env: Record<string, string>;
   /** The gateway, which meters this beat's model calls. */
   model: { url: string; token: string };

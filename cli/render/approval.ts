@@ -10,6 +10,7 @@ export function renderApproval(approval: ApprovalView, colors: Colors): string {
     status === "pending" && plain(detail),
     status === "pending" && `Next: ${colors.bold(`downbeat approve ${id}`)}, or deny`,
     decider && `Decided by ${oneLine(decider)} at ${decidedAt}${note ? `: ${plain(note)}` : "."}`,
+    approval.goal && `It is now the goal ${approval.goal}.`,
   ];
   return `${colors.bold(id)}  ${kind}  ${state}\n${indented(lines.filter(Boolean).join("\n"))}`;
 }

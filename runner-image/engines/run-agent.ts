@@ -47,15 +47,16 @@ export async function runAgent<Kind extends BriefKind>(
 }
 
 async function runCaller<Kind extends BriefKind>(
-  { caller, sandbox, lease }: BeatContext,
+  { caller, assignment, sandbox, lease }: BeatContext,
   kind: Kind,
-  { env, timeoutSeconds }: AgentOrder,
+  order: AgentOrder,
   brief: Brief,
 ): Promise<AgentRun<Kind> | undefined> {
   if (caller === undefined) return undefined;
   const { checkout } = sandbox.box.paths;
+  const env = { ...assignment.env, ...order.env };
   const late = new AbortController();
-  const timer = setTimeout(() => late.abort(), timeoutSeconds * 1000);
+  const timer = setTimeout(() => late.abort(), order.timeoutSeconds * 1000);
   const signal = AbortSignal.any([lease.signal, late.signal]);
   const answer = await askCaller({ brief, checkout, env, model: caller.model }, signal);
   clearTimeout(timer);

@@ -21,6 +21,7 @@ export type Client = {
 };
 
 export class ApiError extends Error {
+  override readonly name = "ApiError";
   /** Undefined when no answer came, so the call may or may not have taken effect. */
   readonly status: number | undefined;
 

@@ -5,7 +5,10 @@ export type Micros = number;
 
 const MICROS_PER_USD = 1_000_000;
 
-export const Usd = z.number().positive().max(1_000_000);
+export const Usd = z
+  .number({ error: "give an amount in dollars, as a plain number" })
+  .min(1 / MICROS_PER_USD, "give an amount above zero, and at least 0.000001")
+  .max(1_000_000, "give at most 1000000");
 
 export function toMicros(usd: number): Micros {
   return Math.round(usd * MICROS_PER_USD);

@@ -172,14 +172,17 @@ describe("a caller's own beat runner", () => {
 
   it("is verified like any agent, and can leave a beat to the engine", async () => {
     const notes = [];
-    const { project, org } = await given(({ brief, checkout }) => {
-      if (brief.kind !== "work") return undefined;
-      notes.push(brief.notes.join());
-      if (brief.task.attempt === 1) throw new Error("No idea");
-      mkdirSync(join(checkout, "checks"), { recursive: true });
-      writeFileSync(join(checkout, "checks/a.sh"), `exit ${brief.task.attempt === 2 ? 1 : 0}`);
-      return { summary: "Add a check" };
-    });
+    const { project, org } = await given(
+      ({ brief, checkout, env }) => {
+        if (brief.kind !== "work") return undefined;
+        notes.push(brief.notes.join());
+        if (brief.task.attempt === 1) throw new Error(env.EXCUSE);
+        mkdirSync(join(checkout, "checks"), { recursive: true });
+        writeFileSync(join(checkout, "checks/a.sh"), `exit ${brief.task.attempt === 2 ? 1 : 0}`);
+        return { summary: "Add a check" };
+      },
+      { env: { EXCUSE: "No idea" } },
+    );
     const { id } = await org.submit("Add a check", { assignee: "dev" });
     await org.drain();
 

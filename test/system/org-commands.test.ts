@@ -74,6 +74,9 @@ it("exports over nothing but an export, and names the line of a bad file", async
   const { code, stderr } = await project.cli("import", folder);
   expect([code, stderr]).toEqual([2, expect.stringContaining("roles/writer.md:3: tier")]);
   expect(await say("role list")).not.toContain("writer");
+
+  mkdirSync(join(folder, "Routine"));
+  expect((await project.cli("import", folder)).stderr).toContain("Rename it to routines");
 });
 
 it("keeps a routine through its revisions, and runs what it fires", async () => {
@@ -127,6 +130,7 @@ it("drives the goals that a goal follows first, and stops where one is held", as
 it("refuses bad input with exit code 2 and its cause, and changes nothing", async () => {
   const { project, say } = await given();
   await say("hire sub --role manager --reports-to lead");
+  await say("routine add --employee dev --intent Tidy --daily 9:00 --id tidy");
   await say("export", project.outside("before"));
   const routine = "routine add --employee dev --intent Tidy";
   const secret = `ghp_${"a1B2c3".repeat(6)}`;
@@ -142,7 +146,10 @@ it("refuses bad input with exit code 2 and its cause, and changes nothing", asyn
     [`${routine} --daily 9:00 --every 5m`, /cannot be used with/],
     [`${routine} --daily 9:00 --timezone Mars/Olympus`, /Mars\/Olympus/],
     [`${routine} --daily 9:00 --env TOKEN=${secret}`, /ref:secret/],
+    [`${routine} --daily 9:00 --id TIDY`, /already a routine called tidy/],
     ["budget set org -5", /above zero/],
+    ["budget set dev 0.0000001", /at least/],
+    ["budget raise nobody 5", /not org, an employee/],
     ["budget raise org lots", /above zero/],
     ["budget set org 5 --window fortnight", /rolling30/],
     ["submit Anything --dod tsts", /"tests"/],

@@ -13,7 +13,6 @@ import {
 } from "../../../shared/kernel/repositories/register.ts";
 import { startTrial } from "../../../shared/kernel/work/trial.ts";
 import type { setupRoutes } from "../../../shared/protocol/routes/setup.ts";
-
 import type { HandlersOf, Host } from "./host.ts";
 
 export function setupHandlers(host: Host): HandlersOf<typeof setupRoutes> {
@@ -21,14 +20,16 @@ export function setupHandlers(host: Host): HandlersOf<typeof setupRoutes> {
   return {
     foundOrg: () => foundOrg(ports),
     getConfig: () => readSettings(ports),
-    patchConfig: ({ body }) => patchSettings(ports, body),
+    patchConfig: ({ body, person }) => patchSettings(ports, body, person.name),
     listRepos: async () => ({ items: await listRepos(ports) }),
-    registerRepo: ({ body }) => registerRepo(ports, body),
-    patchRepo: ({ params, body }) => patchRepo(ports, params.id, body),
-    removeRepo: async ({ params }) => (await removeRepo(ports, params.id)) ?? {},
-    putSecret: ({ params, body }) => putSecret(ports, params.name, body.value),
+    registerRepo: ({ body, person }) => registerRepo(ports, body, person.name),
+    patchRepo: ({ params, body, person }) => patchRepo(ports, params.id, body, person.name),
+    removeRepo: async ({ params, person }) =>
+      (await removeRepo(ports, params.id, person.name)) ?? {},
+    putSecret: ({ params, body, person }) => putSecret(ports, params.name, body.value, person.name),
     listSecrets: ({ query }) => listSecrets(ports, query),
-    removeSecret: async ({ params }) => (await removeSecret(ports, params.name)) ?? {},
+    removeSecret: async ({ params, person }) =>
+      (await removeSecret(ports, params.name, person.name)) ?? {},
     checks: async () => ({
       items: [...(await checkRepos(ports)), ...((await host.checks?.()) ?? [])],
     }),
@@ -39,6 +40,6 @@ export function setupHandlers(host: Host): HandlersOf<typeof setupRoutes> {
     createToken: ({ body, person, idempotencyKey }) =>
       createToken(ports, body, { person: person.name, idempotencyKey }),
     listTokens: ({ query }) => listTokens(ports, query),
-    revokeToken: ({ params }) => revokeToken(ports, params.id),
+    revokeToken: ({ params, person }) => revokeToken(ports, params.id, person.name),
   };
 }

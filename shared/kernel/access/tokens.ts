@@ -3,6 +3,7 @@ import { type Token, Tokens } from "../../ledger/rows/org.ts";
 import { Scope, type TokenView } from "../../protocol/org.ts";
 import { digest, sameSecret } from "../digest.ts";
 import type { Page, Paging } from "../inspect/paging.ts";
+import { announce } from "../org/announce.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { transact } from "../transact.ts";
@@ -35,20 +36,28 @@ export function createToken(
       const detail = `That key already made the token ${earlier}, which cannot be shown again.`;
       return refuse("conflict", `${detail} Revoke it, and make another with a new key.`);
     }
-    await command.get(Tokens, id);
+    const isNew = (await command.get(Tokens, id)) === undefined;
     const row = { id, ...person, hash: digest(token), createdAt: command.now };
     command.put(Tokens, row);
+    const made = `${requester.person} made the ${person.scope} token ${id}`;
+    if (isNew) announce(command, "token.created", person.name, made);
     return { ...toView(row), token };
   });
 }
 
-export async function revokeToken(ports: Ports, id: string): Promise<TokenView | Refusal> {
+export async function revokeToken(
+  ports: Ports,
+  id: string,
+  by: string,
+): Promise<TokenView | Refusal> {
   const row = await new Reader(ports.store).get(Tokens, id);
   if (row === undefined) {
     return refuse("not_found", `There is no token "${id}". See \`downbeat token list\`.`);
   }
   await transact(ports, async (command) => {
-    if ((await command.get(Tokens, id)) !== undefined) command.delete(Tokens, id);
+    if ((await command.get(Tokens, id)) === undefined) return;
+    command.delete(Tokens, id);
+    announce(command, "token.revoked", row.name, `${by} revoked the token ${id}`);
   });
   return toView(row);
 }

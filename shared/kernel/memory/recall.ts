@@ -1,41 +1,56 @@
-import { circleOf, Memories } from "../../ledger/rows/memory.ts";
-import type { Task } from "../../ledger/rows/task.ts";
-import { MemoryScope } from "../../protocol/memory.ts";
+import { Reader } from "../../ledger/reader.ts";
+import { circleOf, Memories, type Source } from "../../ledger/rows/memory.ts";
+import { type Task, Tasks } from "../../ledger/rows/task.ts";
+import { type MemoryRecord, MemoryScope } from "../../protocol/memory.ts";
 import type { Employee } from "../../protocol/org.ts";
 import { roleOf } from "../org/org.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
+import { endedBadly } from "../work/transitions.ts";
 import { ownersIn } from "./circles.ts";
 
 const READ_IN_EACH = 20;
 const IN_A_BRIEF = 8;
+const KEPT_FOR_PEOPLE = 4;
 
 /** Of the latest records in each scope that it may read, those most like the task in words. */
 export async function recall(draft: GoalDraft, employee: Employee, task: Task): Promise<string[]> {
+  // Not the command's reader: a change to any of these rows is no reason to claim again.
+  const reader = new Reader(draft.command.ports.store);
   const { recalls, duty } = roleOf(draft.org, employee);
   // What an author wrote must not reach its judge.
   const scopes = recalls ?? (duty === "review" ? ["private" as const] : MemoryScope.options);
-  const circles = scopes.flatMap((scope) =>
-    ownersIn(scope, employee, draft).map((owner) => circleOf(scope, owner)),
-  );
-  const pages = await Promise.all(
-    circles.map((prefix) => draft.command.page(Memories, { prefix, limit: READ_IN_EACH })),
-  );
+  const latest = async (source: Source): Promise<MemoryRecord[]> => {
+    const circles = scopes.flatMap((scope) =>
+      ownersIn(scope, employee, draft).map((owner) => circleOf(scope, owner, source)),
+    );
+    const pages = circles.map((prefix) => reader.page(Memories, { prefix, limit: READ_IN_EACH }));
+    // Its own past is in its notes.
+    return (await Promise.all(pages)).flat().filter((record) => record.task !== task.id);
+  };
+  const [people, beats] = await Promise.all([latest("person"), latest("beat")]);
 
+  const kept = rank(people, task).slice(0, KEPT_FOR_PEOPLE);
+  const chosen = [...new Set([...kept, ...rank([...people, ...beats], task)])]
+    .slice(0, IN_A_BRIEF)
+    .sort((a, b) => a.at.localeCompare(b.at));
+  return await Promise.all(chosen.map((record) => describe(reader, record)));
+}
+
+/** Best first, and each text once. */
+function rank(records: MemoryRecord[], task: Task): MemoryRecord[] {
   const wanted = wordsOf([task.label, task.intent.text, ...task.paths].join(" "));
-  return (
-    pages
-      .flat()
-      // Its own past is in its notes.
-      .filter((record) => record.task !== task.id)
-      .map((record) => ({
-        ...record,
-        shared: [...wordsOf(record.text)].filter((word) => wanted.has(word)).length,
-      }))
-      .sort((a, b) => b.shared - a.shared || b.at.localeCompare(a.at))
-      .slice(0, IN_A_BRIEF)
-      .sort((a, b) => a.at.localeCompare(b.at))
-      .map(({ at, author, text }) => `${at.slice(0, 10)}, ${author}: ${text}`)
-  );
+  const shared = ({ text }: MemoryRecord): number =>
+    [...wordsOf(text)].filter((word) => wanted.has(word)).length;
+  return records
+    .toSorted((a, b) => shared(b) - shared(a) || b.at.localeCompare(a.at))
+    .filter((record, at, all) => all.findIndex(({ text }) => text === record.text) === at);
+}
+
+/** A record is written before its work is judged, and must not pass for a success. */
+async function describe(reader: Reader, { at, author, task, text }: MemoryRecord): Promise<string> {
+  const now = task === undefined ? undefined : await reader.get(Tasks, task);
+  const fate = now && endedBadly(now) ? ` (That task ended as ${now.status}.)` : "";
+  return `${at.slice(0, 10)}, ${author}: ${text}${fate}`;
 }
 
 function wordsOf(text: string): Set<string> {

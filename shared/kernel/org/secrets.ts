@@ -5,27 +5,40 @@ import type { Page, Paging } from "../inspect/paging.ts";
 import type { Ports } from "../ports.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 import { transact } from "../transact.ts";
+import { announce } from "./announce.ts";
 
 // The name is listed first and unlisted last, so that a crash never leaves a value that nobody
 // sees.
 
-export async function putSecret(ports: Ports, name: string, value: string): Promise<SecretView> {
+export async function putSecret(
+  ports: Ports,
+  name: string,
+  value: string,
+  by: string,
+): Promise<SecretView> {
   const entry = { name, updatedAt: ports.clock.now() };
   await transact(ports, async (command) => {
     await command.get(SecretEntries, name);
     command.put(SecretEntries, entry);
+    announce(command, "secret.changed", name, `${by} set it`);
   });
   await ports.secrets.put(name, value);
   return toView(entry);
 }
 
-export async function removeSecret(ports: Ports, name: string): Promise<undefined | Refusal> {
+export async function removeSecret(
+  ports: Ports,
+  name: string,
+  by: string,
+): Promise<undefined | Refusal> {
   if ((await new Reader(ports.store).get(SecretEntries, name)) === undefined) {
     return refuse("not_found", `There is no secret "${name}". See \`downbeat secret list\`.`);
   }
   await ports.secrets.remove(name);
   await transact(ports, async (command) => {
-    if (await command.get(SecretEntries, name)) command.delete(SecretEntries, name);
+    if ((await command.get(SecretEntries, name)) === undefined) return;
+    command.delete(SecretEntries, name);
+    announce(command, "secret.changed", name, `${by} removed it`);
   });
   return undefined;
 }

@@ -1,6 +1,7 @@
 import { Reader } from "../../ledger/reader.ts";
 import { Charters } from "../../ledger/rows/org.ts";
 import { Config, type Settings, webhookOf } from "../../protocol/config.ts";
+import { ORG } from "../../protocol/names.ts";
 import type { Role } from "../../protocol/role.ts";
 import { explainInvalid } from "../../protocol/validation.ts";
 import { findRawSecret } from "../../protocol/variables.ts";
@@ -9,6 +10,7 @@ import type { Ports } from "../ports.ts";
 import { oweReview } from "../recovery/owe-review.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { transact } from "../transact.ts";
+import { announce } from "./announce.ts";
 import { NOT_FOUNDED } from "./found.ts";
 import { isObject, mergePatch } from "./merge-patch.ts";
 import { loadOrg } from "./org.ts";
@@ -25,15 +27,31 @@ export async function readSettings(ports: Ports): Promise<ConfigView> {
   return { settings, effective: Config.parse(settings) };
 }
 
-export function patchSettings(ports: Ports, patch: Settings): Promise<ConfigView | Refusal> {
+export function patchSettings(
+  ports: Ports,
+  patch: Settings,
+  by: string,
+): Promise<ConfigView | Refusal> {
   return transact(ports, async (command) => {
     const { charter, roles } = await loadOrg(command);
     if (charter === undefined) return NOT_FOUNDED;
     const view = mergeSettings(charter.settings, patch, roles);
     if (isRefusal(view)) return view;
     command.put(Charters, { ...charter, settings: view.settings });
+    const keys = changedKeys(charter.settings, view.settings).join(", ");
+    if (keys !== "") announce(command, "config.changed", ORG, `${by} changed ${keys}`);
     await oweReview(command, "review-goals");
     return view;
+  });
+}
+
+/** As dotted paths. */
+export function changedKeys(before: Settings, after: Settings): string[] {
+  return [...new Set([...Object.keys(before), ...Object.keys(after)])].sort().flatMap((key) => {
+    const [was = {}, is = {}] = [before[key], after[key]];
+    if (isObject(was) && isObject(is))
+      return changedKeys(was, is).map((inner) => `${key}.${inner}`);
+    return JSON.stringify(was) === JSON.stringify(is) ? [] : key;
   });
 }
 

@@ -8,9 +8,10 @@ import type { Finding } from "../../protocol/task.ts";
 import { clip } from "../../protocol/text.ts";
 import { closedObject, explainInvalid } from "../../protocol/validation.ts";
 import { findRawSecretIn } from "../../protocol/workspace.ts";
+import { announce } from "../org/announce.ts";
 import { mergePatch } from "../org/merge-patch.ts";
 import { loadOrg, type Org } from "../org/org.ts";
-import { MAX_SETTINGS_BYTES } from "../org/settings.ts";
+import { changedKeys, MAX_SETTINGS_BYTES } from "../org/settings.ts";
 import type { Ports } from "../ports.ts";
 import { oweReview } from "../recovery/owe-review.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
@@ -24,6 +25,7 @@ type Registration = Pick<Repo, "name" | "url" | "detected" | "hosts"> & RepoSett
 export async function registerRepo(
   ports: Ports,
   { name, url, detected, hosts, ...settings }: Registration,
+  by: string,
 ): Promise<RepoView | Refusal> {
   const unsafe = checkAddress(url);
   if (unsafe !== undefined) return unsafe;
@@ -38,7 +40,7 @@ export async function registerRepo(
       settings: { ...known?.settings, ...settings },
     };
     const base = await resolveBase(ports, repo);
-    return isRefusal(base) ? base : await save(command, org, repo);
+    return isRefusal(base) ? base : await save(command, org, repo, by);
   });
 }
 
@@ -46,6 +48,7 @@ export function patchRepo(
   ports: Ports,
   name: string,
   patch: Settings,
+  by: string,
 ): Promise<RepoView | Refusal> {
   return transact(ports, async (command) => {
     const org = await loadOrg(command);
@@ -53,17 +56,18 @@ export function patchRepo(
     if (isRefusal(repo)) return repo;
     const settings = closedObject(RepoSettings.shape).safeParse(mergePatch(repo.settings, patch));
     if (!settings.success) return refuse("invalid", `Bad input: ${explainInvalid(settings.error)}`);
-    return await save(command, org, { ...repo, settings: settings.data });
+    return await save(command, org, { ...repo, settings: settings.data }, by);
   });
 }
 
-export function removeRepo(ports: Ports, name: string): Promise<undefined | Refusal> {
+export function removeRepo(ports: Ports, name: string, by: string): Promise<undefined | Refusal> {
   return transact(ports, async (command) => {
     const repo = await command.get(Repos, name);
     if (repo === undefined) {
       return refuse("not_found", `There is no repository "${name}". See \`downbeat repo list\`.`);
     }
     command.put(Repos, { ...repo, removed: true });
+    if (!repo.removed) announce(command, "repo.changed", name, `${by} removed it`);
     return undefined;
   });
 }
@@ -100,15 +104,24 @@ function testing({ name, commands, detecting, judgeOnly }: RepoView): [Finding["
   return ["failed", `No test command. Run \`downbeat repo set ${name} --test "<command>"\`.`];
 }
 
-async function save(command: Command, { config }: Org, repo: Repo): Promise<RepoView | Refusal> {
+async function save(
+  command: Command,
+  org: Org,
+  repo: Repo,
+  by: string,
+): Promise<RepoView | Refusal> {
   const raw = findRawSecretIn(repo.settings);
   if (raw !== undefined) return refuse("invalid", raw);
   if (Buffer.byteLength(JSON.stringify(repo)) > MAX_SETTINGS_BYTES) {
     return refuse("too_large", "The repository's settings are over the limit of 100 KB.");
   }
+  const known = activeRepos(org).find(({ name }) => name === repo.name);
+  const keys = known && changedKeys(known, repo).join(", ");
+  const what = keys === undefined ? "registered it" : `changed ${keys}`;
+  if (keys !== "") announce(command, "repo.changed", repo.name, `${by} ${what}`);
   command.put(Repos, repo);
   await oweReview(command, "review-holds");
-  return describeRepo(config, repo);
+  return describeRepo(org.config, repo);
 }
 
 function checkAddress(url: string): Refusal | undefined {

@@ -55,7 +55,14 @@ export function addRoutine(
     if (isRefusal(earlier)) return earlier;
     const known = await command.get(Routines, earlier ?? id);
     if (earlier !== undefined) return known ? viewRoutine(known) : noSuchRoutine(earlier);
-    if (known !== undefined) return refuse("conflict", `There is already a routine called ${id}.`);
+    // In an export they would be one file, on a disk that ignores case.
+    const twin =
+      known ??
+      (await new Reader(ports.store).all(Routines)).find(
+        (other) => other.id.toLowerCase() === id.toLowerCase(),
+      );
+    if (twin !== undefined)
+      return refuse("conflict", `There is already a routine called ${twin.id}.`);
     return await revise(command, id, undefined, terms, person);
   });
 }

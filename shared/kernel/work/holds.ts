@@ -43,10 +43,13 @@ export function noReviewer(): Hold {
 }
 
 export function unassigned({ id, assignee }: Task): Hold {
-  const whose = assignee === undefined ? "its manager's team" : `${assignee}, who has it,`;
+  const why =
+    assignee === undefined
+      ? "its manager has no engineer"
+      : `${assignee} has either left the org, or has no report for such work`;
   return {
     reason: "unassigned",
-    detail: `Nobody can take it: ${whose} is gone, or has nobody for such work. Its work so far is kept.`,
+    detail: `Nobody can take it: ${why}. Its work so far is kept.`,
     next: `downbeat assign ${id} <employee>`,
   };
 }
