@@ -1,18 +1,16 @@
-/** A shorter value would turn up in honest text, so it is not searched for. */
-export const MIN_SECRET_CHARACTERS = 6;
+import { MIN_SECRET_CHARACTERS, type Part, partsOf } from "./parts.ts";
 
 /**
- * The ways in which programs commonly write a value out. None has a line break, since text is
- * searched with those left out: `base64` wraps its output, and a key has lines of its own.
+ * The ways in which programs commonly write a value and its parts out. None has a line break, since
+ * text is searched with those left out: `base64` wraps its output, and a key has lines of its own.
  */
 export function formsOf(value: string): string[] {
-  const parts = [value, URL.parse(value)?.password ?? ""];
-  const forms = parts
-    .filter((part) => part.length >= MIN_SECRET_CHARACTERS)
-    .flatMap((part) => [part, ...escapings(part), ...encodings(Buffer.from(part))]);
-  return [...new Set(forms.map(withoutLineBreaks))].filter(
-    (form) => form.length >= MIN_SECRET_CHARACTERS,
-  );
+  return [...new Set(partsOf(value).flatMap(formsOfPart))];
+}
+
+export function formsOfPart({ text }: Part): string[] {
+  const forms = [text, ...escapings(text), ...encodings(Buffer.from(text))].map(withoutLineBreaks);
+  return [...new Set(forms)].filter((form) => form.length >= MIN_SECRET_CHARACTERS);
 }
 
 export function withoutLineBreaks(text: string): string {

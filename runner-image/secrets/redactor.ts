@@ -1,4 +1,5 @@
-import { formsOf, MIN_SECRET_CHARACTERS, withoutLineBreaks } from "./forms.ts";
+import { formsOf, withoutLineBreaks } from "./forms.ts";
+import { MIN_SECRET_CHARACTERS } from "./parts.ts";
 
 /** Shorter than any secret, so that no text outgrows a limit by it. */
 const MARK = "***";
@@ -43,7 +44,7 @@ export class Redactor {
     return filter.push(text) + filter.end();
   }
 
-  /** The reference of a secret that a file holds whole, and did not hold `before`. */
+  /** The reference of a secret that a file holds, or one whole part of it, and did not `before`. */
   async findIn(content: Buffer, before: () => Promise<string>): Promise<string | undefined> {
     const text = content.length > MAX_TEXT_BYTES ? "" : withoutLineBreaks(content.toString());
     for (const { reference, forms } of this.known.values()) {

@@ -1,5 +1,6 @@
+import { generateKeyPairSync } from "node:crypto";
 import fc from "fast-check";
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { Redactor } from "../../runner-image/secrets/redactor.ts";
 
 function knowing(...values) {
@@ -65,4 +66,58 @@ it("finds a secret wherever base64 starts and wraps, and however the stream is c
     },
   );
   fc.assert(property, { seed: 4 });
+});
+
+describe("the parts of a secret", () => {
+  const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
+  const pem = privateKey.export({ type: "pkcs8", format: "pem" });
+  const fields = {
+    type: "service_account",
+    project_id: "my-project-123456",
+    private_key: pem,
+    token_uri: "https://oauth2.example.test/token",
+  };
+  const account = JSON.stringify(fields, null, 2);
+  const accountLine = (name) => account.split("\n").find((line) => line.includes(name));
+  const isWithheld = async (value, text) =>
+    (await knowing(value).findIn(Buffer.from(text), async () => "")) !== undefined;
+
+  it.each([
+    ["a decoded password", "mysql://app:S3cr%40t%21pw@db/app", "S3cr@t!pw"],
+    ["a password that cannot be decoded", "mysql://app:100%sure@db/app", "100%sure"],
+    ["a token for a user name", "https://tok3n9f8e7d@host.test", "tok3n9f8e7d"],
+    ["a token before a filler", "https://9f8e7d6c5b4a39281706:x@h.test", "9f8e7d6c5b4a39281706"],
+    ["a password in a query", "jdbc:postgresql://db/app?password=hunter22", "hunter22"],
+    ["a common password in its place", "postgres://app:postgres@db", "pg://me:postgres@other"],
+    [
+      "a long password of words",
+      "pg://a:correct-horse-battery-staple@db",
+      "correct-horse-battery-staple",
+    ],
+    ["the key's line of a JSON file", account, accountLine("private_key")],
+    ["one line of that key", account, pem.split("\n")[2]],
+    ["a field of JSON on one line", '{"user":"app","password":"hunter22"}', "hunter22"],
+    ["a value among settings", "[default]\r\nregion = eu\r\napi_key = hunter22\r\n", "hunter22"],
+    ["an address among settings", "A=1\nDB=mysql://app:hunter22@db\n", "hunter22"],
+  ])("include %s", async (_, value, text) => {
+    expect(await isWithheld(value, `x ${text} y`)).toBe(true);
+    expect(knowing(value).redact(text)).toContain("***");
+  });
+
+  it.each([
+    ["postgres://app:postgres@db", 'import postgres from "postgres"'],
+    ["postgres://app:12345678@db", "const id = 12345678"],
+    ["postgres://postgres@db", "psql -U postgres"],
+    ["https://oauth2:hunter22@host.test", "import oauth2"],
+    ['{"password":"postgres"}', "psql -U postgres"],
+  ])("of %s do not include a common word", async (value, text) => {
+    expect([await isWithheld(value, text), knowing(value).redact(text)]).toEqual([false, text]);
+  });
+
+  it.each([...["type", "project_id", "token_uri"].map(accountLine), pem.split("\n")[0]])(
+    "do not include the boilerplate %s",
+    async (line) => {
+      expect(await isWithheld(account, line)).toBe(false);
+    },
+  );
 });
