@@ -47,7 +47,7 @@ async function setUpFromBase(
   await box.checkOut(mirror, base);
   const onBase = await runSetup(context, command, setupEnv);
   const given = Object.values(setupEnv).filter((one) => secrets.some(({ value }) => value === one));
-  await scrub(box.paths.root, given);
+  await scrubBox(context, base, given);
   if (commit === base) return onBase;
 
   const moveOn = (): Promise<void> => box.moveTo(mirror, { from: base, to: commit });
@@ -67,6 +67,18 @@ async function setUpFromBase(
   if (isChangeAtFault) return again;
   log.note("setup needs `setupEnv` every time, so what it made on the base commit is used");
   return onBase;
+}
+
+async function scrubBox(
+  { mirror, sandbox, log }: BeatContext,
+  base: string,
+  values: string[],
+): Promise<void> {
+  const committed = async (path: string): Promise<string> =>
+    (await mirror.tryGit(["cat-file", "blob", `${base}:${path}`])).stdout;
+  for (const path of await scrub({ paths: sandbox.box.paths, values, committed })) {
+    log.note(`overwrote a secret of \`setupEnv\` in ${path}`);
+  }
 }
 
 async function changesManifests(

@@ -1,36 +1,87 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmod, readFile, stat, writeFile } from "node:fs/promises";
+import { relative } from "node:path";
 import { text } from "node:stream/consumers";
-import { formsOf } from "./forms.ts";
+import type { Layout } from "../sandbox/box.ts";
+import { isInside } from "../sandbox/paths.ts";
+import { formsOfPart } from "./forms.ts";
+import { type Part, partsOf } from "./parts.ts";
+
+/** Where package managers keep other people's code in a home. */
+const DEPENDENCIES =
+  /\/(node_modules|site-packages|_cacache|\.cache|\.?pnpm[/-]store|\.yarn|\.bun|\.cargo\/(registry|git)|pkg\/mod|\.m2\/repository|\.gradle\/(caches|wrapper)|gems|\.nuget\/packages)\//;
+
+export interface ScrubOrder {
+  paths: Layout;
+  values: string[];
+  /** The text that the commit has at a path of the checkout, or "". */
+  committed(path: string): Promise<string>;
+}
 
 /**
- * Overwrites these values wherever a step has left them in a folder: a package manager's settings,
- * say, or its log. No process may be at work there.
+ * Overwrites secrets where a step has left them in the box: a package manager's settings, say, or
+ * its log. No process may be at work there. Returns the files that it changed, from the box's root.
  */
-export async function scrub(folder: string, values: string[]): Promise<void> {
-  const lines = values.flatMap((value) => (value.includes("\n") ? value.split(/\r?\n/) : []));
-  const forms = [...values, ...lines].flatMap(formsOf);
-  if (forms.length === 0) return;
-  for (const path of await filesWith(folder, forms)) {
-    const content = await readFile(path);
-    for (const form of forms) {
-      for (let at = content.indexOf(form); at !== -1; at = content.indexOf(form, at + 1)) {
-        content.fill("*", at, at + Buffer.byteLength(form));
-      }
-    }
-    const { mode } = await stat(path);
-    await chmod(path, mode | 0o200);
-    await writeFile(path, content);
-    await chmod(path, mode);
+export async function scrub(order: ScrubOrder): Promise<string[]> {
+  const { paths, values } = order;
+  const targets = values.flatMap(partsOf).flatMap(spellingsOf);
+  if (targets.length === 0) return [];
+  const changed: string[] = [];
+  for (const path of await filesWith(paths.root, targets)) {
+    if (await overwrite(path, await dueIn(path, targets, order)))
+      changed.push(relative(paths.root, path));
   }
+  return changed.sort();
+}
+
+/** Files are searched as they are, so a value of several lines is also sought with its breaks. */
+function spellingsOf(part: Part): Part[] {
+  const whole = part.text.trim();
+  const texts = [...formsOfPart(part), ...(whole.includes("\n") ? [whole] : [])];
+  return texts.map((one) => ({ text: one, isCommon: part.isCommon }));
+}
+
+/** In source code a common word is only a word, and what is committed was not left by the step. */
+async function dueIn(
+  path: string,
+  targets: Part[],
+  { paths, committed }: ScrubOrder,
+): Promise<string[]> {
+  const isScratch =
+    (isInside(path, paths.home) || isInside(path, paths.tmp)) &&
+    !DEPENDENCIES.test(path.slice(paths.root.length));
+  const before = isInside(path, paths.checkout)
+    ? await committed(relative(paths.checkout, path))
+    : "";
+  return targets.flatMap((one) =>
+    (isScratch || !one.isCommon) && !before.includes(one.text) ? one.text : [],
+  );
+}
+
+async function overwrite(path: string, forms: string[]): Promise<boolean> {
+  if (forms.length === 0) return false;
+  const content = await readFile(path);
+  // A copy, so that overwriting one form cannot hide another that overlaps it.
+  const scrubbed = Buffer.from(content);
+  for (const form of forms) {
+    for (let at = content.indexOf(form); at !== -1; at = content.indexOf(form, at + 1)) {
+      scrubbed.fill("*", at, at + Buffer.byteLength(form));
+    }
+  }
+  if (scrubbed.equals(content)) return false;
+  const { mode } = await stat(path);
+  await chmod(path, mode | 0o200);
+  await writeFile(path, scrubbed);
+  await chmod(path, mode);
+  return true;
 }
 
 /** It follows no link. The values go by standard input, which `ps` does not show. */
-async function filesWith(folder: string, forms: string[]): Promise<string[]> {
+async function filesWith(folder: string, targets: Part[]): Promise<string[]> {
   const args = ["-r", "-l", "--null", "-F", "-D", "skip", "-f", "-", "--", folder];
   const grep = spawn("grep", args, { env: { PATH: process.env.PATH, LC_ALL: "C" } });
-  grep.stdin.on("error", () => undefined).end(`${forms.join("\n")}\n`);
+  grep.stdin.on("error", () => undefined).end(`${targets.map(longestLine).join("\n")}\n`);
   const [found, complaint, [code]] = await Promise.all([
     text(grep.stdout),
     text(grep.stderr),
@@ -38,4 +89,8 @@ async function filesWith(folder: string, forms: string[]): Promise<string[]> {
   ]);
   if (code !== 0 && code !== 1) throw new Error(`Cannot search what setup left: ${complaint}`);
   return found.split("\0").filter((path) => path !== "");
+}
+
+function longestLine(part: Part): string {
+  return part.text.split("\n").reduce((a, b) => (b.length > a.length ? b : a));
 }
