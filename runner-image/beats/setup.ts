@@ -7,7 +7,7 @@ import type { BeatContext } from "./context.ts";
 
 /** The files that say what setup installs. */
 const MANIFEST =
-  /(^|\/)(package\.json|npm-shrinkwrap\.json|pnpm-workspace\.yaml|\.(npm|yarn)rc(\.yml)?|[^/]*[.-]lock(b|\.json|\.yaml)?|[^/]*requirements[^/]*\.txt|pyproject\.toml|setup\.(py|cfg)|Pipfile|Gemfile|Cargo\.toml|go\.(mod|sum|work)|pom\.xml|[^/]*\.gradle(\.kts)?|composer\.json)$/;
+  /(^|\/)(package\.json|npm-shrinkwrap\.json|pnpm-workspace\.yaml|\.(npm|yarn)rc(\.yml)?|[^/]*[.-]lock(b|\.json|\.yaml)?|[^/]*requirements[^/]*\.txt|pyproject\.toml|setup\.(py|cfg)|Pipfile|Gemfile|Cargo\.toml|go\.(mod|sum|work)|pom\.xml|[^/]*\.gradle(\.kts)?|composer\.json|\.gitmodules)$/;
 
 const WITHOUT_SETUP_ENV =
   "[downbeat] This ran without `setupEnv`, which is given only to the goal's base commit. A " +
@@ -61,6 +61,8 @@ async function setUpFromBase(
 
   // Either the change broke setup, or setup can never do without `setupEnv`. The base tells which.
   await box.restore({ last: false });
+  // The move itself may be what setup cannot bear, and that is no fault of the change.
+  await box.moveTo(mirror, { from: base, to: base });
   const isChangeAtFault = isGreen(await runSetup(context, command));
   await box.restore({ last: true });
   await moveOn();

@@ -1,4 +1,4 @@
-import { mkdir, rename, writeFile } from "node:fs/promises";
+import { lstat, mkdir, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createCheckout } from "../git/checkout.ts";
 import type { Mirror } from "../git/mirror.ts";
@@ -56,8 +56,14 @@ export class Box {
   /** Changes the tracked files from one commit's to another's, and keeps what setup has made. */
   async moveTo(mirror: Mirror, { from, to }: { from: string; to: string }): Promise<void> {
     const { checkout } = this.paths;
-    await removeFolder(join(checkout, ".git"));
+    const gitFolder = join(checkout, ".git");
+    // Submodules' files point here. It is set aside while git runs with the supervisor's rights.
+    const [modules, aside] = [join(gitFolder, "modules"), join(this.site.vault, "modules")];
+    const hasModules = (await isRealFolder(gitFolder)) && (await isRealFolder(modules));
+    if (hasModules) await rename(modules, aside);
+    await removeFolder(gitFolder);
     await createCheckout(mirror, to, checkout, from);
+    if (hasModules) await rename(aside, modules);
     await this.backend.give?.([checkout]);
   }
 
@@ -109,4 +115,9 @@ export class Box {
     const result = await runProcess({ argv: ["cp", "-a", from, to], cwd, env, ...limits });
     if (result.exitCode !== 0) throw new Error(`Cannot copy the checkout: ${result.output}`);
   }
+}
+
+/** And not a link to one. */
+async function isRealFolder(path: string): Promise<boolean> {
+  return (await lstat(path).catch(() => undefined))?.isDirectory() === true;
 }

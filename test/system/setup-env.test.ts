@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import { expect, it } from "vitest";
+import { Project } from "../support/project.ts";
+
+async function runWithToken(project, { work = "touch made", ...settings }) {
+  project.env.TOKEN = "registry-token";
+  await project.init({
+    ...project.scripted({ work: { goal: work } }),
+    setupEnv: { TOKEN: "ref:env/TOKEN" },
+    limits: { attempts: 1, faults: 1 },
+    ...settings,
+  });
+  const { code, json, stderr } = await project.cli("run", "Do it", "--assignee=dev", "--json");
+  const { stdout: log } = await project.cli("logs", json.id);
+  expect(code, stderr + log).toBe(0);
+  return log;
+}
+
+it("keeps submodules from the base commit to the next", async () => {
+  const [project, library] = [new Project(), new Project({ code: "library" })];
+  project.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "lib");
+  project.commit();
+  const log = await runWithToken(project, {
+    setupCommand: "git -c protocol.file.allow=always submodule update --init",
+    testCommand: "git -C lib cat-file -e HEAD:code",
+  });
+  expect(log).not.toContain("every time");
+});
+
+it("carries no submodules through a link", async () => {
+  const project = new Project();
+  project.write({ "../elsewhere/modules/file": "" });
+  await runWithToken(project, {
+    setupCommand: `[ -z "$TOKEN" ] || { rm -rf .git; ln -s "${project.outside("elsewhere")}" .git; }`,
+  });
+  expect(existsSync(project.outside("elsewhere/modules/file"))).toBe(true);
+});
+
+it("does not blame a change for a setup that cannot bear the move", async () => {
+  const log = await runWithToken(new Project(), {
+    setupCommand: '[ -z "$TOKEN" ] || touch .git/fetched; [ -e .git/fetched ]',
+  });
+  expect(log).toContain("what it made on the base commit is used");
+});
+
+it("logs what it overwrites, and spares what is committed", async () => {
+  const log = await runWithToken(new Project({ fixture: "registry-token" }), {
+    setupCommand: 'echo "$TOKEN" >> "$TMPDIR/left"',
+    testCommand: 'git diff --exit-code fixture && ! grep -f fixture "$TMPDIR/left"',
+  });
+  expect(new Set(log.match(/(?<=overwrote .* in ).*/g))).toEqual(new Set(["tmp/left"]));
+});
