@@ -88,7 +88,10 @@ export class Sandbox {
     const { site, assignment } = this.order;
     const { backend } = this.confinement;
     const { home, tmp } = this.box.paths;
+    // Yarn 1, for one, will not start if a settings file names a variable that is not defined.
+    const blanks = Object.keys(assignment.setupEnv).map((name) => [name, ""]);
     return {
+      ...Object.fromEntries(blanks),
       ...backend.env,
       ...UNATTENDED,
       ...(site.relays && relayEnvironment(site.relays, home)),

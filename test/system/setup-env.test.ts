@@ -50,3 +50,13 @@ it("logs what it overwrites, and spares what is committed", async () => {
   });
   expect(new Set(log.match(/(?<=overwrote .* in ).*/g))).toEqual(new Set(["tmp/left"]));
 });
+
+it("defines its names as empty in other steps, unless `env` has them", async () => {
+  const check = '[ "$(printenv TOKEN BOTH)" = "\nplain" ]';
+  await runWithToken(new Project(), {
+    env: { BOTH: "plain" },
+    setupEnv: { TOKEN: "ref:env/TOKEN", BOTH: "setup" },
+    work: `${check} && touch made`,
+    testCommand: check,
+  });
+});
