@@ -89,7 +89,7 @@ async function runEngine<Kind extends BriefKind>(
   };
   const argv =
     typeof engine === "object" ? engine.command : [...sandbox.program("agent.js"), engine];
-  const exit = await sandbox.run(argv, { timeoutSeconds, env });
+  const exit = await sandbox.run(argv, { timeoutSeconds, env, isAgent: true });
   return isGreen(exit) ? await readResult(kind, exchange) : crashed(exit, order);
 }
 

@@ -31,6 +31,7 @@ export interface StepOptions {
   env?: Environment;
   /** Setup has the allowed hosts under every posture, and runs with no services. */
   isSetup?: boolean;
+  isAgent?: boolean;
 }
 
 /** The one way in which code from the repository or an agent is run. */
@@ -58,7 +59,7 @@ export class Sandbox {
   async run(argv: string[], options: StepOptions): Promise<ProcessResult> {
     const { site, assignment, log, redactor, signal } = this.order;
     const { relays } = site;
-    const { timeoutSeconds, isSetup = false } = options;
+    const { timeoutSeconds, isSetup = false, isAgent = false } = options;
     const online = isSetup || assignment.trust === "standard";
     relays?.setOpen(online);
     const step = {
@@ -66,6 +67,7 @@ export class Sandbox {
       cwd: this.box.paths.checkout,
       env: this.environment(options),
       services: isSetup ? [] : assignment.services,
+      isAgent,
       tunnels: relays ? tunnelsFor(relays, online ? assignment.allowedHosts : []) : [],
     };
     const result = await this.confinement

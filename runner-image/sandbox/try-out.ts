@@ -27,7 +27,7 @@ export async function tryOut(
     const confinement = new Confinement(site, { host: LOOPBACK, port });
     const argv = ["/bin/sh", "-c", ": > written"];
     const result = await confinement.run(
-      { argv, cwd: layOut(directory).checkout, env: {}, services: [], tunnels: [] },
+      { argv, cwd: layOut(directory).checkout, env: {}, services: [], isAgent: false, tunnels: [] },
       { timeoutSeconds: TIMEOUT_SECONDS, outputLimit: 1000 },
     );
     return isGreen(result)

@@ -52,8 +52,7 @@ async function run(step: Step): Promise<Exit> {
   const services = await startServices(step.services, step.cwd, base);
   if (services.trouble !== undefined) {
     writeSync(STANDARD_ERROR, services.trouble);
-    // An agent may be there to mend it.
-    if (base.DOWNBEAT_BRIEF === undefined) return { code: 1 };
+    if (!step.isAgent) return { code: 1 };
   }
   const [program = "", ...args] = step.argv;
   const child = spawn(program, args, {

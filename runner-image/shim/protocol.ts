@@ -28,6 +28,8 @@ export interface Step {
   /** In a container: start from the image's variables, and put its programs first. */
   fromImage: boolean;
   services: Assignment["services"];
+  /** An agent starts even if a service does not, since it may be there to mend that. */
+  isAgent: boolean;
   /** Addresses on the sandbox's own loopback that lead to the same on the supervisor's. */
   tunnels: Endpoint[];
 }
