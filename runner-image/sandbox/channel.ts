@@ -4,7 +4,7 @@ import { Duplex, type Readable, type Writable } from "node:stream";
 import { z } from "zod";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import { type Exit, PATHS, type Probe, SESSION_LIMITS, type Step } from "../shim/protocol.ts";
-import { splice } from "../shim/splice.ts";
+import { Splicer } from "../shim/splice.ts";
 
 const MAX_MESSAGE_CHARACTERS = 100_000;
 
@@ -26,6 +26,7 @@ export class Channel {
   private readonly probe: Probe;
   private readonly step: Step;
   private readonly sockets = new Set<Socket>();
+  private splicer: Splicer | undefined;
 
   constructor(probe: Probe, step: Step) {
     this.probe = probe;
@@ -50,11 +51,15 @@ export class Channel {
 
   private async serve(stream: ServerHttp2Stream, path: string): Promise<void> {
     stream.respond();
+    if (path === PATHS.notices) {
+      this.splicer ??= new Splicer(stream);
+      return;
+    }
     const endpoint = this.step.tunnels.find((_, at) => path === PATHS.tunnel + at);
-    if (endpoint !== undefined) {
+    if (endpoint !== undefined && this.splicer !== undefined) {
       const socket = connect({ ...endpoint, allowHalfOpen: true, noDelay: true });
       this.sockets.add(socket.on("close", () => this.sockets.delete(socket)));
-      return splice(stream, socket);
+      return this.splicer.splice(socket, stream);
     }
     let text = "";
     stream.setEncoding("utf8").on("data", (chunk: string) => {

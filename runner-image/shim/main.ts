@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeSync } from "node:fs";
-import { connect } from "node:http2";
+import { type ClientHttp2Stream, connect } from "node:http2";
 import { createServer } from "node:net";
 import { Duplex } from "node:stream";
 import { json } from "node:stream/consumers";
@@ -17,7 +17,7 @@ import {
   type Step,
 } from "./protocol.ts";
 import { startServices } from "./services.ts";
-import { splice } from "./splice.ts";
+import { Splicer } from "./splice.ts";
 
 const STANDARD_ERROR = 2;
 
@@ -28,15 +28,18 @@ const supervisor = connect("http://supervisor", {
 // The supervisor is gone. In a namespace of its own, all that was started here ends with this.
 for (const event of ["close", "error"]) supervisor.on(event, () => process.exit(1));
 
+function post(path: string): ClientHttp2Stream {
+  return supervisor.request({ ":method": "POST", ":path": path });
+}
+
 async function ask<Reply>(path: string, body: unknown): Promise<Reply> {
-  const stream = supervisor.request({ ":method": "POST", ":path": path });
-  return (await json(stream.end(JSON.stringify(body)))) as Reply;
+  return (await json(post(path).end(JSON.stringify(body)))) as Reply;
 }
 
 /** An address that cannot be had, such as a low port, is simply not reachable. */
-async function tunnel(endpoint: Endpoint, index: number): Promise<void> {
+async function tunnel(splicer: Splicer, endpoint: Endpoint, index: number): Promise<void> {
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
-    splice(socket, supervisor.request({ ":method": "POST", ":path": PATHS.tunnel + index }));
+    splicer.splice(socket, post(PATHS.tunnel + index));
   });
   await Promise.allSettled([once(server.listen(endpoint), "listening")]);
 }
@@ -47,7 +50,8 @@ function environmentOf({ env, fromImage }: Step): Environment {
 }
 
 async function run(step: Step): Promise<Exit> {
-  await Promise.all(step.tunnels.map(tunnel));
+  const splicer = new Splicer(post(PATHS.notices));
+  await Promise.all(step.tunnels.map((endpoint, index) => tunnel(splicer, endpoint, index)));
   const base = environmentOf(step);
   const services = await startServices(step.services, step.cwd, base);
   if (services.trouble !== undefined) {

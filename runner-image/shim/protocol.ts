@@ -5,7 +5,13 @@ import type { Environment } from "../process/environment.ts";
 // standard input and output, which every backend can carry, even from a virtual machine. So no
 // socket is mounted, and no secret is in a command line. It has no more rights than what it starts.
 
-export const PATHS = { probe: "/probe", step: "/step", tunnel: "/tunnel/", exit: "/exit" } as const;
+export const PATHS = {
+  probe: "/probe",
+  step: "/step",
+  notices: "/notices",
+  tunnel: "/tunnel/",
+  exit: "/exit",
+} as const;
 
 /** In megabytes. An install has many downloads in flight. */
 export const SESSION_LIMITS = { maxSessionMemory: 100 };

@@ -1,11 +1,52 @@
-import type { Duplex } from "node:stream";
+import type { Http2Stream } from "node:http2";
+import type { Socket } from "node:net";
 
-/** Joins two connections. Each direction ends by itself, and an error in either ends both. */
-export function splice(one: Duplex, other: Duplex): void {
-  const sever = (): void => {
-    one.destroy();
-    other.destroy();
-  };
-  one.on("error", sever).on("aborted", sever).pipe(other);
-  other.on("error", sever).on("aborted", sever).pipe(one);
+const ID_BYTES = 4;
+
+/**
+ * Joins sockets to the streams of one session, at either of its ends. No stream is ever reset:
+ * after about a thousand resets nghttp2 ends the whole session, and Node 20 cannot raise that limit.
+ * When a socket breaks, its stream is ended in the usual way, and its id is sent on `notices`.
+ */
+export class Splicer {
+  private readonly notices: Http2Stream;
+  private readonly onNotice = new Map<number | undefined, () => void>();
+
+  constructor(notices: Http2Stream) {
+    this.notices = notices;
+    notices.on("readable", () => {
+      for (let id = notices.read(ID_BYTES); id?.length === ID_BYTES; id = notices.read(ID_BYTES)) {
+        this.onNotice.get(id.readUInt32BE())?.();
+      }
+    });
+  }
+
+  /** Each direction ends by itself, and a break at either end closes both sockets. */
+  splice(socket: Socket, stream: Http2Stream): void {
+    const { id } = stream;
+    const stopSending = (): void => {
+      socket.unpipe(stream);
+      stream.end();
+    };
+    this.onNotice.set(id, () => {
+      stopSending();
+      // The notice may have overtaken the last data, which is still delivered.
+      if (socket.writableFinished) socket.destroy();
+      else socket.once("finish", () => socket.destroy());
+    });
+    socket.on("close", () => this.onNotice.delete(id));
+    socket.on("error", () => {
+      stopSending();
+      stream.unpipe(socket).resume();
+      this.notify(id);
+    });
+    for (const event of ["error", "aborted"]) stream.on(event, () => socket.destroy());
+    socket.pipe(stream).pipe(socket);
+  }
+
+  private notify(id = 0): void {
+    const notice = Buffer.alloc(ID_BYTES);
+    notice.writeUInt32BE(id);
+    if (this.notices.writable) this.notices.write(notice);
+  }
 }

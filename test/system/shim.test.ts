@@ -1,4 +1,6 @@
-import { expect, it } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { layOut } from "../../runner-image/sandbox/box.ts";
 import { SandboxChoice } from "../../runner-image/sandbox/choice.ts";
 import { Confinement } from "../../runner-image/sandbox/confinement.ts";
@@ -38,4 +40,50 @@ it("starts only an agent beside a broken service, whatever the variables say", a
   const run = sandbox();
   expect((await run("true", { services, isAgent: true })).exitCode).toBe(0);
   expect((await run("true", { services, env: { DOWNBEAT_BRIEF: "x" } })).exitCode).toBe(1);
+});
+
+describe("a tunnel", () => {
+  const CONNECTIONS = 2500;
+
+  /** Runs a client in the sandbox, which stays until the server has seen every connection close. */
+  async function connectOften(serve, client) {
+    let closed = 0;
+    const server = createServer({ allowHalfOpen: true }, (socket) => {
+      socket.on("error", () => undefined);
+      socket.once("data", (data) => {
+        if (String(data) === "count") return socket.end(String(closed));
+        serve(socket.on("close", () => closed++));
+      });
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void server.close());
+    const tunnel = { host: "127.0.0.1", port: server.address().port };
+    const script = `
+      const open = () => net.connect({ ...${JSON.stringify(tunnel)}, allowHalfOpen: true }).on("error", () => {});
+      const one = () => new Promise((done) => (${client})(open().on("close", done)));
+      const count = () => new Promise((done) => open().end("count").on("data", done));
+      let left = ${CONNECTIONS};
+      Promise.all(Array.from({ length: 20 }, async () => { while (left-- > 0) await one(); }))
+        .then(async () => { while (Number(await count()) < ${CONNECTIONS}); console.log("done"); });`;
+    const step = { argv: [process.execPath, "-e", script], tunnels: [tunnel] };
+    return await sandbox()("", step);
+  }
+
+  const pour = (socket) => {
+    const more = (error) =>
+      error || socket.write(Buffer.alloc(16_384), (end) => setImmediate(more, end));
+    more();
+  };
+
+  it.each([
+    ["aborted downloads", pour, '(s) => s.once("data", () => s.destroy()).write("get")'],
+    [
+      "downloads aborted after a half-close",
+      pour,
+      '(s) => s.once("data", () => s.destroy()).end("get")',
+    ],
+    ["uploads that the server resets", (socket) => socket.resetAndDestroy(), String(pour)],
+  ])("outlasts thousands of %s, and closes their other ends", async (_, serve, client) => {
+    expect(await connectOften(serve, client)).toMatchObject({ exitCode: 0, output: "done\n" });
+  });
 });
