@@ -72,6 +72,10 @@ export class Confinement {
       throw new Blocked("sandbox", `${detail} Nothing was run. See docs/security.md.`);
     }
     this.preflight = undefined;
+    if (exit === undefined && !result.timedOut) {
+      const lastWords = clipMiddle(result.output.trim(), 1000);
+      throw new Error(`The sandbox ended before its command did. Its output: ${lastWords}`);
+    }
     if (exit !== undefined && "unstartable" in exit) {
       const hint = this.backend.hidesFiles
         ? " Can the sandbox see it? See `sandbox.readPaths`."

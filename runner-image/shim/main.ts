@@ -27,6 +27,8 @@ const supervisor = connect("http://supervisor", {
 });
 // The supervisor is gone. In a namespace of its own, all that was started here ends with this.
 for (const event of ["close", "error"]) supervisor.on(event, () => process.exit(1));
+// A script's `kill 0` reaches this process too, which must live to report how that script ended.
+for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => undefined);
 
 function post(path: string): ClientHttp2Stream {
   return supervisor.request({ ":method": "POST", ":path": path });

@@ -87,3 +87,18 @@ describe("a tunnel", () => {
     expect(await connectOften(serve, client)).toMatchObject({ exitCode: 0, output: "done\n" });
   });
 });
+
+describe("a step with no exit code", () => {
+  it("is the machinery's fault if the shim died", async () => {
+    await expect(sandbox()("kill -KILL $PPID")).rejects.toThrow("ended before its command did");
+  });
+
+  it.each([
+    ["was killed", "kill -KILL $$", 100, false],
+    ["signalled the shim too", "kill $PPID $$", 100, false],
+    ["timed out", "sleep 60", 5, true],
+  ])("is its own failure if it %s", async (_, command, timeoutSeconds, timedOut) => {
+    const result = await sandbox()(command, { timeoutSeconds });
+    expect(result).toMatchObject({ exitCode: null, timedOut });
+  });
+});
