@@ -1,10 +1,11 @@
-import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable, Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { TextFilter } from "../secrets/redactor.ts";
 import { BoundedText } from "./bounded-text.ts";
 import type { Environment } from "./environment.ts";
+import { Pipe } from "./pipe.ts";
 import { endTree } from "./tree.ts";
 
 /**
@@ -43,21 +44,26 @@ export async function runProcess(order: ProcessOrder): Promise<ProcessResult> {
   signal?.throwIfAborted();
   const [program = "", ...args] = argv;
   const startedAt = performance.now();
-  const child = spawn(program, args, {
-    cwd,
-    env,
-    detached: true,
-    stdio: [order.converse ? "pipe" : "ignore", "pipe", "pipe"],
-  }) as ChildProcessByStdio<Writable | null, Readable, Readable>;
-  const closed = new Promise((resolve) => child.once("close", resolve));
+  const start = (sink: number | "pipe"): ChildProcess =>
+    spawn(program, args, {
+      cwd,
+      env,
+      detached: true,
+      stdio: [order.converse ? "pipe" : "ignore", sink, sink],
+    });
+  const pipe = order.converse ? undefined : Pipe.open(env.TMPDIR);
+  const child = pipe?.handTo(start) ?? start("pipe");
+  const streams = [pipe?.reader, child.stdout, child.stderr].filter((one) => one != null);
+  const closed = Promise.allSettled(streams.map((stream) => once(stream, "close")));
 
   const output = new BoundedText(order.outputLimit);
   const emit = (text: string): void => {
     output.add(text);
     order.onOutput?.(text);
   };
-  if (child.stdin !== null) order.converse?.(child.stdin, child.stdout);
-  const filters = (order.converse ? [child.stderr] : [child.stdout, child.stderr]).map((stream) => {
+  if (child.stdin && child.stdout) order.converse?.(child.stdin, child.stdout);
+  const printed = streams.filter((stream) => !order.converse || stream === child.stderr);
+  const filters = printed.map((stream) => {
     const filter = order.filter?.();
     stream.setEncoding("utf8").on("data", (text: string) => emit(filter?.push(text) ?? text));
     return filter;
@@ -80,8 +86,7 @@ export async function runProcess(order: ProcessOrder): Promise<ProcessResult> {
   }
   end();
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
-  child.stdout.destroy();
-  child.stderr.destroy();
+  for (const stream of streams) stream.destroy();
   for (const filter of filters) emit(filter?.end() ?? "");
   signal?.throwIfAborted();
   const seconds = (performance.now() - startedAt) / 1000;

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeSync } from "node:fs";
 import { type ClientHttp2Stream, connect } from "node:http2";
@@ -7,6 +7,7 @@ import { Duplex } from "node:stream";
 import { json } from "node:stream/consumers";
 import { describeError } from "../../shared/protocol/text.ts";
 import type { Environment } from "../process/environment.ts";
+import { Pipe } from "../process/pipe.ts";
 import { findReachable } from "./probe.ts";
 import {
   type Endpoint,
@@ -60,17 +61,22 @@ async function run(step: Step): Promise<Exit> {
     writeSync(STANDARD_ERROR, services.trouble);
     if (!step.isAgent) return { code: 1 };
   }
-  const [program = "", ...args] = step.argv;
-  const child = spawn(program, args, {
-    cwd: step.cwd,
-    env: services.env,
-    stdio: ["ignore", STANDARD_ERROR, STANDARD_ERROR],
-  });
+  return await execute(step, services.env);
+}
+
+async function execute({ argv, cwd }: Step, env: Environment): Promise<Exit> {
+  const [program = "", ...args] = argv;
+  const start = (output: number): ChildProcess =>
+    spawn(program, args, { cwd, env, stdio: ["ignore", output, output] });
+  const pipe = Pipe.open(env.TMPDIR);
+  pipe?.reader.pipe(process.stderr);
   try {
-    await once(child, "exit");
-    return { code: child.exitCode };
+    const [code] = await once(pipe?.handTo(start) ?? start(STANDARD_ERROR), "exit");
+    return { code };
   } catch (error) {
     return { unstartable: describeError(error) };
+  } finally {
+    if (pipe) await new Promise((done) => process.stderr.write(pipe.takeRest(), done));
   }
 }
 

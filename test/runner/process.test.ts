@@ -69,6 +69,11 @@ it("names a program that cannot be started", async () => {
   );
 });
 
+it("lets a command open its output by name", async () => {
+  const { output } = await shell("echo a > /dev/stderr; echo b > /dev/stdout; echo c");
+  expect(output).toBe("a\nb\nc\n");
+});
+
 it("keeps both ends of a flood of output", async () => {
   const { output } = await shell("echo first; yes | head -c 20000000; echo last");
   expect(output).toMatch(/^first\n.*characters left out.*last\n$/s);

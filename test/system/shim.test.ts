@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { layOut } from "../../runner-image/sandbox/box.ts";
 import { SandboxChoice } from "../../runner-image/sandbox/choice.ts";
@@ -7,6 +8,7 @@ import { Confinement } from "../../runner-image/sandbox/confinement.ts";
 import { prepareSite } from "../../runner-image/sandbox/site.ts";
 import { PROGRAMS } from "../support/project.ts";
 import { tempDir } from "../support/temp.ts";
+import { ROOT } from "../support/tools.ts";
 
 /** Gives a function that runs one step after another in a sandbox. */
 function sandbox(choice = {}, { PATH = process.env.PATH, HOME = tempDir() } = {}) {
@@ -100,5 +102,24 @@ describe("a step with no exit code", () => {
   ])("is its own failure if it %s", async (_, command, timeoutSeconds, timedOut) => {
     const result = await sandbox()(command, { timeoutSeconds });
     expect(result).toMatchObject({ exitCode: null, timedOut });
+  });
+});
+
+describe.each(["bwrap", "srt"])("a step's output in %s", (backend) => {
+  const srt = join(ROOT, "node_modules/@anthropic-ai/sandbox-runtime/dist/cli.js");
+
+  it("can be opened by name", async () => {
+    const result = await sandbox({ backend, srt })("echo a > /dev/stderr; echo b > /dev/stdout");
+    expect(result).toMatchObject({ exitCode: 0, output: "a\nb\n" });
+  });
+
+  it("arrives whole, though a daemon holds it open", async () => {
+    const { exitCode, output } = await sandbox({ backend, srt })("sleep 600 & seq 1000000");
+    const [, leftOut] = /(\d+) characters left out/.exec(output);
+    expect([exitCode, output.slice(-8), Number(leftOut)]).toEqual([
+      0,
+      "1000000\n",
+      6_888_896 - 1000,
+    ]);
   });
 });
