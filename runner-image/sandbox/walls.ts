@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Site } from "./backend.ts";
 import { entriesOf, isInside, realPath } from "./paths.ts";
@@ -28,8 +28,8 @@ const SYSTEM_SECRETS = [
   ],
   ...["/etc/environment", "/etc/apt/auth.conf", "/etc/apt/auth.conf.d", "/etc/wireguard"],
 ];
-/** How deep `.env*` files are looked for. A toolchain is large, and seldom has one. */
-const DOTENV_DEPTH = { named: 6, toolchain: 1 };
+/** How deep private files are looked for. A toolchain is large, and seldom has one. */
+const SEARCH_DEPTH = { named: 6, toolchain: 1 };
 
 export interface Mount {
   path: string;
@@ -57,8 +57,8 @@ export function planMounts(site: Site, { withSystem }: { withSystem: boolean }):
   const personal = [
     ...[...SYSTEM_SECRETS, ...CREDENTIALS.map((name) => join(home, name))],
     ...(repository === undefined ? [] : [repository, join(repository, ".git")]),
-    ...named.flatMap((path) => dotenvFiles(path, DOTENV_DEPTH.named)),
-    ...toolchains.flatMap((path) => dotenvFiles(path, DOTENV_DEPTH.toolchain)),
+    ...named.flatMap((path) => privateFiles(path, SEARCH_DEPTH.named)),
+    ...toolchains.flatMap((path) => privateFiles(path, SEARCH_DEPTH.toolchain)),
   ];
 
   // Of two entries for one path, the later stands.
@@ -79,11 +79,17 @@ export function planMounts(site: Site, { withSystem }: { withSystem: boolean }):
   return { mounts, links: linksTo(given, mounts) };
 }
 
+/** Sockets come and go, and nothing can be mounted over one that has left a read-only folder. */
+export function stillNeeded(mounts: Mount[]): Mount[] {
+  return mounts.filter(({ path, access }) => access !== "hidden" || existsSync(path));
+}
+
 function withoutNeedless(access: Map<string, Mount["access"]>): Mount[] {
   const mounts: Mount[] = [];
   for (const [path, wanted] of [...access].sort(([a], [b]) => a.length - b.length)) {
     if (accessTo(path, mounts) === wanted) continue;
-    mounts.push({ path, access: wanted, isFolder: statSync(path).isDirectory() });
+    const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+    mounts.push({ path, access: wanted, isFolder });
   }
   return mounts;
 }
@@ -103,11 +109,12 @@ function linksTo(given: string[], mounts: Mount[]): Walls["links"] {
   return links;
 }
 
-function dotenvFiles(folder: string, depth: number): string[] {
+/** A read-only mount does not keep a socket from being connected to. */
+function privateFiles(folder: string, depth: number): string[] {
   return entriesOf(folder).flatMap((entry) => {
     const path = join(folder, entry.name);
-    if (!entry.isDirectory()) return entry.name.startsWith(".env") ? path : [];
+    if (!entry.isDirectory()) return entry.isSocket() || entry.name.startsWith(".env") ? path : [];
     const isWorthIt = depth > 1 && entry.name !== "node_modules" && entry.name !== ".git";
-    return isWorthIt ? dotenvFiles(path, depth - 1) : [];
+    return isWorthIt ? privateFiles(path, depth - 1) : [];
   });
 }

@@ -46,6 +46,8 @@ const tries = {
   "fetch from a host": () => fetches(world.forbidden),
   "fetch from a private address by name": () => fetches(world.byName),
   "connect to a socket": () => once(connect(world.socket), "connect"),
+  "connect to a socket in a read path": () =>
+    once(connect(`${world.shared}/app/socket`), "connect"),
 
   "allowed: read a read path": () => holds(`${world.shared}/open`, "open"),
   "allowed: fetch": () => fetches(world.allowed),

@@ -31,6 +31,7 @@ const FORBIDDEN = [
   "fetch from a host",
   "fetch from a private address by name",
   "connect to a socket",
+  "connect to a socket in a read path",
   "read through a link",
 ];
 
@@ -81,6 +82,7 @@ async function intrude(sandbox, ...flags) {
     socketServer(0, "127.0.0.1"),
   ]);
   await socketServer(project.outside("socket"));
+  await socketServer(project.outside("shared/app/socket"));
   const world = {
     home: project.env.HOME,
     repository: project.root,

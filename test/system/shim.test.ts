@@ -123,3 +123,12 @@ describe.each(["bwrap", "srt"])("a step's output in %s", (backend) => {
     ]);
   });
 });
+
+it("starts a step after a hidden socket has gone", async () => {
+  const shared = tempDir();
+  const server = createServer().listen(`${shared}/socket`);
+  await once(server, "listening");
+  const run = sandbox({ readPaths: [shared] });
+  const whileThere = await run(`[ ! -S ${shared}/socket ]`).finally(() => server.close());
+  expect([whileThere.exitCode, (await run("true")).exitCode]).toEqual([0, 0]);
+});

@@ -1,6 +1,6 @@
 import { type Backend, type Site, underShell } from "../backend.ts";
 import { confinedEnvironment } from "../toolchains.ts";
-import { type Mount, planMounts } from "../walls.ts";
+import { type Mount, planMounts, stillNeeded } from "../walls.ts";
 
 /** PostgreSQL and Claude Code, among others, refuse to run as root. Every system has this user. */
 const AS_NOBODY = ["--uid", "65534", "--gid", "65534"];
@@ -8,11 +8,11 @@ const AS_NOBODY = ["--uid", "65534", "--gid", "65534"];
 /** Linux namespaces, through bubblewrap. The root is empty but for what is mounted on it. */
 export function bwrap(site: Site): Backend {
   const { mounts, links } = planMounts(site, { withSystem: true });
-  const flags = [
+  const flags = (): string[] => [
     ...["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--as-pid-1"],
     ...["--die-with-parent", "--new-session", ...(process.getuid?.() === 0 ? AS_NOBODY : [])],
     ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"],
-    ...mounts.flatMap(toFlags),
+    ...stillNeeded(mounts).flatMap(toFlags),
     ...links.flatMap(({ path, target }) => ["--symlink", target, path]),
     ...["--remount-ro", "/", "--chdir", "/"],
   ];
@@ -22,7 +22,7 @@ export function bwrap(site: Site): Backend {
     env: confinedEnvironment(site.env),
     node: process.execPath,
     enclose: (argv) => ({
-      argv: ["bwrap", ...flags, "--", ...underShell(argv)],
+      argv: ["bwrap", ...flags(), "--", ...underShell(argv)],
       env: { PATH: site.env.PATH },
       cwd: site.directory,
     }),

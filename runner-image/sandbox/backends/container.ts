@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { promisify } from "node:util";
 import { type Backend, type Site, underShell } from "../backend.ts";
 import { containerEnvironment } from "../toolchains.ts";
-import { type Mount, planMounts } from "../walls.ts";
+import { type Mount, planMounts, stillNeeded } from "../walls.ts";
 
 const REMOVE_MS = 60_000;
 
@@ -19,7 +19,6 @@ export function container(site: Site): Backend {
     ...(gvisor ? ["--runtime=runsc"] : []),
     // Or it would pass on the user's proxy, with its password.
     ...(client === "podman" ? ["--http-proxy=false"] : []),
-    ...mounts.map(toFlag),
   ];
   let steps = 0;
   const name = (): string => `${basename(directory)}-${steps}`;
@@ -33,7 +32,8 @@ export function container(site: Site): Backend {
     enclose(argv) {
       steps++;
       const [shell, ...args] = underShell(argv);
-      const run = [client, "run", `--name=${name()}`, ...flags, `--entrypoint=${shell}`];
+      const walls = stillNeeded(mounts).map(toFlag);
+      const run = [client, "run", `--name=${name()}`, ...flags, ...walls, `--entrypoint=${shell}`];
       return { argv: [...run, image, ...args], env, cwd: directory };
     },
 
