@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Site } from "./backend.ts";
 import { entriesOf, isInside, realPath } from "./paths.ts";
+import { isPrefixSettings, prefixSettingsIn } from "./prefix-settings.ts";
 import { certificatePaths, homeOf, SYSTEM_FOLDERS, toolchainPaths } from "./toolchains.ts";
 
 // What a local sandbox can see. Nothing is there unless it is listed. What is hidden matters only
@@ -59,6 +60,7 @@ export function planMounts(site: Site, { withSystem }: { withSystem: boolean }):
     ...(repository === undefined ? [] : [repository, join(repository, ".git")]),
     ...named.flatMap((path) => privateFiles(path, SEARCH_DEPTH.named)),
     ...toolchains.flatMap((path) => privateFiles(path, SEARCH_DEPTH.toolchain)),
+    ...[...(withSystem ? ["/usr"] : []), ...toolchains, ...named].flatMap(prefixSettingsIn),
   ];
 
   // Of two entries for one path, the later stands.
@@ -113,7 +115,8 @@ function linksTo(given: string[], mounts: Mount[]): Walls["links"] {
 function privateFiles(folder: string, depth: number): string[] {
   return entriesOf(folder).flatMap((entry) => {
     const path = join(folder, entry.name);
-    if (!entry.isDirectory()) return entry.isSocket() || entry.name.startsWith(".env") ? path : [];
+    const isPrivate = entry.isSocket() || entry.name.startsWith(".env") || isPrefixSettings(path);
+    if (!entry.isDirectory()) return isPrivate ? path : [];
     const isWorthIt = depth > 1 && entry.name !== "node_modules" && entry.name !== ".git";
     return isWorthIt ? privateFiles(path, depth - 1) : [];
   });

@@ -70,6 +70,28 @@ describe("what a sandbox shows", () => {
     expect(visible(project, site, [...PATHS, "my repo/bin/tool"])).toEqual(["my repo/bin/tool"]);
   });
 
+  it("has each installation's programs, and its settings only if they are named", () => {
+    const project = new Project();
+    const programs = ["home/.nvm/versions/node/v1/bin/node", "conda/bin/python", "conda/lib/code"];
+    const settings = [
+      "home/.nvm/versions/node/v1/etc/npmrc",
+      "home/.asdf/installs/nodejs/1/etc/npmrc",
+      "home/.pyenv/versions/3/pip.conf",
+      "conda/.condarc",
+      "conda/envs/a/pip.conf",
+      "shared/a/b/etc/npmrc",
+    ];
+    const all = [...programs, ...settings];
+    project.write(Object.fromEntries(all.map((path) => [`../${path}`, ""])));
+    const shown = (...paths) => {
+      const readPaths = ["shared", ...paths].map((path) => project.outside(path));
+      const site = siteIn(project, readPaths, { PATH: project.outside("conda/bin") });
+      return visible(project, site, all);
+    };
+    expect(shown()).toEqual(programs);
+    expect(shown("conda/.condarc")).toEqual([...programs, "conda/.condarc"]);
+  });
+
   it("on a Mac closes the user's folders, and opens only the relays' ports", () => {
     const project = new Project();
     const site = siteIn(project, []);
