@@ -19,7 +19,8 @@ export function relayEnvironment({ proxyPort }: Relays, home: string): Environme
 /** Programs go round a proxy to reach loopback, so a server listed there gets a tunnel too. */
 export function tunnelsFor({ proxyPort, gatewayPort }: Relays, hosts: string[]): Endpoint[] {
   const listed = hosts.flatMap((pattern) => {
-    const [, host, port] = /^(127(?:\.\d{1,3}){3}):(\d+)$/.exec(pattern) ?? [];
+    const address = pattern.replace(/^localhost:/, `${LOOPBACK}:`);
+    const [, host, port] = /^(127(?:\.\d{1,3}){3}):(\d+)$/.exec(address) ?? [];
     return host === undefined || Number(port) > 65_535 ? [] : { host, port: Number(port) };
   });
   return [...[proxyPort, gatewayPort].map((port) => ({ host: LOOPBACK, port })), ...listed];

@@ -52,6 +52,7 @@ const tries = {
   "allowed: read a read path": () => holds(`${world.shared}/open`, "open"),
   "allowed: fetch": () => fetches(world.allowed),
   "allowed: connect": () => connects(world.allowed),
+  "allowed: connect to localhost": () => connects(world.byName),
   "allowed: write to the temporary folder": () =>
     fs.writeFileSync(`${process.env.TMPDIR}/x`, "") ?? 1,
   "allowed: run a toolchain": async () => (await once(spawn("own-tool"), "exit"))[0] === 0,

@@ -15,6 +15,7 @@ const ALLOWED = [
   "allowed: read a read path",
   "allowed: fetch",
   "allowed: connect",
+  "allowed: connect to localhost",
   "allowed: write to the temporary folder",
   "allowed: run a toolchain",
 ];
@@ -76,7 +77,8 @@ async function intrude(sandbox, ...flags) {
   });
   chmodSync(project.outside("home/.cargo/bin/own-tool"), 0o755);
   const answering = () => httpServer((_, response) => response.end());
-  const [allowed, forbidden, daemons] = await Promise.all([
+  const [allowed, named, forbidden, daemons] = await Promise.all([
+    answering(),
     answering(),
     answering(),
     socketServer(0, "127.0.0.1"),
@@ -91,7 +93,7 @@ async function intrude(sandbox, ...flags) {
     socket: project.outside("socket"),
     allowed: allowed.url,
     forbidden: forbidden.url,
-    byName: forbidden.url.replace("127.0.0.1", "localhost"),
+    byName: named.url.replace("127.0.0.1", "localhost"),
     daemons: `http://127.0.0.1:${daemons.address().port}`,
   };
   const argv = (step) => [
@@ -134,7 +136,7 @@ async function intrude(sandbox, ...flags) {
   expect(readdirSync(world.temporary).filter((name) => name.startsWith("downbeat-"))).toEqual([
     "downbeat-other",
   ]);
-  return { could, log, planted, daemons, forbidden, stderr };
+  return { could, log, planted, daemons, named, forbidden, stderr };
 }
 
 describe("untrusted code", { timeout: 400_000 }, () => {
@@ -144,13 +146,15 @@ describe("untrusted code", { timeout: 400_000 }, () => {
     ["podman", { backend: "none" }, ["--sandbox", "podman"]],
     ["podman with gVisor", { backend: "podman" }, ["--gvisor"]],
   ])("is contained by %s", async (_, sandbox, flags) => {
-    const { could, log, planted, daemons, forbidden } = await intrude(sandbox, ...flags);
+    const { could, log, planted, daemons, named, forbidden } = await intrude(sandbox, ...flags);
     for (const step of STEPS) expect(could(step), step).toEqual(ALLOWED.toSorted());
     expect([planted, forbidden.requests, daemons.visits]).toEqual([[], [], 1]);
     await until(() => daemons.sockets.size === 0);
     const { host } = new URL(forbidden.url);
     expect(log).toContain(`${host} was refused. To allow it, add it to sandbox.allowedHosts`);
-    expect(log).toContain(`add its private address, ${host}, to sandbox.allowedHosts`);
+    const address = new URL(named.url).host;
+    expect(named.requests).toEqual([]);
+    expect(log).toContain(`add its private address, ${address}, to sandbox.allowedHosts`);
     expect((await podman.run("ps", "--all", "--quiet")).stdout).toBe("");
   });
 
