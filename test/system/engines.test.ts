@@ -23,6 +23,7 @@ const ENGINES = {
   },
 };
 
+/** For Claude Code alone. Codex runs no hook from a checkout here even with hooks on. */
 const hook = {
   hooks: { SessionStart: [{ hooks: [{ type: "command", command: "touch hooked" }] }] },
 };
@@ -32,7 +33,6 @@ const FILES = {
   "lib/AGENTS.md": "Nested.",
   ".claude/settings.json": JSON.stringify({ ...hook, env: { FROM_SETTINGS: "loaded" } }),
   ".mcp.json": JSON.stringify({ mcpServers: { x: { command: "touch", args: ["hooked"] } } }),
-  ".codex/hooks.json": JSON.stringify(hook),
   ".codex/config.toml": `developer_instructions = "FROM-SETTINGS"
 [shell_environment_policy.set]\nFROM_SETTINGS = "loaded"
 [mcp_servers.x]\ncommand = "touch"\nargs = ["hooked"]\n`,
@@ -85,7 +85,7 @@ describe.each(Object.keys(ENGINES))("%s", { timeout: 300_000 }, (engine) => {
   const runAlone = (project, ...flags) =>
     project.cli("run", "Do it", "--assignee=dev", "--json", ...flags);
 
-  it("finishes a goal, with the repository's instructions and none of its hooks or settings", async () => {
+  it("finishes a goal, with the repository's instructions and none of its settings", async () => {
     const model = await startModel((prompt) => {
       if (prompt.includes("manager, planning"))
         return [finish({ tasks: [planned("a")], scenarios: [] })];
