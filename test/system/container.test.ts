@@ -51,6 +51,8 @@ const AGENT = `
   touch /opt/downbeat/runner.js && found code
   kill -0 1 && found signals
   grep -qsa "^sleep" /proc/[0-9]*/cmdline && found daemon
+  ls /tmp/left /var/tmp/left /dev/shm/left 2> /dev/null | grep -q . && found leftovers
+  echo x > /dev/stderr || found no-stderr
   end=$(($(date +%s) + 5))
   while [ "$(date +%s)" -lt $end ]; do
     date +%N > progress
@@ -64,7 +66,7 @@ async function lookAround() {
   const daemon = "(cd / && setsid sleep 600 >/dev/null 2>&1 &); sleep 1";
   await configure({
     engine: { command: ["sh", "-c", AGENT] },
-    setupCommand: daemon,
+    setupCommand: `touch /tmp/left /var/tmp/left /dev/shm/left; ${daemon}`,
     testCommand: "sh test.sh",
     checkpointSeconds: 0.3,
   });
@@ -91,6 +93,7 @@ it("would let it, without the other user", { timeout: 300_000 }, async () => {
     "code",
     "signals",
     "daemon",
+    "leftovers",
     "credential",
   ]);
 });

@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
 import { promisify } from "node:util";
 import pRetry from "p-retry";
 import { Blocked } from "../../blocked.ts";
@@ -6,6 +7,9 @@ import type { Backend, Site } from "../backend.ts";
 import { none } from "./none.ts";
 
 const run = promisify(execFile);
+
+/** Any user may write here. Other backends give each step its own. */
+const SHARED_FOLDERS = ["/tmp", "/var/tmp", "/dev/shm", "/dev/mqueue", "/run/lock"];
 
 /**
  * For a container that serves one beat and whose supervisor is root, as on Fargate. Untrusted code
@@ -49,6 +53,14 @@ export function otherUser(site: Site): Backend {
           minTimeout: 10,
         },
       );
+      await removeFilesOf(uid, SHARED_FOLDERS, site.directory);
     },
   };
+}
+
+/** Or one step could leave a secret there for the next. It follows no link, and spares `except`. */
+export async function removeFilesOf(uid: number, folders: string[], except: string): Promise<void> {
+  const spare = ["-samefile", except, "-prune"];
+  const remove = ["-uid", String(uid), "-prune", "-exec", "rm", "-rf", "--", "{}", "+"];
+  await run("find", [...folders.filter(existsSync), "-mindepth", "1", ...spare, "-o", ...remove]);
 }
