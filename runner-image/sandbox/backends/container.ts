@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { promisify } from "node:util";
 import { type Backend, type Site, underShell } from "../backend.ts";
@@ -11,7 +12,9 @@ const REMOVE_MS = 60_000;
 export function container(site: Site): Backend {
   const { choice, directory, env } = site;
   const { backend: client, image, gvisor } = choice;
-  const { mounts } = planMounts(site, { withSystem: false });
+  const { mounts: planned } = planMounts(site, { withSystem: false });
+  // gVisor cannot mount over a socket, and by default connects to none of the machine's.
+  const mounts = planned.filter(({ path }) => !(gvisor && isSocket(path)));
   const flags = [
     ...["--rm", "--interactive", "--pull=never", "--network=none", "--log-driver=none"],
     ...["--cap-drop=ALL", "--security-opt=no-new-privileges", "--security-opt=label=disable"],
@@ -46,6 +49,10 @@ export function container(site: Site): Backend {
       await Promise.allSettled([promisify(execFile)(client, args, { env, timeout: REMOVE_MS })]);
     },
   };
+}
+
+function isSocket(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isSocket() === true;
 }
 
 /** Whoever makes files that the supervisor owns. */
