@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Site } from "./backend.ts";
 import { entriesOf, isInside, realPath } from "./paths.ts";
@@ -79,6 +79,13 @@ export function planMounts(site: Site, { withSystem }: { withSystem: boolean }):
 
   const mounts = withoutNeedless(access);
   return { mounts, links: linksTo(given, mounts) };
+}
+
+/** To mount over hidden files. /dev/null there could not be opened, which Yarn 1 takes for fatal. */
+export function makeBlank({ vault }: Site): string {
+  const path = join(vault, "blank");
+  writeFileSync(path, "", { mode: 0o644 });
+  return path;
 }
 
 /** Sockets come and go, and nothing can be mounted over one that has left a read-only folder. */

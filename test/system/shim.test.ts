@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -11,7 +12,8 @@ import { tempDir } from "../support/temp.ts";
 import { ROOT } from "../support/tools.ts";
 
 /** Gives a function that runs one step after another in a sandbox. */
-function sandbox(choice = {}, { PATH = process.env.PATH, HOME = tempDir() } = {}) {
+function sandbox(choice = {}) {
+  const [PATH, HOME] = [process.env.PATH, tempDir()];
   const directory = `${tempDir()}/beat`;
   const site = prepareSite({
     choice: SandboxChoice.parse({ backend: "bwrap", ...choice }),
@@ -131,4 +133,11 @@ it("starts a step after a hidden socket has gone", async () => {
   const run = sandbox({ readPaths: [shared] });
   const whileThere = await run(`[ ! -S ${shared}/socket ]`).finally(() => server.close());
   expect([whileThere.exitCode, (await run("true")).exitCode]).toEqual([0, 0]);
+});
+
+it("shows a hidden file as an empty one", async () => {
+  const shared = tempDir();
+  writeFileSync(`${shared}/pip.conf`, "token");
+  const result = await sandbox({ readPaths: [shared] })(`cat ${shared}/pip.conf`);
+  expect(result).toMatchObject({ exitCode: 0, output: "" });
 });

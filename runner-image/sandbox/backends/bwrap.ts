@@ -1,6 +1,6 @@
 import { type Backend, type Site, underShell } from "../backend.ts";
 import { confinedEnvironment } from "../toolchains.ts";
-import { type Mount, planMounts, stillNeeded } from "../walls.ts";
+import { type Mount, makeBlank, planMounts, stillNeeded } from "../walls.ts";
 
 /** PostgreSQL and Claude Code, among others, refuse to run as root. Every system has this user. */
 const AS_NOBODY = ["--uid", "65534", "--gid", "65534"];
@@ -8,11 +8,12 @@ const AS_NOBODY = ["--uid", "65534", "--gid", "65534"];
 /** Linux namespaces, through bubblewrap. The root is empty but for what is mounted on it. */
 export function bwrap(site: Site): Backend {
   const { mounts, links } = planMounts(site, { withSystem: true });
+  const blank = makeBlank(site);
   const flags = (): string[] => [
     ...["--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--as-pid-1"],
     ...["--die-with-parent", "--new-session", ...(process.getuid?.() === 0 ? AS_NOBODY : [])],
     ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"],
-    ...stillNeeded(mounts).flatMap(toFlags),
+    ...stillNeeded(mounts).flatMap((mount) => toFlags(mount, blank)),
     ...links.flatMap(({ path, target }) => ["--symlink", target, path]),
     ...["--remount-ro", "/", "--chdir", "/"],
   ];
@@ -29,7 +30,7 @@ export function bwrap(site: Site): Backend {
   };
 }
 
-function toFlags({ path, access, isFolder }: Mount): string[] {
+function toFlags({ path, access, isFolder }: Mount, blank: string): string[] {
   if (access !== "hidden") return [access === "write" ? "--bind" : "--ro-bind-try", path, path];
-  return isFolder ? ["--tmpfs", path] : ["--ro-bind", "/dev/null", path];
+  return isFolder ? ["--tmpfs", path] : ["--ro-bind", blank, path];
 }
