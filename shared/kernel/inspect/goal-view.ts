@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Reader } from "../../ledger/reader.ts";
 import { type Beat, Beats } from "../../ledger/rows/beat.ts";
+import { Goals } from "../../ledger/rows/goal.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { toUsd } from "../../protocol/money.ts";
 import type { GoalSummary } from "../../protocol/org.ts";
@@ -16,6 +18,7 @@ import { nextMove } from "../work/rules.ts";
 import { attemptsMade, isFinal, isMoving } from "../work/transitions.ts";
 
 const TITLE_CHARACTERS = 100;
+const MAX_READS = 4;
 
 /** A goal with its live beats, whose spend is not in the goal's rows yet. */
 export interface GoalPicture extends GoalState {
@@ -28,11 +31,28 @@ export async function loadPicture(
   now: number,
   org?: Org,
 ): Promise<GoalPicture | undefined> {
-  const state = await loadGoal(reader, id, now, org);
+  const state = await loadSteadyGoal(reader, id, now, org);
   if (state === undefined) return undefined;
   const ids = [...state.tasks.values()].flatMap((task) => task.beat ?? []);
   const beats = await Promise.all(ids.map((beat) => reader.get(Beats, beat)));
   return { ...state, live: beats.flatMap((beat) => beat ?? []) };
+}
+
+/**
+ * A query is no snapshot, and no commit will check this one. A goal that was published between two
+ * reads would be shown as done, with no branch. One that never holds still is shown as last read.
+ */
+async function loadSteadyGoal(
+  reader: Reader,
+  id: string,
+  now: number,
+  org?: Org,
+): Promise<GoalState | undefined> {
+  for (let reads = 1; ; reads++) {
+    const state = await loadGoal(reader, id, now, org);
+    if (state === undefined || reads === MAX_READS) return state;
+    if (isDeepStrictEqual(state.goal, await reader.get(Goals, id))) return state;
+  }
 }
 
 export async function viewTask(blobs: Blobs, picture: GoalPicture, task: Task): Promise<TaskView> {
