@@ -1,26 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { reserveCall, settleCall } from "../../shared/kernel/budgets/calls.ts";
 import { Reader } from "../../shared/ledger/reader.ts";
 import { Goals } from "../../shared/ledger/rows/goal.ts";
+import { DOLLAR, flat, reserve, spend } from "../support/money.ts";
 import { planned, testOrg } from "../support/test-org.ts";
 
-const DOLLAR = 1_000_000;
-const flat = (usd) => ({ input: usd * DOLLAR, perOutputToken: 0, outputTokens: 1000 });
 const budgetOf = async (org, goal) => (await new Reader(org.ports.store).get(Goals, goal)).budget;
-
-let calls = 0;
-async function reserve(org, runner, quote) {
-  const call = { beat: runner.id, call: `call-${calls++}` };
-  const grant = await reserveCall(org.ports, call, quote);
-  return { ...grant, settle: (cost) => settleCall(org.ports, call, { cost }) };
-}
-
-async function spend(org, runner, usd) {
-  const grant = await reserve(org, runner, flat(usd));
-  if (grant.kind === "granted") await grant.settle(usd * DOLLAR);
-  return grant.kind;
-}
 
 it("keeps concurrent beats and calls within both caps, and the money adds up", async () => {
   const Call = fc.record({
@@ -54,7 +39,13 @@ it("keeps concurrent beats and calls within both caps, and the money adds up", a
       const total = owed[0] + owed[1] + owed[2];
       expect(Math.max(...owed)).toBeLessThanOrEqual(DOLLAR / 2);
       expect(total).toBeLessThanOrEqual(DOLLAR);
-      expect(await budgetOf(org, goal)).toEqual({ cap: DOLLAR, spent: total, lent: 0 });
+      expect(await budgetOf(org, goal)).toMatchObject({ cap: DOLLAR, spent: total, lent: 0 });
+      const books = { spentUsd: total / DOLLAR, computeUsd: 0, reservedUsd: 0 };
+      const { items } = await org.api.listBudgets({});
+      expect(items.filter(({ scope }) => ["org", "dev"].includes(scope))).toMatchObject([
+        books,
+        books,
+      ]);
       expect((await org.task(goal)).spentUsd).toBe(total / DOLLAR);
     },
   );

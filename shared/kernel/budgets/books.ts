@@ -1,7 +1,7 @@
-import { Accounts } from "../../ledger/rows/account.ts";
+import { Accounts, type Incident } from "../../ledger/rows/account.ts";
 import type { Beat, Meter } from "../../ledger/rows/beat.ts";
 import type { Task } from "../../ledger/rows/task.ts";
-import { formatUsd, type Micros, toUsd } from "../../protocol/money.ts";
+import type { Micros } from "../../protocol/money.ts";
 import { ORG } from "../../protocol/names.ts";
 import { oweReview } from "../recovery/owe-review.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
@@ -15,10 +15,9 @@ import {
   REQUESTERS,
 } from "./accounts.ts";
 import { computeCost } from "./compute.ts";
-import { describePurse, purseIn } from "./holds.ts";
+import { purseIn } from "./holds.ts";
+import { dueIncident } from "./incidents.ts";
 import { closeMeter } from "./meter.ts";
-
-const WARN_AT = 0.8;
 
 /** Sets a runner's first piece of time aside. */
 export function lendCompute(draft: GoalDraft, amount: Micros): void {
@@ -91,16 +90,12 @@ function noteShortage(
   else draft.command.guard(Accounts, account.id);
 }
 
-function openIncident(draft: GoalDraft, purse: Purse, kind: "warning" | "reached"): void {
-  const { account, cap, period, spent, incident: open } = purse;
-  const isDue =
-    kind === "reached" ? open?.kind !== kind : open === undefined && spent >= cap * WARN_AT;
-  if (!isDue) return;
-  const incident = { kind, cap, period, spent, at: draft.now };
-  if (account === undefined)
+function openIncident(draft: GoalDraft, purse: Purse, kind: Incident["kind"]): void {
+  const due = dueIncident(purse, kind, draft.now);
+  if (due === undefined) return;
+  const { incident, message } = due;
+  if (purse.account === undefined)
     draft.goal = { ...draft.goal, budget: { ...draft.goal.budget, incident } };
-  else draft.putAccount({ ...findAccount(draft.org.accounts, account), incident });
-  const state = kind === "reached" ? "is at its cap, with" : "has spent";
-  const message = `${describePurse(purse)} ${state} ${formatUsd(toUsd(spent))} of ${formatUsd(toUsd(cap))}`;
+  else draft.putAccount({ ...findAccount(draft.org.accounts, purse.account), incident });
   draft.emit(`budget.${kind}`, rootOf(draft), message);
 }

@@ -2,8 +2,8 @@ import { type Account, Accounts } from "../../ledger/rows/account.ts";
 import type { BudgetTerms, BudgetView } from "../../protocol/budget.ts";
 import { formatUsd, toMicros, toUsd } from "../../protocol/money.ts";
 import { ORG } from "../../protocol/names.ts";
-import { announce } from "../org/announce.ts";
-import { employeeNamed, loadOrg, type Org } from "../org/org.ts";
+import { announce, notify } from "../org/announce.ts";
+import { employeeNamed, loadConfig, loadOrg, type Org } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { oweReview } from "../recovery/owe-review.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
@@ -11,6 +11,7 @@ import { type Command, transact } from "../transact.ts";
 import { changeGoal } from "../work/change-goal.ts";
 import { rootOf } from "../work/goal-state.ts";
 import { accountOf, capOf, findAccount, goalPurse, type Purse, purseOf } from "./accounts.ts";
+import { dueIncident } from "./incidents.ts";
 import { viewPurse } from "./list.ts";
 
 export function setBudget(
@@ -55,10 +56,16 @@ export async function putCap(
   const cap = usd === null ? undefined : { amount: toMicros(usd), window };
   const before = capOf(account);
   if (cap?.amount === before?.amount && cap?.window === before?.window) return account;
-  const changed = { ...account, cap };
+  const purse = purseOf({ ...account, cap }, command.now);
+  const warning = dueIncident(purse, "warning", command.now);
+  const changed = { ...account, cap, incident: warning?.incident ?? purse.incident };
   command.put(Accounts, changed);
   const what = usd === null ? "took its cap away" : `set its cap to ${formatUsd(usd)} (${window})`;
-  announce(command, "budget.set", purseOf(account, command.now).name, `${person} ${what}`);
+  announce(command, "budget.set", purse.name, `${person} ${what}`);
+  if (warning !== undefined) {
+    announce(command, "budget.warning", purse.name, warning.message);
+    notify(command, await loadConfig(command), [`Warning: ${warning.message}.`]);
+  }
   await oweReview(command, "review-goals");
   return changed;
 }

@@ -16,16 +16,19 @@ function priceOf(perHour: Micros, ms: number): Micros {
   return Math.ceil((perHour * ms) / HOUR_MS);
 }
 
-export function firstPiece(perHour: Micros): NonNullable<Meter["compute"]> {
-  return { perHour, lent: priceOf(perHour, PIECE_MS), spent: 0 };
+/** It covers the first lease, however long leases are set to be. */
+export function firstPiece(perHour: Micros, leaseSeconds: number): NonNullable<Meter["compute"]> {
+  const ms = Math.max(PIECE_MS, START_UP_MS + leaseSeconds * 1000 + OVERRUN_MS);
+  return { perHour, lent: priceOf(perHour, ms), spent: 0 };
 }
 
-/** What its runner has cost by then. A runner that never claimed it is charged its start. */
-export function computeCost({ meter, claim }: Beat, time: number): Micros {
-  return priceOf(
-    meter.compute?.perHour ?? 0,
-    START_UP_MS + Math.max(0, time - (claim?.at ?? time)),
-  );
+/**
+ * What its runner has cost by then. One that never claimed it is charged its start. One that cannot
+ * renew stops by itself, so it is not charged for a heartbeat that comes late.
+ */
+export function computeCost({ meter, claim, expiresAt }: Beat, time: number): Micros {
+  const end = Math.min(time, expiresAt + OVERRUN_MS);
+  return priceOf(meter.compute?.perHour ?? 0, START_UP_MS + Math.max(0, end - (claim?.at ?? end)));
 }
 
 /** Its meter, with the time until its lease ends set aside, or else stopped. */

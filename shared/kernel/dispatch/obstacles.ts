@@ -25,6 +25,13 @@ export function obstacleTo(task: Task, state: GoalState): NewHold | undefined {
   );
 }
 
+/** It is held by the cap of an employee who would no longer be the one to take it. */
+export function isHeldByAnothersCap(task: Task, state: GoalState): boolean {
+  const { account = ORG } = task.hold?.shortage ?? {};
+  if (account === ORG) return false;
+  return takersOf(poolFor(task, state), state.org).every(({ name }) => accountOf(name) !== account);
+}
+
 /** Why an employee can start nothing now. `task` is for the command that would clear it. */
 export function absenceOf(
   employee: Employee,

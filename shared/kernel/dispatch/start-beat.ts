@@ -76,7 +76,7 @@ function fundBeat(draft: GoalDraft, task: Task, { employee }: Seat): Beat["meter
   const meter = openMeter(task, employee && roleOf(draft.org, employee), draft.org.config);
   const { usdPerHour } = draft.command.ports.launcher;
   if (!usdPerHour) return meter;
-  const compute = firstPiece(toMicros(usdPerHour));
+  const compute = firstPiece(toMicros(usdPerHour), draft.org.config.leaseSeconds);
   return payForStart(draft, task, compute.lent) ? { ...meter, compute } : undefined;
 }
 

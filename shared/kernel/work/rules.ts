@@ -3,7 +3,7 @@ import type { StoredHold, Task } from "../../ledger/rows/task.ts";
 import type { Hold } from "../../protocol/task.ts";
 import { isBehindGate, isGated, mindGates } from "../approvals/gates.ts";
 import { hasBudgetAgain } from "../budgets/holds.ts";
-import { obstacleTo } from "../dispatch/obstacles.ts";
+import { isHeldByAnothersCap, obstacleTo } from "../dispatch/obstacles.ts";
 import { poolFor } from "../dispatch/pools.ts";
 import { finishWithoutLanding, takeLandingTurn } from "../landing/queue.ts";
 import { keepReadOnlyWorkOut, restartUnderNewTrust } from "../trust/posture.ts";
@@ -149,6 +149,7 @@ function releaseClearedHold(task: Task, state: GoalState): Task | undefined {
         ? undefined
         : release(task);
     case "budget": {
+      if (isHeldByAnothersCap(task, state)) return release(task);
       // Another employee may be able to take what was held before it began.
       const isPassed = task.hold.shortage?.needs === 1 && obstacleTo(task, state) === undefined;
       return isPassed || hasBudgetAgain(task.hold, state) ? release(task) : undefined;

@@ -1,0 +1,24 @@
+import type { Incident } from "../../ledger/rows/account.ts";
+import { formatUsd, toUsd } from "../../protocol/money.ts";
+import type { Purse } from "./accounts.ts";
+import { describePurse } from "./holds.ts";
+
+const WARN_AT = 0.8;
+
+/** The incident to open, unless it is open already or, for a warning, the spend is too low. */
+export function dueIncident(
+  purse: Purse,
+  kind: Incident["kind"],
+  now: number,
+): { incident: Incident; message: string } | undefined {
+  const { cap, period, spent, incident: open } = purse;
+  const isDue =
+    kind === "reached" ? open?.kind !== kind : open === undefined && spent >= cap * WARN_AT;
+  if (!isDue) return undefined;
+  const state = kind === "reached" ? "is at its cap, with" : "has spent";
+  const share = `${formatUsd(toUsd(spent))} of ${formatUsd(toUsd(cap))}`;
+  return {
+    incident: { kind, cap, period, spent, at: now },
+    message: `${describePurse(purse)} ${state} ${share}`,
+  };
+}
