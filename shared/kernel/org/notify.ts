@@ -1,6 +1,7 @@
 import { Reader } from "../../ledger/reader.ts";
 import { webhookOf } from "../../protocol/config.ts";
 import { explainMissingSecret } from "../../protocol/provider.ts";
+import { describeError } from "../../protocol/text.ts";
 import { isReference } from "../../protocol/variables.ts";
 import type { Ports } from "../ports.ts";
 import { loadConfig } from "./org.ts";
@@ -12,7 +13,13 @@ export const NOTIFY_TRIES = 12;
 export async function postNotice(ports: Ports, text: string): Promise<string | undefined> {
   const given = webhookOf(await loadConfig(new Reader(ports.store)));
   if (given === undefined) return undefined;
-  const url = isReference(given) ? await ports.secrets.resolve(given) : given;
+  let url: string | undefined;
+  try {
+    url = isReference(given) ? await ports.secrets.resolve(given) : given;
+  } catch (error) {
+    // As a try that failed, or the notice would be owed for ever.
+    return `${given} cannot be read: ${describeError(error)}.`;
+  }
   if (url === undefined) return explainMissingSecret("address to notify", given);
   return await ports.webhooks.post(url, slackMessage(text));
 }
