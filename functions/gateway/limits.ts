@@ -27,6 +27,8 @@ export function readLimit(
     status === 400 &&
     /^You have reached your specified (workspace )?API usage limits/.test(message);
   if (status !== 429 && !isSpendLimit) return undefined;
+  // OpenAI's, for one request that is over a whole minute's limit. No wait would let it pass.
+  if (message.startsWith("Request too large")) return undefined;
 
   const [, day, time = "00:00"] =
     /\b(?:on|until) (\d{4}-\d\d-\d\d)(?:(?: at |T)(\d\d:\d\d))?/.exec(message) ?? [];
