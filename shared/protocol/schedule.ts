@@ -73,7 +73,8 @@ export const ScheduleInput = z
 function fromText(text: string): object {
   const [, word = "", rest = ""] = /^\s*(\w*)\s*(.*?)\s*$/s.exec(text) ?? [];
   const kind = word.toLowerCase();
-  const [day = "", time = ""] = rest.split(/\s*@\s*|\s+/);
+  // All that follows the day, so that the "pm" of "9:00 pm" is refused and not dropped.
+  const [, day = "", time = ""] = /^([^\s@]*)\s*@?(.*)$/s.exec(rest) ?? [];
   const [, count, unit = "m"] =
     /^(\d+)\s*(?:(m|h|d)(?:in(?:ute)?s?|ours?|ays?)?)?$/.exec(rest.toLowerCase()) ?? [];
   switch (kind) {

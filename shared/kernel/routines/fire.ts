@@ -1,3 +1,4 @@
+import { dutyId, OwedWork } from "../../ledger/rows/owed.ts";
 import {
   type Firing,
   Firings,
@@ -25,6 +26,8 @@ import { noSuchRoutine, viewFiring } from "./manage.ts";
 import { oweFiring, putRoutine } from "./store.ts";
 
 const GRACE_MS = 10 * 60_000;
+/** With the back-off of owed work, that is about four minutes. */
+const CATCH_UP_TRIES = 8;
 const REMEMBERED_GOALS = 20;
 const COALESCED = "Its routine came due again on";
 
@@ -54,9 +57,20 @@ export function fireDue(ports: Ports, id: string): Promise<void> {
       return;
     }
     const fate = await fire(command, moved, at, routine.by);
-    if (isRefusal(fate)) throw new Error(fate.detail);
-    await conclude(command, moved, { at, ...fate });
+    if (!isRefusal(fate)) await conclude(command, moved, { at, ...fate });
+    else if (await isWorthAnotherTry(command, id, at)) throw new Error(fate.detail);
+    else await conclude(command, moved, { at, outcome: "failed", detail: fate.detail });
   });
+}
+
+/**
+ * Trouble that lasts, such as a token that has expired, must end as a failed firing while the
+ * instant is still in time. As a missed one it would never lead to a hold.
+ */
+async function isWorthAnotherTry(command: Command, id: string, at: number): Promise<boolean> {
+  const tries = (await command.get(OwedWork, dutyId({ kind: "fire", id })))?.tries ?? 0;
+  const age = command.now - at;
+  return age > GRACE_MS ? tries < CATCH_UP_TRIES : age < GRACE_MS / 2;
 }
 
 /** A paused routine can be fired too, to try it. */

@@ -1,5 +1,5 @@
 import { Cron } from "croner";
-import type { Schedule } from "../../protocol/schedule.ts";
+import { type Schedule, WEEKDAYS } from "../../protocol/schedule.ts";
 import { describeError } from "../../protocol/text.ts";
 
 // A pattern is matched against a zone's wall clock, read as if it were UTC. Turning a match into an
@@ -7,17 +7,18 @@ import { describeError } from "../../protocol/text.ts";
 
 const MINUTE_MS = 60_000;
 const DAY_MS = 86_400_000;
-const NAMES =
-  /\b(sun|mon|tue|wed|thu|fri|sat|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(day|sday|nesday|rsday|urday|uary|ruary|ch|il|e|y|ust|tember|ober|ember)?\b/gi;
-const MACROS: Record<string, string> = {
-  "@hourly": "0 * * * *",
-  "@daily": "0 0 * * *",
-  "@midnight": "0 0 * * *",
-  "@weekly": "0 0 * * 0",
-  "@monthly": "0 0 1 * *",
-  "@yearly": "0 0 1 1 *",
-  "@annually": "0 0 1 1 *",
-};
+const MONTHS =
+  "january february march april may june july august september october november december";
+const NAMES = [...WEEKDAYS, ...MONTHS.split(" ")];
+const MACROS = new Map([
+  ["@hourly", "0 * * * *"],
+  ["@daily", "0 0 * * *"],
+  ["@midnight", "0 0 * * *"],
+  ["@weekly", "0 0 * * 0"],
+  ["@monthly", "0 0 1 * *"],
+  ["@yearly", "0 0 1 1 *"],
+  ["@annually", "0 0 1 1 *"],
+]);
 
 export interface Timing {
   schedule: Schedule;
@@ -83,14 +84,18 @@ function patternOf(schedule: Exclude<Schedule, { kind: "every" }>): Cron {
 
 function expressionOf(schedule: Exclude<Schedule, { kind: "every" }>): string {
   if (schedule.kind === "cron") {
-    const { expression } = schedule;
-    return MACROS[expression.toLowerCase()] ?? expression.replace(NAMES, "$1").toUpperCase();
+    const expression = schedule.expression.toLowerCase();
+    return MACROS.get(expression) ?? expression.replace(/[a-z]{4,}/g, shortName).toUpperCase();
   }
   if (schedule.kind === "hourly") return `${schedule.minute} * * * *`;
   const at = schedule.time.split(":").reverse().map(Number).join(" ");
   if (schedule.kind === "weekly") return `${at} * * ${schedule.day.toUpperCase()}`;
   if (schedule.kind === "monthly") return `${at} ${Math.min(schedule.day, 28)}-${schedule.day} * *`;
   return `${at} * * ${schedule.kind === "weekdays" ? "1-5" : "*"}`;
+}
+
+function shortName(word: string): string {
+  return NAMES.some((name) => name.startsWith(word)) ? word.slice(0, 3) : word;
 }
 
 /** A month that is too short for the day has it on its last. */
