@@ -67,8 +67,8 @@ export class Storage extends Construct {
   }
 
   /**
-   * Reads the configuration, and keeps goals' rows, accounts and providers' pauses. Tokens and all else are out of its
-   * reach.
+   * Reads the configuration, and keeps goals' rows, accounts and providers' pauses. Tokens and all
+   * else are out of its reach.
    */
   grantMeters(grantee: IGrantable): void {
     const within = (...partitions: string[]): Record<string, unknown> => ({

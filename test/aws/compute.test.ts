@@ -44,6 +44,7 @@ describe("the ECS launcher", () => {
     publicIp: false,
     spot: false,
     vcpus: 1,
+    usdPerHour: 0.06,
   });
   const order = { beat: "g1_1", claimToken: "token", round: 0, validUntil: Date.now() + 600_000 };
   const issuer = new PassIssuer("seed");

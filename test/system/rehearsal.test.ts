@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
 import { Cloud } from "../support/aws/cloud.ts";
-import { GIT_TOKEN, joinOrg } from "../support/aws/team.ts";
+import { adminClient, GIT_TOKEN, joinOrg } from "../support/aws/team.ts";
 import { httpServer } from "../support/http.ts";
 import { until } from "../support/project.ts";
 import { MATH_FILES } from "../support/scripted-model.ts";
@@ -57,6 +58,7 @@ async function expectLandedOnce(remote, run) {
 describe("a sealed deployment", { timeout: 300_000 }, () => {
   it("turns a goal from the CLI into commits on the remote, through Bedrock, with no heartbeat", async () => {
     const { project, remote, start } = await joinOrg(cloud, MATH_FILES);
+    cloud.throttles = 1;
     const { code, json: goal, stderr } = await start().ended;
 
     expect(code, stderr).toBe(0);
@@ -64,7 +66,13 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     expect(remote.git("show", `refs/heads/${goal.branch}:math.js`)).toContain("exports.double");
     expect(remote.git("for-each-ref", "--format=%(refname)", "refs/downbeat")).toBe(goal.ref);
     // Five calls at $4 and $20 a million tokens, and three at $2 and $10.
-    expect(goal.spentUsd).toBe(0.039);
+    expect(goal.spentUsd - goal.computeUsd).toBeCloseTo(0.039, 6);
+    // Each runner is charged a minute for its start, and its seconds, at $0.058 an hour.
+    const minutes = goal.computeUsd / (0.05826 / 60) / runnersOf(goal.id).length;
+    expect(minutes).toBeGreaterThan(1);
+    expect(minutes).toBeLessThan(2);
+    // The gateway paused the provider, and ended the pause after its probe.
+    expect(cloud.used).toContain("gateway dynamodb:DeleteItem");
     expect((await project.cli("logs", goal.id)).stdout).toContain("> edit_file");
     expect((await project.cli("diff", goal.id)).stdout).toContain("+exports.double");
     expect((await project.cli("show", goal.id)).stdout).toContain(
@@ -211,6 +219,46 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     await cloud.scheduler.fireUntil(Date.now() + 660_000);
     expect(cloud.used).toContain("routine sqs:SendMessage");
     await project.cli("cancel", /Goal (\w+)/.exec(run.stderr)[1]);
+  });
+
+  it("fires a routine by a one-time Scheduler entry, sets the next, and tells the webhook", async () => {
+    const { project, remote, configure } = await chain({ goal: 'echo "$TOPIC" > topic' });
+    const hook = await httpServer((_, response) => response.end("ok"));
+    const api = await adminClient(cloud);
+    await api.putSecret({ params: { name: "HOOK" }, body: { value: hook.url } });
+    await configure({ notify: "ref:secret/HOOK" });
+    cloud.scheduler.entries.clear();
+    cloud.used.clear();
+    const terms = { employee: "dev", repo: remote.name, env: { TOPIC: "dust" } };
+    const body = { id: "tidy", intent: "Tidy up on {{date}}", schedule: "every 1m", ...terms };
+    const at = Date.parse((await api.addRoutine({ body })).nextAt);
+    const timers = () =>
+      [...cloud.scheduler.entries.values()].filter(({ target }) => target.Input.includes("tidy"));
+    const [{ target }] = timers();
+    expect(timers()).toMatchObject([{ at }]);
+    expect(cloud.byArn(target.Arn)).toBe(cloud.functions.routine);
+
+    // No heartbeat runs. Scheduler delivers at least once, and here twice.
+    await sleep(at + 100 - Date.now());
+    await Promise.all([cloud.scheduler.fireUntil(at), cloud.fire(target)]);
+    await until(() => timers().length > 0);
+    expect(timers()).toMatchObject([{ at: at + 60_000 }]);
+    const params = { id: "tidy" };
+    await api.pauseRoutine({ params });
+    while (hook.requests.length === 0) await sleep(200);
+
+    const { firings } = await api.getRoutine({ params });
+    expect(firings).toMatchObject([{ at: new Date(at).toISOString(), outcome: "fired" }]);
+    const goal = await project.json("show", firings[0].goal);
+    expect(hook.requests).toMatchObject([
+      { body: { text: expect.stringMatching(/Tidy up on \d{4}-.* ended as done/) } },
+    ]);
+    expect(remote.git("show", `refs/heads/${goal.branch}:topic`)).toBe("dust");
+    expect([...cloud.used]).toEqual(
+      expect.arrayContaining(["routine sqs:SendMessage", "dispatcher scheduler:CreateSchedule"]),
+    );
+    await api.removeRoutine({ params });
+    await configure({ notify: null });
   });
 
   it("takes no harm from a second runner of a beat, and stops an orphaned container", async () => {

@@ -77,7 +77,14 @@ describe.each([
       const mention = (text) => may((statements) => JSON.stringify(statements).includes(text));
       expect(
         ["ecs:RunTask", "bedrock:", "secret:downbeat/", "AdminToken", "s3:"].map(mention),
-      ).toEqual([["dispatcher", "heartbeat"], ["gateway"], ["api", "gateway"], ["api"], ["api"]]);
+      ).toEqual([
+        ["dispatcher", "heartbeat"],
+        ["gateway"],
+        ["api", "gateway", "dispatcher", "heartbeat"],
+        ["api"],
+        ["api", "dispatcher", "heartbeat"],
+      ]);
+      expect(mention("secretsmanager:PutSecretValue")).toEqual(["api"]);
       const mintToken = {
         action: "dynamodb:PutItem",
         resource: arn("dynamodb", `table/${table.id}`),

@@ -33,6 +33,8 @@ export class Cloud {
   /** How often each queue message is delivered. */
   deliveries = 1;
   beating = false;
+  /** How many of the next model calls Bedrock throttles. */
+  throttles = 0;
   /** Whether a sealed network's runners are really cut off from all but the proxy. */
   walled = true;
   /** Starts a task's container. By default, as a plain process. */
@@ -149,6 +151,10 @@ export class Cloud {
       case "lambda":
         return await this.answerLambda(call);
       case "bedrock":
+        if (this.throttles > 0) {
+          this.throttles--;
+          throw new AwsError("ThrottlingException", "Too many requests, please wait.", 429);
+        }
         if (
           /eager_input_streaming|structured-outputs/.test(
             `${call.body} ${call.headers["anthropic-beta"]}`,

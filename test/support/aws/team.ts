@@ -1,8 +1,18 @@
+import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { expect } from "vitest";
+import { createClient } from "../../../shared/protocol/client.ts";
 import { serveRemote } from "../git-server.ts";
 import { Project } from "../project.ts";
 
 export const GIT_TOKEN = "canary-git-token-5521";
+
+export async function adminClient({ moto, api, functions }) {
+  const SecretId = functions.api.env.DOWNBEAT_ADMIN_SECRET;
+  const secret = await new SecretsManagerClient(moto.aws).send(
+    new GetSecretValueCommand({ SecretId }),
+  );
+  return createClient({ url: api.url, token: secret.SecretString });
+}
 
 /** Does as the stack's outputs say: logs in, stores a token, and registers a remote. */
 export async function joinOrg(cloud, files) {
