@@ -45,7 +45,7 @@ describe("a change is sent back", () => {
     [
       "has a file that git refuses",
       { unadded: ["a.ps1 (bad BOM)"] },
-      "could not add these files: a.ps1",
+      "could not be taken: a.ps1 (bad BOM)",
     ],
     ["leaves conflict markers", { unresolved: ["a.txt"] }, "markers were left in: a.txt"],
   ])("without review if it %s", async (_, more, note) => {

@@ -1,5 +1,8 @@
 // A command engine that follows script.json in the folder that it is given:
 //   plan:  the result of `plan`
+//   plans: by label, that of a manager below the goal's
+//   integrate: by label, a manager's answer when the last of its tasks has failed
+//   documents: by label, the `document` in the result of `work`
 //   work:  by label, a shell command, or one for each attempt; it can use $SCRATCH
 //   judge: a shell command to run before judging
 //   issues: what the judge remarks, where $KEY is that variable
@@ -23,11 +26,12 @@ function shell(command) {
 }
 
 const answers = {
-  plan: () => ({ scenarios: [], ...script.plan }),
+  plan: () => ({ scenarios: [], ...(script.plans?.[brief.task.label] ?? script.plan) }),
   work() {
     const commands = [script.work[brief.task.label]].flat();
     shell(commands[brief.task.attempt - 1] ?? commands.at(-1));
-    return { summary: `Do ${brief.task.label}`, needsHuman: null };
+    const document = script.documents?.[brief.task.label];
+    return { summary: `Do ${brief.task.label}`, needsHuman: null, document };
   },
   judge() {
     shell(script.judge ?? "true");
@@ -38,6 +42,10 @@ const answers = {
       issues: (script.issues ?? []).map((text) => text.replace("$KEY", process.env.KEY)),
     };
   },
-  integrate: () => ({ decision: "accept", summary: "Accepted." }),
+  integrate() {
+    const hasFailure = brief.children.at(-1).status === "failed";
+    const answer = hasFailure ? script.integrate?.[brief.task.label] : undefined;
+    return answer ?? { decision: "accept", summary: "Accepted." };
+  },
 };
 writeFileSync(process.env.DOWNBEAT_RESULT, JSON.stringify(answers[brief.kind]()));

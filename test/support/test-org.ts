@@ -40,7 +40,7 @@ export async function testOrg(settings = {}, detected = { test: "npm test" }) {
   return org;
 }
 
-class TestOrg {
+export class TestOrg {
   ports = fakePorts();
   errors = [];
   claimed = new Set();
@@ -104,7 +104,36 @@ class TestOrg {
     return (await this.api.status({})).running.map(({ task, kind }) => `${kind} ${task}`).sort();
   }
 
-  /** Calls `cancel`, `retry` or `raiseBudget`. */
+  /** Calls any route, and delivers what follows from it. */
+  async call(route, id, body, api = this.api) {
+    const reply = await api[route]({ params: { id }, query: {}, body });
+    await this.deliver();
+    return reply;
+  }
+
+  hire(name, role, more = {}) {
+    return this.call("hire", undefined, { name, role, ...more });
+  }
+
+  /** The items of a list's first page. */
+  async list(route, query = {}) {
+    return (await this.api[route]({ query })).items;
+  }
+
+  /** The messages of a goal's events of one type, or else of the whole feed's. */
+  async told(type, goal) {
+    const events = await this.list("events", { goal });
+    return events.filter((event) => event.type === type).map(({ message }) => message);
+  }
+
+  /** Uses up a task's attempts. */
+  async fail(task) {
+    while ((await this.task(task)).status !== "failed") {
+      await (await this.claim("work", task)).report({ kind: "failed", reason: "It broke." });
+    }
+  }
+
+  /** Calls a route that changes a task and answers with it. */
   async steer(route, id, body = {}) {
     await this.api[route]({ params: { id }, ...(route !== "cancel" && { body }) });
     await this.deliver();
@@ -201,8 +230,8 @@ class TestRunner {
     this.api = org.client(claim.leaseToken);
   }
 
-  async report(outcome, diff) {
-    await this.api.report({ body: { outcome, diff } });
+  async report(outcome, diff, document) {
+    await this.api.report({ body: { outcome, diff, document } });
     this.org.ports.launcher.runners.delete(this.id);
     await this.org.deliver();
   }
@@ -212,18 +241,20 @@ class TestRunner {
     return this.report(
       { kind: "worked", result: { summary: "Did it", ...result }, ...change },
       "a diff",
+      this.facts.task.outcome === "code" ? undefined : `The text of ${this.facts.task.label}`,
     );
   }
 
   verified(more = {}) {
-    const checks = this.facts.scenarios.filter(({ check }) => check).map(({ id }) => ran(id));
-    const runs = this.claim.assignment.commands.test ? [ran("test")] : [];
+    const checks = this.job.scenarios.filter(({ check }) => check).map(({ id }) => ran(id));
+    const { commands, required } = this.claim.assignment;
+    const runs = [...(commands.test ? [ran("test")] : []), ...required.map(() => ran("command"))];
     return this.report({
       kind: "verified",
       commit: this.job.commit,
       runs,
       checks,
-      result: APPROVAL,
+      result: this.facts && APPROVAL,
       ...more,
     });
   }
@@ -232,10 +263,10 @@ class TestRunner {
     return this.verified({ result: { pass: false, score: 0.2, summary: "No.", issues: [issue] } });
   }
 
-  integrated(decision, tasks) {
+  integrated(decision, tasks, more = {}) {
     return this.report({
       kind: "integrated",
-      result: { decision, summary: `I ${decision}`, tasks },
+      result: { decision, summary: `I ${decision}`, tasks, ...more },
     });
   }
 

@@ -1,11 +1,8 @@
-import { randomUUID } from "node:crypto";
 import { mkdirSync } from "node:fs";
-import { CreateTableCommand, DeleteTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { LocalOrg } from "../../cli/local/local-org.ts";
-import { DynamoStore } from "../../shared/aws/dynamo-store.ts";
-import { tableDefinition } from "../../shared/aws/dynamo-table.ts";
 import { storeContract } from "../contracts/store.ts";
+import { openDynamoStore } from "../support/dynamo.ts";
 import { startMoto } from "../support/moto.ts";
 import { expectMultiTaskResult, MULTI_TASK_SCRIPT } from "../support/multi-task-goal.ts";
 import { PROGRAMS, Project } from "../support/project.ts";
@@ -16,14 +13,7 @@ beforeAll(async () => {
 });
 afterAll(() => moto?.stop());
 
-async function openStore() {
-  const TableName = randomUUID();
-  const admin = new DynamoDBClient(moto.aws);
-  await admin.send(new CreateTableCommand(tableDefinition(TableName)));
-  onTestFinished(() => admin.send(new DeleteTableCommand({ TableName })));
-  // moto copies the whole table for each write of a transaction, which can outlast the usual limit.
-  return new DynamoStore(TableName, { ...moto.aws, requestHandler: { requestTimeout: 60_000 } });
-}
+const openStore = () => openDynamoStore(moto);
 
 describe("DynamoStore", () => storeContract(openStore));
 
