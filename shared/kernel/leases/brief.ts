@@ -58,7 +58,8 @@ export async function agentOrder(
     task: await describeTask(blobs, task),
     notes: await Promise.all(task.notes.map((note) => wholeText(blobs, note))),
     lessons: [],
-    mail: subject.mail.map((mail) => Letter.parse(mail)),
+    // A reviewer may have had another role when an agent wrote to it.
+    mail: subject.mail.flatMap((one) => (kind === "judge" && one.byAgent ? [] : Letter.parse(one))),
     memory: trust === "standard" ? await recall(state, employee, task) : [],
     inputs: await inputsFor(state, task),
     ...(await managersFacts(subject, kind)),

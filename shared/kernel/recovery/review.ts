@@ -1,6 +1,7 @@
 import { Goals, OPEN_GOALS } from "../../ledger/rows/goal.ts";
 import { OwedWork } from "../../ledger/rows/owed.ts";
 import { HELD_TASKS } from "../../ledger/rows/task.ts";
+import { ORG } from "../../protocol/names.ts";
 import type { Ports } from "../ports.ts";
 import { transact } from "../transact.ts";
 import { settleGoal } from "../work/change-goal.ts";
@@ -24,6 +25,8 @@ export function review(ports: Ports, kind: Review): Promise<void> {
         if (goal !== undefined) await settleGoal(ports, goal.id);
       });
     }
+    // More slots or people change no task that is queued already, so no goal asks for this.
+    if (kind === "review-goals" && page.length > 0) command.hint({ kind: "dispatch", goal: ORG });
     const after = page[PAGE_ROWS - 1]?.sort;
     if (after === undefined) command.delete(OwedWork, kind);
     else command.owe({ kind, after });

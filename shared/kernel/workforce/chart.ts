@@ -47,11 +47,12 @@ export function chooseAssignee(org: Org, name: string | undefined): Employee | R
 }
 
 /** What is wrong with one employee's place in an org that already has them there. */
-export function placeProblem(org: Staff, employee: Employee): string | undefined {
+export function placeProblem(org: Org, employee: Employee): string | undefined {
   const { name, role, reportsTo } = employee;
   if (roleNamed(org, role) === undefined)
     return `Unknown role "${role}". Choose one of: ${namesOf(org.roles)}.`;
-  const twin = org.employees.find(
+  // A former employee's very name can be used again. In other case, their exported files collide.
+  const twin = [...org.employees, ...org.former.filter((one) => one.name !== name)].find(
     (one) => one !== employee && one.name.toLowerCase() === name.toLowerCase(),
   );
   if (twin !== undefined) return `There is already an employee called ${twin.name}.`;
@@ -72,9 +73,12 @@ export function placeProblem(org: Staff, employee: Employee): string | undefined
       return `That would make a reporting cycle: ${[...line, next].join(" -> ")}.`;
     line.push(next);
   }
-  const span = org.employees.filter((one) => one.reportsTo === reportsTo).length;
-  return span > MAX_REPORTS
-    ? `${reportsTo} would have over ${MAX_REPORTS} direct reports. Add a manager between.`
+  return spanProblem(reportsTo, org.employees.filter((one) => one.reportsTo === reportsTo).length);
+}
+
+export function spanProblem(manager: string, reports: number): string | undefined {
+  return reports > MAX_REPORTS
+    ? `${manager} would have over ${MAX_REPORTS} direct reports. Add a manager between.`
     : undefined;
 }
 

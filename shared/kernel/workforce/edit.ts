@@ -11,11 +11,8 @@ import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { holdRoutine, ownerIsGone } from "../routines/failures.ts";
 import { transact } from "../transact.ts";
-import { placeProblem, unknownEmployee } from "./chart.ts";
+import { placeProblem, spanProblem, unknownEmployee } from "./chart.ts";
 import { openWorkforce, withEmployee } from "./staff.ts";
-
-/** As many as fit in one commit. Only earlier terminations can give a manager this many. */
-const MOVABLE_REPORTS = 90;
 
 /** A paused employee's running beats go on to their ends. */
 export function editEmployee(
@@ -72,10 +69,11 @@ export async function terminate(
     if (employee === undefined)
       return org.former.find((one) => one.name === name) ?? unknownEmployee(name, org.employees);
     const reports = org.employees.filter(({ reportsTo }) => reportsTo === name);
-    if (reports.length > MOVABLE_REPORTS)
-      return refuse("conflict", `Move some of the ${reports.length} reports of ${name} first.`);
-    for (const report of reports)
-      command.put(Employees, { ...report, reportsTo: employee.reportsTo });
+    const { reportsTo: boss } = employee;
+    const peers = org.employees.filter((one) => one.reportsTo === boss && one !== employee);
+    const problem = boss && reports.length > 0 && spanProblem(boss, peers.length + reports.length);
+    if (problem) return refuse("conflict", `Move some reports of ${name} first: ${problem}`);
+    for (const report of reports) command.put(Employees, { ...report, reportsTo: boss });
     const terminated: Employee = { ...employee, status: "terminated" };
     command.put(Employees, terminated);
     announce(command, "employee.terminated", name, `${person} terminated them`);

@@ -33,10 +33,7 @@ export function hire(
       created: approval,
     });
     if (isRefusal(earlier)) return earlier;
-    if (earlier !== undefined)
-      return (
-        employeeNamed(org, wanted.name) ?? { ...employee, status: "pending", approval: earlier }
-      );
+    if (earlier !== undefined) return await cameOf(command, org, employee, earlier);
 
     if (mayAct(person, "admin") && !org.config.oversight.gates.includes("hire")) {
       return (await employ(command, org, employee, person.name)) ?? employee;
@@ -56,6 +53,20 @@ export function hire(
     notify(command, org.config, [detail, `Next: downbeat approve ${approval}`]);
     return { ...employee, status: "pending", approval };
   });
+}
+
+/** The answer to a request that is repeated: how that hire stands now. */
+async function cameOf(
+  command: Command,
+  org: Org,
+  employee: Employee,
+  approval: string,
+): Promise<Hired | Refusal> {
+  const status = (await command.get(Approvals, approval))?.status ?? "approved";
+  if (status === "pending") return { ...employee, status, approval };
+  if (status !== "approved")
+    return refuse("conflict", `That hire was ${status}. To ask again, use a new key.`);
+  return employeeNamed(org, employee.name) ?? { ...employee, status: "terminated" };
 }
 
 export function toEmployee(org: Org, { name, role, reportsTo, slots }: Hire): Employee {
