@@ -5,7 +5,7 @@ import { subtract } from "../../protocol/done.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 import { reject } from "../work/after-work.ts";
 import { moveTask } from "../work/change-goal.ts";
-import { listOf, whyFixed, withObligations } from "../work/done.ts";
+import { listOf, NEEDS_AN_OBLIGATION, whyFixed, withObligations } from "../work/done.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 import { childrenOf, taskOf } from "../work/goal-state.ts";
 import { question } from "../work/holds.ts";
@@ -54,13 +54,11 @@ async function afterLoosening(
   approved: boolean,
 ): Promise<Refusal | undefined> {
   const task = { ...before, loosening: undefined };
-  const fixed = approved && whyFixed(task);
-  if (fixed) return refuse("conflict", `${fixed}.`);
+  const left = subtract(task.obligations, remove);
+  const problem = approved && (whyFixed(task) ?? (left.length === 0 && NEEDS_AN_OBLIGATION));
+  if (problem) return refuse("conflict", `${problem}.`);
   if (approved) draft.emit("dod.revised", task, `it no longer needs ${listOf(remove)}`);
-  await moveTask(
-    draft,
-    approved ? withObligations(task, subtract(task.obligations, remove)) : task,
-  );
+  await moveTask(draft, approved ? withObligations(task, left) : task);
   return undefined;
 }
 
@@ -79,8 +77,9 @@ async function sendBack(
     return await moveTask(draft, reject({ ...task, lastAttempt: task.lastAttempt + 1 }, note).task);
 
   const children = childrenOf(draft, task);
+  // The rules end them, since that may take several commits, or wait for a push that has begun.
   for (const child of children.filter((one) => !isFinal(one))) {
-    await moveTask(draft, end(child, "cancelled", `in a plan that ${person} sent back`));
+    draft.put({ ...child, cancelling: `in a plan that ${person} sent back` });
   }
   // With nothing done yet it plans afresh, scenarios and all.
   const step = kind === "plan" && children.every(({ epoch }) => epoch === 0) ? "plan" : "integrate";

@@ -1,8 +1,8 @@
 import type { Task } from "../../ledger/rows/task.ts";
-import { obliges } from "../../protocol/done.ts";
 import type { Employee } from "../../protocol/org.ts";
 import { takesTasks } from "../../roles/roles.ts";
 import { employeeNamed, type Org, roleOf } from "../org/org.ts";
+import { needsJudge } from "../verification/runs.ts";
 import { type GoalState, parentOf } from "../work/goal-state.ts";
 
 // Each pool is a queue of its own, so that one employee's backlog never hides another's task.
@@ -12,7 +12,7 @@ export const REVIEWERS = "reviewers";
 export const UNSTAFFED_POOLS = ["baseline", "land", "trial", "verify"];
 
 export function poolFor(task: Task, state: GoalState): string {
-  if (task.step === "verify" && obliges(task, "review")) return REVIEWERS;
+  if (task.step === "verify" && needsJudge(task, state.repo)) return REVIEWERS;
   if (UNSTAFFED_POOLS.includes(task.step)) return task.step;
   if (task.assignee === undefined) return teamPool(parentOf(state, task)?.assignee);
   // A manager does no work itself. What it is handed goes to the first of its engineers to be free.

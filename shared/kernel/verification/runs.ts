@@ -8,6 +8,11 @@ export function requiredCommands({ obligations }: Task): string[] {
   return obligations.flatMap((one) => (one.kind === "command" ? one.command : []));
 }
 
+/** Where a repository has no tests, the judge stands in for them. */
+export function needsJudge(task: Task, repo: RepoView): boolean {
+  return obliges(task, "review") || (obliges(task, "tests") && repo.judgeOnly);
+}
+
 /** Whether setup, the tests and the task's own commands are green. One that is missing is not. */
 export function testsPassed(runs: CommandRun[], task: Task, repo: RepoView): boolean {
   const tests = obliges(task, "tests") && !repo.judgeOnly ? 1 : 0;

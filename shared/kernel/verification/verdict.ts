@@ -1,6 +1,5 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Scenario } from "../../protocol/brief.ts";
-import { obliges } from "../../protocol/done.ts";
 import type { JudgeResult } from "../../protocol/results.ts";
 import { isGreen, type OutcomeOf } from "../../protocol/runner.ts";
 import type { Verdict } from "../../protocol/task.ts";
@@ -13,7 +12,7 @@ import type { Decision } from "../work/decision.ts";
 import type { GoalState } from "../work/goal-state.ts";
 import { faultyScenario } from "../work/holds.ts";
 import { hold } from "../work/transitions.ts";
-import { describeRedRun, testsPassed } from "./runs.ts";
+import { describeRedRun, needsJudge, testsPassed } from "./runs.ts";
 import { hiddenTexts, type Strip, stripQuotations } from "./secrecy.ts";
 
 const MAX_SUMMARY_CHARACTERS = 1000;
@@ -71,7 +70,7 @@ function missingStep(
     ({ id, check }) => check !== undefined && !checks.some(({ name }) => name === id),
   );
   if (skipped !== undefined) return `the check ${skipped.id}`;
-  return result === undefined && obliges(task, "review") ? "the judge" : undefined;
+  return result === undefined && needsJudge(task, state.repo) ? "the judge" : undefined;
 }
 
 function withoutSecrets(result: JudgeResult, strip: Strip): JudgeResult {

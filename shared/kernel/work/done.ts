@@ -18,6 +18,8 @@ import type { GoalDraft } from "./goal-draft.ts";
 import { noSuchTask } from "./goal-state.ts";
 import { advance, isFinal, isPastReturn } from "./transitions.ts";
 
+export const NEEDS_AN_OBLIGATION = "A definition of done needs at least one obligation";
+
 export async function readDone(ports: Ports, id: string): Promise<DoneView | Refusal> {
   const reader = new Reader(ports.store);
   const task = await reader.get(Tasks, id);
@@ -59,9 +61,15 @@ export function revisionProblem(
   if (stray !== undefined) return `${id} has no obligation "${describeObligation(stray)}"`;
   const widest = unite(obligations, add);
   if (widest.length > MAX_OBLIGATIONS) return `A task has at most ${MAX_OBLIGATIONS} obligations`;
-  return subtract(widest, remove).length === 0
-    ? "A definition of done needs at least one obligation"
-    : undefined;
+  if (approversOf(remove)?.length === 0)
+    return "Those approvals are different people's to give up. Remove them one at a time";
+  return subtract(widest, remove).length === 0 ? NEEDS_AN_OBLIGATION : undefined;
+}
+
+/** Only someone who could give each of these approvals may give them up. */
+function approversOf(remove: Obligation[]): string[] | undefined {
+  const lists = remove.flatMap((one) => (one.kind === "approval" && one.by ? [one.by] : []));
+  return lists[0]?.filter((name) => lists.every((list) => list.includes(name)));
 }
 
 /** What is added applies at once. What is removed stays in force, until a person approves. */
@@ -81,16 +89,13 @@ export async function applyRevision(
     const asked = (task.asked ?? 0) + 1;
     task = { ...task, asked, loosening: approvalId(task.id, asked) };
     const detail = `${by} asks that ${task.id} (${task.label}) no longer need: ${listOf(remove)}.`;
-    // Whoever could stop the result is the one to give that up.
-    const named = remove.flatMap((one) => (one.kind === "approval" && one.by) || []);
-    const approvers = named.length > 0 ? named : undefined;
     requestApproval(draft, task, {
       id: approvalId(task.id, asked),
       kind: "dod",
       requester: by,
       detail,
       remove,
-      approvers,
+      approvers: approversOf(remove),
     });
   }
   await moveTask(draft, task);

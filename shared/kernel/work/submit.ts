@@ -22,6 +22,7 @@ import { castingOf } from "../workforce/casting.ts";
 import { chooseAssignee } from "../workforce/chart.ts";
 import { termsFor } from "./assign.ts";
 import { settle } from "./change-goal.ts";
+import { NEEDS_AN_OBLIGATION } from "./done.ts";
 import { GoalDraft } from "./goal-draft.ts";
 import { toGoalState } from "./goal-state.ts";
 import { follow } from "./predecessors.ts";
@@ -92,8 +93,7 @@ export async function recordGoal(command: Command, given: NewGoal): Promise<Refu
   const org = await loadOrg(command);
   const assignee = chooseAssignee(org, submission.assignee);
   if (isRefusal(assignee)) return assignee;
-  if (submission.done?.length === 0)
-    return refuse("invalid", "A definition of done needs at least one obligation.");
+  if (submission.done?.length === 0) return refuse("invalid", `${NEEDS_AN_OBLIGATION}.`);
 
   const goal: Goal = {
     id,
