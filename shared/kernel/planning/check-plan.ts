@@ -26,7 +26,8 @@ export function planProblems(
     return [`it has ${tasks.length} tasks, and the limit is ${context.maxTasks}`];
   }
   const labels = tasks.map(({ label }) => label);
-  const repeated = new Set(labels.filter((label, at) => labels.indexOf(label) !== at));
+  const given = [...labels, ...context.reopened];
+  const repeated = new Set(given.filter((label, at) => given.indexOf(label) !== at));
   const cycle = findCycle(tasks);
   return [
     ...[...repeated].map((label) => `the label "${label}" is used more than once`),

@@ -133,8 +133,9 @@ function delegate(
   if (problems.length > 0) return reject(manager, `The plan was refused: ${problems.join("; ")}.`);
 
   const latestFrom = delegation.children + 1;
+  // The latest task with a label is the one that it names.
   const ids = new Map([
-    ...reopened.map(({ label, id }) => [label, id] as const),
+    ...childrenOf(state, manager).map(({ label, id }) => [label, id] as const),
     ...tasks.map(({ label }, at) => [label, childId(manager.id, latestFrom + at)] as const),
   ]);
   const children = tasks.map((task, at) =>
@@ -157,7 +158,7 @@ function delegate(
     children: [...reopened, ...children],
     event: {
       type: "plan.accepted",
-      message: `${counts.join(", ")}: ${[...ids.keys()].join(", ")}`,
+      message: `${counts.join(", ")}: ${[...reopened, ...children].map(({ label }) => label).join(", ")}`,
     },
   };
 }
@@ -182,7 +183,6 @@ function toChild(
     intent: { text: planned.intent },
     criteria: planned.criteria,
     paths: planned.paths ?? [],
-    // A label from an earlier round is of a task that is done, so there is nothing to wait for.
     dependsOn: [...new Set(planned.dependsOn)].flatMap((label) => ids.get(label) ?? []),
     priority: planned.priority ?? manager.priority,
     submittedAt: manager.submittedAt,

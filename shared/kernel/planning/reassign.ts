@@ -43,11 +43,9 @@ function reopenChild(
   // Only a person may undo what a person decided.
   if (child.status === "cancelled" && child.cancelledBy === undefined)
     return `it was ${child.reason}`;
-  const lost = child.dependsOn
-    .map((id) => taskOf(state, id))
-    .find(
-      (one) => endedBadly(one) && !one.cancelledBy && !all.some(({ label }) => label === one.label),
-    );
+  const lost = causesOf(state, child).find(
+    (one) => !all.some(({ label }) => childLabelled(state, manager, label) === one),
+  );
   if (lost !== undefined) return `it depends on "${lost.label}", which must be reassigned too`;
   const revision = revisionFor(child, wish);
   const problem = typeof revision === "string" ? revision : revisionProblem(child, revision);
@@ -60,6 +58,15 @@ function reopenChild(
   if (typeof moved === "string") return moved;
   const opened = reopenAfresh(moved, state);
   return wish.note ? addNote(opened, `From ${manager.assignee}: ${wish.note}`) : opened;
+}
+
+/** The dependencies, near or far, that must open again before it can. The rules reopen the rest. */
+function causesOf(state: GoalState, task: Task): Task[] {
+  const lostBy = ({ dependsOn }: Task): Task[] =>
+    dependsOn.map((id) => taskOf(state, id)).filter(endedBadly);
+  const lost = new Set(lostBy(task));
+  for (const one of lost) for (const next of lostBy(one)) lost.add(next);
+  return [...lost].filter(({ cancelledBy }) => cancelledBy === undefined);
 }
 
 /** How the definition of done that a manager wants differs from the one in force. */

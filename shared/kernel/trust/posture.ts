@@ -1,6 +1,6 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import { narrowest, type Trust } from "../../protocol/trust.ts";
-import { ancestorsOf, childrenOf, type GoalState, rootOf, taskOf } from "../work/goal-state.ts";
+import { ancestorsOf, type GoalState, rootOf, subtreeOf, taskOf } from "../work/goal-state.ts";
 import { advance, end, isPastReturn } from "../work/transitions.ts";
 
 /** The narrowest of a task's own posture and those of the tasks above it. */
@@ -23,8 +23,8 @@ function sourcesOf(state: GoalState, task: Task): Task[] {
   const dependencies = [task, ...ancestorsOf(state, task)].flatMap(({ dependsOn }) => dependsOn);
   const landed = [...state.tasks.values()].filter((one) => one.landed !== undefined);
   return [
-    ...dependencies.map((id) => taskOf(state, id)),
-    ...childrenOf(state, task),
+    ...dependencies.flatMap((id) => subtreeOf(state, taskOf(state, id))),
+    ...subtreeOf(state, task),
     ...(task.status === "done" ? [] : landed),
   ];
 }

@@ -54,6 +54,11 @@ function observe(draft: GoalDraft, other: GoalState, id: string): Predecessor {
     draft.emit("trust.changed", root, `it is low, since it reads the output of ${id}`);
   }
   const isInGit = other.goal.repo === draft.goal.repo && trust !== "read_only";
-  const commit = task.landed ?? (task.delegation && task.change?.commit);
+  // A document lands nothing, but those who follow it follow all that it was written on.
+  const builtOn = other.goal.submittedBase !== undefined || task.dependsOn.length > 0;
+  const commit =
+    task.landed ??
+    (task.delegation && task.change?.commit) ??
+    (builtOn ? task.change?.base : undefined);
   return { id, status: "done", commit: isInGit ? commit : undefined };
 }
