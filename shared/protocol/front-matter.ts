@@ -1,4 +1,4 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, stringify } from "yaml";
+import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 
 /** What is wrong with a file, and where. */
@@ -80,7 +80,17 @@ function withoutNulls(fields: unknown): Record<string, unknown> {
 /** Keys are sorted and no line is folded, so that an edit changes only its own lines. */
 export function writeMarkdown(fields: object, body = ""): string {
   const plain = withoutNulls(fields);
-  const matter =
-    Object.keys(plain).length === 0 ? "" : stringify(plain, { sortMapEntries: true, lineWidth: 0 });
+  const matter = Object.keys(plain).length === 0 ? "" : toYaml(plain);
   return `---\n${matter}---\n${body && `\n${body}\n`}`;
+}
+
+/** A bare no-break space is read as a pasted plain one, so one that is meant is escaped. */
+function toYaml(fields: object): string {
+  const document = new Document(fields, { sortMapEntries: true });
+  visit(document, {
+    Scalar(_, node) {
+      if (String(node.value).includes("\u00A0")) node.type = "QUOTE_DOUBLE";
+    },
+  });
+  return document.toString({ lineWidth: 0 }).replaceAll("\u00A0", "\\_");
 }

@@ -29,7 +29,11 @@ export function withParts(org: Org, parts: Part[]): Org {
 }
 
 /** Checks the files against each other and against what the org keeps. Throws a `FileProblem`. */
-export function checkSources(sources: Source[], after: Org, now: number): void {
+export function checkSources(sources: Source[], before: Org, now: number): void {
+  const after = withParts(
+    before,
+    sources.map(({ part }) => part),
+  );
   const seen = new Map<string, string>();
   for (const { file, part } of sources) {
     // Many disks take two names for one if they differ only in case.
@@ -38,9 +42,24 @@ export function checkSources(sources: Source[], after: Org, now: number): void {
     if (twin !== undefined)
       throw file.problem(["name"], `it defines the same ${part.kind} as ${twin}`);
     seen.set(path, file.path);
+  }
+  for (const { file, part } of sources) {
     const problem = problemWith(part, after, now);
     if (problem !== undefined) throw file.problem(problem.key.split("."), problem.message);
   }
+  for (const { file, part } of sources) {
+    const message = part.kind === "employee" && problemOfMoved(part.employee.name, before, after);
+    if (message) throw file.problem(["reportsTo"], message);
+  }
+}
+
+/** The reports of someone who is terminated get a new place, though they may have no file. */
+function problemOfMoved(manager: string, before: Org, after: Org): string | undefined {
+  if (employeeNamed(after, manager) !== undefined) return undefined;
+  return after.employees
+    .filter(({ name }) => employeeNamed(before, name)?.reportsTo === manager)
+    .map((one) => placeProblem(after, one))
+    .find(Boolean);
 }
 
 function problemWith(part: Part, org: Org, now: number): Problem {
@@ -54,8 +73,16 @@ function problemWith(part: Part, org: Org, now: number): Problem {
           }
         : undefined;
     }
-    case "role":
-      return roleProblem(part.role, now);
+    case "role": {
+      const { name } = part.role;
+      const twin = org.roles.find(
+        (one) => one.name !== name && one.name.toLowerCase() === name.toLowerCase(),
+      );
+      return (
+        roleProblem(part.role, now) ??
+        (twin && { key: "name", message: `There is already a role called ${twin.name}.` })
+      );
+    }
     case "employee": {
       const employee = employeeNamed(org, part.employee.name);
       const place = employee ?? { ...part.employee, reportsTo: undefined };

@@ -58,8 +58,8 @@ export async function importOrg(
 
 async function plan(reader: Reader, org: Org, sources: Source[], now: number): Promise<Change[]> {
   const given = sources.map(({ part }) => part);
+  checkSources(sources, org, now);
   const after = withParts(org, given);
-  checkSources(sources, after, now);
   const current = new Map((await partsOf(reader, org)).map(writePart));
   const wanted = [...given.filter(({ kind }) => kind !== "employee"), ...employeeParts(after)];
   const declared = declaredRoutines(after, given).filter((part) => {
