@@ -2,8 +2,11 @@ import type { z } from "zod";
 import { explainInvalid, parseJson } from "../protocol/validation.ts";
 import type { Item } from "./store.ts";
 
-/** Raise this when an older release would misread a row, and upgrade older rows in `decode`. */
-export const FORMAT = 1;
+/**
+ * Raise this when an older release would misread a row, and upgrade older rows in `decode`. Format 2
+ * only adds fields, but a reader of format 1 would drop them, and so pass a gate or a cap.
+ */
+export const FORMAT = 2;
 
 export function decode<Row>(schema: z.ZodType<Row>, item: Item): Row {
   if (item.format > FORMAT) {

@@ -42,9 +42,9 @@ it("refuses a ledger of a newer format, and says what to do", async () => {
     op: "put",
     key,
     expected: item.version,
-    item: { ...item, format: 2 },
+    item: { ...item, format: 3 },
     indexes: {},
   };
   await org.ports.store.commit([newer]);
-  await expect(org.submit()).rejects.toThrow(/newer Downbeat \(format 2.*Upgrade/);
+  await expect(org.submit()).rejects.toThrow(/newer Downbeat \(format 3.*Upgrade/);
 });
