@@ -39,5 +39,7 @@ export async function readDocument(
       unread.push(`${path} (a document has at most 200,000 characters)`);
     else document = longer;
   }
+  if (unread.length === 0 && document.trim() === "")
+    unread.push("all that changed (none has any text, so there is no document)");
   return { document, unread: unread.slice(0, 20) };
 }

@@ -103,7 +103,7 @@ async function push(
     return { outcome: { kind: moved ? "faulted" : "refused", reason: refusal } };
   }
   log.note(`landed ${commit}`);
-  await remote.deleteRefs(job.spentRefs).catch((error: unknown) => {
+  await remote.deleteRefs(job.spentRefs, ...job.alsoSpent).catch((error: unknown) => {
     log.note(`spent refs were not deleted: ${describeError(error)}`);
   });
   const diff = await mirror.diff(assignment.goalBase, commit, MAX_DIFF_BYTES);

@@ -117,8 +117,9 @@ function describeMail({ from, byAgent, kind, task, text }: Letter): string {
   return `### ${kind} from ${from}, ${byAgent ? "an agent" : "a person"}${about}\n${quoted("mail")(text)}`;
 }
 
-function describeChild({ label, status, attempts, intent, summary }: ChildOutcome): string {
-  const heading = `### ${label}: ${status} (attempts: ${attempts})`;
+function describeChild(child: ChildOutcome): string {
+  const { label, status, assignee, attempts, intent, summary } = child;
+  const heading = `### ${label}: ${status} (with ${assignee ?? "nobody"}; attempts: ${attempts})`;
   return [heading, quoted("task")(intent), quoted("outcome")(summary)].join("\n");
 }
 

@@ -12,7 +12,7 @@ export interface Remote {
   refs(...patterns: string[]): Promise<Map<string, string>>;
   /** Never forced, and all refs or none. Returns the remote's reason if it refuses. */
   tryPush(commit: string, refs: string[]): Promise<string | undefined>;
-  deleteRefs(pattern: string): Promise<void>;
+  deleteRefs(...patterns: string[]): Promise<void>;
 }
 
 export async function pushOrThrow(remote: Remote, commit: string, ref: string): Promise<void> {
@@ -84,8 +84,8 @@ export class GitRemote implements Remote {
     return [...rejections.map(([, ref, why]) => `${ref} ${why}`), ...remarks].join("\n");
   }
 
-  async deleteRefs(pattern: string): Promise<void> {
-    const refs = [...(await this.refs(pattern)).keys()];
+  async deleteRefs(...patterns: string[]): Promise<void> {
+    const refs = [...(await this.refs(...patterns)).keys()];
     if (refs.length > 0)
       await this.mirror.git(
         ["push", "--quiet", "--delete", "--", this.url, ...refs],

@@ -68,8 +68,8 @@ export class Shelf implements Remote {
     return undefined;
   }
 
-  async deleteRefs(pattern: string): Promise<void> {
-    if (this.assignment.trust !== "read_only") await this.repository.deleteRefs(pattern);
+  async deleteRefs(...patterns: string[]): Promise<void> {
+    if (this.assignment.trust !== "read_only") await this.repository.deleteRefs(...patterns);
   }
 
   private async find(name: string): Promise<Shelved | undefined> {

@@ -77,6 +77,8 @@ const Job = z.discriminatedUnion("kind", [
     publish: z.string().optional().describe("A branch's ref, to be pushed too"),
     recorded: Commit.optional().describe("A commit that an earlier beat was about to push"),
     spentRefs: z.string().describe("A pattern for the refs to delete once it has landed"),
+    /** With a goal: those of its tasks that were done without a landing. */
+    alsoSpent: z.array(z.string()).default([]),
   }),
 ]);
 export type Job = z.infer<typeof Job>;

@@ -58,7 +58,8 @@ async function loadSteadyGoal(
 export async function viewTask(blobs: Blobs, picture: GoalPicture, task: Task): Promise<TaskView> {
   const { goal } = picture;
   const inGit = task.diff !== undefined && trustOf(picture, task) !== "read_only";
-  const kept = inGit && task.landed === undefined ? task.workBeats[0] : undefined;
+  const isStored = task.status === "done" && task.outcome !== undefined;
+  const kept = inGit && task.landed === undefined && !isStored ? task.workBeats[0] : undefined;
   return {
     ...summarise(picture, task),
     intent: await wholeText(blobs, task.intent),

@@ -124,7 +124,8 @@ async function jobFor(subject: Subject): Promise<Job> {
   }
 }
 
-async function landJob({ state: { goal, command }, task, trust }: Subject): Promise<Job> {
+async function landJob({ state, task, trust }: Subject): Promise<Job> {
+  const { goal, command } = state;
   const { blobs } = command.ports;
   const { commit } = changeOf(task);
   const summary = task.summary ? await wholeText(blobs, task.summary) : "";
@@ -140,7 +141,15 @@ async function landJob({ state: { goal, command }, task, trust }: Subject): Prom
     publish: pushes && task.parent === undefined ? branch : undefined,
     recorded: task.landing?.commit,
     spentRefs: beatRefsOf(goal, task.id),
+    alsoSpent: task.parent === undefined ? refsWithoutLanding(state) : [],
   };
+}
+
+/** A document is stored by now, and the merge that a goal started from is in its branch. */
+function refsWithoutLanding({ goal, tasks }: GoalState): string[] {
+  const isSpent = ({ step, status, outcome }: Task): boolean =>
+    step === "baseline" ? goal.submittedBase !== undefined : status === "done" && !!outcome;
+  return [...tasks.values()].filter(isSpent).map(({ id }) => beatRefsOf(goal, id));
 }
 
 function changeOf({ id, change }: Task): { base: string; commit: string } {
