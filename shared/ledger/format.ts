@@ -3,8 +3,8 @@ import { explainInvalid, parseJson } from "../protocol/validation.ts";
 import type { Item } from "./store.ts";
 
 /**
- * Raise this when an older release would misread a row, and upgrade older rows in `decode`. Format 2
- * only adds fields, but a reader of format 1 would drop them, and so pass a gate or a cap.
+ * Raise this when an older release would misread a row, and upgrade older rows in `decode`.
+ * Format 2 only adds fields, but a reader of format 1 would drop them, and so pass a gate.
  */
 export const FORMAT = 2;
 

@@ -80,7 +80,7 @@ describe("an agent's mail", () => {
     expect((await org.task(goal)).status).toBe("held");
   });
 
-  it("goes by default to its manager, instructs only reports, and never reaches a judge", async () => {
+  it("goes to its manager by default, instructs only reports, and reaches no judge", async () => {
     const org = await testOrg();
     const goal = await org.plan([planned("a")]);
     const mail = [

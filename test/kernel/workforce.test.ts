@@ -95,7 +95,7 @@ it("lets a paused employee finish a beat, holds the next, and delays nobody else
 });
 
 describe("termination", () => {
-  it("fences the beat, and a colleague goes on from its progress at no attempt's cost", async () => {
+  it("fences the beat, and a colleague goes on from it, in the same attempt", async () => {
     const org = await testOrg();
     await org.hire("eve", "engineer");
     const goal = await org.single();
@@ -190,7 +190,7 @@ describe("a role of the team's own", () => {
     ]);
   });
 
-  it("that turns from building to reviewing judges neither its own work, nor on agents' mail", async () => {
+  it("that turns to reviewing judges neither its own work, nor on agents' mail", async () => {
     const org = await testOrg();
     await org.call("defineRole", "", { name: "fixer" });
     await org.hire("fay", "fixer");

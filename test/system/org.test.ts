@@ -110,7 +110,7 @@ describe.each(Object.keys(STORES))("with the ledger on %s", (store) => {
   }, 400_000);
 });
 
-it("starts a goal from the merged work of those that it follows, with their documents", async () => {
+it("starts a goal from the work and the documents of those that it follows", async () => {
   const { project, api, task, finish } = await openOrg("SQLite", {
     work: { goal: `sh -c "$(node -p 'require(process.env.DOWNBEAT_BRIEF).goal.intent')"` },
   });

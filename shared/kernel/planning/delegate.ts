@@ -141,6 +141,7 @@ function delegate(
   const children = tasks.map((task, at) =>
     toChild(state, manager, task, childId(manager.id, latestFrom + at), ids),
   );
+  const labels = [...reopened, ...children].map(({ label }) => label);
   const counts = [plural(tasks.length, "task")];
   if (reopened.length > 0) counts.push(`${reopened.length} reassigned`);
   if (manager.step === "plan") counts.push(plural(scenarios.length, "hidden scenario"));
@@ -158,7 +159,7 @@ function delegate(
     children: [...reopened, ...children],
     event: {
       type: "plan.accepted",
-      message: `${counts.join(", ")}: ${[...reopened, ...children].map(({ label }) => label).join(", ")}`,
+      message: `${counts.join(", ")}: ${labels.join(", ")}`,
     },
   };
 }

@@ -1,6 +1,7 @@
+import { isWithin } from "../../ledger/ids.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { narrowest, type Trust } from "../../protocol/trust.ts";
-import { ancestorsOf, type GoalState, rootOf, subtreeOf, taskOf } from "../work/goal-state.ts";
+import { ancestorsOf, type GoalState, rootOf } from "../work/goal-state.ts";
 import { advance, end, isPastReturn } from "../work/transitions.ts";
 
 /** The narrowest of a task's own posture and those of the tasks above it. */
@@ -14,19 +15,16 @@ export function trustOf(state: GoalState, task: Task): Trust {
   if (inherited !== "standard") return inherited;
   const isSuspect = (source: Task): boolean =>
     source.epoch > 0 && inheritedTrust(state, source) !== "standard";
-  return sourcesOf(state, task).some(isSuspect) ? "low" : "standard";
+  const suspects = [...state.tasks.values()].filter(isSuspect);
+  return suspects.some((source) => reads(state, task, source)) ? "low" : "standard";
 }
 
-/** Those whose output can be in its brief or its checkout. */
-function sourcesOf(state: GoalState, task: Task): Task[] {
-  if (task.step === "baseline") return [];
+/** Whether the output of `source` can be in its brief or its checkout. */
+function reads(state: GoalState, task: Task, source: Task): boolean {
+  if (task.step === "baseline") return false;
+  if (source.landed !== undefined && task.status !== "done") return true;
   const dependencies = [task, ...ancestorsOf(state, task)].flatMap(({ dependsOn }) => dependsOn);
-  const landed = [...state.tasks.values()].filter((one) => one.landed !== undefined);
-  return [
-    ...dependencies.flatMap((id) => subtreeOf(state, taskOf(state, id))),
-    ...subtreeOf(state, task),
-    ...(task.status === "done" ? [] : landed),
-  ];
+  return [task.id, ...dependencies].some((id) => isWithin(source.id, id));
 }
 
 /**
