@@ -74,3 +74,18 @@ it.each([
   await expect(add(org, "Text", scope, owner)).rejects.toThrow(`no owner in the ${scope} scope`);
   expect(await org.list("listMemory")).toEqual([]);
 });
+
+it("keeps a person's record in a brief after many beats, and says which work came to nothing", async () => {
+  const org = await testOrg();
+  await add(org, "We release on Fridays.", "project", "repo");
+  for (let at = 0; at < 21; at++) {
+    await org.wait(1);
+    const goal = await org.single({ intent: `Mend the parser, try ${at}` });
+    await (await org.claim("work")).worked();
+    await org.call("cancel", goal);
+  }
+  await org.single({ intent: "Mend the parser" });
+  const [person, ...beats] = recalled(await org.claim("work"));
+  expect(person).toBe("We release on Fridays.");
+  expect(beats).toEqual(Array(7).fill(expect.stringContaining("ended as cancelled")));
+});

@@ -22,6 +22,12 @@ describe("a plan", () => {
     ["an unknown assignee", [planned("a", { assignee: "nobody" })], [], '"nobody", who is not'],
     ["a reviewer as assignee", [planned("a", { assignee: "critic" })], [], '"critic", who is not'],
     ["a scenario of no task", [planned("a")], [scenario({ task: "z" })], 'unknown task "z"'],
+    [
+      "a label that quotes a check",
+      [planned("a"), planned("grep -q 4711 out")],
+      [scenario({ check: "grep -q 4711 out" })],
+      "the label of task 2 quotes",
+    ],
     ["31 tasks", Array.from({ length: 31 }, (_, at) => planned(`t${at}`)), [], "the limit is 30"],
     ["huge criteria", [planned("a", { criteria: ["x".repeat(20_000)] })], [], "over 16 KB"],
   ])("with %s goes back to the planner, with the reason", async (_, tasks, scenarios, reason) => {

@@ -37,7 +37,11 @@ it("tells in a dry run what an import would change, and changes nothing", async 
   const changes = await imported(org, files, true);
   expect(await exported(org)).toEqual(before);
   expect(changes).toEqual(
-    expect.arrayContaining(["add employees/sam.md", "change employees/dev.md", "change org.md"]),
+    expect.arrayContaining([
+      "add employees/sam.md",
+      "change employees/dev.md",
+      expect.stringMatching(/^change org\.md/),
+    ]),
   );
   expect(await imported(org, files)).toEqual(changes);
 });
@@ -105,4 +109,11 @@ describe("one bad file changes nothing, and is named with its line:", () => {
     expect(message).toContain(cause);
     expect(await exported(org)).toEqual(before);
   });
+});
+
+it("names the settings that a partial org.md would take away", async () => {
+  const org = await testOrg({ oversight: { gates: ["plan"] } });
+  expect(await imported(org, { "org.md": file("concurrency: 2") }, true)).toEqual([
+    "change org.md (concurrency, oversight.gates)",
+  ]);
 });

@@ -27,6 +27,12 @@ export function afterPlan(
   plan: PlanResult,
   hidden: { blob: string; strip: Strip },
 ): Decision {
+  // A label is a key, so it cannot be cut as the other texts are.
+  const telling = plan.tasks.findIndex(({ label }) => hidden.strip(label) !== label);
+  if (telling !== -1) {
+    const problem = `the label of task ${telling + 1} quotes a hidden scenario`;
+    return reject(manager, `The plan was refused: ${problem}.`);
+  }
   const tasks = plan.tasks.map((task) => ({
     ...task,
     intent: hidden.strip(task.intent),

@@ -10,6 +10,7 @@ import { accountOf, findAccount } from "../budgets/accounts.ts";
 import { putCap } from "../budgets/caps.ts";
 import { announce } from "../org/announce.ts";
 import { employeeNamed, loadOrg, type Org, roleNamed } from "../org/org.ts";
+import { changedKeys } from "../org/settings.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { putRevision } from "../routines/store.ts";
@@ -72,8 +73,15 @@ async function plan(reader: Reader, org: Org, sources: Source[], now: number): P
       const [path, text] = writePart(part);
       const isSame =
         part.kind === "employee" ? isAsStored(org, part.employee) : current.get(path) === text;
-      return isSame ? [] : { part, line: `${current.has(path) ? "change" : "add"} ${path}` };
+      const line = `${current.has(path) ? "change" : "add"} ${path}`;
+      return isSame ? [] : { part, line: line + settingsChanged(org, part) };
     });
+}
+
+/** The file replaces all settings, and a dry run should show what would go with that. */
+function settingsChanged({ charter }: Org, part: Part): string {
+  if (part.kind !== "config") return "";
+  return ` (${changedKeys(charter?.settings ?? {}, part.settings).join(", ")})`;
 }
 
 /** Everyone, since a termination moves others too. Managers come before their reports. */
