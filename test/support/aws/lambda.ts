@@ -41,6 +41,8 @@ export class FakeLambda {
   async invoke(event, onPart) {
     if (JSON.stringify(event).length > MAX_PAYLOAD_BYTES)
       return { error: "The payload is over 6 MB" };
+    // One that died while it was frozen would never answer, nor exit again.
+    this.idle = this.idle.filter(({ connected }) => connected);
     const child = this.idle.pop() ?? this.coldStart();
     child.kill("SIGCONT");
     const timer = setTimeout(() => child.kill("SIGKILL"), this.resource.Timeout * 1000);
