@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isFinal } from "../shared/kernel/work/transitions.ts";
 import { type Client, patiently } from "../shared/protocol/client.ts";
 import type { Event } from "../shared/protocol/events.ts";
 import type { TaskView } from "../shared/protocol/task.ts";
@@ -101,10 +102,6 @@ export async function followOrg(
 
 export function isAtRest(task: TaskView): boolean {
   return !task.moving && (isFinal(task) || task.status === "held");
-}
-
-function isFinal({ status }: TaskView): boolean {
-  return status === "done" || status === "failed" || status === "cancelled";
 }
 
 async function pause({ local }: Connection, signal: AbortSignal, factor = 1): Promise<void> {

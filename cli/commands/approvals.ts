@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Ruling } from "../../shared/protocol/approvals.ts";
 import { readAll } from "../../shared/protocol/client.ts";
 import { parseId } from "../arguments.ts";
-import { withOrg } from "../connection.ts";
+import { answer, withOrg } from "../connection.ts";
 import { renderApproval } from "../render/approval.ts";
 import { paragraphs } from "../render/table.ts";
 import type { Act, Session } from "../session.ts";
@@ -25,14 +25,12 @@ export function defineApprovals(program: Command, act: Act): void {
     .action(act(deny));
 }
 
-async function list(session: Session, { all }: { all?: boolean }): Promise<undefined> {
+function list(session: Session, { all }: { all?: boolean }): Promise<undefined> {
   const status = all ? "all" : "pending";
-  const approvals = await withOrg(session, ({ api }) =>
-    readAll((cursor) => api.listApprovals({ query: { cursor, status } })),
-  );
-  session.output.result(
-    approvals,
-    (colors) =>
+  return answer(
+    session,
+    (api) => readAll((cursor) => api.listApprovals({ query: { cursor, status } })),
+    (approvals, colors) =>
       paragraphs(...approvals.map((one) => renderApproval(one, colors))) ||
       "Nothing waits for a decision.",
   );

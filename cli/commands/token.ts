@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { readAll } from "../../shared/protocol/client.ts";
 import { Scope } from "../../shared/protocol/org.ts";
 import { parseId } from "../arguments.ts";
-import { withOrg } from "../connection.ts";
+import { answer, withOrg } from "../connection.ts";
 import { oneLine } from "../output.ts";
 import { table } from "../render/table.ts";
 import type { Act, Session } from "../session.ts";
@@ -49,7 +49,10 @@ async function list(session: Session): Promise<undefined> {
   session.output.result(tokens, () => table(rows) || "There are no tokens.");
 }
 
-async function revoke(session: Session, id: string): Promise<undefined> {
-  const revoked = await withOrg(session, ({ api }) => api.revokeToken({ params: { id } }));
-  session.output.result(revoked, () => `Revoked ${id}, the token of ${oneLine(revoked.name)}.`);
+function revoke(session: Session, id: string): Promise<undefined> {
+  return answer(
+    session,
+    (api) => api.revokeToken({ params: { id } }),
+    ({ name }) => `Revoked ${id}, the token of ${oneLine(name)}.`,
+  );
 }

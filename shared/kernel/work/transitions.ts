@@ -44,7 +44,7 @@ export function newTask(fields: NewTask): Task {
   };
 }
 
-export function isFinal({ status }: Task): boolean {
+export function isFinal({ status }: Pick<Task, "status">): boolean {
   return status === "done" || endedBadly({ status });
 }
 
