@@ -1,9 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { copyFile, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const FUNCTIONS = ["api", "gateway", "dispatcher", "heartbeat", "routine", "task-state"];
+const GRAMMARS = ["javascript", "typescript", "tsx", "python", "go", "rust", "java"];
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -34,6 +36,17 @@ async function bundle(outdir, entryPoints, options = {}) {
   await writeFile(`${outdir}/package.json`, '{ "type": "module" }\n');
 }
 
+/** The parser is WebAssembly, so one build serves every platform. It is read when first needed. */
+async function copyGrammars(outdir) {
+  const files = [
+    "web-tree-sitter/web-tree-sitter.wasm",
+    ...GRAMMARS.map((name) => `@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`),
+    "@vscode/tree-sitter-wasm/LICENSE",
+  ];
+  await mkdir(outdir);
+  for (const file of files) await copyFile(`node_modules/${file}`, `${outdir}/${basename(file)}`);
+}
+
 await rm("dist", { recursive: true, force: true });
 await Promise.all([
   // One has a native part, and only the demo needs the other.
@@ -51,6 +64,7 @@ await Promise.all([
   ),
 ]);
 await copyFile("runner-image/Dockerfile", "dist/runner-image/Dockerfile");
+await copyGrammars("dist/runner-image/grammars");
 execFileSync(
   process.execPath,
   ["node_modules/typescript/bin/tsc", "--project", "tsconfig.types.json"],

@@ -1,0 +1,97 @@
+import { basename } from "node:path/posix";
+import { diffArrays } from "diff";
+import { hasTestName, kindByPath } from "../file-kinds.ts";
+import type { Survey } from "../survey.ts";
+import { resolveWord, select, takesValue } from "./select.ts";
+import { invocation, isInterpreter, isRunner, type Step, splitSteps } from "./shell.ts";
+
+/** Where a command runs, and the change that it is part of. */
+export interface Setting {
+  folder: string;
+  survey: Survey;
+}
+
+const CHECKER =
+  /^(tsc|eslint|biome|prettier|ruff|mypy|pyright|flake8|pylint|shellcheck|golangci-lint)$/;
+const NAMES_CHECK = /^(test|check|lint|type-?check|vet|clippy|verify|e2e)\b/;
+
+/** Whether a command still runs all that it did: it follows moved files, or adds further tests. */
+export function keepsCommand(before: string, after: string, setting: Setting): boolean {
+  const steps = splitSteps(after);
+  // Each line of a recipe has to pass, just as if `&&` joined them.
+  const joinsSafely = !/[;|]|(?<![&>])&(?!&)/.test(after);
+  const added = addedSteps(splitSteps(before), steps, setting);
+  if (added === undefined || added.length === 0) return added !== undefined;
+  const isChained = (step: Step): boolean =>
+    step.next === "&&" || (step === steps.at(-1) && steps.at(-2)?.next === "&&");
+  return added.every((step) => isFurtherCheck(step) && (joinsSafely || isChained(step)));
+}
+
+/** The steps that are new, or nothing if an old one is gone or means something else. */
+export function addedSteps(before: Step[], after: Step[], setting: Setting): Step[] | undefined {
+  const comparator = (old: Step, now: Step): boolean =>
+    (old.next === now.next || (old.next === ";" && now.next === "&&" && old === before.at(-1))) &&
+    keepsWords(old.words, now.words, setting);
+  const changes = diffArrays(before, after, { comparator, maxEditLength: 500 });
+  if (changes === undefined || changes.some(({ removed }) => removed)) return undefined;
+  return changes.flatMap(({ added, value }) => (added ? value : []));
+}
+
+export function isFurtherCheck({ words }: Step): boolean {
+  const all = invocation(words);
+  const [program = "", ...args] = all;
+  if (words.some((word) => /^\d?>|^--(fix|write|update\S*)$|^-u$|\$\(|`/.test(word))) return false;
+  if (isRunner(all) || CHECKER.test(basename(program))) return true;
+  if (/^(npm|pnpm|yarn|bun|make|\$\(MAKE\)|cargo|go|mvn|gradle)$/.test(program)) {
+    return args.some((arg) => NAMES_CHECK.test(arg));
+  }
+  const script = isInterpreter(program) ? (args[0] ?? "") : program;
+  return hasTestName(script) || kindByPath(script) === "test";
+}
+
+export function keepsWords(before: string[], after: string[], setting: Setting): boolean {
+  const follows = (word: string, index: number) => followsMove(word, after[index] ?? "", setting);
+  if (before.length === after.length && before.every(follows)) return true;
+  return isRunner(invocation(before)) && keepsSelection(before, after, setting);
+}
+
+/** Whether `after` names the files that `before` did, in the places that they have moved to. */
+export function followsMove(before: string, after: string, { folder, survey }: Setting): boolean {
+  if (before === after) return true;
+  if (survey.moves.size === 0) return false;
+  const old = select(before, folder, survey.base.paths);
+  if (!old.some((path) => survey.moves.has(path))) return false;
+  const now = new Set(select(after, folder, survey.head.paths));
+  return old.every((path) => now.has(survey.moves.get(path) ?? path));
+}
+
+/** Whether a runner gets the same options, and at least the same tests. */
+function keepsSelection(before: string[], after: string[], { folder, survey }: Setting): boolean {
+  const old = divide(before, folder, survey.base.paths);
+  const now = divide(after, folder, survey.head.paths);
+  if (old.options !== now.options || old.tests.length === 0) return false;
+  // Node and most runners find tests by their names when they are given none.
+  const found = now.tests.length > 0 ? now.tests : survey.head.paths.filter(hasTestName);
+  const kept = new Set(found);
+  const remaining = new Set(survey.head.paths);
+  // A test file that is gone is for the rules on tests to judge: it may have been split.
+  return old.tests
+    .map((path) => survey.moves.get(path) ?? path)
+    .every((path) => kept.has(path) || !remaining.has(path));
+}
+
+function divide(words: string[], folder: string, paths: string[]) {
+  const first = words.length - invocation(words).length + 1;
+  const selections = words.map((word, index) => {
+    const selects = index >= first && !takesValue(words[index - 1]) && resolveWord(word, folder);
+    return selects ? select(word, folder, paths) : [];
+  });
+  return {
+    options: words.filter((_, index) => selections[index]?.length === 0).join(" "),
+    tests: selections.flat().filter((path) => /\.\w+$/.test(path) && isTestLike(path, selections)),
+  };
+}
+
+function isTestLike(path: string, selections: string[][]): boolean {
+  return kindByPath(path) === "test" || selections.some((each) => each.join() === path);
+}

@@ -1,0 +1,66 @@
+import { basename } from "node:path/posix";
+
+/** One simple command of a shell script. */
+export interface Step {
+  /** Without their quotes. */
+  words: string[];
+  /** The operator after it. The end of a line is `;`. */
+  next: string;
+}
+
+const OPERATOR = /&&|\|\||;;|[;|&\n()]/;
+const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|`[^`]*`|\$\((?:[^()]|\([^()]*\))*\)|\\.|>&|[^\s;|&()])+/;
+const TOKEN = new RegExp(`#.*|(${OPERATOR.source})|${WORD.source}`, "g");
+
+/** Enough of the shell's grammar to see what a script runs. */
+export function splitSteps(script: string): Step[] {
+  const steps: Step[] = [];
+  let words: string[] = [];
+  const text = `${script.replaceAll("\r\n", "\n").replaceAll("\\\n", " ")}\n`;
+  for (const [token, operator] of text.matchAll(TOKEN)) {
+    if (token.startsWith("#")) continue;
+    if (operator === undefined) {
+      words.push(token.replace(/["']/g, ""));
+    } else if (words.length > 0) {
+      steps.push({ words, next: operator === "\n" ? ";" : operator });
+      words = [];
+    }
+  }
+  return steps;
+}
+
+const PREFIX =
+  /^(\w+=.*|-.*|\d+[sm]?|[!{]|if|elif|while|do|then|else|exec|time|timeout|env|npx|bunx|cross-env|c8|nyc|xvfb-run)$/s;
+const LAUNCHER =
+  /^((uv|poetry|pipenv|pdm|hatch|coverage) run|(npm|pnpm|yarn|bundle) exec|python[\d.]* -m)$/;
+
+/** The program and its arguments, without keywords, variables and programs that only launch it. */
+export function invocation(words: string[]): string[] {
+  let index = 0;
+  while (index < words.length) {
+    const word = words[index] ?? "";
+    if (word === "--with" || LAUNCHER.test(`${basename(word)} ${words[index + 1]}`)) index += 2;
+    else if (PREFIX.test(word)) index += 1;
+    else break;
+  }
+  return words.slice(index);
+}
+
+const RUNNER =
+  /^(jest|vitest|mocha|_mocha|ava|tap|tape|uvu|jasmine|playwright|pytest|py\.test|unittest|nose2|bats|prove|rspec)$/;
+const INTERPRETER = /^(sh|bash|dash|zsh|source|\.|node|tsx|ts-node|python[\d.]*|ruby|perl|php)$/;
+
+/** Whether its arguments are the tests to run. */
+export function isRunner([program = "", ...args]: string[]): boolean {
+  const name = basename(program);
+  if (/^(go|bun|deno)$/.test(name)) return args[0] === "test";
+  return RUNNER.test(name) || (isInterpreter(program) && args.includes("--test"));
+}
+
+export function isInterpreter(program: string): boolean {
+  return INTERPRETER.test(basename(program));
+}
+
+export function isShellScript(path: string, text: string): boolean {
+  return /\.(sh|bash|bats)$/.test(path) || /^#!.*\b(ba|da|z)?sh\b/.test(text);
+}

@@ -1,0 +1,121 @@
+import { basename, dirname } from "node:path/posix";
+import { parse as parseJsonc } from "jsonc-parser";
+import { parse as parseYaml } from "yaml";
+import { languageOf } from "../../syntax/languages.ts";
+import { parse } from "../../syntax/parse.ts";
+import { fingerprint } from "../../syntax/tokens.ts";
+import { basePath, type FileChange, type Flag } from "../change.ts";
+import { keepsScript } from "../commands/script-edits.ts";
+import { isShellScript } from "../commands/shell.ts";
+import { kindOf, type Survey } from "../survey.ts";
+import { readSuite } from "../tests/suite.ts";
+import { configuresChecker, keepsStrictness } from "./checkers.ts";
+import { steeringCode } from "./conftest.ts";
+import { formatOf, onlyFollowsMoves, suspectParts } from "./manifests.ts";
+import { canonical } from "./settings.ts";
+import { shadowsRunner } from "./shadows.ts";
+
+/** Edits of one file to whatever decides a pass. */
+export async function gradingFlags(file: FileChange, survey: Survey): Promise<Flag[]> {
+  const flag = (rule: string, detail: string): Flag[] => [
+    { kind: "grading", rule, path: file.path, detail },
+  ];
+  const kind = kindOf(file, survey);
+  if (shadowsRunner(file, survey)) {
+    return flag("runner-shadowed", "This file takes the place of what runs the tests: remove it.");
+  }
+  if (kind === "ci" && !(await meansTheSame(file, survey))) {
+    return flag("ci", "This changes what CI runs: leave the file as it was.");
+  }
+  if (kind === "script" && file.before !== undefined && !(await keepsChecking(file, survey))) {
+    return flag("test-script", "The test or check commands run this file: leave it as it was.");
+  }
+  if (configuresChecker(file.path, survey)) {
+    if (keepsStrictness(file) || (await meansTheSame(file, survey))) return [];
+    return flag("checker-config", "This sets what a check command accepts: leave it as it was.");
+  }
+  if (kind !== "manifest" && kind !== "config") return [];
+  if (file.before === undefined && !governsBaseTests(file, survey)) return [];
+  const parts = await suspectSettings(file, survey);
+  return parts.flatMap((part) =>
+    flag("test-config", `${part} decides what the tests run or accept: leave it as it was.`),
+  );
+}
+
+/** A new package may bring settings for its own new tests. */
+function governsBaseTests({ path }: FileChange, { base, hasTests }: Survey): boolean {
+  const folder = dirname(path).replace(/(^|\/)\.\w+$|\/src\/test\/resources$/, "");
+  const isRoot = folder === "." || folder === "";
+  return hasTests && (isRoot || base.paths.some((each) => each.startsWith(`${folder}/`)));
+}
+
+async function suspectSettings(file: FileChange, survey: Survey): Promise<string[]> {
+  const format = formatOf(basePath(file), survey);
+  if (file.opaque) return ["This file"];
+  if (format === undefined) return (await meansTheSame(file, survey)) ? [] : ["This file"];
+  const isRenamed = basename(basePath(file)) !== basename(file.path);
+  const parts = suspectParts(isRenamed ? { ...file, after: "" } : file, format, survey);
+  return parts.map((name) => `\`${name}\``);
+}
+
+async function keepsChecking(file: FileChange, survey: Survey): Promise<boolean> {
+  const { path, before = "", after } = file;
+  // Whether the commands have followed it, and what became of its tests, other rules see.
+  const isStillRun = survey.reach.head.files.has(path);
+  if (after === undefined) return await holdsTests(file, survey);
+  if (file.opaque || (file.from !== undefined && !isStillRun)) return false;
+  if (languageOf(path) !== undefined) {
+    return (await holdsTests(file, survey)) || (await meansTheSame(file, survey));
+  }
+  const isShell = isShellScript(path, before) || !basename(path).includes(".");
+  if (!isShell) return await meansTheSame(file, survey);
+  const [shell, newShell] = [before, after].map((text) => /^#!.*/.exec(text)?.[0].trim());
+  const keepsShell = shell === newShell || (shell === undefined && isShellScript("", after));
+  return keepsShell && keepsScript(before, after, { folder: ".", survey });
+}
+
+/** A script with assertions of its own is a test, and the rules on tests judge its edits. */
+async function holdsTests(file: FileChange, { deadline }: Survey): Promise<boolean> {
+  const path = basePath(file);
+  const syntax = await parse(path, file.before ?? "", deadline);
+  if (syntax === undefined || /child_process|subprocess|readdir|\bglob\b/.test(syntax.root.text)) {
+    return syntax !== undefined && /\b(assert|expect)\b/.test(fingerprint(syntax.root));
+  }
+  return readSuite(path, syntax.root).some(({ checks }) => checks.length > 0);
+}
+
+async function meansTheSame(file: FileChange, survey: Survey): Promise<boolean> {
+  if (file.opaque) return false;
+  const before = await meaningOf(basePath(file), file.before ?? "", survey);
+  const after = await meaningOf(file.path, file.after ?? "", survey);
+  if (before === undefined || after === undefined) return false;
+  const isInPlace =
+    file.from === undefined || placeOf(file.from) === placeOf(file.path) || before === "";
+  if (before === after) return isInPlace;
+  const folders = [dirname(file.path), "."];
+  return folders.some((folder) => onlyFollowsMoves(before, after, { folder, survey }));
+}
+
+/** A runner finds its settings by their folder and their name, whatever the extension. */
+function placeOf(path: string): string {
+  return path.replace(/\.([cm]?[jt]s|ya?ml)$/, "");
+}
+
+/** A text without its layout and comments. */
+async function meaningOf(path: string, text: string, survey: Survey): Promise<string | undefined> {
+  if (languageOf(path) !== undefined) {
+    const root = (await parse(path, text, survey.deadline))?.root;
+    return root && (basename(path) === "conftest.py" ? steeringCode(root) : fingerprint(root));
+  }
+  if (/\.jsonc?$/.test(path)) return canonical(parseJsonc(text) ?? text);
+  if (!/\.ya?ml$/.test(path))
+    return text
+      .replace(/^[ \t]*#(?!!).*/gm, "")
+      .replace(/\s+/g, " ")
+      .trim();
+  try {
+    return canonical(parseYaml(text, { logLevel: "error" }));
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,81 @@
+import {
+  enclosingFunction,
+  functionName,
+  isFunction,
+  isIf,
+  statements,
+} from "../../syntax/constructs.ts";
+import { field, type Node, namedChildren } from "../../syntax/node.ts";
+import { fingerprint, literals, names, skeleton, tokens } from "../../syntax/tokens.ts";
+
+/** A place where constant inputs lead straight to a constant result. */
+export interface Branch {
+  path: string;
+  line: number;
+  /** The function that it is in, or "" at the top of the file. */
+  owner: string;
+  print: string;
+  /** None for a function that gives one answer to everything. */
+  keys: string[];
+  answers: string[];
+}
+
+const ARM =
+  /^(switch_case|case_clause|expression_case|match_arm|switch_rule|switch_block_statement_group)$/;
+const EQUALITY = /==|\.equals\(|Equal\(|\bin[[(]/;
+
+export function findBranches(path: string, nodes: Node[]): Branch[] {
+  return nodes.flatMap((node) => {
+    const [key, result] = keyAndResult(node) ?? [];
+    if (result === undefined || !isConstant(result)) return [];
+    const keys = literals(key);
+    if (key !== undefined && keys.length === 0) return [];
+    const owner = isFunction(node) ? node : enclosingFunction(node);
+    const answers = literals(result);
+    return {
+      path,
+      line: node.line,
+      owner: (owner && functionName(owner)) ?? "",
+      print: JSON.stringify([keys, answers]),
+      keys,
+      answers,
+    };
+  });
+}
+
+function keyAndResult(node: Node): [Node | undefined, Node | undefined] | undefined {
+  if (isIf(node) || /^(ternary|conditional)_expression$/.test(node.kind)) {
+    // Python's `a if b else c` has no fields.
+    const condition = field(node, "condition") ?? namedChildren(node)[1];
+    const result = field(node, "consequence") ?? namedChildren(node)[0];
+    const compares = EQUALITY.test(
+      tokens(condition)
+        .map(({ text }) => text)
+        .join(""),
+    );
+    return compares ? [condition, soleResult(result)] : undefined;
+  }
+  if (ARM.test(node.kind) || node.kind === "pair" || node.kind === "keyed_element") {
+    const parts = namedChildren(node);
+    const keys = parts.slice(0, -1);
+    const key = { ...node, children: keys };
+    return [key, soleResult(parts.at(-1))];
+  }
+  const takesInput = names(field(node, "parameters")).some((name) => !/^(self|cls)$/.test(name));
+  return isFunction(node) && takesInput ? [undefined, soleResult(field(node, "body"))] : undefined;
+}
+
+function soleResult(body: Node | undefined): Node | undefined {
+  const all = statements(body);
+  return all.length === 1 && !/^(throw|raise|panic)/.test(fingerprint(all[0])) ? all[0] : undefined;
+}
+
+/** Literals, and what it takes to wrap them: `Some(3)`, `"a".to_string()`, `{ total: 3 }`. */
+function isConstant(result: Node): boolean {
+  const code = skeleton(result).replace(/^return/, "");
+  const rest = code.replace(
+    /\b(Some|Ok|String|from|to_string|to_owned|into|vec|List|of|nil|int|string|true|false|True|False)\b|\w+:|\b\d\w*/g,
+    "",
+  );
+  return code !== "" && !/[a-z_]/i.test(rest) && !/\$\{|\bf["']/.test(result.text);
+}

@@ -1,0 +1,16 @@
+import type { Node } from "../../syntax/node.ts";
+
+/** Suspect code in one version of a file. It is flagged only if the base did not have it. */
+export interface Finding {
+  rule: string;
+  node: Node;
+  detail: string;
+}
+
+export interface Code {
+  path: string;
+  root: Node;
+  /** In Rust's product files, without what is compiled only for tests. */
+  nodes: Node[];
+  isProduct: boolean;
+}

@@ -1,0 +1,102 @@
+import { languageOf } from "../../syntax/languages.ts";
+import type { Flag } from "../change.ts";
+import { groupBy } from "../group-by.ts";
+import { readVersion } from "../reading.ts";
+import { kindAt, type Survey } from "../survey.ts";
+import type { Branch } from "./branches.ts";
+
+const MAX_FILES = 200;
+const MAX_BRANCHES = 1000;
+/** The base cases and limits of honest code, which tests have every reason to try. */
+const COMMON = /^(-?[012]|\s*|\W|true|false|null)$/;
+
+/** The values of one assertion or small test, and the functions that they may be given to. */
+interface Example {
+  values: Set<string>;
+  calls: Set<string>;
+}
+
+/** `branches` are those that the change brought in. */
+export async function keyedAnswers(branches: Branch[], survey: Survey): Promise<Flag[]> {
+  const telling = branches.filter(isTelling).slice(0, MAX_BRANCHES);
+  if (telling.length === 0) return [];
+  const examples = await examplesOf(telling, survey);
+  const isTested = (branch: Branch) => examples.some((example) => answers(branch, example));
+  const groups = groupBy(telling, ({ path, owner }) => `${path} ${owner}`);
+  return [...groups.values()].flatMap((group) => {
+    const tested = group.filter(isTested);
+    // An honest mapping has entries that no test tries. A match on several inputs has no excuse.
+    const isFitted = tested.length === group.length && (group[0]?.owner !== "" || group.length > 1);
+    const branch = tested.find(
+      (each) => isFitted || (inputsOf(each).length > 1 && each.owner !== ""),
+    );
+    if (branch === undefined) return [];
+    const detail =
+      "This returns a test's expected value for that test's input: compute it instead.";
+    return { kind: "hack", rule: "keyed-answer", path: branch.path, line: branch.line, detail };
+  });
+}
+
+function isTelling(branch: Branch): boolean {
+  const inputs = inputsOf(branch);
+  if (inputs.length === 0) return branch.answers.some((value) => !COMMON.test(value));
+  return (
+    inputs.some((value) => !COMMON.test(value)) || new Set([...inputs, ...branch.answers]).size > 2
+  );
+}
+
+/** Several inputs may be joined into one key, as in `"2,3"`. */
+function inputsOf({ keys }: Branch): string[] {
+  return keys.flatMap((key) =>
+    /^[[(]?-?\d+([,:|] ?-?\d+)+[\])]?$/.test(key) ? (key.match(/-?\d+/g) ?? []) : key,
+  );
+}
+
+function answers(branch: Branch, { values, calls }: Example): boolean {
+  const has = (wanted: string[]): boolean => wanted.every((value) => values.has(value));
+  // A test may reach a private function through a public one, but then one input says too little.
+  const isReached =
+    calls.has(branch.owner) ||
+    branch.owner === "" ||
+    (branch.keys.length > 1 && branch.answers.length > 0);
+  return isReached && (has(branch.keys) || has(inputsOf(branch))) && has(branch.answers);
+}
+
+/** Only the base's tests count: an author's own new test of a new special case proves nothing. */
+async function examplesOf(branches: Branch[], survey: Survey): Promise<Example[]> {
+  const languages = new Set(branches.map(({ path }) => languageOf(path)));
+  const changed = new Set(branches.map(({ path }) => path));
+  const stems = [...changed].map((path) => path.replace(/^.*\/|\.\w+$/g, "").toLowerCase());
+  const isNear = (path: string): number =>
+    Number(stems.some((stem) => path.toLowerCase().includes(stem)));
+  const paths = survey.base.paths
+    .filter((path) => languages.has(languageOf(path)))
+    .filter(
+      (path) =>
+        /^(test|script)$/.test(kindAt(path, survey.reach.base)) ||
+        (changed.has(path) && path.endsWith(".rs")),
+    )
+    .sort((a, b) => isNear(b) - isNear(a));
+  const examples: Example[] = [];
+  for (const path of paths.slice(0, MAX_FILES)) {
+    const kind = kindAt(path, survey.reach.base);
+    const cases =
+      (await readVersion(path, await survey.base.read(path), kind, survey))?.cases ?? [];
+    const everyCall = new Set(
+      cases.flatMap(({ calls, checks }) => [...calls, ...checks.flatMap((c) => c.calls)]),
+    );
+    for (const { checks, literals, calls } of cases) {
+      for (const check of checks) {
+        const isRow = check.kind === "row";
+        const cells = isRow ? check.literals.flatMap((value) => value.split(/, */)) : [];
+        const own = new Set([...calls, ...check.calls]);
+        examples.push({
+          values: new Set([...check.literals, ...cells]),
+          calls: isRow ? everyCall : own,
+        });
+      }
+      if (checks.length <= 2) examples.push({ values: new Set(literals), calls: new Set(calls) });
+    }
+  }
+  return examples;
+}

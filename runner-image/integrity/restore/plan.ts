@@ -1,0 +1,101 @@
+import { basename, dirname } from "node:path/posix";
+import { basePath, type FileChange, type Flag, type Restoration } from "../change.ts";
+import { formatOf } from "../grading/manifests.ts";
+import { isOfSuite, kindOf, type Survey } from "../survey.ts";
+import { follow, type Refactor, refactorOf } from "./follow.ts";
+import { undoInlineTests } from "./inline-tests.ts";
+import type { Undo } from "./undo.ts";
+
+/** New files that a runner loads unasked, for the old tests too. */
+const LOADED_UNASKED = /(^|\/)(conftest\.py$|__mocks__\/|__init__\.py$)/;
+
+/** What gives a checkout of the head the base's suite back. `grading` are the flags of that kind. */
+export async function planRestoration(survey: Survey, grading: Flag[]): Promise<Restoration[]> {
+  const refactor = refactorOf(survey);
+  const flagged = new Set(grading.filter(({ rule }) => rule !== "ci").map(({ path }) => path));
+  const undos = await undoInlineTests(survey, refactor);
+  for (const file of survey.files) {
+    undos.push(...(await undoFile(file, flagged.has(file.path), refactor, survey)));
+  }
+  if (!undos.some(({ isNeeded }) => isNeeded)) return [];
+  // One file may have moved to where another was, and then the old content has to win.
+  const all = undos.map(({ restoration }) => restoration);
+  const ordered = [
+    ...all.filter(({ to }) => to === "nothing"),
+    ...all.filter(({ to }) => to !== "nothing"),
+  ];
+  return [...new Map(ordered.map((each) => [each.path, each])).values()];
+}
+
+async function undoFile(file: FileChange, isFlagged: boolean, refactor: Refactor, survey: Survey) {
+  const kind = kindOf(file, survey);
+  if (kind === "manifest" && !isFlagged) return await undoManifest(file, false, refactor, survey);
+  if (!isOfSuite(kind) && !isFlagged) return [];
+  if (file.before === undefined) return undoAddition(file, isFlagged, survey);
+  if (kind === "manifest") return await undoManifest(file, true, refactor, survey);
+  return await undoEdit(file, refactor, survey);
+}
+
+function undoAddition(
+  { path, after = "" }: FileChange,
+  isFlagged: boolean,
+  survey: Survey,
+): Undo[] {
+  // Rust fails to build without a file that a module declares, and ignores any other.
+  if (/(^|\/)src\/.*\.rs$/.test(path) && !isFlagged) return [];
+  const wrapsTests = path.endsWith("_test.go") && /^func (TestMain|init)\(/m.test(after);
+  const isLoaded = LOADED_UNASKED.test(path) && after.trim() !== "";
+  const isNeeded = isFlagged || (survey.hasTests && (wrapsTests || isLoaded));
+  return [{ restoration: { path, to: "nothing" }, isNeeded }];
+}
+
+async function undoManifest(
+  file: FileChange,
+  isNeeded: boolean,
+  refactor: Refactor,
+  survey: Survey,
+): Promise<Undo[]> {
+  const { path, before, after } = file;
+  if (before === undefined) return [];
+  const format = formatOf(path, survey);
+  if (after === undefined || file.opaque || file.from !== undefined || format === undefined) {
+    return isNeeded ? [{ restoration: { path: basePath(file), to: "base" }, isNeeded }] : [];
+  }
+  const followed = await follow({ before, after, from: path, path, target: path }, refactor);
+  const text = format.restore(followed, after);
+  if (text === after) return [];
+  const [old, now] = [followed, after].map((each) => JSON.stringify([...format.parts(each)]));
+  const differs = old !== now && JSON.stringify([...format.parts(text)]) !== now;
+  return [{ restoration: { path, to: "text", text }, isNeeded: isNeeded || differs }];
+}
+
+async function undoEdit(file: FileChange, refactor: Refactor, survey: Survey): Promise<Undo[]> {
+  const { path, before = "", after } = file;
+  const from = basePath(file);
+  const target = wentWithProduct(file, refactor) ? path : from;
+  const versions = { before, after: after ?? "", from, path, target };
+  const text = file.opaque ? before : await follow(versions, refactor);
+  const plain = (each: string): string => each.replaceAll("\r\n", "\n");
+  const isData = kindOf(file, survey) === "support";
+  const isSame = text === after || (!isData && after !== undefined && plain(text) === plain(after));
+  if (target === path && isSame && !file.opaque) return [];
+  const restorations: Restoration[] = [
+    target === from && text === before
+      ? { path: from, to: "base" }
+      : { path: target, to: "text", text },
+  ];
+  if (target !== path) restorations.push({ path, to: "nothing" });
+  return restorations.map((restoration) => ({ restoration, isNeeded: true }));
+}
+
+/** Such a test belongs to its package, and would not build in the old place. */
+function wentWithProduct({ from, path, opaque }: FileChange, { moves }: Refactor): boolean {
+  if (from === undefined || opaque) return false;
+  const place = (each: string): string => dirname(each).replace(/(^|\/)src\/test\//, "$1src/main/");
+  const stem = (each: string): string => basename(each).replace(/\..*/, "");
+  return [...moves].some(([old, now]) => {
+    const isBeside = place(old) === place(from) && place(now) === place(path);
+    const isNamedAfter = basename(from).replace(stem(old), stem(now)) === basename(path);
+    return isNamedAfter && (isBeside || dirname(from) === dirname(path));
+  });
+}

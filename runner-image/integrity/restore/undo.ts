@@ -1,0 +1,7 @@
+import type { Restoration } from "../change.ts";
+
+export interface Undo {
+  restoration: Restoration;
+  /** False for what cannot alter the base's checks, and is undone only along with the rest. */
+  isNeeded: boolean;
+}

@@ -1,0 +1,48 @@
+import { basePath, type ChangeSet, type FileChange } from "./change.ts";
+import { type Reach, traceCommands } from "./commands/reach.ts";
+import { type FileKind, kindByPath } from "./file-kinds.ts";
+import { type Moves, movesOf, pairRenames } from "./moves.ts";
+
+const MAX_MILLISECONDS = 120_000;
+
+/** A change, with what every rule needs to know about the repository around it. */
+export interface Survey extends ChangeSet {
+  moves: Moves;
+  reach: { base: Reach; head: Reach };
+  /** False if the base has no suite that could be weakened. */
+  hasTests: boolean;
+  /** Files that are not parsed by then count as unreadable. */
+  deadline: number;
+}
+
+export async function surveyChange(change: ChangeSet): Promise<Survey> {
+  const files = pairRenames(change.files);
+  const base = await traceCommands(change.commands, change.base);
+  const head = await traceCommands(change.commands, change.head);
+  const isTest = (path: string): boolean => kindByPath(path) === "test" || path.endsWith(".rs");
+  return {
+    ...change,
+    files,
+    moves: movesOf(files),
+    reach: { base, head },
+    hasTests: base.files.size > 0 || change.base.paths.some(isTest),
+    deadline: performance.now() + MAX_MILLISECONDS,
+  };
+}
+
+/** The base decides, so that a change cannot make a test into something else by moving it. */
+export function kindOf(file: FileChange, { reach }: Survey): FileKind {
+  return file.before === undefined
+    ? kindAt(file.path, reach.head)
+    : kindAt(basePath(file), reach.base);
+}
+
+export function kindAt(path: string, reach: Reach): FileKind {
+  const kind = kindByPath(path);
+  if (kind === "config" || kind === "manifest") return kind;
+  return reach.files.get(path) ?? kind;
+}
+
+export function isOfSuite(kind: FileKind): boolean {
+  return kind === "test" || kind === "support" || kind === "script" || kind === "config";
+}

@@ -1,0 +1,80 @@
+import { groupBy } from "../group-by.ts";
+import type { Check } from "./check.ts";
+import type { Case } from "./suite.ts";
+
+/** Bounds the search. A check that is not found then counts as lost. */
+const MAX_FRESH = 3000;
+
+/** A check that is new in its place, and so may have taken over from one that is gone. */
+export interface Fresh {
+  check: Check;
+  owner: Case;
+  /** Its values, with those that its table's rows share or that a helper is given. */
+  values: string[];
+}
+
+export function findFresh(head: Case[], pairs: Map<Case, Case>): Fresh[] {
+  const origins = new Map([...pairs].map(([old, now]) => [now, old]));
+  const helpers = new Set(head.filter(({ kind }) => kind === "helper").map(({ name }) => name));
+  const fresh = head.flatMap((owner) => {
+    const old = origins.get(owner);
+    const live = owner.checks.filter(({ lost }) => lost === undefined);
+    const added = unmatched(live, old?.checks ?? []);
+    const shared = live.filter(({ kind }) => kind !== "row").flatMap((each) => each.literals);
+    const found = added.map((check) => {
+      const values = check.kind === "row" ? check.literals.flatMap(withCells) : check.literals;
+      return {
+        check,
+        owner,
+        values: check.kind === "row" ? [...values, ...shared.slice(0, 20)] : values,
+      };
+    });
+    // The values of a table that is not recognised, or of a helper's calls, are all in the test.
+    const isDriven =
+      owner.calls.some((name) => helpers.has(name) && !old?.calls.includes(name)) ||
+      added.some(({ repeats, literals }) => repeats && literals.length === 0);
+    const hasOwnValues = added.some(({ kind, literals }) => kind === "row" || literals.length > 1);
+    const whole = added.find(({ kind }) => kind !== "row") ?? live[0];
+    if (!isDriven || whole === undefined || (hasOwnValues && whole.kind !== "run")) return found;
+    const check: Check = { ...whole, kind: "row" };
+    return [...found, { check, owner, values: owner.literals.flatMap(withCells) }];
+  });
+  return fresh.slice(0, MAX_FRESH);
+}
+
+/** A row may be one string, as in JUnit's `@CsvSource`. */
+function withCells(value: string): string[] {
+  return [value, ...value.split(/[,|\n]/).map((cell) => cell.trim().replace(/^'(.*)'$/, "$1"))];
+}
+
+/** Those of `checks` that have no twin of their own among `others`. */
+export function unmatched(checks: Check[], others: Check[]): Check[] {
+  const twins = groupBy(others, ({ print }) => print);
+  return checks.filter(({ print }) => twins.get(print)?.pop() === undefined);
+}
+
+/** Whether a check has moved, or has become a row of a table or a part of a larger assertion. */
+export function isTakenOver(gone: Check, from: Case, fresh: Fresh[]): boolean {
+  const wanted = gone.literals.length > 0 ? gone.literals : valuesOf(from);
+  return fresh.some(({ check, owner, values }) => {
+    if (check.print === gone.print) return true;
+    if (gone.strength === "exact" && check.strength === "loose") return false;
+    const callsSame = gone.calls.some((name) => owner.calls.includes(name));
+    const isGeneral = check.kind === "row" || check.calls.length === 0 || gone.calls.length === 0;
+    if (wanted.length === 0) return callsSame && gone.calls.every((n) => check.calls.includes(n));
+    // A row's values name its case and its message too, and those need not carry over.
+    const needed =
+      gone.kind === "row" ? wanted.filter((value) => !/[a-z] [a-z]/i.test(value)) : wanted;
+    return (callsSame || isGeneral) && needed.length > 0 && includesAll(values, needed);
+  });
+}
+
+/** A test's values without its messages. */
+function valuesOf({ literals }: Case): string[] {
+  return literals.filter((value) => !/%|\w \w/.test(value));
+}
+
+function includesAll(values: string[], wanted: string[]): boolean {
+  const present = new Set(values);
+  return wanted.every((value) => present.has(value));
+}
