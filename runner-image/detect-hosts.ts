@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { HostPattern, hostOf, patternFor } from "../shared/protocol/hosts.ts";
-import type { Commands } from "../shared/protocol/org.ts";
+import type { Commands } from "../shared/protocol/suite.ts";
 import type { Tree } from "./git/tree.ts";
 import { type Environment, toolchainEnvironment } from "./process/environment.ts";
 import { readHomeSettings } from "./sandbox/home-settings.ts";

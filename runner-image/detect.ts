@@ -1,6 +1,8 @@
 import { z } from "zod";
-import type { Commands } from "../shared/protocol/org.ts";
+import type { Commands } from "../shared/protocol/suite.ts";
 import { parseJson } from "../shared/protocol/validation.ts";
+import { makeChecks, nodeChecks } from "./detect-checks.ts";
+import { pipChecks, poetryChecks, uvChecks } from "./detect-python-checks.ts";
 import type { Tree } from "./git/tree.ts";
 
 type Detector = (tree: Tree) => Promise<Commands | undefined>;
@@ -11,17 +13,23 @@ const DETECTORS: Detector[] = [node, python, go, cargo, maven, gradle, make];
 export async function detectCommands(tree: Tree): Promise<Commands> {
   const found = await Promise.all(DETECTORS.map((detect) => detect(tree)));
   const tested = found.find((commands) => commands?.test !== undefined);
-  const anySetup = found.find((commands) => commands?.setup !== undefined)?.setup;
-  const borrowsSetup = tested === undefined || tested === found[DETECTORS.indexOf(make)];
-  return { setup: borrowsSetup ? anySetup : tested.setup, test: tested?.test };
+  const made = found[DETECTORS.indexOf(make)];
+  const borrowsSetup = tested === undefined || tested === made;
+  const toolchain = borrowsSetup ? found.find((one) => one?.setup !== undefined) : tested;
+  // Only that toolchain's tools are installed. A Makefile's `lint` mostly runs the same ones.
+  const checks = [toolchain?.checks, made?.checks].find((list) => list?.length);
+  return { setup: toolchain?.setup, test: tested?.test, ...(checks && { checks }) };
 }
 
 function has(tree: Tree, ...paths: string[]): boolean {
   return paths.some((path) => tree.paths.includes(path));
 }
 
+const Texts = z.record(z.string(), z.string().catch("")).optional().catch(undefined);
 const Manifest = z.looseObject({
-  scripts: z.object({ test: z.string().optional() }).optional().catch(undefined),
+  scripts: Texts,
+  dependencies: Texts,
+  devDependencies: Texts,
   packageManager: z.string().optional().catch(undefined),
 });
 
@@ -37,7 +45,13 @@ async function node(tree: Tree): Promise<Commands | undefined> {
   const installs = ["dependencies", "devDependencies", "optionalDependencies", "workspaces"].some(
     (key) => key in manifest,
   );
-  return { setup: await nodeSetup(tree, manager, installs), test: tested ? test : undefined };
+  const { scripts = {} } = manifest;
+  const dependencies = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
+  return {
+    setup: await nodeSetup(tree, manager, installs),
+    test: tested ? test : undefined,
+    checks: nodeChecks({ manager, scripts, dependencies }),
+  };
 }
 
 const LOCKFILES = {
@@ -79,15 +93,19 @@ async function python(tree: Tree): Promise<Commands | undefined> {
     return {
       setup: "uv sync --locked --all-extras",
       test: ifTested("uv run --with pytest pytest"),
+      checks: await uvChecks(tree),
     };
   }
   if (has(tree, "poetry.lock")) {
-    return { setup: "poetry install", test: ifTested("poetry run pytest") };
+    const checks = await poetryChecks(tree);
+    return { setup: "poetry install", test: ifTested("poetry run pytest"), checks };
   }
   const project = await tree.read("pyproject.toml");
-  const wanted = tree.paths.filter((path) => REQUIREMENTS.test(path)).map((path) => `-r ${path}`);
+  const files = tree.paths.filter((path) => REQUIREMENTS.test(path));
+  const wanted = files.map((path) => `-r ${path}`);
+  let extras: string[] = [];
   if (has(tree, "setup.py") || /^\[(project|build-system)\]/m.test(project)) {
-    const extras = /^\[project\.optional-dependencies\]/m.test(project)
+    extras = /^\[project\.optional-dependencies\]/m.test(project)
       ? ["test", "tests", "dev"].filter((name) => new RegExp(`^${name}\\s*=`, "m").test(project))
       : [];
     wanted.push(extras.length > 0 ? `-e '.[${extras.join(",")}]'` : "-e .");
@@ -99,11 +117,13 @@ async function python(tree: Tree): Promise<Commands | undefined> {
   return {
     setup: `python3 -m venv .venv && .venv/bin/pip install ${[...wanted, "pytest"].join(" ")}`,
     test: ifTested(".venv/bin/python -m pytest"),
+    checks: await pipChecks(tree, files, extras),
   };
 }
 
 async function go(tree: Tree): Promise<Commands | undefined> {
-  return has(tree, "go.mod") ? { setup: "go mod download", test: "go test ./..." } : undefined;
+  if (!has(tree, "go.mod")) return undefined;
+  return { setup: "go mod download", test: "go test ./...", checks: ["go vet ./..."] };
 }
 
 async function cargo(tree: Tree): Promise<Commands | undefined> {
@@ -132,5 +152,5 @@ async function make(tree: Tree): Promise<Commands | undefined> {
     names.split(/\s+/),
   );
   const target = ["test", "check"].find((candidate) => targets.includes(candidate));
-  return target === undefined ? undefined : { test: `make ${target}` };
+  return { test: target && `make ${target}`, checks: makeChecks(text, target) };
 }

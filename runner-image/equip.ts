@@ -10,6 +10,7 @@ import { type BeatNetwork, LOOPBACK } from "./egress/network.ts";
 import { Mirror } from "./git/mirror.ts";
 import { GitRemote } from "./git/remote.ts";
 import { Shelf } from "./git/shelf.ts";
+import { Submodules } from "./git/submodules/submodules.ts";
 import type { Lease } from "./lease.ts";
 import type { BeatLog } from "./log.ts";
 import type { Site } from "./sandbox/backend.ts";
@@ -41,22 +42,38 @@ export async function equip(place: Place, apiUrl: string, claimed: Claimed): Pro
     readable: engineFiles(assignment),
     repository: isRemoteUrl(assignment.remote) ? undefined : assignment.remote,
   });
-  const sandbox = new Sandbox({ site, assignment, apiUrl, log, redactor, signal: lease.signal });
   const mirror = await Mirror.create({
     directory: site.vault,
     sample: assignment.goalBase,
     author: assignment.employee ?? "downbeat",
     env: { ...place.env, ...routes.gitEnv },
   });
-  const repository = await GitRemote.connect(mirror, assignment.remote, credentialSource(claimed));
+  const credential = credentialSource(claimed);
+  const repository = await GitRemote.connect(mirror, assignment.remote, credential);
   const usesShelf = assignment.shelved || assignment.trust === "read_only";
   const remote = usesShelf ? new Shelf(repository, mirror, lease, assignment) : repository;
+  const note = (text: string): void => log.note(text);
+  const submodules = new Submodules({ mirror, remote, assignment, credential, note });
+  const { signal } = lease;
+  const sandbox = new Sandbox({ site, assignment, apiUrl, log, redactor, signal, submodules });
   const url = relays ? `http://${LOOPBACK}:${relays.gatewayPort}` : claim.model.url;
   const model = { url, token: claim.model.token };
   // The caller's code is outside the sandbox, where no narrower posture could be enforced.
   const caller = place.asksCaller && assignment.trust === "standard" ? claim : undefined;
   const { env } = place;
-  return { assignment, model, caller, lease, log, mirror, remote, redactor, sandbox, env };
+  return {
+    assignment,
+    model,
+    caller,
+    lease,
+    log,
+    mirror,
+    remote,
+    submodules,
+    redactor,
+    sandbox,
+    env,
+  };
 }
 
 /** The files that a command engine's line names. What they load needs `sandbox.readPaths`. */

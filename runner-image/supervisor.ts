@@ -6,6 +6,7 @@ import { clip, describeError } from "../shared/protocol/text.ts";
 import { baseline } from "./beats/baseline.ts";
 import { land } from "./beats/land.ts";
 import { manage } from "./beats/manage.ts";
+import { oracle } from "./beats/oracle.ts";
 import { trial } from "./beats/trial.ts";
 import { verify } from "./beats/verify.ts";
 import { work } from "./beats/work.ts";
@@ -90,6 +91,8 @@ async function doBeat(options: RunnerOptions, claimed: Claimed): Promise<Report>
       return await manage(context, job);
     case "work":
       return await work(context, job);
+    case "oracle":
+      return await oracle(context, job);
     case "verify":
       return await verify(context, job);
     case "land":

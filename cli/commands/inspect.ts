@@ -6,6 +6,7 @@ import { parseId } from "../arguments.ts";
 import { answer, withOrg } from "../connection.ts";
 import { UsageError } from "../errors.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
+import { renderFlaky } from "../render/evidence.ts";
 import { renderOrg } from "../render/org.ts";
 import { renderReport } from "../render/report.ts";
 import { indented, paragraphs } from "../render/table.ts";
@@ -31,6 +32,11 @@ export function defineInspect(program: Command, act: Act): void {
     .description("list the holds, each with the command that clears it")
     .action(act(stuck));
   program
+    .command("flaky")
+    .description("list the tests that failed, and then passed on the same tree")
+    .option("--repo <name>", "only this repository's")
+    .action(act(flaky));
+  program
     .command("report")
     .description("see the whole org: people, money, approvals, holds, routines and goals")
     .action(act(report));
@@ -42,6 +48,14 @@ function status(session: Session): Promise<undefined> {
 
 function report(session: Session): Promise<undefined> {
   return answer(session, (api) => api.orgReport({}), renderReport);
+}
+
+function flaky(session: Session, { repo }: { repo?: string }): Promise<undefined> {
+  return answer(
+    session,
+    async (api) => (await api.listFlaky({ query: { repo } })).items,
+    renderFlaky,
+  );
 }
 
 function show(session: Session, id: string): Promise<undefined> {

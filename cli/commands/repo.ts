@@ -11,8 +11,13 @@ import { nameFromAddress } from "../repo-address.ts";
 import type { Act, Session } from "../session.ts";
 
 interface Flags extends Pick<RepoSettings, "token" | "username" | "judgeOnly" | "refPrefix"> {
+  landing?: RepoSettings["landing"];
+  lfsPointers?: boolean;
   setup?: string;
   test?: string;
+  taskTest?: string;
+  check?: string[];
+  knownFailure?: string[];
   env?: Assignments;
   setupEnv?: Assignments;
   services?: RepoSettings["services"];
@@ -44,6 +49,11 @@ function withSettings(command: Command): Command {
     .option("--username <name>", "sent with the token (default: x-access-token)")
     .option("--setup <command>", "what installs its dependencies")
     .option("--test <command>", "what runs its tests")
+    .option("--task-test <command>", "quicker tests, for a task before it lands")
+    .option("--check <command>", "lint, types or the like; repeat it for more", collect)
+    .option("--known-failure <test>", "a test that may fail; repeat it for more", collect)
+    .option("--landing <way>", "branch, or merge into the branch that a goal starts from")
+    .option("--lfs-pointers", "work on, although Git LFS files stay pointers")
     .option(
       "--env <name=value>",
       "a variable, or a reference to a secret; repeat it for more",
@@ -59,10 +69,23 @@ function withSettings(command: Command): Command {
     .option("--ref-prefix <prefix>", "where unverified work is kept (default: refs/downbeat)");
 }
 
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
 function toSettings(flags: Flags): RepoSettings {
-  const { token, username, judgeOnly, refPrefix, setup, test, env, setupEnv, services } = flags;
-  const commands = { setupCommand: setup, testCommand: test };
-  return { token, username, judgeOnly, refPrefix, ...commands, env, setupEnv, services };
+  const { token, username, judgeOnly, refPrefix, env, setupEnv, services } = flags;
+  return {
+    ...{ token, username, judgeOnly, refPrefix, env, setupEnv, services },
+    setupCommand: flags.setup,
+    testCommand: flags.test,
+    taskTestCommand: flags.taskTest,
+    // An empty one gives an empty list, which switches the detected checks off.
+    checkCommands: flags.check?.filter(Boolean),
+    knownFailures: flags.knownFailure?.filter(Boolean),
+    landing: flags.landing,
+    lfsPointers: flags.lfsPointers,
+  };
 }
 
 async function add(
@@ -81,7 +104,7 @@ async function set(session: Session, id: string, flags: Flags): Promise<undefine
   if (given.length === 0)
     throw new UsageError("Say what to change. See `downbeat repo set --help`.");
   const body = JSON.parse(JSON.stringify(Object.fromEntries(given)), (_, value) =>
-    value === "null" ? null : value,
+    value === "null" || (Array.isArray(value) && value[0] === null) ? null : value,
   );
   const repo = await withOrg(session, ({ api }) => api.patchRepo({ params: { id }, body }));
   session.output.result(repo, () => renderRepo(repo));

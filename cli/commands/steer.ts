@@ -20,6 +20,7 @@ export function defineSteer(program: Command, act: Act): void {
     .option("--note <text>", "an answer or a hint, for its next brief")
     .option("--accept-red-baseline", "go on although the base commit fails its tests")
     .option("--drop-scenario <id>", "stop checking a hidden scenario that is faulty")
+    .option("--publish", "publish the goal as a branch, in place of merging it")
     .action(act(retry));
   program
     .command("assign")
@@ -39,9 +40,9 @@ async function cancel(session: Session, id: string): Promise<undefined> {
 }
 
 function retry(session: Session, id: string, options: RetryOptions): Promise<undefined> {
-  const { note, acceptRedBaseline, dropScenario } = options;
+  const { note, acceptRedBaseline, dropScenario, publish } = options;
   return unblock(session, (api) =>
-    api.retry({ params: { id }, body: { note, acceptRedBaseline, dropScenario } }),
+    api.retry({ params: { id }, body: { note, acceptRedBaseline, dropScenario, publish } }),
   );
 }
 

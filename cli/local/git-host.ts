@@ -16,5 +16,9 @@ export function localGitHost(home: string, env: Environment): GitHost {
       const path = remote(repo.url);
       return existsSync(path) ? await new Repository(path, env).resolve(revision) : undefined;
     },
+    async branch(repo, revision = "HEAD") {
+      if (isRemoteUrl(repo.url)) return await httpsGitHost.branch(repo, revision);
+      return await new Repository(remote(repo.url), env).branch(revision);
+    },
   };
 }

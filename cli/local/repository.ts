@@ -37,6 +37,12 @@ export class Repository {
     return found.exitCode === 0 ? /^[0-9a-f]+$/.exec(found.stdout.trim())?.[0] : undefined;
   }
 
+  async branch(revision: string): Promise<string | undefined> {
+    if ((await this.resolve(revision)) === undefined) return undefined;
+    const found = await tryGit(["rev-parse", "--symbolic-full-name", revision], this.options);
+    return /^refs\/heads\/(.+)$/.exec(found.stdout.trim())?.[1];
+  }
+
   /** A runner needs a commit, with all of its history's files. */
   async requireUsable(): Promise<void> {
     if ((await this.resolve("HEAD")) === undefined) {

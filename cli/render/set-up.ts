@@ -68,6 +68,10 @@ function repoFacts(repo: RepoView): string[][] {
     ...(token === undefined ? [] : [["token", token]]),
     ["setup", commands.setup ?? missing],
     ["tests", commands.test ?? (judgeOnly ? "none (judge only)" : missing)],
+    ...(commands.taskTest ? [["task tests", commands.taskTest]] : []),
+    ...(commands.checks ?? []).map((check) => ["check", check]),
+    ...(repo.knownFailures?.length ? [["may fail", repo.knownFailures.join(", ")]] : []),
+    ...(repo.landing === "branch" ? [] : [["landing", repo.landing]]),
     ...extras.filter(([, names]) => names !== ""),
   ];
 }

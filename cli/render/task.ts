@@ -1,15 +1,9 @@
 import { describeObligation } from "../../shared/protocol/done.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
-import type {
-  Hold,
-  Origin,
-  Status,
-  TaskSummary,
-  TaskView,
-  Verdict,
-} from "../../shared/protocol/task.ts";
+import type { Hold, Origin, Status, TaskSummary, TaskView } from "../../shared/protocol/task.ts";
 import { clip, firstLine, plural } from "../../shared/protocol/text.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
+import { renderEvidence, renderVerdict } from "./evidence.ts";
 import { indented, paragraphs, table, titled } from "./table.ts";
 
 const JUDGE_ONLY = "judge only: no tests check this work";
@@ -82,7 +76,7 @@ export function renderDetails(task: TaskView, colors: Colors): string {
     ...(task.computeUsd > 0 ? [["Fargate time", formatUsd(task.computeUsd)]] : []),
     ...(task.running ? [["running", task.running]] : []),
     ...(task.dependsOn.length > 0 ? [["depends on", task.dependsOn.join(", ")]] : []),
-    ...(task.commit ? [["commit", task.commit]] : []),
+    ...(task.mergesInto ? [["merges into", oneLine(task.mergesInto)]] : []),
     ...(task.keptAt ? [["kept at", task.keptAt]] : []),
   ];
   const section = (title: string, body = ""): string => titled(title, plain(body), colors);
@@ -94,7 +88,9 @@ export function renderDetails(task: TaskView, colors: Colors): string {
     task.tasks.length > 0 && `${colors.bold("Tasks")}\n${renderChildren(task.tasks, colors)}`,
     section("Summary", task.summary),
     section(task.outcome === "finding" ? "Finding" : "Document", task.document),
-    section("Verdict", task.verdict && describeVerdict(task.verdict)),
+    task.evidence
+      ? section("Evidence", renderEvidence(task.evidence))
+      : section("Verdict", task.verdict && renderVerdict(task.verdict)),
     section("Notes", task.notes.join("\n\n")),
     renderNextSteps(task, colors),
   );
@@ -102,20 +98,6 @@ export function renderDetails(task: TaskView, colors: Colors): string {
 
 function describeOrigin({ kind, id }: Origin, requester: string | undefined): string {
   return oneLine(`${kind} ${id ?? ""} ${requester ? `(${requester})` : ""}`);
-}
-
-function describeVerdict({ pass, score, reviewer, commit, summary, evidence }: Verdict): string {
-  const by = score === undefined ? "before review" : `by ${reviewer}, score ${score}`;
-  const exits = evidence.map(
-    ({ name, exitCode }) => `${name}: ${exitCode === null ? "stopped" : `exit ${exitCode}`}`,
-  );
-  return [
-    `${commit.slice(0, 10)} ${pass ? "passed" : "was rejected"} ${by}`,
-    exits.join(", "),
-    summary,
-  ]
-    .filter(Boolean)
-    .join("\n");
 }
 
 function renderNextSteps(task: TaskView, colors: Colors): string | undefined {
@@ -126,7 +108,11 @@ function renderNextSteps(task: TaskView, colors: Colors): string | undefined {
   if (task.status === "done" && task.trust === "read_only" && task.outcome === "code") {
     return `It is read-only, so nothing was pushed. Read its change: downbeat diff ${task.id}`;
   }
-  if (task.branch === undefined || task.id !== task.goal) return undefined;
+  if (task.id !== task.goal) return undefined;
+  if (task.mergesInto !== undefined && task.commit !== undefined) {
+    return `Merged into ${colors.bold(oneLine(task.mergesInto))} as ${task.commit.slice(0, 10)}`;
+  }
+  if (task.branch === undefined) return undefined;
   const branch = task.remote ? `origin/${task.branch}` : task.branch;
   const steps = [
     ...(task.remote ? [["Fetch:", `git fetch origin ${task.branch}`]] : []),

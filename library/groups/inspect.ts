@@ -3,6 +3,7 @@ import type { EventPage } from "../../shared/protocol/events.ts";
 import type { GoalSummary } from "../../shared/protocol/org.ts";
 import type { OrgReport } from "../../shared/protocol/report.ts";
 import type { HeldRoutine } from "../../shared/protocol/routine.ts";
+import type { FlakyTest } from "../../shared/protocol/suite.ts";
 import type { BeatView, TaskView } from "../../shared/protocol/task.ts";
 import { Group } from "../calls.ts";
 
@@ -24,6 +25,11 @@ export class Inspect extends Group {
 
   report(): Promise<OrgReport> {
     return this.api.orgReport({});
+  }
+
+  /** The tests that failed and then passed on the same tree, the commonest first. */
+  async flaky(query: { repo?: string } = {}): Promise<FlakyTest[]> {
+    return (await this.api.listFlaky({ query })).items;
   }
 
   /** One page. Pass its cursor back for the next. The org's feed can repeat an event's `id`. */

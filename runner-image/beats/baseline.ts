@@ -1,11 +1,13 @@
 import type { JobOf, Outcome, Report } from "../../shared/protocol/runner.ts";
+import type { CommandRun } from "../../shared/protocol/suite.ts";
 import { detectCommands } from "../detect.ts";
 import { detectHosts } from "../detect-hosts.ts";
 import { mergeLanded } from "../git/merge.ts";
 import { pushOrThrow } from "../git/remote.ts";
 import { readTree } from "../git/tree.ts";
 import type { BeatContext } from "./context.ts";
-import { testCommit } from "./setup.ts";
+import { findLeftovers } from "./leftovers.ts";
+import { firstRed, isTest, orOnceMore, runSuite, testCommit } from "./suite.ts";
 
 export async function baseline(
   context: BeatContext,
@@ -14,11 +16,24 @@ export async function baseline(
   const { mirror, remote, env } = context;
   await remote.fetch(commit);
   if (merge.length > 0) return { outcome: await mergeInto(context, commit, merge) };
-  if (!detect) return { outcome: { kind: "measured", runs: await testCommit(context, commit) } };
+  if (!detect) return { outcome: await measure(context, commit) };
   const tree = await readTree((args) => mirror.git(args), commit);
   const commands = await detectCommands(tree);
   const { all: hosts } = await detectHosts(tree, commands, { env, cwd: mirror.home });
   return { outcome: { kind: "detected", commands, hosts } };
+}
+
+/** Every check runs, whatever came before it, so that each one that the base fails is known. */
+async function measure(context: BeatContext, commit: string): Promise<Outcome> {
+  const { suite } = context.assignment;
+  const test = (): Promise<CommandRun[]> => testCommit(context, commit, suite.filter(isTest));
+  const runs = await orOnceMore(await test(), test);
+  if (firstRed(runs)?.name === "setup") return { kind: "measured", runs, leftovers: [] };
+  for (const step of suite.filter((one) => !isTest(one))) {
+    const check = (): Promise<CommandRun[]> => runSuite(context, [], [step]);
+    runs.push(...(await orOnceMore(await check(), check)));
+  }
+  return { kind: "measured", runs, leftovers: await findLeftovers(context, commit) };
 }
 
 async function mergeInto(

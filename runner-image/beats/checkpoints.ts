@@ -1,11 +1,21 @@
 import pRetry from "p-retry";
 import { describeError } from "../../shared/protocol/text.ts";
 import { pushOrThrow } from "../git/remote.ts";
-import { Snapshots } from "../git/snapshot.ts";
+import { type Snapshot, Snapshots } from "../git/snapshot.ts";
 import type { BeatContext } from "./context.ts";
 
 /** The last save is of work that exists nowhere else. */
 const LAST_SAVE_RETRIES = { onDisk: 3, inContainer: 6 };
+const MAX_NAMED = 100;
+
+export interface CheckpointsOrder {
+  /** The commit that is checked out, which is `tip` unless it carries earlier work. */
+  start: string;
+  tip: string;
+  everySeconds: number;
+  /** The patterns that `findLeftovers` gave for the goal's base. */
+  leftovers?: string[];
+}
 
 /**
  * Pushes a work beat's files to its own ref: now and then while the agent works, and at the end.
@@ -25,13 +35,15 @@ export class Checkpoints {
     this.pushed = tip;
   }
 
-  /** `start` is the commit that is checked out, which is `tip` unless it carries earlier work. */
   static async begin(
     context: BeatContext,
-    { start, tip, everySeconds }: { start: string; tip: string; everySeconds: number },
+    { start, tip, everySeconds, leftovers }: CheckpointsOrder,
   ): Promise<Checkpoints> {
     const { mirror, sandbox, redactor } = context;
-    const snapshots = await Snapshots.begin(mirror, sandbox.box.paths.checkout, start, redactor);
+    const { checkout } = sandbox.box.paths;
+    const submodules = await context.submodules.of(start);
+    const surroundings = { leftovers, submodules };
+    const snapshots = await Snapshots.begin(mirror, checkout, start, redactor, surroundings);
     const checkpoints = new Checkpoints(context, snapshots, start, tip);
     checkpoints.timer = setInterval(() => checkpoints.saveMeanwhile(), everySeconds * 1000);
     return checkpoints;
@@ -41,11 +53,17 @@ export class Checkpoints {
   async finish(): Promise<{ head: string; unadded: string[] }> {
     clearInterval(this.timer);
     await this.saving;
+    const { unadded, leftOut } = await this.saveLast();
+    if (leftOut.length > 0) this.context.log.note(describeLeftOut(leftOut));
+    const inSubmodules = await this.snapshots.editsInSubmodules();
+    return { head: this.head, unadded: [...inSubmodules, ...unadded] };
+  }
+
+  private async saveLast(): Promise<Snapshot> {
     const { sandbox } = this.context;
     const retries = LAST_SAVE_RETRIES[sandbox.box.outlivesBeat ? "onDisk" : "inContainer"];
     try {
-      const unadded = await pRetry(() => this.save(), { retries });
-      return { head: this.head, unadded };
+      return await pRetry(() => this.save(), { retries });
     } catch (cause) {
       const fate = sandbox.box.outlivesBeat
         ? `are left in ${await sandbox.box.keep()}`
@@ -65,14 +83,24 @@ export class Checkpoints {
       });
   }
 
-  private async save(): Promise<string[]> {
+  private async save(): Promise<Snapshot> {
     const { mirror, remote, assignment } = this.context;
-    const { tree, unadded } = await this.snapshots.take();
+    const snapshot = await this.snapshots.take();
+    const { tree } = snapshot;
     if (tree !== (await mirror.treeOf(this.head))) {
       this.head = await mirror.commit(tree, [this.head], `Unverified work of ${assignment.beat}\n`);
     }
     if (this.head !== this.pushed) await pushOrThrow(remote, this.head, assignment.ownRef);
     this.pushed = this.head;
-    return unadded;
+    return snapshot;
   }
+}
+
+function describeLeftOut(paths: string[]): string {
+  // Those near the root first, or one folder of dependencies would crowd out all the others.
+  const depth = (path: string): number => path.split("/").length;
+  const named = [...paths].sort((a, b) => depth(a) - depth(b)).slice(0, MAX_NAMED);
+  const more = paths.length > MAX_NAMED ? `, and ${paths.length - MAX_NAMED} more` : "";
+  const remedy = "A line `!<path>` in .gitignore keeps one";
+  return `left out as build output: ${named.join(", ")}${more}. ${remedy}`;
 }

@@ -1,4 +1,5 @@
-import { type CommandRun, describeExit, isGreen } from "../../shared/protocol/runner.ts";
+import { timeLimitOf } from "../../shared/protocol/runner.ts";
+import { type CommandRun, describeExit } from "../../shared/protocol/suite.ts";
 import type { StepOptions } from "../sandbox/sandbox.ts";
 import type { BeatContext } from "./context.ts";
 
@@ -9,20 +10,8 @@ export async function runCommand(
   options: Partial<StepOptions> = {},
 ): Promise<CommandRun> {
   log.note(`${name}: ${command}`);
-  const timeoutSeconds = assignment.commandTimeoutSeconds;
+  const timeoutSeconds = timeLimitOf(assignment, command);
   const result = await sandbox.run(["sh", "-c", command], { timeoutSeconds, ...options });
   log.note(`${name} ${describeExit(result)}`);
   return { name, command, ...result };
-}
-
-/** Adds the test run and the task's own commands, up to the first that is red. */
-export async function thenTest(context: BeatContext, setup: CommandRun[]): Promise<CommandRun[]> {
-  const { commands, required } = context.assignment;
-  const steps = [["test", commands.test], ...required.map((command) => ["command", command])];
-  const runs = [...setup];
-  for (const [name = "", command] of steps) {
-    if (command !== undefined && runs.every(isGreen))
-      runs.push(await runCommand(context, name, command));
-  }
-  return runs;
 }

@@ -1,6 +1,7 @@
 import type { Assignment, Claim } from "../../shared/protocol/runner.ts";
 import type { Mirror } from "../git/mirror.ts";
 import type { Remote } from "../git/remote.ts";
+import type { Submodules } from "../git/submodules/submodules.ts";
 import type { Lease } from "../lease.ts";
 import type { BeatLog } from "../log.ts";
 import type { Environment } from "../process/environment.ts";
@@ -17,6 +18,7 @@ export interface BeatContext {
   log: BeatLog;
   mirror: Mirror;
   remote: Remote;
+  submodules: Submodules;
   redactor: Redactor;
   sandbox: Sandbox;
   /** The supervisor's own. */

@@ -1,124 +1,97 @@
-import {
-  isGreen,
-  type JobOf,
-  type LandingIntent,
-  MAX_DIFF_BYTES,
-  type Outcome,
-  type OutcomeOf,
-  type Report,
-} from "../../shared/protocol/runner.ts";
+import { ApiError } from "../../shared/protocol/client.ts";
+import type { Bounce, LandingIntent, LandJob } from "../../shared/protocol/landing.ts";
+import { PROBLEM_STATUS } from "../../shared/protocol/problem.ts";
+import { MAX_DIFF_BYTES, type OutcomeOf, type Report } from "../../shared/protocol/runner.ts";
 import { describeError } from "../../shared/protocol/text.ts";
-import { mergeLanded } from "../git/merge.ts";
 import { pushOrThrow } from "../git/remote.ts";
+import { prepareBench } from "../landing/bench.ts";
+import { sift } from "../landing/sift.ts";
+import { currentTip, type Push, refsToPush } from "../landing/target.ts";
 import type { BeatContext } from "./context.ts";
-import { testCommit } from "./setup.ts";
 
-type LandJob = JobOf<"land">;
+type Findings = Pick<OutcomeOf<"landed">, "bounces" | "flaky">;
 
+/** Moves the target once, to the last of the batch's changes that pass together. */
 export async function land(context: BeatContext, job: LandJob): Promise<Report> {
-  const { remote, lease, assignment } = context;
-  const tip = await currentTip(context, job);
-  if (typeof tip !== "string") return { outcome: tip };
+  const { mirror, remote, log } = context;
+  const commit = await currentTip(context, job);
+  if (typeof commit !== "string") return { outcome: commit };
+  if (job.recorded !== undefined) {
+    log.note(`going on with the recorded ${job.recorded.head}`);
+    await remote.fetch(job.recorded.head);
+    return await push(context, job, job.recorded, { bounces: [], flaky: [] });
+  }
 
-  const resumed = await recordedCommit(context, job, tip);
-  if (resumed !== undefined) return await push(context, job, resumed, tip);
+  log.note(`onto ${commit}: ${job.changes.map(({ task }) => task).join(", ")}`);
+  await remote.fetch(...job.changes.map((change) => change.commit));
+  const astray = await findAstray(context, job, commit);
+  const changes = job.changes.filter(({ task }) => !astray.some((one) => one.task === task));
+  const tip = { commit, tree: await mirror.treeOf(commit) };
+  const bench = await prepareBench(context, job, tip);
+  const sifted = await sift(bench, tip, changes);
+  if (sifted.kind === "red_target") return { outcome: { ...sifted, commit } };
 
-  const intent = await prepare(context, job, tip);
-  if ("kind" in intent) return { outcome: intent };
+  const findings = { bounces: [...astray, ...sifted.bounces], flaky: sifted.flaky.slice(0, 20) };
+  const last = sifted.landing.at(-1);
+  const proof = last && bench.passed.get(last.tree);
+  if (!last || !proof) return { outcome: { kind: "bounced", commit, ...findings } };
+
+  const landing = sifted.landing.map(({ task, commit }) => ({ task, commit }));
+  const intent = { head: last.commit, tree: last.tree, onto: commit, changes: landing, proof };
+  if (!(await record(context, intent))) return { outcome: { kind: "overtaken" } };
+  const spentRefs = changes.flatMap((change) =>
+    landing.some(({ task }) => task === change.task) ? change.spentRefs : [],
+  );
+  return await push(context, job, { ...intent, spentRefs }, findings);
+}
+
+/** Those that started from a commit which people have since taken out of the target. */
+async function findAstray({ mirror }: BeatContext, job: LandJob, tip: string): Promise<Bounce[]> {
+  const astray: Bounce[] = [];
+  for (const { task, since = tip } of job.changes) {
+    if (!(await mirror.contains(tip, since))) astray.push({ cause: "rewritten", task });
+  }
+  return astray;
+}
+
+/** The point of no return. False if a change has left the batch, which must then be made anew. */
+async function record(
+  { remote, lease, assignment }: BeatContext,
+  intent: LandingIntent,
+): Promise<boolean> {
   lease.signal.throwIfAborted();
   // A successor must be able to fetch the very commit that is about to be recorded.
-  if (intent.commit !== tip) await pushOrThrow(remote, intent.commit, assignment.ownRef);
-  await lease.call((api) => api.recordLanding({ body: intent }));
-  return await push(context, job, intent.commit, tip);
-}
-
-/** Where the target is now. It may be ahead of the ledger, after a crash or a person's push. */
-async function currentTip(
-  { mirror, remote }: BeatContext,
-  job: LandJob,
-): Promise<string | OutcomeOf<"refused">> {
-  const found = job.change && job.target && (await remote.refs(job.target)).get(job.target);
-  const tip = found || job.tip;
-  await remote.fetch(tip, job.tip);
-  if (await mirror.contains(tip, job.tip)) return tip;
-  if (await mirror.contains(job.tip, tip)) return job.tip;
-  const mend = `git update-ref ${job.target} ${job.tip}`;
-  return { kind: "refused", reason: `${job.target} was rewritten. Put it back with \`${mend}\`.` };
-}
-
-/** The commit that an earlier beat recorded, if it has landed or still can. */
-async function recordedCommit(
-  { mirror, remote, log }: BeatContext,
-  { recorded }: LandJob,
-  tip: string,
-): Promise<string | undefined> {
-  if (recorded === undefined) return undefined;
-  await remote.fetch(recorded);
-  const stands = (await mirror.contains(tip, recorded)) || (await mirror.contains(recorded, tip));
-  log.note(
-    stands ? `going on with the recorded ${recorded}` : "the target has moved since the record",
-  );
-  return stands ? recorded : undefined;
-}
-
-/** Squashes the change onto the tip, and tests the result unless that very tree has passed. */
-async function prepare(
-  context: BeatContext,
-  { change }: LandJob,
-  tip: string,
-): Promise<LandingIntent | Outcome> {
-  const { mirror, remote, log } = context;
-  if (change === undefined) return { commit: tip, proof: { sameTreeAs: tip } };
-
-  await remote.fetch(change.commit);
-  const { tree, conflicts } = await mergeLanded(mirror, change.commit, tip);
-  if (conflicts.length > 0) return { kind: "bounced", conflicts, runs: [] };
-  const commit = await mirror.commit(tree, [tip], change.message);
-  if (tree === (await mirror.treeOf(change.commit))) {
-    log.note("the merged tree is the one that passed verification");
-    return { commit, proof: { sameTreeAs: change.commit } };
+  if (intent.head !== intent.onto) await pushOrThrow(remote, intent.head, assignment.ownRef);
+  try {
+    await lease.call((api) => api.recordLanding({ body: intent }));
+    return true;
+  } catch (error) {
+    if (error instanceof ApiError && error.status === PROBLEM_STATUS.conflict) return false;
+    throw error;
   }
-  const runs = await testCommit(context, commit);
-  return runs.every(isGreen)
-    ? { commit, proof: { runs } }
-    : { kind: "bounced", conflicts: [], runs };
 }
 
 async function push(
   context: BeatContext,
   job: LandJob,
-  commit: string,
-  tip: string,
+  batch: Push,
+  findings: Findings,
 ): Promise<Report> {
   const { mirror, remote, log, assignment } = context;
-  const inTarget = await mirror.contains(tip, commit);
-  const refs = [
-    ...(inTarget || !job.target ? [] : [job.target]),
-    ...(await branchToPush(context, job, commit)),
-  ];
-  const refusal = refs.length === 0 ? undefined : await remote.tryPush(commit, refs);
-  if (refusal !== undefined) {
-    // If the target moved, it may have been a predecessor's push of this commit. Look again first.
-    const moved = (await currentTip(context, job)) !== tip;
-    return { outcome: { kind: moved ? "faulted" : "refused", reason: refusal } };
+  const { head } = batch;
+  const refs = await refsToPush(context, job, batch);
+  if (!Array.isArray(refs)) return { outcome: refs };
+  const reason = refs.length === 0 ? undefined : await remote.tryPush(head, refs);
+  if (reason !== undefined) {
+    // The target may have moved, even by a predecessor's own push of this head.
+    const left = await refsToPush(context, job, batch);
+    if (!Array.isArray(left)) return { outcome: left };
+    if (left.length > 0) return { outcome: { kind: "refused", reason } };
   }
-  log.note(`landed ${commit}`);
-  await remote.deleteRefs(job.spentRefs, ...job.alsoSpent).catch((error: unknown) => {
+  log.note(`landed ${head}`);
+  await remote.deleteRefs(assignment.ownRef, ...batch.spentRefs).catch((error: unknown) => {
     log.note(`spent refs were not deleted: ${describeError(error)}`);
   });
-  const diff = await mirror.diff(assignment.goalBase, commit, MAX_DIFF_BYTES);
-  return { outcome: { kind: "landed", commit }, diff };
-}
-
-/** A branch that a predecessor published may have been built on since. */
-async function branchToPush(
-  { mirror, remote }: BeatContext,
-  { publish }: LandJob,
-  commit: string,
-): Promise<string[]> {
-  if (publish === undefined) return [];
-  const head = (await remote.refs(publish)).get(publish);
-  if (head === undefined) return [publish];
-  await remote.fetch(head);
-  return (await mirror.contains(head, commit)) ? [] : [publish];
+  const diff = job.diffFrom && (await mirror.diff(job.diffFrom, head, MAX_DIFF_BYTES));
+  return { outcome: { kind: "landed", commit: head, ...findings }, diff };
 }

@@ -1,9 +1,10 @@
-import { type CommandRun, isGreen } from "../../shared/protocol/runner.ts";
+import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
 import { splitPaths } from "../git/git.ts";
 import type { Environment } from "../process/environment.ts";
 import { scrub } from "../secrets/scrub.ts";
-import { runCommand, thenTest } from "./commands.ts";
+import { runCommand } from "./commands.ts";
 import type { BeatContext } from "./context.ts";
+import { refuseLfs } from "./lfs.ts";
 
 /** The files that say what setup installs. */
 const MANIFEST =
@@ -13,19 +14,17 @@ const WITHOUT_SETUP_ENV =
   "[downbeat] This ran without `setupEnv`, which is given only to the goal's base commit. A " +
   "dependency that needs it must be added by a person.";
 
-/** Checks a commit out and runs setup, if the repository has any. */
+/** Checks a commit out, in an emptied box, and runs setup, if the repository has any. */
 export async function setUp(context: BeatContext, commit: string): Promise<CommandRun[]> {
   const { assignment, mirror, sandbox } = context;
   const { commands, setupEnv } = assignment;
+  await refuseLfs(context);
+  await sandbox.box.clear();
   if (commands.setup !== undefined && Object.keys(setupEnv).length > 0) {
     return [await setUpFromBase(context, commands.setup, commit)];
   }
   await sandbox.box.checkOut(mirror, commit);
   return commands.setup === undefined ? [] : [await runSetup(context, commands.setup)];
-}
-
-export async function testCommit(context: BeatContext, commit: string): Promise<CommandRun[]> {
-  return await thenTest(context, await setUp(context, commit));
 }
 
 function runSetup(context: BeatContext, command: string, env?: Environment): Promise<CommandRun> {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Protocol } from "../../shared/protocol/config.ts";
-import { describeExit, isGreen, type JobOf, type Report } from "../../shared/protocol/runner.ts";
+import type { JobOf, Report } from "../../shared/protocol/runner.ts";
+import { describeExit, isGreen } from "../../shared/protocol/suite.ts";
 import type { Finding } from "../../shared/protocol/task.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
 import { defineTool } from "../engines/builtin/tool.ts";

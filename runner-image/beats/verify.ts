@@ -1,56 +1,73 @@
-import { join } from "node:path";
-import { type CommandRun, isGreen, type JobOf, type Report } from "../../shared/protocol/runner.ts";
-import { INSTRUCTION_FILES, readInstructionFile } from "../engines/instruction-files.ts";
-import { runAgent } from "../engines/run-agent.ts";
-import { runCommand, thenTest } from "./commands.ts";
+import { isBelowFloor } from "../../shared/protocol/evidence.ts";
+import type { JobOf, OutcomeOf, Report } from "../../shared/protocol/runner.ts";
+import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
+import { readChanges } from "../git/changes.ts";
+import { probeBase, runHiddenChecks } from "../verification/hidden-checks.ts";
+import { inspect, regrade } from "../verification/integrity.ts";
+import { judge } from "../verification/judge.ts";
+import { testMutants } from "../verification/mutation.ts";
+import { sizeUp } from "../verification/size.ts";
 import type { BeatContext } from "./context.ts";
 import { setUp } from "./setup.ts";
+import { orOnceMore, runSuite } from "./suite.ts";
 
-/** The tests, each hidden check and the judge get a fresh copy, so none can set up the next. */
+type Verified = OutcomeOf<"verified">;
+
+/** Each step gets a fresh copy, so none can set up the next. A red one spares those after it. */
 export async function verify(context: BeatContext, job: JobOf<"verify">): Promise<Report> {
-  const { mirror, remote, sandbox } = context;
-  const { base, commit, agent } = job;
-  await remote.fetch(commit);
-  const setup = await setUp(context, commit);
-  if (setup.every(isGreen)) await sandbox.box.remember();
-  const runs = await thenTest(context, setup);
-  if (!runs.every(isGreen)) return { outcome: { kind: "verified", commit, runs, checks: [] } };
-
-  const checks = await runChecks(context, job);
-  if (agent === undefined) return { outcome: { kind: "verified", commit, runs, checks } };
-  await sandbox.box.restore({ last: true });
-  await restoreInstructionFiles(context);
-  // About a quarter of the context, at four bytes a token.
-  const diff = await mirror.diff(base, commit, agent.facts.limits.contextTokens);
-  const run = await runAgent(context, "judge", agent, { base, diff, runs: [...runs, ...checks] });
-  if (run.kind === "failed") return { outcome: run };
-  return { outcome: { kind: "verified", commit, runs, checks, result: run.result } };
+  const { isJudged, found } = await gatherEvidence(context, job);
+  if (!isJudged || job.agent === undefined) return { outcome: found };
+  const ruling = await judge(context, job, job.agent, found);
+  return { outcome: ruling.kind === "failed" ? ruling : { ...found, ...ruling.verdict } };
 }
 
-async function runChecks(
+async function gatherEvidence(
   context: BeatContext,
-  { scenarios }: JobOf<"verify">,
-): Promise<CommandRun[]> {
-  const checks: CommandRun[] = [];
-  for (const { id, given, when, then, check } of scenarios) {
-    context.log.note(`scenario ${id}: given ${given}; when ${when}; then ${then}`);
-    if (check === undefined) continue;
-    await context.sandbox.box.restore({ last: false });
-    checks.push(await runCommand(context, id, check));
-  }
-  return checks;
+  job: JobOf<"verify">,
+): Promise<{ found: Verified; isJudged: boolean }> {
+  const { mirror, remote } = context;
+  const { base, commit } = job;
+  await remote.fetch(commit);
+  const files = job.integrity || job.mutation ? await readChanges(mirror, base, commit) : [];
+  const inspection = await inspect(context, job, files);
+  const size = await sizeUp(mirror, job);
+  let found: Verified = {
+    kind: "verified",
+    commit,
+    runs: [],
+    checks: [],
+    size,
+    flags: inspection?.flags,
+  };
+  if (isSentBack(found)) return { found, isJudged: false };
+
+  const before = await probeBase(context, job);
+  // A change that is to remove tests has fewer of them.
+  const lenient = { ...context, assignment: { ...context.assignment, leastTests: 0 } };
+  found = { ...found, runs: await test(found.flags?.length ? lenient : context, commit) };
+  if (!found.runs.every(isGreen)) return { found, isJudged: false };
+
+  found = { ...found, ...(inspection && (await regrade(context, job, inspection))) };
+  if (isSentBack(found)) return { found, isJudged: false };
+
+  // A red check still goes to the judge, who words the notes without giving the check away.
+  found = { ...found, checks: await runHiddenChecks(context, job, before) };
+  if (job.mutation === undefined || !found.checks.every(isGreen)) return { found, isJudged: true };
+  const mutation = await testMutants(context, files, job.mutation.mutants, found.runs);
+  return { found: { ...found, mutation }, isJudged: !isBelowFloor(mutation, job.mutation.floor) };
 }
 
-/**
- * An engine that reads these files by itself must not take orders from the change that it judges.
- */
-async function restoreInstructionFiles({
-  mirror,
-  sandbox,
-  assignment,
-}: BeatContext): Promise<void> {
-  for (const name of INSTRUCTION_FILES) {
-    const text = await readInstructionFile(mirror, assignment.trustedBase, name);
-    await sandbox.box.replaceFile(join(sandbox.box.paths.checkout, name), text);
-  }
+function isSentBack({ flags = [] }: Verified): boolean {
+  return flags.some(({ asked }) => !asked);
+}
+
+/** The files as setup left them are remembered, for every later step. */
+async function test(context: BeatContext, commit: string): Promise<CommandRun[]> {
+  const { box } = context.sandbox;
+  const setup = await setUp(context, commit);
+  if (setup.every(isGreen)) await box.remember();
+  return await orOnceMore(await runSuite(context, setup), async () => {
+    await box.restore({ last: false });
+    return await runSuite(context, setup);
+  });
 }

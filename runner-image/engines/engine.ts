@@ -6,6 +6,8 @@ export interface Errand {
   gateway: { url: string; token: string };
   env: Environment;
   print(text: string): void;
+  /** Notes a shell command that has ended. */
+  ran(command: string, exitCode: number | null): void;
 }
 
 /** Works in the current folder, and gives the result. What it throws must not quote the model. */

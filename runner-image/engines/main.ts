@@ -1,10 +1,12 @@
 import { readFile, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { z } from "zod";
 import { Brief } from "../../shared/protocol/brief.ts";
 import { VendorEngine } from "../../shared/protocol/config.ts";
 import { describeError, firstLine } from "../../shared/protocol/text.ts";
 import type { Engine } from "./engine.ts";
 import { ENGINE_FAILURE, EngineTrouble } from "./result.ts";
+import { TRANSCRIPT_FILE, type Transcript } from "./transcript.ts";
 
 // The engines that Downbeat brings. To the supervisor this is a command engine like any other.
 
@@ -25,13 +27,17 @@ const Variables = z.object({
 async function main(): Promise<void> {
   const variables = Variables.parse(process.env);
   const engine = await ENGINES[Name.parse(process.argv[2])]();
+  const transcript: Transcript = [];
   const result = await engine({
     brief: Brief.parse(JSON.parse(await readFile(variables.DOWNBEAT_BRIEF, "utf8"))),
     gateway: { url: variables.DOWNBEAT_MODEL_URL, token: variables.DOWNBEAT_MODEL_TOKEN },
     env: process.env,
     print: (text) => process.stdout.write(`${text}\n`),
+    ran: (command, exitCode) => transcript.push({ command, exitCode }),
   });
   await writeFile(variables.DOWNBEAT_RESULT, JSON.stringify(result));
+  const transcriptPath = join(dirname(variables.DOWNBEAT_RESULT), TRANSCRIPT_FILE);
+  await writeFile(transcriptPath, JSON.stringify(transcript));
 }
 
 try {

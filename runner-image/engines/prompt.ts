@@ -1,7 +1,7 @@
 import type { BriefFacts, ChildOutcome, Input, Scenario } from "../../shared/protocol/brief.ts";
 import type { Letter } from "../../shared/protocol/mail.ts";
-import type { Commands } from "../../shared/protocol/org.ts";
-import { type AgentOrder, type CommandRun, describeExit } from "../../shared/protocol/runner.ts";
+import type { AgentOrder } from "../../shared/protocol/runner.ts";
+import { type CommandRun, type Commands, describeExit } from "../../shared/protocol/suite.ts";
 import lowTrust from "./notices/low-trust.md";
 
 /** What the runner found out for itself, before the agent starts. */
@@ -68,6 +68,7 @@ function describeRepository({ commands, base }: Surroundings): string[] {
   const lines = [
     `Setup command: ${commands.setup ?? "none"}`,
     `Test command: ${commands.test ?? "none"}`,
+    ...(commands.checks ?? []).map((check) => `Check command, which must pass too: ${check}`),
     `Base commit: ${base}`,
   ];
   return [lines.join("\n")];
@@ -123,8 +124,9 @@ function describeChild(child: ChildOutcome): string {
   return [heading, quoted("task")(intent), quoted("outcome")(summary)].join("\n");
 }
 
-function describeScenario({ id, given, when, then, check }: Scenario): string {
+function describeScenario({ id, given, when, then, check, probe }: Scenario): string {
   const lines = [`### ${id}`, `Given: ${given}`, `When: ${when}`, `Then: ${then}`];
+  if (probe) lines.push("Its check is a probe: it must behave as it did before the change.");
   return [...lines, check === undefined ? "It has no check." : quoted("check")(check)].join("\n");
 }
 

@@ -2,12 +2,8 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Brief } from "../../shared/protocol/brief.ts";
 import { type BriefKind, RESULTS, type ResultOf } from "../../shared/protocol/results.ts";
-import {
-  type AgentOrder,
-  describeExit,
-  isGreen,
-  type OutcomeOf,
-} from "../../shared/protocol/runner.ts";
+import type { AgentOrder, OutcomeOf } from "../../shared/protocol/runner.ts";
+import { describeExit, isGreen } from "../../shared/protocol/suite.ts";
 import { clip, clipMiddle } from "../../shared/protocol/text.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import type { BeatContext } from "../beats/context.ts";
@@ -18,13 +14,14 @@ import { askCaller } from "./caller.ts";
 import { listNestedInstructions, readRepositoryInstructions } from "./instruction-files.ts";
 import { composePrompt, type Findings } from "./prompt.ts";
 import { ENGINE_FAILURE, EXIT_MISSING, EXIT_UNAVAILABLE, parseLeniently } from "./result.ts";
+import { TRANSCRIPT_FILE, Transcript } from "./transcript.ts";
 
 const RESULT_FILE = "result.json";
 const MAX_RESULT_BYTES = 2_000_000;
 const LAST_WORDS_CHARACTERS = 1500;
 
 export type AgentRun<Kind extends BriefKind> =
-  | { kind: "answered"; result: ResultOf<Kind> }
+  | { kind: "answered"; result: ResultOf<Kind>; ran?: Transcript }
   /**
    * The first line of its reason is the supervisor's own, and holds nothing that the agent printed.
    */
@@ -90,7 +87,15 @@ async function runEngine<Kind extends BriefKind>(
   const argv =
     typeof engine === "object" ? engine.command : [...sandbox.program("agent.js"), engine];
   const exit = await sandbox.run(argv, { timeoutSeconds, env, isAgent: true });
-  return isGreen(exit) ? await readResult(kind, exchange) : crashed(exit, order);
+  if (!isGreen(exit)) return crashed(exit, order);
+  const run = await readResult(kind, exchange);
+  if (run.kind === "failed" || typeof engine === "object") return run;
+  return { ...run, ran: await readTranscript(exchange) };
+}
+
+async function readTranscript(exchange: string): Promise<Transcript> {
+  const bytes = await readInside(exchange, TRANSCRIPT_FILE, 10 * MAX_RESULT_BYTES);
+  return Transcript.safeParse(parseJson(String(bytes))).data ?? [];
 }
 
 async function composeBrief(

@@ -18,6 +18,8 @@ export interface GitOptions {
 export interface GitResult {
   exitCode: number | null;
   stdout: string;
+  /** The same, before it was taken for UTF-8. */
+  bytes: Buffer;
   stderr: string;
   droppedBytes: number;
 }
@@ -50,10 +52,11 @@ export async function tryGit(args: string[], options: GitOptions): Promise<GitRe
   } finally {
     clearTimeout(timer);
   }
-  const stdout = Buffer.concat(chunks).toString();
+  const output = Buffer.concat(chunks);
   return {
     exitCode: child.exitCode,
-    stdout,
+    stdout: output.toString(),
+    bytes: output,
     stderr: stderr.trim(),
     droppedBytes: Math.max(0, bytes - maxBytes),
   };
@@ -73,4 +76,9 @@ export async function git(args: string[], options: GitOptions): Promise<string> 
 /** Splits the output of a command that was given `-z`. */
 export function splitPaths(output: string): string[] {
   return output.split("\0").filter((path) => path !== "");
+}
+
+/** The input of a command that is given `-z`. */
+export function joinPaths(paths: string[]): string {
+  return paths.map((path) => `${path}\0`).join("");
 }

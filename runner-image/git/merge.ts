@@ -1,7 +1,5 @@
-import { mkdtemp } from "node:fs/promises";
-import { join } from "node:path";
 import { gitFailure, splitPaths } from "./git.ts";
-import type { Mirror } from "./mirror.ts";
+import type { Mirror, Scratch } from "./mirror.ts";
 
 /** The name on the far side of each conflict marker, by which our own markers are known. */
 const LANDED = "downbeat-landed";
@@ -18,8 +16,17 @@ export interface Merge {
 export async function mergeLanded(mirror: Mirror, change: string, tip: string): Promise<Merge> {
   if (await mirror.contains(change, tip))
     return { tree: await mirror.treeOf(change), conflicts: [] };
-  const cwd = await mkdtemp(join(mirror.home, "merge-"));
-  const scratch = { cwd, env: { GIT_WORK_TREE: cwd, GIT_INDEX_FILE: `${cwd}.index` } };
+  return await mirror.verbatim(() =>
+    mirror.withScratch((scratch) => mergeIn(scratch, mirror, change, tip)),
+  );
+}
+
+async function mergeIn(
+  scratch: Scratch,
+  mirror: Mirror,
+  change: string,
+  tip: string,
+): Promise<Merge> {
   await mirror.git(["update-ref", `refs/heads/${LANDED}`, tip]);
   await mirror.git(["checkout", "--quiet", "--force", "--detach", change], scratch);
 
@@ -33,9 +40,15 @@ export async function mergeLanded(mirror: Mirror, change: string, tip: string): 
   return { tree: await mirror.git(["write-tree"], scratch), conflicts };
 }
 
-export async function filesWithMarkers(mirror: Mirror, commit: string): Promise<string[]> {
+/** Those with our markers, and those that git set aside since a folder had taken their name. */
+export async function unresolvedFiles(mirror: Mirror, commit: string): Promise<string[]> {
   const args = ["grep", "-z", "-I", "--files-with-matches", `^>>>>>>> ${LANDED}`, commit];
   const result = await mirror.tryGit(args);
   if (result.exitCode !== 0 && result.exitCode !== 1) throw gitFailure(args, result);
-  return splitPaths(result.stdout).map((path) => path.slice(commit.length + 1));
+  const marked = splitPaths(result.stdout).map((path) => path.slice(commit.length + 1));
+  const all = splitPaths(await mirror.git(["ls-tree", "-r", "-z", "--name-only", commit]));
+  return [
+    ...marked,
+    ...all.filter((path) => path.endsWith("~HEAD") || path.endsWith(`~${LANDED}`)),
+  ];
 }

@@ -1,11 +1,20 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment } from "../process/environment.ts";
+import { removeFolder } from "../process/remove.ts";
 import { type GitOptions, type GitResult, git, gitFailure, tryGit } from "./git.ts";
 
-// The remote was registered by a person, so it is trusted even when another user owns it.
-const CONFIG =
-  "[safe]\n\tdirectory = *\n[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n[http]\n\tproxyAuthMethod = basic\n";
+const CONFIG = [
+  // The remote was registered by a person, so it is trusted even when another user owns it.
+  "[safe]\n\tdirectory = *\n",
+  "[gc]\n\tauto = 0\n",
+  "[maintenance]\n\tauto = false\n",
+  "[http]\n\tproxyAuthMethod = basic\n",
+  "[core]\n\tquotePath = false\n",
+].join("");
+/** It comes before any `.gitattributes`, by which a change could have its text called binary. */
+const ATTRIBUTES = "* !diff\n";
+const VERBATIM = "* -text !eol !ident !working-tree-encoding\n";
 const SHA256_LENGTH = 64;
 
 export interface MirrorOrder {
@@ -17,6 +26,7 @@ export interface MirrorOrder {
 }
 
 export type Extras = Partial<GitOptions>;
+export type Scratch = Pick<GitOptions, "cwd" | "env">;
 
 /**
  * The supervisor's own bare repository. Every git command that it runs uses this one's config, and
@@ -34,7 +44,6 @@ export class Mirror {
     this.gitDirectory = join(directory, "mirror.git");
     this.formatFlags = sample.length === SHA256_LENGTH ? ["--object-format=sha256"] : [];
 
-    const [name, email] = [`${author} (Downbeat)`, `${author}@downbeat.invalid`];
     this.env = {
       ...env,
       HOME: directory,
@@ -42,10 +51,7 @@ export class Mirror {
       LC_ALL: "C",
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_TERMINAL_PROMPT: "0",
-      GIT_AUTHOR_NAME: name,
-      GIT_AUTHOR_EMAIL: email,
-      GIT_COMMITTER_NAME: name,
-      GIT_COMMITTER_EMAIL: email,
+      ...identityOf(author),
     };
   }
 
@@ -54,7 +60,8 @@ export class Mirror {
     await mkdir(mirror.home, { recursive: true, mode: 0o700 });
     await writeFile(join(mirror.home, ".gitconfig"), CONFIG);
     await mirror.git(["init", "--quiet", "--bare", "--template=", ...mirror.formatFlags]);
-
+    await mkdir(join(mirror.gitDirectory, "info"), { recursive: true });
+    await mirror.setAttributes(ATTRIBUTES);
     return mirror;
   }
 
@@ -74,13 +81,43 @@ export class Mirror {
     return result.exitCode === 0;
   }
 
+  async has(commit: string): Promise<boolean> {
+    return (await this.tryGit(["cat-file", "-e", `${commit}^{commit}`])).exitCode === 0;
+  }
+
+  /** Lends an empty work tree with an index of its own. */
+  async withScratch<T>(use: (scratch: Scratch) => Promise<T>): Promise<T> {
+    const folder = await mkdtemp(join(this.home, "scratch-"));
+    const cwd = join(folder, "files");
+    await mkdir(cwd);
+    try {
+      return await use({ cwd, env: { GIT_WORK_TREE: cwd, GIT_INDEX_FILE: join(folder, "index") } });
+    } finally {
+      await removeFolder(folder);
+    }
+  }
+
+  /**
+   * Meanwhile git converts no file, so no snapshot may be taken. A file that was committed with
+   * CRLF before its attributes said `text` would look edited as soon as it was checked out.
+   */
+  async verbatim<T>(action: () => Promise<T>): Promise<T> {
+    await this.setAttributes(ATTRIBUTES + VERBATIM);
+    try {
+      return await action();
+    } finally {
+      await this.setAttributes(ATTRIBUTES);
+    }
+  }
+
   treeOf(commit: string): Promise<string> {
     return this.git(["rev-parse", `${commit}^{tree}`]);
   }
 
-  commit(tree: string, parents: string[], message: string): Promise<string> {
+  commit(tree: string, parents: string[], message: string, author?: string): Promise<string> {
     return this.git(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
       input: message,
+      env: author === undefined ? {} : identityOf(author),
     });
   }
 
@@ -104,6 +141,10 @@ export class Mirror {
     return header === null ? undefined : output.slice(header[0].length);
   }
 
+  private setAttributes(text: string): Promise<void> {
+    return writeFile(join(this.gitDirectory, "info", "attributes"), text);
+  }
+
   private options(extras: Extras): GitOptions {
     return {
       cwd: this.home,
@@ -111,4 +152,14 @@ export class Mirror {
       env: { ...this.env, GIT_DIR: this.gitDirectory, ...extras.env },
     };
   }
+}
+
+function identityOf(employee: string): Environment {
+  const [name, email] = [`${employee} (Downbeat)`, `${employee}@downbeat.invalid`];
+  return {
+    GIT_AUTHOR_NAME: name,
+    GIT_AUTHOR_EMAIL: email,
+    GIT_COMMITTER_NAME: name,
+    GIT_COMMITTER_EMAIL: email,
+  };
 }

@@ -5,6 +5,9 @@ import type { Extras, Mirror } from "./mirror.ts";
 /** Git asks this only about the remote's own host, so a redirect elsewhere gets no credential. */
 const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$REMOTE_USERNAME" "$REMOTE_PASSWORD"; }; f`;
 
+/** Whatever the repository's own config allows, a branch that is checked out must not move. */
+const SPARE_CHECKED_OUT = "--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack";
+
 /** Where a beat's commits come from, and go to. */
 export interface Remote {
   fetch(...commits: string[]): Promise<void>;
@@ -70,6 +73,7 @@ export class GitRemote implements Remote {
       "push",
       "--porcelain",
       ...atomic,
+      ...(isRemoteUrl(this.url) ? [] : [SPARE_CHECKED_OUT]),
       "--",
       this.url,
       ...refs.map((ref) => `${commit}:${ref}`),

@@ -1,19 +1,34 @@
-import { lstat, mkdir, writeFile } from "node:fs/promises";
+import { lstat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Redactor } from "../secrets/redactor.ts";
-import { type GitOptions, splitPaths } from "./git.ts";
+import { type GitOptions, joinPaths, splitPaths } from "./git.ts";
+import { sortExcluded } from "./leftovers/excluded.ts";
+import { type Exclusions, literal, writeExclusions } from "./leftovers/exclusions.ts";
+import { findRawContent } from "./lfs.ts";
 import type { Mirror } from "./mirror.ts";
+import { watchSubmodules } from "./submodules/edits.ts";
+import type { Submodule } from "./submodules/submodules.ts";
+import { GITLINK } from "./tree.ts";
 import { type Change, objectTo, parseChanges } from "./vet.ts";
 
-const GITLINK = "160000";
 /** Git tries every pattern on every path, so past this many, whole folders are named. */
 const MAX_PATTERNS = 2000;
 const MAX_UNADDED = 20;
+const NOT_A_POINTER =
+  "Git LFS tracks this path, and Downbeat cannot store LFS content; a person must add it";
 
 export interface Snapshot {
   tree: string;
   /** Files that git would not take, or that may not be pushed, each with its reason. */
   unadded: string[];
+  /** New files that were taken for build output. */
+  leftOut: string[];
+}
+
+export interface Surroundings {
+  /** Patterns for the output of the tests. */
+  leftovers?: string[];
+  submodules?: Submodule[];
 }
 
 /** Takes a checkout's files as they are, committed or not, without looking into its `.git`. */
@@ -21,13 +36,18 @@ export class Snapshots {
   private readonly mirror: Mirror;
   private readonly checkout: string;
   private readonly redactor: Redactor;
+  private readonly start: string;
+  private exclusions: Exclusions = { env: {} };
   /** The latest tree, all of whose files are known to be fit to push. */
   private vetted: string;
   /** The tree as setup left it, and the index entries that undo its edits to tracked files. */
   private setup = { tree: "", undo: new Map<string, string>() };
+  /** Each with its reason. Ask only when the agent has ended. */
+  editsInSubmodules = async (): Promise<string[]> => [];
 
   private constructor(mirror: Mirror, checkout: string, commit: string, redactor: Redactor) {
     this.redactor = redactor;
+    this.start = commit;
     this.vetted = commit;
     this.mirror = mirror;
     this.checkout = checkout;
@@ -39,21 +59,40 @@ export class Snapshots {
     checkout: string,
     commit: string,
     redactor: Redactor,
+    { leftovers = [], submodules = [] }: Surroundings = {},
   ): Promise<Snapshots> {
     const snapshots = new Snapshots(mirror, checkout, commit, redactor);
     await snapshots.git(["read-tree", commit]);
     await snapshots.leaveSubmodulesAlone();
     await snapshots.ignoreUntracked();
     await snapshots.noteSetupEdits(commit);
+    const tracked = splitPaths(await snapshots.git(["ls-files", "-z"]));
+    const exclusions = await writeExclusions(mirror, tracked, leftovers);
+    snapshots.exclusions = exclusions;
+    const watched = { mirror, checkout, submodules, exclusions };
+    snapshots.editsInSubmodules = await watchSubmodules(watched);
     return snapshots;
   }
 
   async take(): Promise<Snapshot> {
     const refused = await this.addAll();
+    const { wanted, leftOut } = await sortExcluded(this.mirror, this.options());
+    refused.push(...(await this.addSome(wanted)));
     await this.undoSetupEdits();
-    const withheld = await this.withholdUnfit();
+    const withheld = [...(await this.withholdRawLfs()), ...(await this.withholdUnfit())];
     this.vetted = await this.git(["write-tree"]);
-    return { tree: this.vetted, unadded: [...withheld, ...refused].slice(0, MAX_UNADDED) };
+    const unadded = [...withheld, ...refused].slice(0, MAX_UNADDED);
+    return { tree: this.vetted, unadded, leftOut };
+  }
+
+  /** All the changes are looked at each time, since the attributes may be among them. */
+  private async withholdRawLfs(): Promise<string[]> {
+    const changes = (await this.changesSince(this.start)).filter((one) => one.blob !== one.earlier);
+    const entries = changes.map(({ path, mode, blob }) => ({ path, mode, id: blob }));
+    const raw = new Set(await findRawContent(this.mirror, entries, this.options()));
+    if (raw.size > 0)
+      await this.putEntries(changes.flatMap(({ path, undo }) => (raw.has(path) ? undo : [])));
+    return [...raw].map((path) => `${path} (${NOT_A_POINTER})`);
   }
 
   private async withholdUnfit(): Promise<string[]> {
@@ -95,10 +134,7 @@ export class Snapshots {
   private async addSome(paths: string[]): Promise<string[]> {
     if (paths.length === 0) return [];
     const args = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-    const { exitCode, stderr } = await this.mirror.tryGit(
-      args,
-      this.options(`${paths.join("\0")}\0`),
-    );
+    const { exitCode, stderr } = await this.mirror.tryGit(args, this.options(joinPaths(paths)));
     if (exitCode === 0) return [];
     if (paths.length === 1) return [`${paths[0]} (${stderr.split("\n").at(-1)})`];
     const half = Math.ceil(paths.length / 2);
@@ -140,10 +176,7 @@ export class Snapshots {
       files.length <= MAX_PATTERNS
         ? files
         : await this.untracked("--directory", "--no-empty-directory");
-    const patterns = paths.map(
-      (path) => `/${path.replace(/[\\*?[ ]/g, "\\$&").replaceAll("\n", "?")}\n`,
-    );
-    await mkdir(join(this.mirror.gitDirectory, "info"), { recursive: true });
+    const patterns = paths.map((path) => `${literal(path)}\n`);
     await writeFile(join(this.mirror.gitDirectory, "info", "exclude"), patterns.join(""));
   }
 
@@ -173,6 +206,7 @@ export class Snapshots {
 
   private options(input?: GitOptions["input"]): GitOptions {
     const env = {
+      ...this.exclusions.env,
       GIT_WORK_TREE: this.checkout,
       GIT_INDEX_FILE: join(this.mirror.home, "snapshot.index"),
     };

@@ -1,4 +1,8 @@
 import { splitPaths } from "./git.ts";
+import type { Mirror } from "./mirror.ts";
+
+/** The mode of the entry that stands for a submodule. */
+export const GITLINK = "160000";
 
 /** The committed files of a repository. A runner's checkout will have no others. */
 export interface Tree {
@@ -17,4 +21,24 @@ export async function readTree(
     read: async (path) =>
       paths.includes(path) ? await git(["cat-file", "blob", `${commit}:${path}`]) : "",
   };
+}
+
+export interface Entry {
+  path: string;
+  mode: string;
+  /** Of a blob, or of a submodule's commit. */
+  id: string;
+}
+
+export async function listEntries(mirror: Mirror, commit: string): Promise<Entry[]> {
+  return splitPaths(await mirror.git(["ls-tree", "-r", "-z", commit])).map((line) => {
+    const tab = line.indexOf("\t");
+    const [mode = "", , id = ""] = line.slice(0, tab).split(" ");
+    return { path: line.slice(tab + 1), mode, id };
+  });
+}
+
+/** And not a link or a submodule. */
+export function isPlainFile(mode: string): boolean {
+  return mode.startsWith("100");
 }

@@ -1,13 +1,18 @@
-import { lstat, mkdir, rename, writeFile } from "node:fs/promises";
-import { join } from "node:path";
-import { createCheckout } from "../git/checkout.ts";
+import { chmod, mkdir, rename, writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { exportFiles } from "../git/export.ts";
 import type { Mirror } from "../git/mirror.ts";
+import { type Content, populate } from "../git/submodules/populate.ts";
+import type { Submodules } from "../git/submodules/submodules.ts";
 import { removeFolder } from "../process/remove.ts";
 import { runProcess } from "../process/run.ts";
+import { look, makeWayTo, removeInside } from "../process/write-inside.ts";
 import type { Backend, Site } from "./backend.ts";
 import { furnishHome } from "./home-settings.ts";
 
 const COPY_TIMEOUT_SECONDS = 1800;
+/** Without set-uid, which on a file that the supervisor makes would be its own. */
+const PERMISSIONS = 0o777;
 
 export interface Layout {
   /** It stays the supervisor's, so that none of the folders in it can be swapped for a link. */
@@ -18,6 +23,12 @@ export interface Layout {
   /** For an agent's brief and result. */
   exchange: string;
 }
+
+/** What a path of the checkout is to become. */
+export type Restoration =
+  | { path: string; to: "base" }
+  | { path: string; to: "nothing" }
+  | { path: string; to: "text"; text: string };
 
 export function layOut(directory: string): Layout {
   const root = join(directory, "box");
@@ -37,18 +48,20 @@ export class Box {
   private readonly site: Site;
   private readonly backend: Backend;
   private readonly signal: AbortSignal;
+  private readonly submodules: Submodules | undefined;
   private readonly pristine: string;
 
-  constructor(site: Site, backend: Backend, signal: AbortSignal) {
+  constructor(site: Site, backend: Backend, signal: AbortSignal, submodules?: Submodules) {
     this.paths = layOut(site.directory);
     this.site = site;
     this.backend = backend;
     this.signal = signal;
+    this.submodules = submodules;
     this.pristine = join(site.vault, "pristine");
   }
 
   async checkOut(mirror: Mirror, commit: string): Promise<void> {
-    await createCheckout(mirror, commit, this.paths.checkout);
+    await populate(this.paths.checkout, await this.contentOf(mirror, commit));
     if (this.backend.hidesFiles) await furnishHome(this.paths.home, this.site.env);
     await this.backend.give?.(this.site.writable);
   }
@@ -57,22 +70,45 @@ export class Box {
   async moveTo(mirror: Mirror, { from, to }: { from: string; to: string }): Promise<void> {
     const { checkout } = this.paths;
     const gitFolder = join(checkout, ".git");
-    // Submodules' files point here. It is set aside while git runs with the supervisor's rights.
+    await makeWayTo(checkout, ".git");
+    // The files of a submodule that setup fetched for itself point here. It is set aside while git
+    // runs with the supervisor's rights.
     const [modules, aside] = [join(gitFolder, "modules"), join(this.site.vault, "modules")];
     const hasModules = (await isRealFolder(gitFolder)) && (await isRealFolder(modules));
     if (hasModules) await rename(modules, aside);
-    await removeFolder(gitFolder);
-    await createCheckout(mirror, to, checkout, from);
+    await populate(checkout, await this.contentOf(mirror, to), await this.contentOf(mirror, from));
     if (hasModules) await rename(aside, modules);
     await this.backend.give?.([checkout]);
   }
 
+  /** Leaves nothing of an earlier run, so that another commit can be checked out. */
+  async clear(): Promise<void> {
+    for (const folder of this.site.writable) await this.empty(folder);
+  }
+
+  /** Puts files of the checkout back. One that `base` does not have is removed. */
+  async revert(mirror: Mirror, base: string, restorations: Restoration[]): Promise<void> {
+    const { checkout } = this.paths;
+    // Removals come first, since a file may have to go where another's folder is.
+    for (const { path, to } of restorations) if (to !== "text") await removeInside(checkout, path);
+    const paths = restorations.flatMap(({ path, to }) => (to === "base" ? path : []));
+    await exportFiles(mirror, base, paths, (path, file) =>
+      this.put(path, (place) => rename(file, place)),
+    );
+    for (const one of restorations) if (one.to === "text") await this.overwrite(one.path, one.text);
+  }
+
+  /** Gives a file of the checkout another text, and keeps its mode. */
+  async overwrite(path: string, text: string): Promise<void> {
+    await this.put(path, async (place, mode) => {
+      await writeFile(place, text, { flag: "wx" });
+      if (mode !== undefined) await chmod(place, mode);
+    });
+  }
+
   /** Setup ran before the agent, and must not get to leave a result behind. */
   async clearExchange(): Promise<void> {
-    const { exchange } = this.paths;
-    await removeFolder(exchange);
-    await mkdir(exchange);
-    await this.backend.give?.([exchange]);
+    await this.empty(this.paths.exchange);
   }
 
   /** Replaces or removes a file, and never writes through a link that stands in its place. */
@@ -109,6 +145,29 @@ export class Box {
     return path;
   }
 
+  private async contentOf(mirror: Mirror, commit: string): Promise<Content> {
+    return { mirror, commit, submodules: (await this.submodules?.of(commit)) ?? [] };
+  }
+
+  private async empty(folder: string): Promise<void> {
+    await removeFolder(folder);
+    await mkdir(folder);
+    await this.backend.give?.([folder]);
+  }
+
+  /** The file is always a new one: the old may be a link, soft or hard, to a file of ours. */
+  private async put(
+    path: string,
+    make: (place: string, oldMode: number | undefined) => Promise<void>,
+  ): Promise<void> {
+    const place = resolve(this.paths.checkout, path);
+    const madeFolder = await makeWayTo(this.paths.checkout, path);
+    const old = await look(place);
+    await removeFolder(place);
+    await make(place, old?.isFile() ? old.mode & PERMISSIONS : undefined);
+    await this.backend.give?.([madeFolder ?? place]);
+  }
+
   private async copy(from: string, to: string): Promise<void> {
     const { directory: cwd, env } = this.site;
     const limits = { timeoutSeconds: COPY_TIMEOUT_SECONDS, outputLimit: 1000, signal: this.signal };
@@ -119,5 +178,5 @@ export class Box {
 
 /** And not a link to one. */
 async function isRealFolder(path: string): Promise<boolean> {
-  return (await lstat(path).catch(() => undefined))?.isDirectory() === true;
+  return (await look(path))?.isDirectory() === true;
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Assignment } from "../../shared/protocol/runner.ts";
 import { Blocked } from "../blocked.ts";
+import type { Submodules } from "../git/submodules/submodules.ts";
 import type { BeatLog } from "../log.ts";
 import type { Environment } from "../process/environment.ts";
 import type { ProcessResult } from "../process/run.ts";
@@ -24,6 +25,7 @@ export interface SandboxOrder {
   log: BeatLog;
   redactor: Redactor;
   signal: AbortSignal;
+  submodules?: Submodules;
 }
 
 export interface StepOptions {
@@ -44,7 +46,7 @@ export class Sandbox {
     const { site, apiUrl, signal, assignment } = order;
     this.order = order;
     this.confinement = new Confinement(site, site.relays && endpointOf(apiUrl));
-    this.box = new Box(site, this.confinement.backend, signal);
+    this.box = new Box(site, this.confinement.backend, signal, order.submodules);
     const lack = this.lack();
     if (assignment.trust !== "standard" && lack !== undefined) {
       throw new Blocked("sandbox", `Its trust is ${assignment.trust}, which needs ${lack}`);

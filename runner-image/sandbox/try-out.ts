@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { mkdtemp } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import { describeExit, isGreen } from "../../shared/protocol/runner.ts";
+import { describeExit, isGreen } from "../../shared/protocol/suite.ts";
 import { describeError } from "../../shared/protocol/text.ts";
 import { LOOPBACK } from "../egress/network.ts";
 import { removeFolder } from "../process/remove.ts";

@@ -2,7 +2,7 @@ import type { Report } from "../../shared/protocol/runner.ts";
 import type { Redactor } from "./redactor.ts";
 
 /** The protocol's own words and ids. A secret that happened to match one must not break it. */
-const VERBATIM = ["kind", "by", "commit", "base", "decision", "status", "name"];
+const VERBATIM = ["kind", "by", "commit", "base", "decision", "status", "name", "cause", "seat"];
 
 export function redactReport(report: Report, redactor: Redactor): Report {
   return JSON.parse(JSON.stringify(report), (key, value: unknown) =>

@@ -1,7 +1,7 @@
 import type { GitHost, RepoAccess } from "../kernel/ports.ts";
-import { type Refusal, refuse } from "../kernel/refusal.ts";
+import { isRefusal, type Refusal, refuse } from "../kernel/refusal.ts";
+import { Commit } from "../protocol/names.ts";
 import { isRemoteUrl } from "../protocol/runner.ts";
-import { Commit } from "../protocol/task.ts";
 import { describeError } from "../protocol/text.ts";
 
 const TIMEOUT_MS = 15_000;
@@ -18,16 +18,33 @@ export const httpsGitHost: GitHost = {
         "A deployed org can reach a repository only by its https:// address.",
       );
     }
-    const refs = await listRefs(repo);
-    if (!(refs instanceof Map)) return refs;
-    // Git's own order, with a tag's commit ahead of the tag. No host lists its commits by id.
-    const names = [revision, `refs/tags/${revision}`, `refs/heads/${revision}`];
-    const listed = names.flatMap((name) => [`${name}^{}`, name]).find((name) => refs.has(name));
-    return listed === undefined ? Commit.safeParse(revision).data : refs.get(listed);
+    const listing = await listRefs(repo);
+    if (isRefusal(listing)) return listing;
+    const listed = findRef(listing, revision);
+    return listed === undefined ? Commit.safeParse(revision).data : listing.refs.get(listed);
+  },
+
+  async branch(repo, revision = "HEAD") {
+    const listing = await listRefs(repo);
+    if (isRefusal(listing)) return listing;
+    const ref = revision === "HEAD" ? listing.head : findRef(listing, revision);
+    return /^refs\/heads\/(.+)$/.exec(ref ?? "")?.[1];
   },
 };
 
-async function listRefs({ url, credential }: RepoAccess): Promise<Map<string, string> | Refusal> {
+interface Listing {
+  refs: Map<string, string>;
+  /** The default branch's ref. */
+  head?: string;
+}
+
+/** Git's own order, with a tag's commit ahead of the tag. No host lists its commits by id. */
+function findRef({ refs }: Listing, revision: string): string | undefined {
+  const names = [revision, `refs/tags/${revision}`, `refs/heads/${revision}`];
+  return names.flatMap((name) => [`${name}^{}`, name]).find((name) => refs.has(name));
+}
+
+async function listRefs({ url, credential }: RepoAccess): Promise<Listing | Refusal> {
   const basic =
     credential && Buffer.from(`${credential.username}:${credential.password}`).toString("base64");
   try {
@@ -44,7 +61,8 @@ async function listRefs({ url, credential }: RepoAccess): Promise<Map<string, st
       return refuse("invalid", `${url} ${explain(reply.status, credential !== undefined)}`);
     }
     const lines = text.matchAll(/^(?:0000)?[0-9a-f]{4}([0-9a-f]{64}|[0-9a-f]{40}) ([^\0\n]+)/gm);
-    return new Map([...lines].map(([, commit = "", name = ""]) => [name, commit]));
+    const refs = new Map([...lines].map(([, commit = "", name = ""]) => [name, commit]));
+    return { refs, head: /symref=HEAD:(\S+)/.exec(text)?.[1] };
   } catch (error) {
     return refuse(
       "unavailable",

@@ -61,6 +61,8 @@ export interface GitHost {
   remote(url: string): string;
   /** The commit that a revision names, by default the current one. */
   resolve(repo: RepoAccess, revision: string | undefined): Promise<string | undefined | Refusal>;
+  /** The branch that it names, if it names one. */
+  branch(repo: RepoAccess, revision: string | undefined): Promise<string | undefined | Refusal>;
 }
 
 export interface Secrets {

@@ -4,9 +4,9 @@ import type { Item } from "./store.ts";
 
 /**
  * Raise this when an older release would misread a row, and upgrade older rows in `decode`.
- * Format 2 only adds fields, but a reader of format 1 would drop them, and so pass a gate.
+ * Formats 2 and 3 only add fields, but an older reader would drop them, and so pass a gate.
  */
-export const FORMAT = 2;
+export const FORMAT = 3;
 
 export function decode<Row>(schema: z.ZodType<Row>, item: Item): Row {
   if (item.format > FORMAT) {

@@ -6,7 +6,11 @@ import { closedObject } from "./validation.ts";
 export const Gate = z.enum(["start", "plan", "result", "risk"]);
 export type Gate = z.infer<typeof Gate>;
 
-export const ApprovalKind = z.enum([...Gate.options, "hire", "dod", "follow_up"]);
+/** Only the integrity monitor opens the last. */
+export const AnyGate = z.enum([...Gate.options, "integrity"]);
+export type AnyGate = z.infer<typeof AnyGate>;
+
+export const ApprovalKind = z.enum([...AnyGate.options, "hire", "dod", "follow_up"]);
 export type ApprovalKind = z.infer<typeof ApprovalKind>;
 
 export const ApprovalStatus = z.enum(["pending", "approved", "denied", "returned", "withdrawn"]);

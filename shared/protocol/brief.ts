@@ -6,7 +6,10 @@ import { PlannedScenario } from "./results.ts";
 import { Status } from "./task.ts";
 import { Trust } from "./trust.ts";
 
-export const Scenario = PlannedScenario.extend({ id: z.string() });
+export const Scenario = PlannedScenario.extend({
+  id: z.string(),
+  probe: z.literal(true).optional().describe("Its check must behave alike on base and change"),
+});
 export type Scenario = z.infer<typeof Scenario>;
 
 export const ChildOutcome = z.object({
@@ -32,7 +35,7 @@ export type Input = z.infer<typeof Input>;
 
 /** The part of a brief that the ledger knows. The runner adds what only git and the checks can. */
 export const BriefFacts = z.object({
-  kind: z.enum(["plan", "work", "judge", "integrate"]),
+  kind: z.enum(["plan", "work", "oracle", "judge", "integrate"]),
   role: z.string(),
   employee: z.string(),
   model: z.string(),

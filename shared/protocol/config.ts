@@ -2,21 +2,17 @@ import { z } from "zod";
 import { Gate } from "./approvals.ts";
 import { HostPattern } from "./hosts.ts";
 import { Usd } from "./money.ts";
+import { ModelName } from "./names.ts";
+import { Landing, SuiteSettings } from "./suite.ts";
 import { Trust } from "./trust.ts";
 import { closedObject } from "./validation.ts";
 import { SecretRef, Variables } from "./variables.ts";
-import { Command, Workspace } from "./workspace.ts";
+import { RiskTiers, VerificationSettings } from "./verification.ts";
+import { Workspace } from "./workspace.ts";
 
 const Count = (min: number, max: number): z.ZodNumber => z.number().int().min(min).max(max);
 export const Seconds = z.number().positive().max(86_400);
-export const ModelName = z.string().trim().min(1).max(200);
 const Rate = z.number().min(0).max(100_000);
-
-/** A setting that is part of the format, of which this release supports only the given values. */
-function supported<const Value extends string | boolean>(...values: Value[]): z.ZodLiteral<Value> {
-  const choices = values.map((value) => JSON.stringify(value)).join(" or ");
-  return z.literal(values, { error: `this release supports only ${choices}` });
-}
 
 const BaseUrl = z
   .url({ protocol: /^https?$/, error: "give an http:// or https:// address", abort: true })
@@ -98,6 +94,8 @@ export const Limits = closedObject({
   planTasks: Count(1, 50).default(30),
   rounds: Count(0, 10).default(3),
   depth: Count(1, 5).default(5),
+  // A batch is recorded in one transaction, with up to three rows for each change.
+  batch: Count(1, 20).default(20),
   faults: Count(1, 20).default(4),
   faultBackoffSeconds: z.number().min(0).max(3600).default(1),
   agentSteps: Count(1, 2000).default(200),
@@ -114,14 +112,13 @@ export const Config = closedObject({
   beatBudgetUsd: Usd.optional(),
   leaseSeconds: Seconds.min(1).default(90),
   beatTimeoutSeconds: Seconds.default(1800),
-  commandTimeoutSeconds: Seconds.default(900),
+  commandTimeoutSeconds: Seconds.optional(),
   checkpointSeconds: Seconds.default(60),
-  setupCommand: Command.optional(),
-  testCommand: Command.optional(),
+  ...SuiteSettings.shape,
   ...Workspace.shape,
   judgeOnly: z.boolean().default(false),
   passThreshold: z.number().min(0).max(1).default(0.75),
-  landing: supported("branch").default("branch"),
+  landing: Landing.default("branch"),
   engine: Engine.default("builtin"),
   provider: Provider.prefault({}),
   models: closedObject({
@@ -133,10 +130,10 @@ export const Config = closedObject({
   limits: Limits.prefault({}),
   roles: z.record(z.string(), RoleSettings).default({}),
   sandbox: Sandbox.prefault({}),
-  judgeTiers: supported(false).default(false),
-  verification: closedObject({}).prefault({}),
+  judgeTiers: z.boolean().default(false),
+  verification: VerificationSettings.prefault({}),
   oversight: closedObject({
-    riskTiers: supported(false).default(false),
+    riskTiers: RiskTiers,
     gates: z.array(z.enum([...Gate.options, "hire"])).default([]),
   }).prefault({}),
   notify: z.union([Webhook, closedObject({ url: Webhook })], { error: WEBHOOK_FORMS }).optional(),

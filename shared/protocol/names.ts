@@ -29,3 +29,7 @@ export function prose(maxCharacters: number): z.ZodString {
     .min(1, "it is empty")
     .max(maxCharacters);
 }
+
+export const ModelName = z.string().trim().min(1).max(200);
+
+export const Commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { Name } from "./names.ts";
+import { Commands, Landing, SuiteSettings } from "./suite.ts";
 import { BeatView, TaskSummary } from "./task.ts";
 import { closedObject } from "./validation.ts";
 import { SecretRef } from "./variables.ts";
-import { Command, Workspace } from "./workspace.ts";
+import { Workspace } from "./workspace.ts";
 
 /** Each scope includes those before it. */
 export const Scope = z.enum(["viewer", "operator", "admin"]);
@@ -21,17 +22,9 @@ export const SecretView = z.object({
 });
 export type SecretView = z.infer<typeof SecretView>;
 
-export const Commands = z.object({
-  setup: z.string().max(8000).optional(),
-  test: z.string().max(8000).optional(),
-});
-export type Commands = z.infer<typeof Commands>;
-
 /** What a person can set on one repository. It comes before the org's configuration. */
 export const RepoSettings = z.object({
-  setupCommand: Command.optional(),
-  testCommand: Command.optional(),
-  judgeOnly: z.boolean().optional(),
+  ...SuiteSettings.shape,
   ...Workspace.shape,
   token: SecretRef.optional(),
   username: z
@@ -53,7 +46,10 @@ export const RepoView = z
     name: z.string(),
     url: z.string(),
     commands: Commands.describe("In force: the configured ones, or else the detected ones"),
+    knownFailures: z.array(z.string()).optional(),
     judgeOnly: z.boolean(),
+    landing: Landing,
+    lfsPointers: z.boolean().optional(),
     detecting: z.boolean().describe("Its first goal has yet to detect its commands"),
     token: z.string().optional().describe("A reference to the token for its remote"),
     ...Workspace.shape,

@@ -47,6 +47,11 @@ export const PlanResult = z.object({
   tasks: z.array(PlannedTask),
   scenarios: z.array(PlannedScenario).max(100).default([]),
   domain: z.string().max(100).optional().describe("One or two words for the area of the work"),
+  ambiguities: z
+    .array(Text.max(500))
+    .max(10)
+    .optional()
+    .describe("Only if you are told to list them: what a person must settle, and what you assumed"),
   ...MAIL,
 });
 export type PlanResult = z.infer<typeof PlanResult>;
@@ -57,6 +62,14 @@ export const WorkResult = z.object({
     .union([z.string().max(20_000), z.boolean()])
     .optional()
     .describe("Only if you cannot go on: the question that a person must answer"),
+  gradingEdits: z
+    .string()
+    .max(2000)
+    .optional()
+    .describe(
+      "Only if the task needs existing tests, their configuration or CI to change: why. " +
+        "A person then decides",
+    ),
   document: z
     .string()
     .max(MAX_DOCUMENT_CHARACTERS)
@@ -66,11 +79,25 @@ export const WorkResult = z.object({
 });
 export type WorkResult = z.infer<typeof WorkResult>;
 
+export const CriterionVote = z.object({
+  number: z.number().int().min(1).describe("The criterion's, from 1"),
+  met: z.boolean(),
+  reason: z.string().max(2000).optional(),
+  command: z.string().max(8000).optional().describe("One that you ran, exactly, and that shows it"),
+  exitCode: z.number().int().optional().describe("What that command exited with"),
+});
+export type CriterionVote = z.infer<typeof CriterionVote>;
+
 export const JudgeResult = z.object({
   pass: z.boolean(),
   score: z.number().min(0).max(1).describe("How fully the change does its task, from 0 to 1"),
   summary: Summary,
   issues: z.array(Summary).max(100).default([]).describe("What must change, one entry each"),
+  criteria: z
+    .array(CriterionVote)
+    .max(200)
+    .optional()
+    .describe("Only if you are told to: your finding on each criterion"),
   faultyScenario: z
     .object({ id: z.string().max(20), reason: Summary })
     .optional()
@@ -78,6 +105,27 @@ export const JudgeResult = z.object({
   ...MAIL,
 });
 export type JudgeResult = z.infer<typeof JudgeResult>;
+
+export const OracleResult = z.object({
+  tests: z
+    .array(
+      z.object({
+        criterion: Text.max(2000).describe("What it tests"),
+        check: Text.max(30_000).describe("A shell command that exits 0 only if that holds"),
+      }),
+    )
+    .max(20),
+  probes: z
+    .array(
+      z.object({
+        behaviour: Text.max(2000).describe("What the task must leave as it is"),
+        command: Text.max(30_000).describe("A shell command that prints that behaviour"),
+      }),
+    )
+    .max(10)
+    .default([]),
+});
+export type OracleResult = z.infer<typeof OracleResult>;
 
 export const Reassignment = z.object({
   label: Text.describe("Of a task that failed or was cancelled"),
@@ -114,6 +162,7 @@ export type IntegrateResult = z.infer<typeof IntegrateResult>;
 export const RESULTS = {
   plan: PlanResult,
   work: WorkResult,
+  oracle: OracleResult,
   judge: JudgeResult,
   integrate: IntegrateResult,
 } as const;

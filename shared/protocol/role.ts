@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { Engine, Limits, ModelName, Seconds } from "./config.ts";
+import { Engine, Limits, Seconds } from "./config.ts";
 import { Obligations, OutcomeKind } from "./done.ts";
 import { MemoryScope } from "./memory.ts";
 import { Usd } from "./money.ts";
-import { Name, prose } from "./names.ts";
+import { ModelName, Name, prose } from "./names.ts";
 import { DeclaredRoutine } from "./routine.ts";
 import { Trust } from "./trust.ts";
 import { closedObject } from "./validation.ts";

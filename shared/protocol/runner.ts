@@ -1,17 +1,22 @@
 import { z } from "zod";
 import { BriefFacts, Scenario } from "./brief.ts";
 import { Engine, Protocol } from "./config.ts";
+import { ChangeSize, Flag, MAX_FLAGS, MutationScore, Opinion } from "./evidence.ts";
 import { HostPattern } from "./hosts.ts";
-import { Commands } from "./org.ts";
+import { LandJob, LandOutcome } from "./landing.ts";
+import { Commit } from "./names.ts";
 import {
   IntegrateResult,
   JudgeResult,
   MAX_DOCUMENT_CHARACTERS,
+  OracleResult,
   PlanResult,
   WorkResult,
 } from "./results.ts";
-import { Commit, Finding } from "./task.ts";
+import { CommandRun, Commands, SuiteStep } from "./suite.ts";
+import { Finding } from "./task.ts";
 import { Trust } from "./trust.ts";
+import { Judging } from "./verification.ts";
 import { Service } from "./workspace.ts";
 
 /** A runner exits with this when its claim is refused. The beat, if it is live, is another's. */
@@ -53,13 +58,16 @@ const Job = z.discriminatedUnion("kind", [
   }),
   z.object({ kind: z.literal("plan"), commit: Commit, agent: AgentOrder }),
   z.object({ kind: z.literal("integrate"), commit: Commit, agent: AgentOrder }),
+  z.object({ kind: z.literal("oracle"), commit: Commit, agent: AgentOrder }),
   z.object({
     kind: z.literal("work"),
     tip: Commit,
+    goalTip: Commit.optional().describe("To be merged in too, when `tip` is the base branch's"),
     earlierRefs: z
       .array(z.string())
       .describe("Where earlier beats may have left work, newest first"),
     checkpointSeconds: z.number(),
+    leftovers: z.array(z.string()).describe("Patterns of the files that the tests leave behind"),
     agent: AgentOrder,
   }),
   z.object({
@@ -68,18 +76,15 @@ const Job = z.discriminatedUnion("kind", [
     commit: Commit,
     agent: AgentOrder.optional(),
     scenarios: z.array(Scenario),
+    integrity: z
+      .object({ texts: z.array(z.string()), paths: z.array(z.string()), justified: z.boolean() })
+      .optional()
+      .describe("For the integrity monitor: what the task asked for"),
+    sensitivePaths: z.array(z.string()),
+    mutation: z.object({ mutants: z.number(), floor: z.number().optional() }).optional(),
+    judging: Judging,
   }),
-  z.object({
-    kind: z.literal("land"),
-    tip: Commit,
-    target: z.string().optional().describe("Absent for read-only work, which moves no ref"),
-    change: z.object({ commit: Commit, message: z.string() }).optional(),
-    publish: z.string().optional().describe("A branch's ref, to be pushed too"),
-    recorded: Commit.optional().describe("A commit that an earlier beat was about to push"),
-    spentRefs: z.string().describe("A pattern for the refs to delete once it has landed"),
-    /** With a goal: those of its tasks that were done without a landing. */
-    alsoSpent: z.array(z.string()).default([]),
-  }),
+  LandJob,
 ]);
 export type Job = z.infer<typeof Job>;
 export type JobOf<Kind extends Job["kind"]> = Extract<Job, { kind: Kind }>;
@@ -90,12 +95,16 @@ export const Assignment = z.object({
   remote: z.string(),
   goalBase: Commit,
   trustedBase: Commit.describe(
-    "The base as it was submitted, which no agent of another goal added to",
+    "The base as people gave it, which no agent of another goal added to",
   ),
   ownRef: z.string(),
   commands: Commands,
-  required: z.array(z.string()).describe("More commands that must exit 0, after the tests"),
-  commandTimeoutSeconds: z.number(),
+  suite: z.array(SuiteStep).describe("What this beat runs after setup"),
+  knownFailures: z.array(z.string()),
+  leastTests: z.number().describe("Known failures excuse no run of fewer tests"),
+  timeLimits: z.array(z.object({ command: z.string(), seconds: z.number() })),
+  commandTimeoutSeconds: z.number().describe("For a command that has no limit of its own"),
+  lfsPointers: z.boolean(),
   allowedHosts: z.array(z.string()),
   trust: Trust,
   shelved: z.boolean().describe("Some of the goal's commits are on the shelf, and not in git"),
@@ -108,6 +117,11 @@ export const Assignment = z.object({
   job: Job,
 });
 export type Assignment = z.infer<typeof Assignment>;
+
+export function timeLimitOf(assignment: Assignment, command: string): number {
+  const own = assignment.timeLimits.find((limit) => limit.command === command);
+  return own?.seconds ?? assignment.commandTimeoutSeconds;
+}
 
 export const Claim = z.object({
   leaseToken: z.string(),
@@ -129,32 +143,17 @@ export type GitCredential = z.infer<typeof GitCredential>;
 export const Shelved = z.object({ commit: Commit, bundle: z.base64().max(MAX_BUNDLE_CHARACTERS) });
 export type Shelved = z.infer<typeof Shelved>;
 
-export const CommandRun = z.object({
-  name: z.string().max(20).describe("`setup`, `test`, `command`, or a scenario's id"),
-  command: z.string(),
-  exitCode: z.number().nullable().describe("Null when a signal ended it"),
-  timedOut: z.boolean(),
-  seconds: z.number(),
-  output: z.string().max(20_000),
-});
-export type CommandRun = z.infer<typeof CommandRun>;
-
-export function isGreen(run: Pick<CommandRun, "exitCode" | "timedOut">): boolean {
-  return run.exitCode === 0 && !run.timedOut;
-}
-
-export function describeExit(run: Pick<CommandRun, "exitCode" | "timedOut" | "seconds">): string {
-  if (run.timedOut) return `was stopped at its time limit, after ${Math.round(run.seconds)} s`;
-  return run.exitCode === null ? "was killed by a signal" : `exited with code ${run.exitCode}`;
-}
-
-const Runs = z.array(CommandRun).max(130);
+const Runs = z.array(CommandRun).max(300);
 const Reason = z.string().max(20_000);
 const Paths = z.array(z.string());
 
 /** What a runner saw. The kernel, not the runner, decides what it means. */
 export const Outcome = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("measured"), runs: Runs }),
+  z.object({
+    kind: z.literal("measured"),
+    runs: Runs,
+    leftovers: z.array(z.string().max(200)).max(100).default([]),
+  }),
   z.object({
     kind: z.literal("detected"),
     commands: Commands,
@@ -164,6 +163,7 @@ export const Outcome = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("tried"), findings: z.array(Finding).max(20) }),
   z.object({ kind: z.literal("planned"), result: PlanResult }),
   z.object({ kind: z.literal("integrated"), result: IntegrateResult }),
+  z.object({ kind: z.literal("devised"), result: OracleResult }),
   z.object({
     kind: z.literal("worked"),
     result: WorkResult,
@@ -177,17 +177,24 @@ export const Outcome = z.discriminatedUnion("kind", [
     commit: Commit,
     runs: Runs,
     checks: Runs,
+    flags: z.array(Flag).max(MAX_FLAGS).optional(),
+    regraded: CommandRun.optional().describe("The tests, with the base's grading files restored"),
+    size: ChangeSize,
+    mutation: MutationScore.extend({ survivors: z.array(z.string().max(1000)).max(20) }).optional(),
     result: JudgeResult.optional(),
+    opinions: z.array(Opinion).max(10).optional(),
   }),
-  z.object({ kind: z.literal("landed"), commit: Commit }),
-  z.object({ kind: z.literal("bounced"), conflicts: Paths, runs: Runs }),
-  z.object({ kind: z.literal("refused"), reason: Reason }).describe("The remote refused the push"),
+  ...LandOutcome.options,
   z
     .object({ kind: z.literal("failed"), reason: Reason })
     .describe("The agent gave no valid result"),
   z.object({ kind: z.literal("faulted"), reason: Reason }).describe("The machinery broke"),
   z
-    .object({ kind: z.literal("blocked"), by: z.enum(["sandbox", "engine"]), reason: Reason })
+    .object({
+      kind: z.literal("blocked"),
+      by: z.enum(["sandbox", "engine", "lfs"]),
+      reason: Reason,
+    })
     .describe("The runner lacks something that only a person can give it"),
   z.object({ kind: z.literal("interrupted") }),
 ]);
@@ -208,15 +215,6 @@ export const Report = z.object({
     .describe("From `work`, the text of a document or a finding"),
 });
 export type Report = z.infer<typeof Report>;
-
-export const LandingIntent = z.object({
-  commit: Commit,
-  proof: z.union([
-    z.object({ sameTreeAs: Commit }).describe("Its tree is that of a commit which passed"),
-    z.object({ runs: Runs }),
-  ]),
-});
-export type LandingIntent = z.infer<typeof LandingIntent>;
 
 export function isRemoteUrl(url: string): boolean {
   return /^https?:\/\//.test(url);

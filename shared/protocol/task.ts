@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { Gate } from "./approvals.ts";
 import { Obligation, Obligations, OutcomeKind } from "./done.ts";
+import { Evidence, Verdict } from "./evidence.ts";
 import { Usd } from "./money.ts";
+import { Commit } from "./names.ts";
 import { Trust } from "./trust.ts";
 import { closedObject } from "./validation.ts";
 
@@ -26,14 +28,13 @@ export const BeatKind = z.enum([
   "baseline",
   "plan",
   "work",
+  "oracle",
   "verify",
   "integrate",
   "land",
   "trial",
 ]);
 export type BeatKind = z.infer<typeof BeatKind>;
-
-export const Commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 
 const HoldReason = z.enum([
   "approval",
@@ -42,12 +43,14 @@ const HoldReason = z.enum([
   "engine",
   "faults",
   "landing",
+  "lfs",
   "needs_human",
   "no_reviewer",
   "no_test_command",
   "paused",
   "provider",
   "provider_limit",
+  "red_target",
   "routine",
   "sandbox",
   "scenario",
@@ -63,18 +66,6 @@ export const Hold = z.object({
   next: z.string().describe("The command that clears the hold"),
 });
 export type Hold = z.infer<typeof Hold>;
-
-export const Verdict = z.object({
-  commit: Commit,
-  pass: z.boolean(),
-  reviewer: z.string(),
-  score: z.number().optional().describe("Absent when red commands spared the judge"),
-  summary: z.string(),
-  evidence: z
-    .array(z.object({ name: z.string(), exitCode: z.number().nullable() }))
-    .describe("What ran: `setup`, `test`, and each hidden check by its id"),
-});
-export type Verdict = z.infer<typeof Verdict>;
 
 export const Finding = z
   .object({
@@ -134,13 +125,15 @@ export const TaskView = TaskSummary.extend({
   priority: Priority,
   createdAt: z.iso.datetime(),
   budgetUsd: z.number().describe("The goal's cap"),
-  ref: z.string().describe("The goal's integration ref"),
+  ref: z.string().describe("The goal's integration ref, or the branch that it was merged into"),
+  mergesInto: z.string().optional().describe("Under `landing: merge`, the goal's base branch"),
   branch: z.string().optional().describe("Set once the goal is published"),
   commit: Commit.optional().describe("The commit that landed"),
   keptAt: z.string().optional().describe("The ref that holds work which has not landed"),
   summary: z.string().optional(),
   notes: z.array(z.string()),
   verdict: Verdict.optional(),
+  evidence: Evidence.optional().describe("Set once it has landed"),
   findings: z.array(Finding).optional().describe("What a trial beat found"),
   moving: z.boolean().describe("Whether it will go on without a person"),
   tasks: z.array(TaskSummary),
@@ -175,6 +168,7 @@ export const RetryOptions = closedObject({
   note: z.string().trim().min(1).max(20_000).optional().describe("Shown in the next brief"),
   acceptRedBaseline: z.boolean().optional(),
   dropScenario: z.string().max(20).optional(),
+  publish: z.boolean().optional().describe("Publish the goal as a branch, in place of merging it"),
 });
 export type RetryOptions = z.infer<typeof RetryOptions>;
 

@@ -18,7 +18,11 @@ export function closedObject<Shape extends z.ZodRawShape>(
 
 /** Says in one line what is wrong and where, for a person or a model to act on. */
 export function explainInvalid(error: z.ZodError): string {
-  return error.issues
+  return explainIssues(error.issues);
+}
+
+export function explainIssues(issues: z.core.$ZodIssue[]): string {
+  return issues
     .slice(0, 10)
     .map(({ path, message }) =>
       path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message,

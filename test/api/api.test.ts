@@ -61,7 +61,7 @@ it.each([
   ],
   ["patch", "/v1/config", '{"provider":{"key":"sk-raw"}}', 400, "never the secret itself"],
   ["patch", "/v1/config", '{"testCommand":"npm\\u00a0test"}', 400, "no-break space"],
-  ["patch", "/v1/config", '{"landing":"pr"}', 400, 'supports only "branch"'],
+  ["patch", "/v1/config", '{"landing":"squash"}', 400, '"branch"|"merge"'],
 ])("answers %s %s %s with a problem document", async (method, path, body, status, detail) => {
   const org = await testOrg();
   const response = await send(org, method, path, { body });

@@ -27,7 +27,7 @@ describe("a start gate", () => {
     await org.passAll(({ kind }) => kind === "land");
     const lander = await org.claim("land");
     await org.call("openGate", goal, { gate: "start" });
-    await expect(lander.record()).rejects.toThrow("This beat has ended");
+    await expect(lander.record()).rejects.toThrow("has left the batch");
   });
 
   it("that asks for a revision waits for an answer, and then asks again", async () => {
@@ -153,7 +153,7 @@ describe("a result", () => {
     const goal = await org.single({ gates: ["result"] });
     await org.passAll();
     const first = await org.decide(goal, "approve");
-    await (await org.claim("land")).report({ kind: "bounced", conflicts: ["a"], runs: [] });
+    await (await org.claim("land")).land([{ cause: "conflict", task: goal, paths: ["a"] }]);
     await org.passAll();
     const { verdict } = await org.task(goal);
     expect(await pendingIn(org)).toMatchObject([{ commit: verdict.commit }]);

@@ -56,7 +56,10 @@ describe("tightening applies at once:", () => {
       const old = await org.claim(at);
       await revise(org, goal, { add: ["command: make lint"] });
       await expect(old.succeed()).rejects.toThrow("This beat has ended");
-      expect((await org.claim("verify")).claim.assignment.required).toEqual(["make lint"]);
+      expect((await org.claim("verify")).claim.assignment.suite).toContainEqual({
+        name: "command",
+        command: "make lint",
+      });
       expect(await org.list("listApprovals")).toEqual([]);
     },
   );

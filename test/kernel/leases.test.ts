@@ -160,7 +160,10 @@ it("refuses an outcome of another kind of beat", async () => {
   await expect(runner.report({ kind: "landed", commit: commitFor("x") })).rejects.toThrow(
     'cannot end as "landed"',
   );
-  await expect(runner.record()).rejects.toMatchObject({ status: 403 });
+  const commit = commitFor("x");
+  const changes = [{ task: runner.facts.task.id, commit }];
+  const body = { head: commit, tree: commit, onto: commit, changes, proof: { runs: [] } };
+  await expect(runner.api.recordLanding({ body })).rejects.toMatchObject({ status: 403 });
 });
 
 it("counts an interruption as neither an attempt nor a fault", async () => {

@@ -48,7 +48,7 @@ describe("cancel", () => {
 
     await org.api.cancel({ params: { id: goal } });
     expect((await org.task(last)).status).toBe("landing");
-    await expect(lander.record()).rejects.toMatchObject({ status: 410 });
+    await expect(lander.record()).rejects.toMatchObject({ status: 409 });
     await org.deliver();
     expect(new Set(Object.values(await org.statuses(goal)))).toEqual(new Set(["cancelled"]));
     await org.expectNothingLeft();

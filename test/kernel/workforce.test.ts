@@ -168,7 +168,7 @@ describe("a role of the team's own", () => {
 
     const judge = await org.claim("verify");
     expect(judge.facts.task.criteria).toEqual(["Each hole names a file"]);
-    expect(judge.claim.assignment.required).toEqual(["./scan"]);
+    expect(judge.claim.assignment.suite).toEqual([{ name: "command", command: "./scan" }]);
     await judge.verified({ runs: [ran("command", 1, "a hole")] });
     await org.passAll();
     const task = await org.task(goal);

@@ -93,5 +93,68 @@ it.each([
   ["nothing", { "README.md": "" }, undefined, undefined],
 ])("detects %s", async (_, files, setup, test) => {
   const tree = { paths: Object.keys(files), read: async (path) => files[path] ?? "" };
-  expect(await detectCommands(tree)).toEqual({ setup, test });
+  expect(await detectCommands(tree)).toMatchObject({ setup, test });
+});
+
+const scripted = (scripts) => ({
+  "package.json": manifest({
+    scripts: { test: "vitest", ...scripts },
+    devDependencies: { eslint: "9", typescript: "5", "npm-run-all": "4" },
+  }),
+});
+const pyproject = (text, more) => ({ "pyproject.toml": text, "tests/test_a.py": "", ...more });
+const TOOLS = "[tool.ruff.lint]\n[tool.mypy]\nstrict = true\n";
+
+it.each([
+  [
+    "scripts",
+    scripted({ lint: "eslint .", typecheck: "tsc" }),
+    ["npm run lint", "npm run typecheck"],
+  ],
+  ["scripts that fix or watch", scripted({ lint: "eslint --fix .", types: "tsc -w" })],
+  ["one that fixes through another", scripted({ lint: "run-s lint:*", "lint:js": "eslint --fix" })],
+  ["a script whose tool is not installed", scripted({ lint: "standard" })],
+  [
+    "scripts that the tests run",
+    scripted({ lint: "eslint .", tsc: "tsc", pretest: "npm run lint", test: "tsc && vitest" }),
+  ],
+  [
+    "a script that another runs",
+    scripted({ lint: "eslint . && npm run tsc", tsc: "tsc" }),
+    ["npm run lint"],
+  ],
+  ["Python tools that are only configured", pyproject(`[project]\n${TOOLS}`)],
+  ["Python tools that are only installed", pyproject("", { "requirements.txt": "ruff\nmypy\n" })],
+  [
+    "Python tools in requirements",
+    pyproject(TOOLS, { "requirements-dev.txt": "ruff==1\r\nmypy-extensions\r\n# mypy\r\n" }),
+    [".venv/bin/ruff check --no-fix"],
+  ],
+  [
+    "Python tools in an extra that is installed",
+    pyproject(
+      `[project]\n[project.optional-dependencies]\ndev = [\n "mypy>=1",\n]\nlint = ["ruff"]\n${TOOLS}`,
+    ),
+    [".venv/bin/mypy ."],
+  ],
+  [
+    "uv's groups",
+    pyproject(
+      `[dependency-groups]\ndev = [{ include-group = "a" }]\na = ["mypy"]\nb = ["ruff"]\n${TOOLS}files = "src"\n`,
+      { "uv.lock": "" },
+    ),
+    ["uv run mypy"],
+  ],
+  [
+    "Poetry's groups",
+    pyproject(`[tool.poetry.group.dev.dependencies]\nruff = "1"\n${TOOLS}`, { "poetry.lock": "" }),
+    ["poetry run ruff check --no-fix"],
+  ],
+  ["Go", { "go.mod": "", ...scripted({ lint: "eslint .", test: "" }) }, ["go vet ./..."]],
+  ["Make", { Makefile: "test:\nlint:\n\t./lint.sh\n" }, ["make lint"]],
+  ["Make, whose tests lint", { Makefile: "test: lint\nlint:\n\t./lint.sh\n" }],
+  ["Make, with a tool that is not installed", { Makefile: "test:\nlint:\n\tshellcheck *.sh\n" }],
+])("detects the checks of %s", async (...[, files, checks]) => {
+  const tree = { paths: Object.keys(files), read: async (path) => files[path] ?? "" };
+  expect((await detectCommands(tree)).checks).toEqual(checks);
 });

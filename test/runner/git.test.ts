@@ -2,7 +2,7 @@ import { execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { createCheckout } from "../../runner-image/git/checkout.ts";
-import { filesWithMarkers, mergeLanded } from "../../runner-image/git/merge.ts";
+import { mergeLanded, unresolvedFiles } from "../../runner-image/git/merge.ts";
 import { Mirror } from "../../runner-image/git/mirror.ts";
 import { GitRemote, pushOrThrow } from "../../runner-image/git/remote.ts";
 import { Snapshots } from "../../runner-image/git/snapshot.ts";
@@ -178,10 +178,33 @@ it("merges what has landed, and names the conflicts", async () => {
   expect(await mirror.git(["ls-tree", "--name-only", tree])).toMatch(
     /doomed\nmine\nshared\ntest.sh\ntheirs/,
   );
-  expect(await filesWithMarkers(mirror, await mirror.commit(tree, [change, tip], "Merge"))).toEqual(
-    ["shared"],
-  );
+  expect(await unresolvedFiles(mirror, await mirror.commit(tree, [change, tip], "Merge"))).toEqual([
+    "shared",
+  ]);
 });
+
+it.each([
+  ["edits", { "old.cmd": "a\nb\n" }, "old.cmd"],
+  ["conflicts beside", { mine: "theirs\n" }, "mine"],
+])(
+  "merges work that %s a file whose CRLF is older than its attributes",
+  async (_, files, changed) => {
+    const project = new Project({ "old.cmd": "a\r\n" });
+    const commit = (written) => {
+      project.write(written);
+      project.git("add", ...Object.keys(written));
+      project.git("commit", "-qm", "Commit");
+      return project.git("rev-parse", "HEAD");
+    };
+    const base = commit({ ".gitattributes": "*.cmd text\n" });
+    const change = commit({ mine: "mine\n" });
+    project.git("reset", "-q", base);
+    const tip = commit(files);
+    const mirror = await mirrorOf(project, change, tip);
+    const { tree } = await mergeLanded(mirror, change, tip);
+    expect(await mirror.git(["diff", "--name-only", change, tree])).toBe(changed);
+  },
+);
 
 it("never forces a push, and says how much of a diff is left out", async () => {
   const project = new Project();

@@ -40,7 +40,11 @@ export function fakePorts() {
     queue,
     timers: { set: (message, at) => queue.send(message, at - now) },
     launcher,
-    git: { remote: (url) => url, resolve: async (_, revision) => (revision ? undefined : BASE) },
+    git: {
+      remote: (url) => url,
+      resolve: async (_, revision) => (revision ? undefined : BASE),
+      branch: async () => "trunk",
+    },
     secrets: {
       resolve: async (reference) => secrets.get(reference),
       put: async (name, value) => void secrets.set(`ref:secret/${name}`, value),

@@ -6,7 +6,7 @@ import { heartbeat } from "../../shared/kernel/recovery/heartbeat.ts";
 import { Mishaps } from "../../shared/kernel/recovery/mishaps.ts";
 import { transact } from "../../shared/kernel/transact.ts";
 import { createClient } from "../../shared/protocol/client.ts";
-import { fakePorts } from "./fake-ports.ts";
+import { BASE, fakePorts } from "./fake-ports.ts";
 
 const WHOLE_ORG = { kind: "org" };
 
@@ -27,6 +27,9 @@ export const planned = (label, more = {}) => ({
   criteria: [],
   ...more,
 });
+
+export const conflict = (task) => ({ cause: "conflict", task, paths: ["shared.txt"] });
+export const red = (task) => ({ cause: "red", task, run: ran("test", 1, "boom") });
 
 export const APPROVAL = { pass: true, score: 0.9, summary: "Fine.", issues: [] };
 
@@ -247,13 +250,14 @@ class TestRunner {
 
   verified(more = {}) {
     const checks = this.job.scenarios.filter(({ check }) => check).map(({ id }) => ran(id));
-    const { commands, required } = this.claim.assignment;
-    const runs = [...(commands.test ? [ran("test")] : []), ...required.map(() => ran("command"))];
+    const runs = this.claim.assignment.suite.map(({ name }) => ran(name));
     return this.report({
       kind: "verified",
       commit: this.job.commit,
       runs,
       checks,
+      flags: this.job.integrity && [],
+      size: { lines: 1, sensitive: [] },
       result: this.facts && APPROVAL,
       ...more,
     });
@@ -270,24 +274,44 @@ class TestRunner {
     });
   }
 
-  async record() {
-    const { recorded, change, tip } = this.job;
-    const commit = recorded ?? (change ? commitFor(this.id) : tip);
+  /** Records the batch, or those of it that `picks` likes, and returns its head. */
+  async record(proof, picks = () => true) {
+    const { recorded, tip = BASE } = this.job;
+    if (recorded) return recorded.head;
+    const changes = this.job.changes.filter(picks).map(({ task, commit, keeps }) => ({
+      task,
+      commit: keeps === commit ? commit : commitFor(`${this.id} ${task}`),
+    }));
+    const head = changes.at(-1).commit;
+    const runs = this.claim.assignment.suite.map(({ name }) => ran(name));
     await this.api.recordLanding({
-      body: { commit, proof: { sameTreeAs: change?.commit ?? tip } },
+      body: { head, tree: commitFor(head), onto: tip, changes, proof: proof ?? { runs } },
     });
-    return commit;
+    return head;
+  }
+
+  /** Lands the batch, but for the changes that these send back. */
+  async land(bounces = []) {
+    const stays = ({ task }) => !bounces.some((one) => one.task === task);
+    if (!this.job.recorded && !this.job.changes.some(stays))
+      return await this.report({ kind: "bounced", commit: this.job.tip ?? BASE, bounces });
+    await this.report({ kind: "landed", commit: await this.record(undefined, stays), bounces });
   }
 
   async succeed() {
     const ways = {
-      baseline: () => this.report({ kind: "measured", runs: [ran("test")] }),
+      baseline: () =>
+        this.report({
+          kind: "measured",
+          runs: this.claim.assignment.suite.map(({ name, command }) => ({ ...ran(name), command })),
+        }),
       plan: () =>
         this.report({ kind: "planned", result: { tasks: [planned("only")], scenarios: [] } }),
       work: () => this.worked(),
+      oracle: () => this.report({ kind: "devised", result: { tests: [] } }),
       verify: () => this.verified(),
       integrate: () => this.integrated("accept"),
-      land: async () => this.report({ kind: "landed", commit: await this.record() }),
+      land: () => this.land(),
     };
     await ways[this.job.kind]();
   }

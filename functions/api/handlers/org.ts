@@ -2,6 +2,7 @@ import { readFeed, readGoalEvents } from "../../../shared/kernel/inspect/events.
 import { readReport } from "../../../shared/kernel/inspect/report.ts";
 import { readStatus } from "../../../shared/kernel/inspect/status.ts";
 import { listStuck } from "../../../shared/kernel/inspect/tasks.ts";
+import { listFlakes } from "../../../shared/kernel/repositories/flakes.ts";
 import type { orgRoutes } from "../../../shared/protocol/routes/org.ts";
 
 import type { HandlersOf, Host } from "./host.ts";
@@ -13,6 +14,7 @@ export function orgHandlers(host: Host): HandlersOf<typeof orgRoutes> {
     stuck: ({ query }) => listStuck(ports, query),
     events: ({ query }) =>
       query.goal === undefined ? readFeed(ports, query) : readGoalEvents(ports, query.goal, query),
+    listFlaky: async ({ query }) => ({ items: await listFlakes(ports, query.repo) }),
     tick: () => host.heartbeat(),
     orgReport: () => readReport(ports),
   };

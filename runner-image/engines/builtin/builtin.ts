@@ -6,14 +6,14 @@ import { runLoop } from "./loop.ts";
 import { connectModel, isUnavailable } from "./model.ts";
 import { createTools } from "./toolbox.ts";
 
-export async function builtin({ brief, gateway, env, print }: Errand): Promise<unknown> {
+export async function builtin({ brief, gateway, env, print, ran }: Errand): Promise<unknown> {
   try {
     return await runLoop({
       prompt: brief.prompt,
       resultSchema: RESULTS[brief.kind],
       limits: brief.limits,
       model: connectModel(brief, gateway),
-      tools: createTools(brief, process.cwd(), env),
+      tools: createTools(brief, process.cwd(), env, ran),
       print,
     });
   } catch (error) {

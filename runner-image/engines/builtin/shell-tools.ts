@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { z } from "zod";
-import { describeExit } from "../../../shared/protocol/runner.ts";
+import { describeExit } from "../../../shared/protocol/suite.ts";
 import { clip } from "../../../shared/protocol/text.ts";
 import type { Environment } from "../../process/environment.ts";
 import { type ProcessResult, runProcess } from "../../process/run.ts";
+import type { Errand } from "../engine.ts";
 import { confine } from "./confine.ts";
 import { defineTool, type Tool } from "./tool.ts";
 
@@ -14,6 +15,7 @@ export interface Shell {
   checkout: string;
   env: Environment;
   outputLimit: number;
+  ran?: Errand["ran"];
 }
 
 const Where = z
@@ -33,6 +35,7 @@ export function shellTool(shell: Shell): Tool {
   const program = existsSync("/bin/bash") ? "/bin/bash" : "sh";
   return defineTool(description, input, async ({ command, timeout_seconds }) => {
     const result = await run(shell, [program, "-c", command], timeout_seconds);
+    shell.ran?.(command, result.exitCode);
     return `${result.output.trimEnd()}\n[The command ${describeExit(result)}.]`.trimStart();
   });
 }

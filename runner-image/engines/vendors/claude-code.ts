@@ -14,7 +14,12 @@ const Block = z.object({
   name: z.string().optional(),
   input: z.unknown().optional(),
   content: z.unknown().optional(),
+  id: z.string().optional(),
+  tool_use_id: z.string().optional(),
+  is_error: z.boolean().optional(),
 });
+type Block = z.infer<typeof Block>;
+const BashInput = z.object({ command: z.string() });
 const Ending = z.object({
   type: z.literal("result"),
   subtype: z.string(),
@@ -31,6 +36,7 @@ export async function claudeCode(errand: Errand): Promise<unknown> {
   const { brief, print } = errand;
   const tools = TOOLS[brief.access];
   let ending: Ending | undefined;
+  const noteCommands = commandWatcher(errand);
   const exitCode = await drive("claude-code", {
     args: [
       ...["--print", "--verbose", "--output-format=stream-json", "--no-session-persistence"],
@@ -47,9 +53,23 @@ export async function claudeCode(errand: Errand): Promise<unknown> {
       ending = Ending.safeParse(event).data ?? ending;
       const blocks = Turn.safeParse(event).data?.message.content ?? [];
       for (const line of blocks.flatMap(describe)) print(line);
+      blocks.forEach(noteCommands);
     },
   });
   return resultOf(ending, exitCode);
+}
+
+/** Pairs each call of its shell with the result, whose text starts with any exit code but 0. */
+function commandWatcher({ ran }: Errand): (block: Block) => void {
+  const commands = new Map<string | undefined, string | undefined>();
+  return ({ type, name, id, input, tool_use_id, is_error, content }) => {
+    if (type === "tool_use" && name === "Bash")
+      commands.set(id, BashInput.safeParse(input).data?.command);
+    const command = type === "tool_result" ? commands.get(tool_use_id) : undefined;
+    if (command === undefined) return;
+    const code = is_error ? /^Exit code (\d+)/.exec(String(content))?.[1] : "0";
+    ran(command, code === undefined ? null : Number(code));
+  };
 }
 
 function environmentFor({ brief, gateway, env }: Errand): Environment {
@@ -95,7 +115,7 @@ function resultOf(ending: Ending | undefined, exitCode: number | null): unknown 
   return ending.structured_output;
 }
 
-function describe({ type, text, name, input, content }: z.infer<typeof Block>): string[] {
+function describe({ type, text, name, input, content }: Block): string[] {
   if (type === "tool_use") return [`> ${name} ${clip(JSON.stringify(input) ?? "", 300)}`];
   if (type !== "tool_result") return text ? [text] : [];
   return [

@@ -23,6 +23,7 @@ const Item = z.object({
   message: z.string().optional(),
   command: z.string().optional(),
   aggregated_output: z.string().optional(),
+  exit_code: z.number().nullish(),
   changes: z.array(z.object({ path: z.string() })).optional(),
 });
 const Event = z.object({
@@ -55,7 +56,7 @@ export async function codex(errand: Errand): Promise<unknown> {
 
 /** Returns its last message. */
 async function takeTurn(
-  { env, print }: Errand,
+  { env, print, ran }: Errand,
   home: string,
   subcommand: string[],
   prompt: string,
@@ -71,6 +72,7 @@ async function takeTurn(
       if (type === "turn.failed") turn.failure = error?.message ?? "no reason was given";
       if (type !== "item.completed" || item === undefined) return;
       if (item.type === "agent_message") turn.answer = item.text ?? "";
+      if (item.command !== undefined) ran(item.command, item.exit_code ?? null);
       print(describe(item));
     },
   });

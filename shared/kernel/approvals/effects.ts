@@ -28,7 +28,9 @@ export async function applyRuling(
   if (decision === "approve") {
     await moveTask(draft, {
       ...task,
-      clearances: task.clearances?.map((one) => ({ ...one, granted: true })),
+      clearances: task.clearances?.map((one) =>
+        one.granted ? one : { ...one, granted: true, decision: { by: person, at: draft.now } },
+      ),
     });
   } else if (decision === "deny") {
     await moveTask(

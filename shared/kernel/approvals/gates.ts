@@ -1,17 +1,22 @@
 import { approvalId } from "../../ledger/ids.ts";
 import type { Clearance, Task } from "../../ledger/rows/task.ts";
-import type { Gate } from "../../protocol/approvals.ts";
+import type { AnyGate } from "../../protocol/approvals.ts";
+import { describeFlag } from "../../protocol/evidence.ts";
+import { clip } from "../../protocol/text.ts";
 import { trustOf } from "../trust/posture.ts";
+import { riskOf } from "../verification/risk.ts";
 import { ancestorsOf, childrenOf, type GoalState } from "../work/goal-state.ts";
 import { hold, isFinal, isPastReturn, release } from "../work/transitions.ts";
 
 // What a task needs follows from how it stands, so no retry or reopening gets round a gate: the
 // question is simply asked again.
 
+const MAX_REASON_CHARACTERS = 1500;
+
 type Question = Pick<Clearance, "gate" | "subject" | "approvers"> & { reason?: string };
 
 /** What a gate is about, if the task has come to it. */
-function subjectAt(gate: Gate, task: Task, state: GoalState): string | undefined {
+function subjectAt(gate: AnyGate, task: Task, state: GoalState): string | undefined {
   const { step, change, delegation } = task;
   if (gate === "start") return "";
   if (gate !== "plan") return step === "land" ? change?.commit : undefined;
@@ -23,6 +28,7 @@ function subjectAt(gate: Gate, task: Task, state: GoalState): string | undefined
 function questionsFor(task: Task, state: GoalState): Question[] {
   if (isFinal(task) || isPastReturn(task)) return [];
   const gates: Omit<Question, "subject">[] = [
+    ...raisedByFindings(task, state),
     ...(task.gates ?? []),
     ...task.obligations.flatMap((one) =>
       one.kind === "approval" ? { gate: "result" as const, approvers: one.by } : [],
@@ -37,6 +43,23 @@ function questionsFor(task: Task, state: GoalState): Question[] {
     const subject = subjectAt(gate, task, state);
     return subject === undefined ? [] : { gate, subject, approvers, reason };
   });
+}
+
+/** The gates that nobody opened: they follow from what planning or verification found. */
+function raisedByFindings(task: Task, state: GoalState): Omit<Question, "subject">[] {
+  const { delegation, verdict, justification, step } = task;
+  const list = (title: string, items: string[] | undefined): string | undefined =>
+    items?.length ? clip([title, ...items].join("\n- "), MAX_REASON_CHARACTERS) : undefined;
+  const because = justification ? ` Its author says: ${clip(justification, 400)}` : "";
+  const reasons = [
+    ["plan", list("Its planner left this open:", delegation?.ambiguities)],
+    [
+      "integrity",
+      list(`It edits what decides a pass.${because}`, verdict?.flags?.map(describeFlag)),
+    ],
+    ["risk", step === "land" ? riskOf(state, task) : undefined],
+  ] as const;
+  return reasons.flatMap(([gate, reason]) => (reason === undefined ? [] : { gate, reason }));
 }
 
 function answers(clearance: Clearance, { gate, subject, approvers }: Question): boolean {
@@ -105,13 +128,13 @@ function explain({ id }: Task, { gate, approvers, reason }: Question, { goal }: 
     start: `It may not start without an approval. See \`downbeat show ${id}\`.`,
     plan: `Its plan needs an approval. See \`downbeat show ${id}\`.`,
     result: `It is verified, and needs an approval. See \`downbeat diff ${id}\`.`,
+    integrity: `Only a person may let that land. See \`downbeat diff ${id}\`.`,
     risk: `It is high-risk, and needs the approval of someone other than ${goal.requester}. See \`downbeat diff ${id}\`.`,
   }[gate];
   return [
-    reason && `${reason.replace(/\.$/, "")}.`,
+    reason &&
+      `${reason.replace(/[.?]?$/, (stop) => stop || ".")}${reason.includes("\n") ? "\n" : " "}`,
     what,
-    approvers && `It is for ${approvers.join(" or ")} to decide.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+    approvers && ` It is for ${approvers.join(" or ")} to decide.`,
+  ].join("");
 }

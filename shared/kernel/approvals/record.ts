@@ -1,6 +1,6 @@
 import { type Approval, Approvals } from "../../ledger/rows/approval.ts";
 import type { Task } from "../../ledger/rows/task.ts";
-import { Commit } from "../../protocol/task.ts";
+import { Commit } from "../../protocol/names.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 import { pendingClearance } from "./gates.ts";
 

@@ -1,18 +1,24 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Employee } from "../../protocol/org.ts";
 import { takesTasks } from "../../roles/roles.ts";
+import { mergeBranchOf } from "../landing/refs.ts";
 import { employeeNamed, type Org, roleOf } from "../org/org.ts";
-import { needsJudge } from "../verification/runs.ts";
+import { needsJudge } from "../verification/suite.ts";
 import { type GoalState, parentOf } from "../work/goal-state.ts";
+import { isReview } from "../work/transitions.ts";
 
 // Each pool is a queue of its own, so that one employee's backlog never hides another's task.
 
 export const REVIEWERS = "reviewers";
+/** Goals that wait for a base branch. */
+export const MERGES = "merge";
 /** Beats that need a slot of the org, but no employee. `verify` is for those that need no judge. */
-export const UNSTAFFED_POOLS = ["baseline", "land", "trial", "verify"];
+export const UNSTAFFED_POOLS = ["baseline", "land", MERGES, "trial", "verify"];
 
 export function poolFor(task: Task, state: GoalState): string {
-  if (task.step === "verify" && needsJudge(task, state.repo)) return REVIEWERS;
+  if (task.step === "oracle" || (task.step === "verify" && needsJudge(task, state.repo)))
+    return REVIEWERS;
+  if (task.step === "land" && mergeBranchOf(state, task) !== undefined) return MERGES;
   if (UNSTAFFED_POOLS.includes(task.step)) return task.step;
   if (task.assignee === undefined) return teamPool(parentOf(state, task)?.assignee);
   // A manager does no work itself. What it is handed goes to the first of its engineers to be free.
@@ -38,7 +44,7 @@ export function takersOf(pool: string, org: Org): Employee[] {
 
 /** Roles can change, so this is what keeps an author from reviewing, or a builder from planning. */
 export function mayTake(org: Org, employee: Employee, task: Task): boolean {
-  if (task.step === "verify") return employee.name !== task.assignee;
+  if (isReview(task.step)) return employee.name !== task.assignee;
   return roleOf(org, employee).duty === (task.step === "work" ? "build" : "manage");
 }
 

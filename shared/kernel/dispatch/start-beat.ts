@@ -12,6 +12,7 @@ import { lendCompute } from "../budgets/books.ts";
 import { firstPiece } from "../budgets/compute.ts";
 import { capHold, purseIn } from "../budgets/holds.ts";
 import { openMeter } from "../budgets/meter.ts";
+import { takeBranchTurn } from "../landing/branch-queue.ts";
 import { roleOf } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal } from "../refusal.ts";
@@ -21,6 +22,7 @@ import type { GoalDraft } from "../work/goal-draft.ts";
 import { belongsInQueue, isDueToBeCancelled } from "../work/rules.ts";
 import { hold, isPastReturn } from "../work/transitions.ts";
 import { CLAIM_WAIT_MS } from "./launch.ts";
+import { avoidOverlap } from "./overlap.ts";
 import { findSeat, type Seat } from "./slots.ts";
 
 /** Enough to reach back past a run of beats that all died before they pushed anything. */
@@ -31,20 +33,23 @@ export type Start = { kind: "started"; beat: string } | { kind: "needless" | "sk
 /** Takes the slots, records the beat and owes its launch, if the task is still queued. */
 export async function startBeat(ports: Ports, id: string): Promise<Start> {
   const start = await changeGoal(ports, id, async (draft): Promise<Start> => {
-    const task = draft.tasks.get(id);
-    if (task?.pool === undefined) return { kind: "skipped" };
-    if (isDueToBeCancelled(task, draft)) return { kind: "skipped" };
+    const asked = draft.tasks.get(id);
+    if (asked?.pool === undefined || isDueToBeCancelled(asked, draft)) return { kind: "skipped" };
     // The rules then take it out of the queue.
-    if (!belongsInQueue(task, draft)) return { kind: "needless" };
-    if (await isLastRunnerStopping(draft, task)) return { kind: "skipped" };
-    const seat = findSeat(
-      task.pool,
-      { org: draft.org, now: draft.now, task },
-      await draft.command.all(Slots),
-    );
-    if (seat === undefined) return { kind: "skipped" };
+    if (!belongsInQueue(asked, draft)) return { kind: "needless" };
+    const filled = await draft.command.all(Slots);
+    const seatOf = (task: Task): Seat | undefined =>
+      belongsInQueue(task, draft) && !isDueToBeCancelled(task, draft)
+        ? findSeat(task.pool ?? "", { org: draft.org, now: draft.now, task }, filled)
+        : undefined;
+    const chosen = avoidOverlap(draft, asked, (other) => seatOf(other) !== undefined);
+    const seat = seatOf(chosen);
+    if (seat === undefined || (await isLastRunnerStopping(draft, chosen)))
+      return { kind: "skipped" };
 
-    const beat = beatId(task.id, task.epoch + 1);
+    const beat = beatId(chosen.id, chosen.epoch + 1);
+    const task = await takeBranchTurn(draft, chosen, beat);
+    if (task === undefined) return { kind: "skipped" };
     const baseline = task.step === "baseline" ? await claimBaseline(draft, beat) : undefined;
     if (baseline === "running") return { kind: "skipped" };
     if (baseline === "passed") {

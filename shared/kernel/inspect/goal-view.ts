@@ -8,7 +8,7 @@ import type { GoalSummary } from "../../protocol/org.ts";
 import { isRemoteUrl } from "../../protocol/runner.ts";
 import type { BeatView, Hold, TaskSummary, TaskView } from "../../protocol/task.ts";
 import { clip, firstLine } from "../../protocol/text.ts";
-import { beatRef, integrationRef } from "../landing/refs.ts";
+import { beatRef, integrationRef, mergeBranchOf } from "../landing/refs.ts";
 import type { Org } from "../org/org.ts";
 import type { Blobs } from "../ports.ts";
 import { getBlob, wholeText } from "../texts.ts";
@@ -16,6 +16,7 @@ import { trustOf } from "../trust/posture.ts";
 import { childrenOf, type GoalState, loadGoal, rootOf, subtreeOf } from "../work/goal-state.ts";
 import { nextMove } from "../work/rules.ts";
 import { attemptsMade, isFinal, isMoving } from "../work/transitions.ts";
+import { evidenceOf } from "./evidence.ts";
 
 const TITLE_CHARACTERS = 100;
 const MAX_READS = 4;
@@ -60,8 +61,11 @@ export async function viewTask(blobs: Blobs, picture: GoalPicture, task: Task): 
   const inGit = task.diff !== undefined && trustOf(picture, task) !== "read_only";
   const isStored = task.status === "done" && task.outcome !== undefined;
   const kept = inGit && task.landed === undefined && !isStored ? task.workBeats[0] : undefined;
+  const summary = summarise(picture, task);
+  const root = rootOf(picture);
+  const isMerged = root.arrival?.target === `refs/heads/${goal.baseBranch}`;
   return {
-    ...summarise(picture, task),
+    ...summary,
     intent: await wholeText(blobs, task.intent),
     criteria: task.criteria,
     goal: goal.id,
@@ -76,13 +80,15 @@ export async function viewTask(blobs: Blobs, picture: GoalPicture, task: Task): 
     priority: task.priority,
     createdAt: new Date(task.createdAt).toISOString(),
     budgetUsd: toUsd(goal.budget.cap),
-    ref: integrationRef(goal),
+    ref: (isMerged && root.arrival?.target) || integrationRef(goal),
+    mergesInto: isMerged ? goal.baseBranch : goal.branch ? undefined : mergeBranchOf(picture, root),
     branch: goal.branch,
     commit: task.landed,
     keptAt: kept && beatRef(goal, kept),
     summary: task.summary && (await wholeText(blobs, task.summary)),
     notes: await Promise.all(task.notes.map((note) => wholeText(blobs, note))),
     verdict: task.verdict,
+    evidence: evidenceOf(task, summary.spentUsd),
     findings: task.findings,
     moving: willMove(picture, task),
     tasks: childrenOf(picture, task).map((child) => summarise(picture, child)),
@@ -120,7 +126,7 @@ function summarise(picture: GoalPicture, task: Task): TaskSummary {
   const amounts = [...subtree.map(({ spent }) => spent), ...live.map(({ meter }) => meter.spent)];
   const hold = holdOf(picture, task, subtree);
   const untested = task.verdict
-    ? task.verdict.pass && !task.verdict.evidence.some(({ name }) => name === "test")
+    ? task.verdict.pass && !task.verdict.evidence.some(({ name }) => name.endsWith("test"))
     : picture.repo.judgeOnly;
   return {
     id: task.id,

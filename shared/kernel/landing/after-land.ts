@@ -1,49 +1,115 @@
-import type { Task } from "../../ledger/rows/task.ts";
-import { isGreen, type OutcomeOf } from "../../protocol/runner.ts";
+import { goalOf } from "../../ledger/ids.ts";
+import { Reader } from "../../ledger/reader.ts";
+import { type Batch, type Beat, Beats } from "../../ledger/rows/beat.ts";
+import { type MergeQueue, MergeQueues } from "../../ledger/rows/queue.ts";
+import { type Task, Tasks } from "../../ledger/rows/task.ts";
+import type { LandOutcome } from "../../protocol/landing.ts";
 import { fault } from "../leases/faults.ts";
-import { describeRedRun } from "../verification/runs.ts";
-import { reject } from "../work/after-work.ts";
+import type { Ports } from "../ports.ts";
+import { type Command, transact } from "../transact.ts";
+import { applyDecision, changeTask } from "../work/change-goal.ts";
 import type { Decision } from "../work/decision.ts";
-import type { GoalState } from "../work/goal-state.ts";
-import { refusedPush } from "../work/holds.ts";
-import { end, hold } from "../work/transitions.ts";
-import { publishedBranch } from "./refs.ts";
+import type { GoalDraft } from "../work/goal-draft.ts";
+import { taskOf } from "../work/goal-state.ts";
+import { advance, hold } from "../work/transitions.ts";
+import { REMEMBERED_CHANGES, recordedIn } from "./batch.ts";
+import { readQueue } from "./branch-queue.ts";
+import { fateOf } from "./fates.ts";
+import { outrun } from "./holds.ts";
+import { dropRecord } from "./record.ts";
+import { mergeBranchOf } from "./refs.ts";
 
-export function afterLanded(state: GoalState, task: Task, commit: string): Decision {
-  if (commit !== task.landing?.commit) {
-    return fault(state, task, "the runner reported a landing that it had not recorded");
+const MAX_RACES = 10;
+
+/**
+ * The other goals of a batch hear first, each in a commit of its own. After a crash in between, the
+ * next land beat finds the record, and the rest in git.
+ */
+export async function tellOtherGoals(
+  ports: Ports,
+  id: string,
+  outcome: LandOutcome,
+): Promise<void> {
+  const reader = new Reader(ports.store);
+  const { batch } = (await reader.get(Beats, id)) ?? {};
+  if (batch === undefined || batch.queue === goalOf(id)) return;
+  await transact(ports, async (command) => {
+    if (await isLive(command, id)) await noteRepairs(command, batch, outcome);
+  });
+  for (const member of membersOf(batch).filter((task) => task !== goalOf(id))) {
+    await changeTask(ports, member, async (draft, task) => {
+      const fate = (await isLive(draft.command, id)) && fateOf(draft, task, batch, outcome);
+      if (fate) await applyDecision(draft, fate);
+      return undefined;
+    });
   }
-  const short = commit.slice(0, 10);
-  if (task.parent !== undefined) {
-    const landed = end({ ...task, landed: commit }, "done", `landed as ${short}`);
-    return { task: landed, goal: { tip: commit } };
-  }
-  if (task.ranAs === "read_only") {
-    const reason = "verified; it is read-only, so nothing was pushed";
-    return { task: end(task, "done", reason), goal: { tip: commit } };
-  }
-  const branch = publishedBranch(task.id);
-  return {
-    task: end({ ...task, landed: commit }, "done", "verified and published"),
-    goal: { tip: commit, branch },
-    event: { type: "goal.published", message: `${branch} at ${short}` },
-  };
 }
 
-/** The change was good on its own, so its repair is an extra attempt and not one of the few. */
-export function afterBounce(task: Task, { conflicts, runs }: OutcomeOf<"bounced">): Decision {
-  const red = runs.find((run) => !isGreen(run));
-  const note = red
-    ? `It passed alone, but fails together with work that landed meanwhile. ${describeRedRun(red)}`
-    : `It conflicts with work that landed meanwhile, in: ${conflicts.join(", ")}`;
-  return reject({ ...withoutRecord(task), lastAttempt: task.lastAttempt + 1 }, note);
+/** Deals with the rest of the beat's own goal, and decides on the beat's own task. */
+export async function afterLand(
+  draft: GoalDraft,
+  { task: id, batch }: Beat,
+  outcome: LandOutcome,
+): Promise<Decision> {
+  const queue = batch && (await readQueue(draft.command, batch.queue));
+  if (!batch || !queue || !(await fitsRecord(draft, queue, outcome))) {
+    return fault(draft, taskOf(draft, id), "the runner's report does not fit what it recorded");
+  }
+  const members = membersOf(batch).filter((task) => draft.tasks.has(task));
+  const tried = { ...batch, recorded: queue.record?.tasks ?? batch.recorded };
+  if (outcome.kind !== "landed") await dropRecord(draft, queue);
+  const races = outcome.kind === "overtaken" ? queue.races + 1 : 0;
+  const recent = [...queue.recent, ...testResults(queue, outcome)].slice(-REMEMBERED_CHANGES);
+  draft.command.put(MergeQueues, { ...queue, record: undefined, races: races % MAX_RACES, recent });
+
+  for (const other of members.filter((task) => task !== id)) {
+    const fate = fateOf(draft, taskOf(draft, other), tried, outcome);
+    if (fate !== undefined) await applyDecision(draft, fate);
+  }
+  const task = taskOf(draft, id);
+  return fateOf(draft, task, tried, outcome) ?? { task: backInQueue(draft, task, races) };
 }
 
-export function afterRefusedPush(state: GoalState, task: Task, reason: string): Decision {
-  return { task: hold(withoutRecord(task), refusedPush(task, reason), state.now) };
+function backInQueue(draft: GoalDraft, task: Task, races: number): Task {
+  if (races < MAX_RACES) return advance(task, "land");
+  return hold(task, outrun(task, mergeBranchOf(draft, task), races), draft.now);
 }
 
-/** For when git has shown that the recorded commit did not land. */
-function withoutRecord(task: Task): Task {
-  return { ...task, landing: task.landing && { ...task.landing, commit: undefined } };
+/** Only what was recorded can have landed, and only git's word can undo a record. */
+async function fitsRecord(
+  draft: GoalDraft,
+  queue: MergeQueue,
+  outcome: LandOutcome,
+): Promise<boolean> {
+  if (outcome.kind === "overtaken" || outcome.kind === "refused") return true;
+  // An older ledger has its record in the task alone.
+  const head = queue.record?.head ?? (await recordedIn(draft, queue))[0]?.task.landing?.commit;
+  return head === (outcome.kind === "landed" ? outcome.commit : undefined);
+}
+
+function membersOf({ changes, recorded }: Batch): string[] {
+  return [...changes.map(({ task }) => task), ...recorded];
+}
+
+function testResults({ record }: MergeQueue, outcome: LandOutcome): boolean[] {
+  if (!("bounces" in outcome)) return [];
+  const red = outcome.bounces.filter(({ cause }) => cause === "red");
+  return [...(record?.tasks ?? []).map(() => false), ...red.map(() => true)];
+}
+
+async function isLive(command: Command, id: string): Promise<boolean> {
+  const beat = await command.get(Beats, id);
+  command.guard(Beats, id);
+  return beat !== undefined && beat.end === undefined;
+}
+
+/** Their order is fixed before any of them is sent back, and so before any could start. */
+async function noteRepairs(command: Command, batch: Batch, outcome: LandOutcome): Promise<void> {
+  if (!("bounces" in outcome)) return;
+  const queue = await readQueue(command, batch.queue);
+  const earlier = await Promise.all(queue.repairs.map((goal) => command.get(Tasks, goal)));
+  const open = earlier.flatMap((task) => (task?.landing === undefined ? [] : task.id));
+  const bounced = membersOf(batch).filter((id) => outcome.bounces.some(({ task }) => task === id));
+  const repairs = [...new Set([...open, ...bounced])];
+  command.put(MergeQueues, { ...queue, tip: outcome.commit, repairs });
 }

@@ -1,15 +1,20 @@
 import type { Task } from "../../ledger/rows/task.ts";
-import type { GoalState } from "../work/goal-state.ts";
-import { advance, end, isPastReturn } from "../work/transitions.ts";
+import { isBehindGate, isGated } from "../approvals/gates.ts";
+import { keepReadOnlyWorkOut } from "../trust/posture.ts";
+import { ancestorsOf, type GoalState } from "../work/goal-state.ts";
+import { advance, end, isFinal, isMoving, isPastReturn } from "../work/transitions.ts";
 
-// One task of a goal has the turn to land. One that is sent back for a conflict or a red merge
-// keeps it through the repair. The tip then stands still, so no repair is made stale by another
-// landing, and changes that all conflict are mended once each, in order.
+// The queue onto a goal's integration ref. The first task in it runs the land beat, for all that
+// wait. Those that are sent back keep their tickets, and are repaired one at a time, each on top of
+// the last, so that changes which all conflict are mended once each.
+
+/** From here on, new changes wait for its repair, so that they cannot make it stale for ever. */
+export const BOUNCES_TO_RESERVE = 2;
 
 export function joinLandingQueue(task: Task, { goal }: GoalState): Task {
   return {
     ...advance(task, "land"),
-    landing: task.landing ?? { ticket: goal.sequence, turn: false },
+    landing: task.landing ?? { ticket: goal.sequence },
   };
 }
 
@@ -23,18 +28,51 @@ export function finishWithoutLanding(task: Task, { goal }: GoalState): Task | un
   return goal.tip === goal.base ? end(task, "done", "verified; it changed no code") : undefined;
 }
 
-export function takeLandingTurn(task: Task, state: GoalState): Task | undefined {
-  if (task.status !== "landing" || task.landing?.turn) return undefined;
-  const tasks = [...state.tasks.values()];
-  const isAhead = (other: Task): boolean =>
-    other.landing?.turn === true ||
-    (other.status === "landing" && ticketOf(other) < ticketOf(task));
-  return tasks.some(isAhead)
-    ? undefined
-    : { ...task, landing: { ticket: ticketOf(task), turn: true } };
+/** Verified, and nothing stands in its way but the queue. */
+export function isReadyToLand(task: Task, state: GoalState): boolean {
+  const { status, verdict, change, cancelling } = task;
+  if (status !== "landing" || !verdict?.pass || verdict.commit !== change?.commit) return false;
+  if (isPastReturn(task)) return true;
+  const isLeaving = cancelling !== undefined || ancestorsOf(state, task).some(isFinal);
+  const needsNone = finishWithoutLanding(task, state) ?? keepReadOnlyWorkOut(task, state);
+  return !isLeaving && !needsNone && !isGated(task, state) && !isBehindGate(task, state);
+}
+
+/** In order. */
+export function waitingToLand(state: GoalState): Task[] {
+  const isReserved = repairsIn(state).some((one) => bouncesOf(one) >= BOUNCES_TO_RESERVE);
+  return [...state.tasks.values()]
+    .filter((task) => isReadyToLand(task, state))
+    .filter((task) => !isReserved || bouncesOf(task) > 0 || isPastReturn(task))
+    .sort((a, b) => Number(isPastReturn(b)) - Number(isPastReturn(a)) || byTicket(a, b));
+}
+
+export function hasLandingTurn(task: Task, state: GoalState): boolean {
+  const isTaken = [...state.tasks.values()].some((one) => one.step === "land" && isMoving(one));
+  return !isTaken && waitingToLand(state)[0]?.id === task.id;
+}
+
+export function awaitsEarlierRepair(task: Task, state: GoalState): boolean {
+  if (task.parent === undefined || bouncesOf(task) === 0) return false;
+  return repairsIn(state).some((other) => byTicket(other, task) < 0);
+}
+
+export function bouncesOf(task: Task): number {
+  return task.landing?.bounces ?? 0;
+}
+
+/** One that waits for a person keeps nobody else waiting. */
+function repairsIn(state: GoalState): Task[] {
+  return [...state.tasks.values()].filter(
+    (task) =>
+      task.parent !== undefined &&
+      bouncesOf(task) > 0 &&
+      task.status !== "held" &&
+      !isBehindGate(task, state),
+  );
 }
 
 /** A task that was reopened at its landing step has lost its ticket, and goes first. */
-function ticketOf(task: Task): number {
-  return task.landing?.ticket ?? 0;
+function byTicket(a: Task, b: Task): number {
+  return (a.landing?.ticket ?? 0) - (b.landing?.ticket ?? 0);
 }

@@ -1,40 +1,125 @@
+import type { Batch } from "../../ledger/rows/beat.ts";
+import { dutyId, OwedWork } from "../../ledger/rows/owed.ts";
+import { type MergeQueue, MergeQueues } from "../../ledger/rows/queue.ts";
 import type { Task } from "../../ledger/rows/task.ts";
-import type { LandingIntent } from "../../protocol/runner.ts";
-import { isBehindGate, isGated } from "../approvals/gates.ts";
-import { LEASE_LOST, underLease } from "../leases/lease.ts";
+import type { Ran } from "../../protocol/evidence.ts";
+import type { LandingIntent } from "../../protocol/landing.ts";
+import { underLease } from "../leases/lease.ts";
 import type { Ports } from "../ports.ts";
 import { type Refusal, refuse } from "../refusal.ts";
-import { testsPassed } from "../verification/runs.ts";
-import type { GoalState } from "../work/goal-state.ts";
-import { isDueToBeCancelled } from "../work/rules.ts";
+import { hasPassed, landingSuite, toRan } from "../verification/suite.ts";
+import { GoalDraft } from "../work/goal-draft.ts";
+import { loadGoal, taskOf } from "../work/goal-state.ts";
+import { isPastReturn } from "../work/transitions.ts";
+import { type Member, recordedIn, termsOf } from "./batch.ts";
+import { queueIdOf, readQueue } from "./branch-queue.ts";
+import { isReadyToLand } from "./queue.ts";
+import { mergeBranchOf } from "./refs.ts";
 
-/** The point of no return: from here a cancel waits, and any successor pushes this same commit. */
+// One push lands a whole batch, so its changes pass the point of no return in one commit, and come
+// back from it in one, even when they are of several goals.
+
+const UNPROVEN = refuse("forbidden", "That commit has not passed verification and the tests.");
+
+/** From here a cancel waits, and any successor pushes this same head. */
 export function recordLanding(
   ports: Ports,
-  beat: string,
+  id: string,
   intent: LandingIntent,
 ): Promise<undefined | Refusal> {
-  return underLease(ports, beat, async (draft, task) => {
-    if (task.step !== "land" || !task.landing?.turn) {
-      return refuse("forbidden", "Only the land beat that has the turn may land.");
+  return underLease(ports, id, async (draft, _task, { batch }) => {
+    const tasks = intent.changes.map(({ task }) => task);
+    if (!batch || !tasks.every((task) => batch.changes.some((one) => one.task === task))) {
+      return refuse("forbidden", "Only a land beat may land, and only what it was given.");
     }
-    if (task.landing.commit === intent.commit) return undefined;
+    const queue = await readQueue(draft.command, batch.queue);
+    if (queue.record !== undefined) return queue.record.head === intent.head ? undefined : UNPROVEN;
 
-    if (isDueToBeCancelled(task, draft) || isGated(task, draft) || isBehindGate(task, draft))
-      return LEASE_LOST;
-    if (!isProven(draft, task, intent)) {
-      return refuse("forbidden", "That commit has not passed verification and the tests.");
+    const members = await Promise.all(
+      intent.changes.map(async ({ task, commit }) => {
+        const state = await draftOf(draft, task);
+        return { state, task: taskOf(state, task), commit };
+      }),
+    );
+    if (!members.every((member) => isStillAboard(member, batch))) {
+      return refuse("conflict", "A change has left the batch.");
     }
-    draft.put({ ...task, landing: { ...task.landing, commit: intent.commit } });
+    const commands = proofOf(intent, members, batch, queue);
+    if (commands === undefined) return UNPROVEN;
+
+    const { head, onto, tree } = intent;
+    for (const { state, task, commit } of members) {
+      const merges = mergeBranchOf(state, task) === undefined ? undefined : true;
+      const landing = { ticket: 0, ...task.landing, commit, head, onto, merges, commands } as const;
+      state.put({ ...task, landing });
+      if (state !== draft) await state.save();
+    }
+    const proven = { tree, terms: batch.terms, commands };
+    draft.command.put(MergeQueues, { ...queue, record: { head, tasks }, proven });
     return undefined;
   });
 }
 
-function isProven(state: GoalState, task: Task, { commit, proof }: LandingIntent): boolean {
-  const { verdict, change } = task;
-  if (!verdict?.pass || verdict.commit !== change?.commit) return false;
-  // A planned goal is published as the very commit that passed its gate.
-  if (task.delegation !== undefined) return commit === verdict.commit;
-  if ("sameTreeAs" in proof) return proof.sameTreeAs === verdict.commit;
-  return testsPassed(proof.runs, task, state.repo);
+/** For when git has shown that the recorded head did not land. */
+export async function dropRecord(draft: GoalDraft, queue: MergeQueue): Promise<void> {
+  for (const { state, task } of await recordedIn(draft, queue)) {
+    const own = state === draft ? draft : new GoalDraft(draft.command, state);
+    const { ticket = 0, bounces, bouncedAt } = task.landing ?? {};
+    own.put({ ...task, landing: { ticket, bounces, bouncedAt } });
+    if (own === draft) continue;
+    // Its rules have a cancel to finish, and there is no room for that in this commit.
+    if (task.cancelling !== undefined) await oweSettling(own);
+    await own.save();
+  }
+}
+
+async function oweSettling({ command, goal }: GoalDraft): Promise<void> {
+  const duty = { kind: "settle", goal: goal.id } as const;
+  await command.get(OwedWork, dutyId(duty));
+  command.owe(duty);
+}
+
+async function draftOf(draft: GoalDraft, task: string): Promise<GoalDraft> {
+  if (draft.tasks.has(task)) return draft;
+  const state = await loadGoal(draft.command, task, draft.now, draft.org);
+  if (state === undefined) throw new Error(`The ledger has lost the goal ${task}.`);
+  return new GoalDraft(draft.command, state);
+}
+
+/** Whether it waits with the very commit that the beat was given. */
+export function isAboard(task: Task, { changes }: Batch): boolean {
+  const given = changes.find((one) => one.task === task.id);
+  const isWaiting = task.status === "landing" && !isPastReturn(task);
+  return given !== undefined && given.commit === task.change?.commit && isWaiting;
+}
+
+function isStillAboard(member: Member, batch: Batch): boolean {
+  const { state, task } = member;
+  const isAlike = termsOf(member) === batch.terms && queueIdOf(state, task) === batch.queue;
+  return isAboard(task, batch) && isReadyToLand(task, state) && isAlike;
+}
+
+/** What ran on the head's tree since verification, or undefined if that tree is not proven. */
+function proofOf(
+  { head, tree, proof }: LandingIntent,
+  members: Member[],
+  batch: Batch,
+  { proven }: MergeQueue,
+): Ran[] | undefined {
+  const published = members.find(
+    ({ state, task }) => task.delegation && !mergeBranchOf(state, task),
+  );
+  if (published !== undefined) return head === published.task.verdict?.commit ? [] : undefined;
+  if ("sameTreeAs" in proof) {
+    const isKnown = batch.changes.some(
+      ({ commit, tested }) => tested && commit === proof.sameTreeAs,
+    );
+    return isKnown ? [] : undefined;
+  }
+  if ("provenTree" in proof) {
+    return proven?.tree === tree && proven.terms === batch.terms ? proven.commands : undefined;
+  }
+  const passes = ({ state, task }: Member): boolean =>
+    hasPassed(state, task, landingSuite(state, task), proof.runs);
+  return members.every(passes) ? proof.runs.map(toRan) : undefined;
 }

@@ -1,10 +1,25 @@
 import type { Goal } from "../../ledger/rows/goal.ts";
+import type { Task } from "../../ledger/rows/task.ts";
+import type { GoalState } from "../work/goal-state.ts";
+import { isPastReturn } from "../work/transitions.ts";
 
 /** Outside `refs/heads/`, so that unverified work starts no CI and clutters no branch list. */
 export const DEFAULT_REF_PREFIX = "refs/downbeat";
 
 export function integrationRef({ refPrefix, id }: Goal): string {
   return `${refPrefix}/${id}/integration`;
+}
+
+/** The base branch, if that is where a task lands. Once it is recorded, no setting changes that. */
+export function mergeBranchOf({ goal, repo }: GoalState, task: Task): string | undefined {
+  if (task.parent !== undefined || task.trust === "read_only" || task.outcome) return undefined;
+  const merges = isPastReturn(task) ? task.landing?.merges : repo.landing === "merge";
+  return merges ? goal.baseBranch : undefined;
+}
+
+export function targetOf(state: GoalState, task: Task): string {
+  const branch = mergeBranchOf(state, task);
+  return branch === undefined ? integrationRef(state.goal) : `refs/heads/${branch}`;
 }
 
 export function beatRef({ refPrefix, id }: Goal, beat: string): string {

@@ -15,6 +15,8 @@ import { castingOf } from "../workforce/casting.ts";
 /** What an agent's beat leaves beside its task's next step: mail, requests and a memory. */
 export async function afterAgent(draft: GoalDraft, beat: Beat, outcome: Outcome): Promise<void> {
   const employee = employeeNamed(draft.org, beat.employee);
+  // An oracle has not seen the work, and has nothing to tell.
+  if (outcome.kind === "devised") return;
   const result = "result" in outcome ? outcome.result : undefined;
   if (employee === undefined || (result === undefined && outcome.kind !== "failed")) return;
   const task = taskOf(draft, beat.task);

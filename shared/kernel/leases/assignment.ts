@@ -4,22 +4,23 @@ import type { Task } from "../../ledger/rows/task.ts";
 import { obliges } from "../../protocol/done.ts";
 import { protocolOf } from "../../protocol/provider.ts";
 import type { Assignment, Job } from "../../protocol/runner.ts";
+import type { BeatKind } from "../../protocol/task.ts";
 import { narrowest } from "../../protocol/trust.ts";
-import { commitMessage } from "../landing/message.ts";
-import { beatRef, beatRefsOf, integrationRef, publishedBranch } from "../landing/refs.ts";
+import { landJob } from "../landing/job.ts";
+import { beatRef } from "../landing/refs.ts";
 import { unreadMail } from "../mail/inbox.ts";
 import { employeeNamed } from "../org/org.ts";
-import { wholeText } from "../texts.ts";
 import { provide } from "../trust/provisions.ts";
-import { requiredCommands } from "../verification/runs.ts";
-import { scenariosFor } from "../verification/scenarios.ts";
+import { verifyJob } from "../verification/job.ts";
+import { landingSuite, leastTestsFor, verifyingSuite, wholeSuite } from "../verification/suite.ts";
+import { timeLimitsFor } from "../verification/time-limits.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
-import { type GoalState, unmergedWork } from "../work/goal-state.ts";
-import { castingOf, castingsInUse } from "../workforce/casting.ts";
+import { changeOf, type GoalState, unmergedWork } from "../work/goal-state.ts";
+import { type Casting, castingOf, castingsInUse } from "../workforce/casting.ts";
 import { agentOrder, type Subject } from "./brief.ts";
 
 /** An assignment, with what its beat must remember of it. */
-export type Order = { assignment: Assignment } & Pick<Beat, "role" | "models" | "mail">;
+export type Order = { assignment: Assignment } & Pick<Beat, "role" | "models" | "mail" | "batch">;
 
 /** All that a runner learns. Only a `verify` beat's has hidden scenarios in it. */
 export async function buildAssignment(
@@ -29,7 +30,6 @@ export async function buildAssignment(
 ): Promise<Order | { missing: string }> {
   const { org, repo, goal, command } = state;
   const { git, secrets } = command.ports;
-  const { commandTimeoutSeconds, beatTimeoutSeconds } = org.config;
   const employee = employeeNamed(org, beat.employee);
   const casting = employee && castingOf(org, employee);
   const trust = narrowest(task.ranAs, casting?.trust);
@@ -40,50 +40,68 @@ export async function buildAssignment(
 
   const { roleEnv, ...provisions } = provided;
   const mail = employee ? await unreadMail(command, employee.name, trust) : [];
-  const job = await jobFor({ state, task, beat, trust, casting, roleEnv, mail });
+  const subject = { state, task, beat, trust, casting, roleEnv, mail };
+  const { job, batch } =
+    beat.kind === "land"
+      ? await landJob(subject)
+      : { job: await jobFor(subject, beat.kind), batch: undefined };
   const assignment = {
     beat: beat.id,
     employee: beat.employee ?? task.assignee,
     remote: git.remote(repo.url),
     goalBase: goal.base,
     ownRef: beatRef(goal, beat.id),
-    trustedBase: goal.submittedBase ?? goal.base,
+    trustedBase: task.absorbs ?? goal.submittedBase ?? goal.base,
     ...commandsFor(state, task, job),
-    commandTimeoutSeconds: Math.min(commandTimeoutSeconds, beatTimeoutSeconds),
+    knownFailures: repo.knownFailures ?? [],
+    leastTests: leastTestsFor(state, task),
+    ...timeLimitsFor(state),
+    lfsPointers: repo.lfsPointers === true,
     allowedHosts: org.config.sandbox.allowedHosts,
     trust,
     shelved: goal.shelved === true,
     ...provisions,
     job,
   };
-  const models = job.kind === "trial" ? job.models : [casting?.model, casting?.config.models.fast];
   return {
     assignment,
     role: casting?.role.name,
-    models: models.flatMap((model) => model ?? []),
+    models: modelsFor(job, casting),
+    batch,
     mail: mail.map(Unread.id),
   };
 }
 
-/** What verifies a change is its task's definition of done. Other beats are told of all. */
-function commandsFor(
-  { repo }: GoalState,
-  task: Task,
-  job: Job,
-): Pick<Assignment, "commands" | "required"> {
-  if (job.kind !== "verify" && job.kind !== "land")
-    return { commands: repo.commands, required: [] };
-  const required = requiredCommands(task);
-  const test = obliges(task, "tests") ? repo.commands.test : undefined;
-  const hasChecks = job.kind === "verify" && job.scenarios.some(({ check }) => check !== undefined);
-  const runsCode =
-    task.outcome === undefined || test !== undefined || required.length > 0 || hasChecks;
-  return { commands: { setup: runsCode ? repo.commands.setup : undefined, test }, required };
+function modelsFor(job: Job, casting: Casting | undefined): string[] {
+  if (job.kind === "trial") return job.models;
+  const { cheapModel, panel = [] } = job.kind === "verify" && casting ? job.judging : {};
+  const models = [casting?.model, casting?.config.models.fast, cheapModel, ...panel];
+  return [...new Set(models.flatMap((model) => model ?? []))];
 }
 
-async function jobFor(subject: Subject): Promise<Job> {
+/** What verifies a change is its task's definition of done. Other agents are told of all. */
+function commandsFor(
+  state: GoalState,
+  task: Task,
+  job: Job,
+): Pick<Assignment, "commands" | "suite"> {
+  const { commands } = state.repo;
+  if (job.kind === "baseline") return { commands, suite: wholeSuite(state.repo) };
+  const checks = landingSuite(state, task).flatMap((step) =>
+    step.name === "check" ? step.command : [],
+  );
+  if (job.kind !== "verify" && job.kind !== "land")
+    return { commands: { ...commands, checks }, suite: [] };
+
+  const suite = (job.kind === "verify" ? verifyingSuite : landingSuite)(state, task);
+  const hasChecks = job.kind === "verify" && job.scenarios.some(({ check }) => check !== undefined);
+  const runsCode = task.outcome === undefined || suite.length > 0 || hasChecks;
+  const test = obliges(task, "tests") ? commands.test : undefined;
+  return { commands: { setup: runsCode ? commands.setup : undefined, test, checks }, suite };
+}
+
+async function jobFor(subject: Subject, kind: Exclude<BeatKind, "land">): Promise<Job> {
   const { state, task, beat } = subject;
-  const { kind } = beat;
   switch (kind) {
     case "baseline":
       return {
@@ -107,52 +125,18 @@ async function jobFor(subject: Subject): Promise<Job> {
     case "work":
       return {
         kind,
-        tip: state.goal.tip,
+        tip: task.absorbs ?? state.goal.tip,
+        goalTip: task.absorbs && state.goal.tip,
         earlierRefs: task.workBeats
           .filter((id) => id !== beat.id)
           .map((id) => beatRef(state.goal, id)),
         checkpointSeconds: state.org.config.checkpointSeconds,
+        leftovers: state.goal.baseline?.leftovers ?? [],
         agent: await agentOrder(subject, "work"),
       };
-    case "verify": {
-      const scenarios = await scenariosFor(state.command.ports.blobs, state, task);
-      const agent = subject.casting && (await agentOrder(subject, "judge", { scenarios }));
-      return { kind, ...changeOf(task), agent, scenarios };
-    }
-    case "land":
-      return await landJob(subject);
+    case "oracle":
+      return { kind, commit: changeOf(task).base, agent: await agentOrder(subject, kind) };
+    case "verify":
+      return await verifyJob(subject);
   }
-}
-
-async function landJob({ state, task, trust }: Subject): Promise<Job> {
-  const { goal, command } = state;
-  const { blobs } = command.ports;
-  const { commit } = changeOf(task);
-  const summary = task.summary ? await wholeText(blobs, task.summary) : "";
-  // A manager has no change of its own: its children's are on the integration ref already.
-  const isManager = task.delegation !== undefined;
-  const pushes = trust !== "read_only";
-  const branch = `refs/heads/${publishedBranch(goal.id)}`;
-  return {
-    kind: "land",
-    tip: isManager ? commit : goal.tip,
-    target: pushes ? integrationRef(goal) : undefined,
-    change: isManager ? undefined : { commit, message: commitMessage(goal.id, task, summary) },
-    publish: pushes && task.parent === undefined ? branch : undefined,
-    recorded: task.landing?.commit,
-    spentRefs: beatRefsOf(goal, task.id),
-    alsoSpent: task.parent === undefined ? refsWithoutLanding(state) : [],
-  };
-}
-
-/** A document is stored by now, and the merge that a goal started from is in its branch. */
-function refsWithoutLanding({ goal, tasks }: GoalState): string[] {
-  const isSpent = ({ step, status, outcome }: Task): boolean =>
-    step === "baseline" ? goal.submittedBase !== undefined : status === "done" && !!outcome;
-  return [...tasks.values()].filter(isSpent).map(({ id }) => beatRefsOf(goal, id));
-}
-
-function changeOf({ id, change }: Task): { base: string; commit: string } {
-  if (change === undefined) throw new Error(`${id} has no change to verify or land.`);
-  return change;
 }

@@ -18,7 +18,7 @@ import type { Blobs } from "../ports.ts";
 import { wholeText } from "../texts.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 import { childrenOf, rootOf } from "../work/goal-state.ts";
-import { attemptsMade } from "../work/transitions.ts";
+import { attemptsMade, isReview } from "../work/transitions.ts";
 import type { Casting } from "../workforce/casting.ts";
 import { inputsFor } from "./inputs.ts";
 
@@ -56,16 +56,20 @@ export async function agentOrder(
     limits: { steps, contextTokens, outputTokens },
     goal: { id: state.goal.id, intent: await wholeText(blobs, rootOf(state).intent) },
     task: await describeTask(blobs, task),
-    notes: await Promise.all(task.notes.map((note) => wholeText(blobs, note))),
+    // They could tell an oracle of the change.
+    notes:
+      kind === "oracle" ? [] : await Promise.all(task.notes.map((one) => wholeText(blobs, one))),
     lessons: [],
     // A reviewer may have had another role when an agent wrote to it.
-    mail: subject.mail.flatMap((one) => (kind === "judge" && one.byAgent ? [] : Letter.parse(one))),
-    memory: trust === "standard" ? await recall(state, employee, task) : [],
+    mail: subject.mail.flatMap((one) =>
+      isReview(beat.kind) && one.byAgent ? [] : Letter.parse(one),
+    ),
+    memory: trust === "standard" && kind !== "oracle" ? await recall(state, employee, task) : [],
     inputs: await inputsFor(state, task),
     ...(await managersFacts(subject, kind)),
     ...more,
   };
-  const instructions = instructionsFor(kind, facts.task.outcome, role);
+  const instructions = instructionsFor(kind, facts.task.outcome, role, config);
   return {
     engine: config.engine,
     env,

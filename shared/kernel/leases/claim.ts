@@ -1,7 +1,7 @@
 import { type Beat, Beats } from "../../ledger/rows/beat.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Config } from "../../protocol/config.ts";
-import type { Assignment, Claim } from "../../protocol/runner.ts";
+import { type Assignment, type Claim, type Job, timeLimitOf } from "../../protocol/runner.ts";
 import { digest } from "../digest.ts";
 import { employeeNamed } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
@@ -9,6 +9,7 @@ import { type Refusal, refuse } from "../refusal.ts";
 import { assumeTrust } from "../trust/posture.ts";
 import { applyDecision } from "../work/change-goal.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
+import { isReview } from "../work/transitions.ts";
 import { castingOf } from "../workforce/casting.ts";
 import { buildAssignment } from "./assignment.ts";
 import { closeBeat } from "./close.ts";
@@ -58,7 +59,7 @@ export async function claimBeat(
 
 /** A reviewer's posture binds its own beat, and does not narrow the task that it judges. */
 function settleTrust(draft: GoalDraft, before: Task, beat: Beat): Task {
-  const author = beat.kind === "verify" ? undefined : employeeNamed(draft.org, beat.employee);
+  const author = isReview(beat.kind) ? undefined : employeeNamed(draft.org, beat.employee);
   const task = assumeTrust(draft, before, author && castingOf(draft.org, author).trust);
   if (task.trust !== before.trust) {
     draft.emit("trust.changed", task, `it is ${task.trust}, for its role or for what it reads`);
@@ -74,7 +75,20 @@ async function turnAway(draft: GoalDraft, beat: Beat, detail: string): Promise<u
 }
 
 /** The runner limits each step. This bound is for a runner that is stuck and still renewing. */
-function longestBeatMs({ beatTimeoutSeconds }: Config, { job }: Assignment): number {
+function longestBeatMs({ beatTimeoutSeconds }: Config, assignment: Assignment): number {
+  const { job, commands, suite } = assignment;
   const agent = ("agent" in job && job.agent?.timeoutSeconds) || beatTimeoutSeconds;
-  return (agent + 3 * beatTimeoutSeconds + 1800) * 1000;
+  // Each judge may be asked twice, and a cheap one and a strong one may join a panel.
+  const { panel, cheapModel, agentic } = job.kind === "verify" ? job.judging : {};
+  const agents = (1 + (panel?.length ?? 0) + (cheapModel ? 1 : 0)) * (agentic ? 2 : 1);
+  const steps = [commands.setup ?? [], suite.map(({ command }) => command)].flat();
+  const pass = steps.reduce((sum, command) => sum + timeLimitOf(assignment, command), 0);
+  const running = Math.max(3 * beatTimeoutSeconds, passesOf(job) * pass);
+  return (agents * agent + running + 1800) * 1000;
+}
+
+/** How often a beat may well run setup and its suite. */
+function passesOf(job: Job): number {
+  if (job.kind === "land") return 2 * job.changes.length + 2;
+  return job.kind === "verify" ? 4 + (job.mutation?.mutants ?? 0) : 2;
 }

@@ -1,21 +1,19 @@
 import { Reader } from "../../ledger/reader.ts";
 import { type Beat, Beats } from "../../ledger/rows/beat.ts";
 import type { Task } from "../../ledger/rows/task.ts";
+import { LandOutcome } from "../../protocol/landing.ts";
 import type { Outcome, Report } from "../../protocol/runner.ts";
 import type { BeatKind } from "../../protocol/task.ts";
 import { meterHold } from "../budgets/holds.ts";
-import { afterBounce, afterLanded, afterRefusedPush } from "../landing/after-land.ts";
+import { afterLand, tellOtherGoals } from "../landing/after-land.ts";
 import { afterIntegrate, afterPlan } from "../planning/delegate.ts";
 import type { Ports } from "../ports.ts";
 import { oweReview } from "../recovery/owe-review.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
-import {
-  afterBaseline,
-  afterBasing,
-  afterDetection,
-  rememberBaseline,
-} from "../repositories/baseline.ts";
+import { afterBasing, afterDetection, afterMeasuring } from "../repositories/baseline.ts";
+import { noteFlakes } from "../repositories/flakes.ts";
 import { putBlob } from "../texts.ts";
+import { afterOracle } from "../verification/oracle.ts";
 import { knownTexts, scenariosFor, storeScenarios } from "../verification/scenarios.ts";
 import { stripCopies } from "../verification/secrecy.ts";
 import { afterVerify } from "../verification/verdict.ts";
@@ -25,7 +23,7 @@ import type { Decision } from "../work/decision.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 import { taskOf } from "../work/goal-state.ts";
 import { providerRefusal } from "../work/holds.ts";
-import { advance, hold } from "../work/transitions.ts";
+import { advance, hold, isReview } from "../work/transitions.ts";
 import { afterTrial } from "../work/trial.ts";
 import { afterAgent } from "./aftermath.ts";
 import { closeBeat } from "./close.ts";
@@ -41,9 +39,10 @@ const OUTCOMES: Record<BeatKind, Outcome["kind"][]> = {
   baseline: ["measured", "detected", "based"],
   plan: ["planned", "failed"],
   work: ["worked", "failed"],
+  oracle: ["devised", "failed"],
   verify: ["verified", "failed"],
   integrate: ["integrated", "failed"],
-  land: ["landed", "bounced", "refused"],
+  land: ["landed", "bounced", "red_target", "overtaken", "refused"],
 };
 
 /** One commit records the result, frees the slots, settles the money and readies the next step. */
@@ -52,11 +51,14 @@ export async function reportBeat(
   id: string,
   { outcome, diff, document }: Report,
 ): Promise<undefined | Refusal> {
+  const landing = LandOutcome.safeParse(outcome).data;
+  if (landing !== undefined) await tellOtherGoals(ports, id, landing);
   const result = await underLease(ports, id, async (draft, _task, beat) => {
     if (![...OUTCOMES[beat.kind], ...ANY_BEATS].includes(outcome.kind)) {
       return refuse("invalid", `A ${beat.kind} beat cannot end as "${outcome.kind}".`);
     }
     const task = await closeBeat(draft, beat, { outcome: outcome.kind, reported: true });
+    await noteFlakes(draft, beat, outcome);
     const decision = await decide(draft, task, beat, outcome);
     // The count is of faults in a row.
     const broke = decision.task.faults > task.faults || outcome.kind === "interrupted";
@@ -91,8 +93,7 @@ async function decide(
   const limited = beat.meter.trouble?.limited && beat.kind !== "trial";
   switch (outcome.kind) {
     case "measured":
-      await rememberBaseline(draft, beat.id, outcome.runs);
-      return afterBaseline(task, outcome.runs);
+      return await afterMeasuring(draft, task, beat.id, outcome);
     case "detected":
       return await afterDetection(draft, task, outcome);
     case "based":
@@ -106,7 +107,9 @@ async function decide(
       return afterPlan(draft, task, outcome.result, { blob, strip });
     }
     case "worked":
-      return afterWork(task, outcome, draft.now);
+      return afterWork(draft, task, outcome);
+    case "devised":
+      return await afterOracle(blobs, task, outcome.result);
     case "verified":
       return afterVerify(draft, task, outcome, {
         reviewer: beat.employee ?? "",
@@ -116,11 +119,11 @@ async function decide(
     case "integrated":
       return afterIntegrate(draft, task, outcome.result);
     case "landed":
-      return afterLanded(draft, task, outcome.commit);
     case "bounced":
-      return afterBounce(task, outcome);
+    case "red_target":
+    case "overtaken":
     case "refused":
-      return afterRefusedPush(draft, task, outcome.reason);
+      return await afterLand(draft, beat, outcome);
     case "failed":
       return limited
         ? await awaitProvider(draft, task)
@@ -151,8 +154,9 @@ function afterAgentFailure(draft: GoalDraft, task: Task, beat: Beat, reason: str
   }
   if (trouble !== undefined) return fault(draft, task, trouble.detail);
   // What a judge printed as it failed may quote a scenario, so it stays in the beat's log.
-  if (beat.kind === "verify")
-    return fault(draft, task, `no verdict came. ${headline(reason, beat)}`);
+  const wanted = beat.kind === "oracle" ? "tests" : "verdict";
+  if (isReview(beat.kind))
+    return fault(draft, task, `no ${wanted} came. ${headline(reason, beat)}`);
   return reject(task, beat.kind === "plan" ? headline(reason, beat) : reason);
 }
 

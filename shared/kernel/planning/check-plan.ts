@@ -11,6 +11,7 @@ export interface PlanContext {
   /** The labels of earlier tasks that are being opened again. */
   reopened: string[];
   maxTasks: number;
+  needsCriteria: boolean;
   /** The children from earlier rounds, oldest first. */
   earlier: Task[];
 }
@@ -50,6 +51,8 @@ function taskProblems(task: PlannedTask, labels: string[], context: PlanContext)
     else if (status !== "done") problems.push(`depends on "${label}", which ended as ${status}`);
   }
   problems.push(...assigneeProblems(task.assignee, context));
+  if (context.needsCriteria && task.criteria.length === 0)
+    problems.push("has no criteria, and so no contract");
   if (Buffer.byteLength(JSON.stringify([task.criteria, task.paths])) > MAX_CRITERIA_BYTES) {
     problems.push("has over 16 KB of criteria and paths; move the detail into its intent");
   }

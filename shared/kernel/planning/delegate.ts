@@ -3,6 +3,7 @@ import type { Delegation, Task } from "../../ledger/rows/task.ts";
 import type { Employee } from "../../protocol/org.ts";
 import type { IntegrateResult, PlannedTask, PlanResult } from "../../protocol/results.ts";
 import { firstLine, plural } from "../../protocol/text.ts";
+import mergeTask from "../../roles/harness/merge-task.md";
 import { engineersOf, teamOf } from "../dispatch/pools.ts";
 import { employeeNamed, roleOf } from "../org/org.ts";
 import type { Strip } from "../verification/secrecy.ts";
@@ -13,6 +14,7 @@ import { childrenOf, type GoalState } from "../work/goal-state.ts";
 import { attemptsFor } from "../work/rules.ts";
 import { addNote, advance, end, newTask, standingRejection } from "../work/transitions.ts";
 import { planProblems } from "./check-plan.ts";
+import { contractOf } from "./contract.ts";
 import { reopenChildren } from "./reassign.ts";
 
 /** Every command loads its whole goal. */
@@ -49,6 +51,7 @@ export function afterPlan(
     scenarios: hidden.blob,
     droppedScenarios: [],
     domain: plan.domain,
+    ambiguities: hasContracts(state) ? plan.ambiguities?.map(hidden.strip) : undefined,
   };
   return delegate(state, manager, delegation, { tasks, scenarios: plan.scenarios });
 }
@@ -66,7 +69,8 @@ export function afterIntegrate(state: GoalState, before: Task, result: Integrate
   }
   const rounds = delegation.rounds + (delegation.roundOpen ? 0 : 1);
   const plan = { tasks: result.tasks ?? [], scenarios: [], reassign: result.reassign };
-  return delegate(state, manager, { ...delegation, rounds, roundOpen: false }, plan);
+  const next = { ...delegation, rounds, roundOpen: false, ambiguities: undefined };
+  return delegate(state, manager, next, plan);
 }
 
 /** A red gate uses up a round, in which the manager may add tasks. */
@@ -80,6 +84,27 @@ export function afterRedGate(state: GoalState, manager: Task, note: string): Dec
   }
   const next = { ...delegation, rounds: delegation.rounds + 1, roundOpen: true };
   return { task: { ...awaitChildren(state, noted), delegation: next }, event };
+}
+
+/** A manager writes no code, so a goal that its base branch sends back gets a task for that. */
+export function delegateMerge(
+  state: GoalState,
+  manager: Task,
+  tip: string,
+  note: string,
+): Decision {
+  const delegation = delegationOf(manager);
+  const children = delegation.children + 1;
+  const planned = { label: "merge", intent: mergeTask.trim(), criteria: [] };
+  const child = toChild(state, manager, planned, childId(manager.id, children), new Map());
+  return {
+    task: {
+      ...awaitChildren(state, manager),
+      delegation: { ...delegation, children, latestFrom: children },
+    },
+    children: [addNote({ ...child, absorbs: tip, contract: undefined }, note)],
+    event: { type: "work.rejected", message: note },
+  };
 }
 
 /** Those to whom it may give tasks. At the depth limit, other managers are not among them. */
@@ -134,6 +159,7 @@ function delegate(
       reopened: reassign.map(({ label }) => label),
       maxTasks: Math.max(0, room),
       earlier: childrenOf(state, manager),
+      needsCriteria: hasContracts(state),
     }),
   ];
   if (problems.length > 0) return reject(manager, `The plan was refused: ${problems.join("; ")}.`);
@@ -189,12 +215,17 @@ function toChild(
     label: planned.label,
     intent: { text: planned.intent },
     criteria: planned.criteria,
+    contract: hasContracts(state) ? contractOf(planned.criteria) : undefined,
     paths: planned.paths ?? [],
     dependsOn: [...new Set(planned.dependsOn)].flatMap((label) => ids.get(label) ?? []),
     priority: planned.priority ?? manager.priority,
     submittedAt: manager.submittedAt,
     createdAt: state.now,
   });
+}
+
+function hasContracts({ org }: GoalState): boolean {
+  return org.config.verification.contracts;
 }
 
 function delegationOf({ id, delegation }: Task): Delegation {

@@ -46,6 +46,22 @@ export async function resolveBase(
   return (await resolveRevision(ports, repo, revision)) ?? refuse("invalid", problem);
 }
 
+/** The branch that a goal would be merged into. */
+export async function resolveBaseBranch(
+  ports: Ports,
+  repo: Repo,
+  revision?: string,
+): Promise<string | Refusal> {
+  const credential = await credentialFor(ports, repo);
+  if (isRefusal(credential)) return credential;
+  const problem =
+    revision === undefined ? "it has no current branch" : `"${revision}" is none of its branches`;
+  return (
+    (await ports.git.branch({ url: repo.url, credential }, revision)) ??
+    refuse("invalid", `${repo.name} lands by merging, and ${problem}. Give --base a branch.`)
+  );
+}
+
 /** A runner asks before each use of the remote, so a token that was replaced is picked up. */
 export async function lendCredential(
   ports: Ports,

@@ -1,23 +1,24 @@
-import { Baselines } from "../../ledger/rows/baseline.ts";
+import { Baselines, type Measure } from "../../ledger/rows/baseline.ts";
 import { Beats } from "../../ledger/rows/beat.ts";
-import type { Goal } from "../../ledger/rows/goal.ts";
 import { Repos } from "../../ledger/rows/org.ts";
 import type { Task } from "../../ledger/rows/task.ts";
-import type { Commands } from "../../protocol/org.ts";
-import { type CommandRun, isGreen, type OutcomeOf } from "../../protocol/runner.ts";
+import type { OutcomeOf } from "../../protocol/runner.ts";
+import { isGreen } from "../../protocol/suite.ts";
 import { digest } from "../digest.ts";
-import { describeRedRun } from "../verification/runs.ts";
+import { commandKey, describeRedRun } from "../verification/suite.ts";
 import type { Decision } from "../work/decision.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
-import { needsTests, unmergedWork } from "../work/goal-state.ts";
+import { baselineTask, type GoalState, needsTests, unmergedWork } from "../work/goal-state.ts";
 import { advance, end } from "../work/transitions.ts";
-import { describeRepo } from "./repos.ts";
+import { describeRepo, givenChecks } from "./repos.ts";
 
 // Goals that start from one commit share its baseline. Only a green one is remembered: a red one
 // may be the machine's doing, and then the next goal should get to try.
 
-function baselineId(goal: Goal, { setup, test }: Commands): string {
-  return digest(JSON.stringify([goal.repo, goal.base, setup, test]));
+function baselineId({ goal, repo }: GoalState, commands: (string | undefined)[]): string {
+  return digest(
+    JSON.stringify([goal.repo, goal.base, commands.filter(Boolean), repo.knownFailures]),
+  );
 }
 
 /** Whether a goal's baseline needs a beat of its own. If so, other goals will wait for `beat`. */
@@ -25,29 +26,61 @@ export async function claimBaseline(
   draft: GoalDraft,
   beat: string,
 ): Promise<"claimed" | "passed" | "running"> {
-  const { command, goal, repo } = draft;
+  const { command, repo } = draft;
   if (repo.detecting || unmergedWork(draft).length > 0) return "claimed";
   if (!needsTests(draft)) return "passed";
-  if (repo.commands.setup === undefined && repo.commands.test === undefined) return "passed";
-  const id = baselineId(goal, repo.commands);
+  const { setup, test, checks = [] } = repo.commands;
+  if (setup === undefined && test === undefined && checks.length === 0) return "passed";
+  const id = baselineId(draft, [setup, test, ...checks]);
   const shared = await command.get(Baselines, id);
-  if (shared?.passed !== undefined) return "passed";
+  if (shared?.measure !== undefined) {
+    adopt(draft, shared.measure);
+    return "passed";
+  }
   const earlier = shared && (await command.get(Beats, shared.beat));
   if (earlier !== undefined && earlier.end === undefined) return "running";
   command.put(Baselines, { id, beat });
   return "claimed";
 }
 
-export async function rememberBaseline(
-  { command, goal }: GoalDraft,
+export async function afterMeasuring(
+  draft: GoalDraft,
+  task: Task,
   beat: string,
-  runs: CommandRun[],
-): Promise<void> {
-  if (!runs.every(isGreen)) return;
-  const id = baselineId(goal, Object.fromEntries(runs.map((run) => [run.name, run.command])));
+  { runs, leftovers }: OutcomeOf<"measured">,
+): Promise<Decision> {
+  const { command, goal, org } = draft;
+  // Nobody asked for a check that was only detected, so it must not be what stops all work.
+  const areGiven = org.repos.some((one) => one.name === goal.repo && givenChecks(org.config, one));
+  const skipped = areGiven ? [] : runs.filter((run) => run.name === "check" && !isGreen(run));
+  const red = runs.find((run) => !isGreen(run) && !skipped.includes(run));
+  const times = runs.filter(isGreen).map((run) => [commandKey(run.command), run.seconds]);
+  const measure = {
+    green: red === undefined ? goal.base : undefined,
+    seconds: Object.fromEntries(times),
+    redChecks: skipped.map((run) => commandKey(run.command)),
+    tests: runs.find((run) => run.name === "test")?.tests,
+    leftovers,
+  };
+  adopt(draft, measure);
+  if (red !== undefined) return { task: end(task, "failed", describeRedRun(red, 1200)) };
+
+  const id = baselineId(
+    draft,
+    runs.map((run) => run.command),
+  );
   await command.get(Baselines, id);
-  const passed = Object.fromEntries(runs.map((run) => [run.name, run.seconds]));
-  command.put(Baselines, { id, beat, passed });
+  command.put(Baselines, { id, beat, measure });
+  return passBaseline(task, "the base commit is green");
+}
+
+function adopt(draft: GoalDraft, measure: Measure): void {
+  draft.goal = { ...draft.goal, baseline: measure };
+  for (const check of draft.repo.commands.checks ?? []) {
+    if (!measure.redChecks.includes(commandKey(check))) continue;
+    const message = `\`${check}\` fails on the base commit, so this goal is not held to it`;
+    draft.emit("check.skipped", baselineTask(draft), message);
+  }
 }
 
 /** The baseline then goes again, to run what was found. */
@@ -85,12 +118,6 @@ export function afterBasing(
       message: `it starts from ${commit.slice(0, 10)}, with the work that it follows`,
     },
   };
-}
-
-export function afterBaseline(task: Task, runs: CommandRun[]): Decision {
-  const red = runs.find((run) => !isGreen(run));
-  if (red === undefined) return passBaseline(task, "the base commit is green");
-  return { task: end(task, "failed", describeRedRun(red, 1200)) };
 }
 
 export function passBaseline(task: Task, reason: string): Decision {

@@ -12,11 +12,21 @@ export function describeRepo(config: Config, repo: Repo, goalEnv?: Variables): R
   const { name, url, detected, hosts = [], settings } = repo;
   const setup = settings.setupCommand ?? config.setupCommand ?? detected?.setup;
   const test = settings.testCommand ?? config.testCommand ?? detected?.test;
+  const taskTest = settings.taskTestCommand ?? config.taskTestCommand;
+  const checks = givenChecks(config, repo) ?? detected?.checks;
   const unlisted = hosts.filter((host) => !covers(config.sandbox.allowedHosts, host));
   return {
     name,
     url,
-    commands: { setup: setup || undefined, test: test || undefined },
+    commands: {
+      setup: setup || undefined,
+      test: test || undefined,
+      taskTest: (test && taskTest) || undefined,
+      checks: checks?.length ? checks : undefined,
+    },
+    knownFailures: settings.knownFailures ?? config.knownFailures,
+    landing: settings.landing ?? config.landing,
+    lfsPointers: settings.lfsPointers ?? config.lfsPointers,
     judgeOnly: (settings.judgeOnly ?? config.judgeOnly) && !test,
     detecting: detected === undefined && (setup === undefined || test === undefined),
     token: settings.token,
@@ -25,6 +35,11 @@ export function describeRepo(config: Config, repo: Repo, goalEnv?: Variables): R
     services: combine(config.services, settings.services),
     proposedHosts: setup && unlisted.length > 0 ? unlisted : undefined,
   };
+}
+
+/** Those that a person set, if any did. */
+export function givenChecks(config: Config, { settings }: Repo): string[] | undefined {
+  return settings.checkCommands ?? config.checkCommands;
 }
 
 function combine<Entries extends object>(orgs?: Entries, own?: Entries): Entries | undefined {

@@ -22,24 +22,24 @@ export function storeScenarios(
   return putBlob(blobs, goalOf(planner), JSON.stringify(numbered));
 }
 
-/** What a task is verified against: all that it planned, and its manager's that name it. */
+/** What a task is verified against: its manager's that name it, all it planned, its oracle's. */
 export async function scenariosFor(
   blobs: Blobs,
   state: GoalState,
   task: Task,
 ): Promise<Scenario[]> {
-  const ofManager = await plannedBy(blobs, parentOf(state, task));
+  const ofManager = await inForce(blobs, parentOf(state, task)?.delegation);
   return [
     ...ofManager.filter((scenario) => scenario.task === task.label),
-    ...(await plannedBy(blobs, task)),
+    ...(await inForce(blobs, task.delegation)),
+    ...(await inForce(blobs, task.oracle)),
   ];
 }
 
-async function plannedBy(blobs: Blobs, planner: Task | undefined): Promise<Scenario[]> {
-  const delegation = planner?.delegation;
-  if (delegation === undefined) return [];
-  const all = z.array(Scenario).parse(JSON.parse(await getBlob(blobs, delegation.scenarios)));
-  return all.filter(({ id }) => !delegation.droppedScenarios.includes(id));
+async function inForce(blobs: Blobs, stored: Task["oracle"]): Promise<Scenario[]> {
+  if (stored === undefined) return [];
+  const all = z.array(Scenario).parse(JSON.parse(await getBlob(blobs, stored.scenarios)));
+  return all.filter(({ id }) => !stored.droppedScenarios.includes(id));
 }
 
 /** What a task's worker is told anyway. */
@@ -58,16 +58,18 @@ export async function dropScenario(
   id: string,
   person: string,
 ): Promise<Refusal | undefined> {
-  for (const planner of [task, parentOf(draft, task)]) {
-    if (planner?.delegation === undefined) continue;
-    const { delegation } = planner;
-    if (delegation.droppedScenarios.includes(id)) return undefined;
-    if (!(await plannedBy(draft.command.ports.blobs, planner)).some((one) => one.id === id))
-      continue;
-    draft.put({
-      ...planner,
-      delegation: { ...delegation, droppedScenarios: [...delegation.droppedScenarios, id] },
-    });
+  const places = [
+    [task, "oracle"],
+    [task, "delegation"],
+    [parentOf(draft, task), "delegation"],
+  ] as const;
+  for (const [owner, field] of places) {
+    const stored = owner?.[field];
+    if (owner === undefined || stored === undefined) continue;
+    if (stored.droppedScenarios.includes(id)) return undefined;
+    if (!(await inForce(draft.command.ports.blobs, stored)).some((one) => one.id === id)) continue;
+    const droppedScenarios = [...stored.droppedScenarios, id];
+    draft.put({ ...owner, [field]: { ...stored, droppedScenarios } });
     draft.emit("scenario.dropped", task, `${person} dropped scenario ${id}`);
     return undefined;
   }

@@ -1,19 +1,22 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Scenario } from "../../protocol/brief.ts";
+import { describeFlag, isBelowFloor, type Verdict } from "../../protocol/evidence.ts";
 import type { JudgeResult } from "../../protocol/results.ts";
-import { isGreen, type OutcomeOf } from "../../protocol/runner.ts";
-import type { Verdict } from "../../protocol/task.ts";
+import type { OutcomeOf } from "../../protocol/runner.ts";
+import { isGreen } from "../../protocol/suite.ts";
 import { clip, firstLine } from "../../protocol/text.ts";
 import { joinLandingQueue } from "../landing/queue.ts";
 import { fault } from "../leases/faults.ts";
+import { isContractBroken } from "../planning/contract.ts";
 import { afterRedGate } from "../planning/delegate.ts";
 import { reject } from "../work/after-work.ts";
 import type { Decision } from "../work/decision.ts";
 import type { GoalState } from "../work/goal-state.ts";
-import { faultyScenario } from "../work/holds.ts";
+import { brokenContract, faultyScenario } from "../work/holds.ts";
 import { hold } from "../work/transitions.ts";
-import { describeRedRun, needsJudge, testsPassed } from "./runs.ts";
+import { isMonitored, mutationFor } from "./job.ts";
 import { hiddenTexts, type Strip, stripQuotations } from "./secrecy.ts";
+import { describeRedRun, hasPassed, needsJudge, toRan, verifyingSuite } from "./suite.ts";
 
 const MAX_SUMMARY_CHARACTERS = 1000;
 const MAX_NOTE_CHARACTERS = 20_000;
@@ -36,9 +39,15 @@ export function afterVerify(
   if (evidence.commit !== task.change?.commit) {
     return fault(state, task, "the runner verified another commit than the task's");
   }
+  if (isContractBroken(task)) return { task: hold(task, brokenContract(task), state.now) };
   const conclude = concluder(state, task, evidence, review.reviewer);
+  if (evidence.flags?.some(({ asked }) => !asked))
+    return conclude({ objection: flagsIn(evidence) });
   const red = evidence.runs.find((run) => !isGreen(run));
   if (red !== undefined) return conclude({ objection: describeRedRun(red) });
+
+  const weak = weakTestsIn(state, task, evidence);
+  if (weak !== undefined) return conclude({ objection: weak });
 
   const missing = missingStep(state, task, evidence, review.scenarios);
   if (missing !== undefined)
@@ -62,15 +71,41 @@ export function afterVerify(
 function missingStep(
   state: GoalState,
   task: Task,
-  { runs, checks, result }: Evidence,
+  evidence: Evidence,
   scenarios: Scenario[],
 ): string | undefined {
-  if (!testsPassed(runs, task, state.repo)) return "the test command";
+  const { runs, checks, flags, mutation, result } = evidence;
+  if (flags === undefined && isMonitored(state, task)) return "the integrity monitor";
+  if (!hasPassed(state, task, verifyingSuite(state, task), runs)) return "the test command";
+  // A probe that the base gives no steady answer to is left out.
   const skipped = scenarios.find(
-    ({ id, check }) => check !== undefined && !checks.some(({ name }) => name === id),
+    ({ id, check, probe }) =>
+      check !== undefined && !probe && !checks.some(({ name }) => name === id),
   );
   if (skipped !== undefined) return `the check ${skipped.id}`;
+  if (mutation === undefined && checks.every(isGreen) && mutationFor(state, task))
+    return "mutation testing";
   return result === undefined && needsJudge(task, state.repo) ? "the judge" : undefined;
+}
+
+function flagsIn({ flags = [], regraded }: Evidence): string {
+  const lines = [
+    "The integrity monitor flagged it. Undo these edits, and do the task without them.",
+    ...flags.map((flag) => `- ${describeFlag(flag)}`),
+    "If the task truly needs them, say why in `gradingEdits`, and a person will decide.",
+    ...(regraded && !isGreen(regraded) ? [describeRedRun(regraded, 4000)] : []),
+  ];
+  return lines.join("\n");
+}
+
+function weakTestsIn(state: GoalState, task: Task, { mutation }: Evidence): string | undefined {
+  const floor = mutationFor(state, task)?.floor ?? 0;
+  if (mutation === undefined || !isBelowFloor(mutation, floor)) return undefined;
+  const { killed, mutants, survivors } = mutation;
+  const headline =
+    `The tests caught ${killed} of ${mutants} faults that were put into the changed lines, and ` +
+    `must catch ${Math.round(floor * 100)}%. Add tests that would fail on these:`;
+  return [headline, ...survivors].join("\n- ");
 }
 
 function withoutSecrets(result: JudgeResult, strip: Strip): JudgeResult {
@@ -108,7 +143,7 @@ function objectionTo(
 function concluder(
   state: GoalState,
   task: Task,
-  { commit, runs, checks }: Evidence,
+  { commit, runs, checks, flags, size, mutation, opinions, regraded }: Evidence,
   reviewer: string,
 ): (finding: { result?: JudgeResult; objection?: string }) => Decision {
   return ({ result, objection }) => {
@@ -118,11 +153,24 @@ function concluder(
       reviewer,
       score: result?.score,
       summary: clip(result?.summary ?? firstLine(objection ?? ""), MAX_SUMMARY_CHARACTERS),
-      evidence: [...runs, ...checks].map(({ name, exitCode }) => ({ name, exitCode })),
+      evidence: [...runs.map(toRan), ...checks.map(({ name, exitCode }) => ({ name, exitCode }))],
+      regraded: regraded && toRan(regraded),
+      flags,
+      size,
+      mutation: mutation && { mutants: mutation.mutants, killed: mutation.killed },
+      opinions,
     };
     const judged = { ...task, verdict };
     if (objection !== undefined) {
-      return task.delegation ? afterRedGate(state, judged, objection) : reject(judged, objection);
+      if (task.delegation) return afterRedGate(state, judged, objection);
+      const flagged = flags
+        ?.filter(({ asked }) => !asked)
+        .map(describeFlag)
+        .join("; ");
+      const rejected = reject(judged, objection);
+      return flagged
+        ? { ...rejected, event: { type: "work.flagged", message: flagged } }
+        : rejected;
     }
     const message = result
       ? `passed by ${reviewer}, with a score of ${result.score}`

@@ -1,16 +1,26 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import type { OutcomeOf } from "../../protocol/runner.ts";
 import { firstLine } from "../../protocol/text.ts";
+import { needsOracle } from "../verification/oracle.ts";
 import type { Decision } from "./decision.ts";
+import type { GoalState } from "./goal-state.ts";
 import { question } from "./holds.ts";
 import { addNote, advance, hold, standingRejection, tryAgain } from "./transitions.ts";
 
-export function afterWork(before: Task, outcome: OutcomeOf<"worked">, now: number): Decision {
+export function afterWork(state: GoalState, before: Task, outcome: OutcomeOf<"worked">): Decision {
   const { result, base, commit, unresolved, unadded } = outcome;
-  const task = { ...before, summary: { text: result.summary }, change: undefined };
+  const task = {
+    ...before,
+    // It becomes the commit message, which must tell of the change, and not of a merge's repair.
+    summary: before.landing?.bounces ? before.summary : { text: result.summary },
+    justification: result.gradingEdits?.trim() || (before.landing && before.justification),
+    change: undefined,
+  };
   if (result.needsHuman) {
     const text = result.needsHuman === true ? result.summary : result.needsHuman;
-    return { task: hold(addNote(task, `You asked a person: ${text}`), question(task, text), now) };
+    return {
+      task: hold(addNote(task, `You asked a person: ${text}`), question(task, text), state.now),
+    };
   }
   if (unadded.length > 0)
     return reject(task, `These files could not be taken: ${unadded.join("; ")}`);
@@ -22,8 +32,9 @@ export function afterWork(before: Task, outcome: OutcomeOf<"worked">, now: numbe
   if (standingRejection(task, commit) !== undefined) {
     return reject(task, "Nothing has changed since the reviewer rejected it.");
   }
+  const step = needsOracle(state, task) ? "oracle" : "verify";
   return {
-    task: { ...advance(task, "verify"), change: { base, commit }, verdict: undefined },
+    task: { ...advance(task, step), change: { base, commit }, verdict: undefined },
     event: { type: "work.finished", message: firstLine(result.summary) },
   };
 }

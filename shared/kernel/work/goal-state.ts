@@ -89,3 +89,8 @@ export function needsTests(state: GoalState): boolean {
   const root = rootOf(state);
   return root.step === "plan" || root.delegation !== undefined || obliges(root, "tests");
 }
+
+export function changeOf({ id, change }: Task): { base: string; commit: string } {
+  if (change === undefined) throw new Error(`${id} has no change to verify or land.`);
+  return change;
+}

@@ -21,7 +21,8 @@ export function redBaseline(goal: string, baseline: Task): Hold {
     detail:
       "The base commit does not pass by itself, so no work was started. Mend the commands " +
       "(`setupCommand`, `testCommand`, `commandTimeoutSeconds`) or this machine, and retry. If the " +
-      `goal is to mend the tests, retry with --accept-red-baseline.\n${baseline.reason ?? ""}`,
+      `goal is to mend the tests, retry with --accept-red-baseline. Tests that may fail go in ` +
+      `\`knownFailures\`.\n${baseline.reason ?? ""}`,
     next: retry(goal),
   };
 }
@@ -91,7 +92,7 @@ export function providerRefusal(task: Task, cause: string): Hold {
   };
 }
 
-export type Blocker = Extract<Hold["reason"], "sandbox" | "engine" | "secret">;
+export type Blocker = Extract<Hold["reason"], "sandbox" | "engine" | "secret" | "lfs">;
 
 export function blocked(task: Task, reason: Blocker, detail: string): Hold {
   return { reason, detail, next: retry(goalOf(task.id)) };
@@ -111,8 +112,12 @@ export function faultyScenario(task: Task, scenario: string, reason: string): Ho
   };
 }
 
-export function refusedPush(task: Task, cause: string): Hold {
-  return { reason: "landing", detail: `Git refused the push: ${cause}`, next: retry(task.id) };
+export function brokenContract(task: Task): Hold {
+  return {
+    reason: "stranded",
+    detail: "Its criteria are not those that were frozen at planning. The ledger is damaged.",
+    next: `downbeat cancel ${task.id}`,
+  };
 }
 
 export function stranded(task: Task): Hold {

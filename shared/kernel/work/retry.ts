@@ -15,6 +15,7 @@ import {
   childrenOf,
   type GoalState,
   noSuchTask,
+  rootOf,
   subtreeOf,
   taskOf,
   unmergedWork,
@@ -118,6 +119,10 @@ async function applyWaivers(
   if (options.acceptRedBaseline && endedBadly(baseline) && unmergedWork(draft).length === 0) {
     const { task: passed } = passBaseline(baseline, `${person} accepted a red baseline`);
     draft.put({ ...passed, cancelledBy: undefined });
+  }
+  if (options.publish) {
+    if (isPastReturn(rootOf(draft))) return refuse("conflict", "Its push has begun.");
+    draft.goal = { ...draft.goal, baseBranch: undefined };
   }
   if (options.dropScenario === undefined) return undefined;
   return await dropScenario(draft, task, options.dropScenario, person);

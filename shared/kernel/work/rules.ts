@@ -5,7 +5,7 @@ import { isBehindGate, isGated, mindGates } from "../approvals/gates.ts";
 import { hasBudgetAgain } from "../budgets/holds.ts";
 import { isHeldByAnothersCap, obstacleTo } from "../dispatch/obstacles.ts";
 import { poolFor } from "../dispatch/pools.ts";
-import { finishWithoutLanding, takeLandingTurn } from "../landing/queue.ts";
+import { awaitsEarlierRepair, finishWithoutLanding, hasLandingTurn } from "../landing/queue.ts";
 import { keepReadOnlyWorkOut, restartUnderNewTrust } from "../trust/posture.ts";
 import { handOver } from "../workforce/hand-over.ts";
 import {
@@ -53,7 +53,6 @@ const RULES: Rule[] = [
   keepReadOnlyWorkOut,
   holdBlockedGoal,
   becomeReady,
-  takeLandingTurn,
   leaveQueue,
   joinQueue,
 ];
@@ -192,6 +191,7 @@ function becomeReady(task: Task, state: GoalState): Task | undefined {
 
 function isWaiting(task: Task, state: GoalState): boolean {
   if (awaitsOtherGoals(state) || isBehindGate(task, state)) return true;
+  if (awaitsEarlierRepair(task, state)) return true;
   if (task.step === "integrate") return !childrenOf(state, task).every(isFinal);
   // Planning is paid for, and would be wasted on a repository that turns out to have no tests.
   const needsBaseline =
@@ -215,11 +215,9 @@ function leaveQueue(task: Task, state: GoalState): Task | undefined {
 }
 
 function joinQueue(task: Task, state: GoalState): Task | undefined {
-  const wantsBeat =
-    task.status === "ready" ||
-    task.status === "verifying" ||
-    (task.status === "landing" && task.landing?.turn === true);
+  const wantsBeat = ["ready", "verifying", "landing"].includes(task.status);
   if (!wantsBeat || isMoving(task) || isBehindGate(task, state)) return undefined;
+  if (task.status === "landing" && !hasLandingTurn(task, state)) return undefined;
   if (goalBlocker(state) !== undefined && !isPastReturn(task)) return undefined;
 
   const obstacle = obstacleTo(task, state);

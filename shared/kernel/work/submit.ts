@@ -15,8 +15,8 @@ import { BRANCH_FOLDER, DEFAULT_REF_PREFIX } from "../landing/refs.ts";
 import { loadOrg } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
-import { resolveBase, resolveRevision } from "../repositories/access.ts";
-import { chooseRepo } from "../repositories/repos.ts";
+import { resolveBase, resolveBaseBranch, resolveRevision } from "../repositories/access.ts";
+import { chooseRepo, describeRepo } from "../repositories/repos.ts";
 import { type Command, transact } from "../transact.ts";
 import { castingOf } from "../workforce/casting.ts";
 import { chooseAssignee } from "../workforce/chart.ts";
@@ -33,6 +33,7 @@ export interface Footing {
   id: string;
   repo: Repo;
   base: string;
+  baseBranch?: string;
 }
 
 export interface NewGoal extends Footing, Pick<Goal, "requester" | "routine" | "env"> {
@@ -72,7 +73,8 @@ export async function findFooting(
   ports: Ports,
   wanted: Pick<Submission, "repo" | "base">,
 ): Promise<Footing | Refusal> {
-  const repo = chooseRepo(await loadOrg(new Reader(ports.store)), wanted.repo);
+  const org = await loadOrg(new Reader(ports.store));
+  const repo = chooseRepo(org, wanted.repo);
   if (isRefusal(repo)) return repo;
   const [base, obstacle] = await Promise.all([
     resolveBase(ports, repo, wanted.base),
@@ -82,13 +84,17 @@ export async function findFooting(
     const detail = `A branch called ${BRANCH_FOLDER} would keep the result from being published.`;
     return refuse("invalid", `${detail} Rename it: git branch -m ${BRANCH_FOLDER} <name>`);
   }
+  if (isRefusal(base)) return base;
+  const merges = describeRepo(org.config, repo).landing === "merge";
+  const baseBranch = merges ? await resolveBaseBranch(ports, repo, wanted.base) : undefined;
+  if (isRefusal(baseBranch)) return baseBranch;
   // A goal's id starts with a letter, so that no shell or spreadsheet takes it for a number.
-  return isRefusal(base) ? base : { id: `g${ports.random.text(9)}`, repo, base };
+  return { id: `g${ports.random.text(9)}`, repo, base, baseBranch };
 }
 
 /** Within a larger command, so that a goal commits together with its cause. */
 export async function recordGoal(command: Command, given: NewGoal): Promise<Refusal | undefined> {
-  const { id, repo, base, submission, requester, routine, env, firstStep } = given;
+  const { id, repo, base, baseBranch, submission, requester, routine, env, firstStep } = given;
   if ((await command.get(Goals, id)) !== undefined) return undefined;
   const org = await loadOrg(command);
   const assignee = chooseAssignee(org, submission.assignee);
@@ -100,6 +106,7 @@ export async function recordGoal(command: Command, given: NewGoal): Promise<Refu
     repo: repo.name,
     base,
     tip: base,
+    baseBranch,
     refPrefix: repo.settings.refPrefix ?? DEFAULT_REF_PREFIX,
     harness: HARNESS_VERSION,
     requester,

@@ -1,5 +1,7 @@
 import type { StoredHold, Task } from "../../ledger/rows/task.ts";
-import type { BeatKind, Status, Verdict } from "../../protocol/task.ts";
+import type { Verdict } from "../../protocol/evidence.ts";
+import { isGreen } from "../../protocol/suite.ts";
+import type { BeatKind, Status } from "../../protocol/task.ts";
 import { clip, firstLine, plural } from "../../protocol/text.ts";
 
 // The ways in which a task changes status. Each takes it out of the queue and parts it from its
@@ -17,6 +19,7 @@ const STATUS_BEFORE: Record<BeatKind, Status> = {
   plan: "waiting",
   work: "waiting",
   integrate: "waiting",
+  oracle: "verifying",
   verify: "verifying",
   land: "landing",
 };
@@ -26,7 +29,8 @@ export type NewTask = Pick<
   "id" | "parent" | "label" | "intent" | "step" | "assignee" | "obligations" | "lastAttempt"
 > &
   Pick<Task, "priority" | "submittedAt" | "createdAt"> &
-  Partial<Pick<Task, "criteria" | "paths" | "dependsOn" | "trust" | "outcome" | "gates">>;
+  Partial<Pick<Task, "criteria" | "paths" | "dependsOn" | "trust" | "outcome" | "gates">> &
+  Pick<Task, "contract" | "absorbs">;
 
 export function newTask(fields: NewTask): Task {
   return {
@@ -61,6 +65,11 @@ export function isPastReturn(task: Task): boolean {
   return task.landing?.commit !== undefined;
 }
 
+/** Steps that a reviewer takes, and never the author. */
+export function isReview(step: BeatKind): boolean {
+  return step === "oracle" || step === "verify";
+}
+
 export function attemptsMade(task: Task): number {
   return task.epoch === 0 ? 0 : task.attempt;
 }
@@ -74,10 +83,8 @@ export function advance(task: Task, step: BeatKind): Task {
 }
 
 export function hold(task: Task, why: Omit<StoredHold, "since">, now: number): Task {
-  // A held task must not block the landing queue, unless its commit may already have landed.
-  const landing = task.landing && { ...task.landing, turn: isPastReturn(task) };
   const detail = clip(why.detail, MAX_REASON_CHARACTERS);
-  return { ...halt(task), status: "held", hold: { ...why, detail, since: now }, landing };
+  return { ...halt(task), status: "held", hold: { ...why, detail, since: now } };
 }
 
 export function release(task: Task): Task {
@@ -130,8 +137,7 @@ export function tryAgain(task: Task, step: BeatKind, note: string): Task {
  */
 export function standingRejection({ verdict }: Task, commit: string): Verdict | undefined {
   if (verdict === undefined || verdict.pass || verdict.commit !== commit) return undefined;
-  const judgeAlone =
-    verdict.score !== undefined && verdict.evidence.every(({ exitCode }) => exitCode === 0);
+  const judgeAlone = verdict.score !== undefined && verdict.evidence.every(isGreen);
   return judgeAlone ? verdict : undefined;
 }
 

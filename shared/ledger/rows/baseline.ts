@@ -1,5 +1,21 @@
 import { z } from "zod";
+import { Commit } from "../../protocol/names.ts";
 import type { Table } from "../table.ts";
+
+/** What a baseline found. Commands are named by their hashes, since they can be long. */
+export const Measure = z.object({
+  /** The commit, if it was green. */
+  green: Commit.optional(),
+  /** How long each green command took. */
+  seconds: z.record(z.string(), z.number()),
+  /** Detected checks that the base itself fails, and that the goal is therefore not held to. */
+  redChecks: z.array(z.string()),
+  /** With known failures, no exit code shows that a run broke off. Fewer tests than these do. */
+  tests: z.number().optional(),
+  /** Patterns of the files that the tests leave behind. */
+  leftovers: z.array(z.string()),
+});
+export type Measure = z.infer<typeof Measure>;
 
 /**
  * The latest run of a repository's commands on one commit, shared by the goals that start there.
@@ -7,8 +23,8 @@ import type { Table } from "../table.ts";
 const Baseline = z.object({
   id: z.string(),
   beat: z.string(),
-  /** Set once it is green: how long each command took, in seconds. */
-  passed: z.record(z.string(), z.number()).optional(),
+  /** Set once it is green. */
+  measure: Measure.optional(),
 });
 export type Baseline = z.infer<typeof Baseline>;
 

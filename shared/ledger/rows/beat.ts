@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Commit } from "../../protocol/names.ts";
 import { BeatKind } from "../../protocol/task.ts";
 import { goalPartition, sortableId } from "../ids.ts";
 import type { Table } from "../table.ts";
@@ -37,6 +38,17 @@ const Meter = z.object({
 });
 export type Meter = z.infer<typeof Meter>;
 
+/** What a land beat was given to try. */
+const Batch = z.object({
+  queue: z.string(),
+  /** A hash of all that its tests depend on, apart from the tree. */
+  terms: z.string(),
+  changes: z.array(z.object({ task: z.string(), commit: Commit, tested: z.boolean() })),
+  /** Or else the tasks of an earlier record, which it must see through. */
+  recorded: z.array(z.string()),
+});
+export type Batch = z.infer<typeof Batch>;
+
 export const Beat = z.object({
   id: z.string(),
   task: z.string(),
@@ -59,6 +71,7 @@ export const Beat = z.object({
   models: z.array(z.string()).optional(),
   /** The mail in its brief, which counts as read once it has given a result. */
   mail: z.array(z.string()).optional(),
+  batch: Batch.optional(),
   meter: Meter,
 });
 export type Beat = z.infer<typeof Beat>;

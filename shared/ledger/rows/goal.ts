@@ -1,8 +1,10 @@
 import { z } from "zod";
-import { Commit, Origin } from "../../protocol/task.ts";
+import { Commit } from "../../protocol/names.ts";
+import { Origin } from "../../protocol/task.ts";
 import { goalPartition } from "../ids.ts";
 import { sortable, type Table } from "../table.ts";
 import { Incident } from "./account.ts";
+import { Measure } from "./baseline.ts";
 
 /** Another goal, or one of its tasks, as this goal last saw it. */
 const Predecessor = z.object({
@@ -26,6 +28,9 @@ export const Goal = z.object({
   /** The last commit known to have landed on the integration ref. */
   tip: Commit,
   branch: z.string().optional(),
+  /** Under `landing: merge`, the branch that it started from. */
+  baseBranch: z.string().optional(),
+  baseline: Measure.optional(),
   refPrefix: z.string(),
   /** Set once a read-only beat may have put commits on the shelf. */
   shelved: z.literal(true).optional(),

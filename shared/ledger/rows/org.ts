@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { Settings } from "../../protocol/config.ts";
 import { OutcomeKind } from "../../protocol/done.ts";
-import { Commands, Employee, RepoSettings, Scope } from "../../protocol/org.ts";
+import { Employee, RepoSettings, Scope } from "../../protocol/org.ts";
 import { Role } from "../../protocol/role.ts";
+import { Commands } from "../../protocol/suite.ts";
 import type { Table } from "../table.ts";
 
 /** Every command reads this row, so its format number is that of the whole ledger. Every edit

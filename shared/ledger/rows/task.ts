@@ -1,7 +1,9 @@
 import { z } from "zod";
-import { Gate, GateRequest } from "../../protocol/approvals.ts";
+import { AnyGate, GateRequest } from "../../protocol/approvals.ts";
 import { Obligation, OutcomeKind } from "../../protocol/done.ts";
-import { BeatKind, Commit, Finding, Hold, Priority, Status, Verdict } from "../../protocol/task.ts";
+import { Ran, Verdict } from "../../protocol/evidence.ts";
+import { Commit } from "../../protocol/names.ts";
+import { BeatKind, Finding, Hold, Priority, Status } from "../../protocol/task.ts";
 import { Trust } from "../../protocol/trust.ts";
 import { goalPartition, sortableId } from "../ids.ts";
 import type { IndexEntries } from "../store.ts";
@@ -41,6 +43,8 @@ const Delegation = z.object({
   scenarios: z.string(),
   droppedScenarios: z.array(z.string()),
   domain: z.string().optional(),
+  /** Under contracts: what its plan left for a person to settle. */
+  ambiguities: z.array(z.string()).optional(),
   /** The tip when it planned, if that was not the goal's base. */
   base: Commit.optional(),
 });
@@ -49,14 +53,31 @@ export type Delegation = z.infer<typeof Delegation>;
 /** A task's side of an approval: what the rules need to know of it. */
 const Clearance = z.object({
   id: z.string(),
-  gate: Gate,
+  gate: AnyGate,
   /** With `subject`, this tells it from another at the same gate. */
   approvers: z.array(z.string()).optional(),
   /** What it is for, such as a commit. Once that changes, it is void. */
   subject: z.string(),
   granted: z.boolean(),
+  decision: z.object({ by: z.string(), at: z.number() }).optional(),
 });
 export type Clearance = z.infer<typeof Clearance>;
+
+/** A task's place in a merge queue, which it keeps through a repair. */
+const Landing = z.object({
+  ticket: z.number(),
+  /** How often the queue has sent it back, and when it last did. */
+  bounces: z.number().optional(),
+  bouncedAt: z.number().optional(),
+  /** Recorded before the push: the point of no return. All below is recorded with it. */
+  commit: Commit.optional(),
+  /** What is pushed, if that is a later commit of its batch, and what the batch was built on. */
+  head: Commit.optional(),
+  onto: Commit.optional(),
+  /** The target is the goal's base branch. */
+  merges: z.literal(true).optional(),
+  commands: z.array(Ran).optional(),
+});
 
 export const Task = z.object({
   id: z.string(),
@@ -64,6 +85,8 @@ export const Task = z.object({
   label: z.string(),
   intent: StoredText,
   criteria: z.array(z.string()),
+  /** The hash of its criteria, as they were planned. */
+  contract: z.string().optional(),
   paths: z.array(z.string()),
   dependsOn: z.array(z.string()),
   obligations: z.array(Obligation),
@@ -118,22 +141,22 @@ export const Task = z.object({
   summary: StoredText.optional(),
   /** Its latest work beats, newest first. Each may have left a ref, even if it never reported. */
   workBeats: z.array(z.string()),
+  /** A later commit of the goal's base branch, which its work is now measured against. */
+  absorbs: Commit.optional(),
   change: z.object({ base: Commit, commit: Commit }).optional(),
+  /** Its author's reason for editing what decides a pass. */
+  justification: z.string().optional(),
+  /** The blob that holds the oracle's scenarios, and those of them that a person dropped. */
+  oracle: z.object({ scenarios: z.string(), droppedScenarios: z.array(z.string()) }).optional(),
   /** The blob that holds its diff. */
   diff: z.string().optional(),
   /** And the one that holds the text of a document or a finding. */
   document: z.string().optional(),
   verdict: Verdict.optional(),
-  landing: z
-    .object({
-      ticket: z.number(),
-      /** Only one task of a goal has the turn to land. */
-      turn: z.boolean(),
-      /** Recorded before the push: the point of no return. */
-      commit: Commit.optional(),
-    })
-    .optional(),
+  landing: Landing.optional(),
   landed: Commit.optional(),
+  /** How it got there: the ref, where that moved to, and what ran on that tree. */
+  arrival: z.object({ target: z.string(), head: Commit, commands: z.array(Ran) }).optional(),
   delegation: Delegation.optional(),
   findings: z.array(Finding).optional(),
 });

@@ -3,6 +3,7 @@ import { EventPage } from "../events.ts";
 import { HeartbeatReport, StatusView } from "../org.ts";
 import { OrgReport } from "../report.ts";
 import { HeldRoutine } from "../routine.ts";
+import { FlakyTest } from "../suite.ts";
 import { TaskView } from "../task.ts";
 
 import { Paging, pageOf, type Route } from "./route.ts";
@@ -29,6 +30,14 @@ export const orgRoutes = {
     summary: "See the whole org: people, money, approvals, holds and routines",
     access: "viewer",
     response: OrgReport,
+  },
+  listFlaky: {
+    method: "get",
+    path: "/v1/flaky",
+    summary: "List the tests that failed and then passed on the same tree, the commonest first",
+    access: "viewer",
+    query: z.object({ repo: z.string().max(200).optional() }),
+    response: z.object({ items: z.array(FlakyTest) }),
   },
   events: {
     method: "get",

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { LandingIntent } from "../landing.ts";
 import {
   Claim,
   GitCredential,
-  LandingIntent,
   MAX_LOG_CHUNK_CHARACTERS,
   MAX_LOG_CHUNKS,
   Report,

@@ -1,15 +1,8 @@
 import { z } from "zod";
 import { Settings } from "../config.ts";
 import { HostPattern } from "../hosts.ts";
-import {
-  Commands,
-  Employee,
-  RepoSettings,
-  RepoView,
-  Scope,
-  SecretView,
-  TokenView,
-} from "../org.ts";
+import { Employee, RepoSettings, RepoView, Scope, SecretView, TokenView } from "../org.ts";
+import { Commands } from "../suite.ts";
 import { Finding, TaskView } from "../task.ts";
 import { closedObject } from "../validation.ts";
 import { SecretName } from "../variables.ts";

@@ -1,0 +1,82 @@
+import {
+  describeFlag,
+  type Evidence,
+  type Ran,
+  type Verdict,
+} from "../../shared/protocol/evidence.ts";
+import { formatUsd } from "../../shared/protocol/money.ts";
+import type { FlakyTest } from "../../shared/protocol/suite.ts";
+import { plural } from "../../shared/protocol/text.ts";
+import { oneLine } from "../output.ts";
+import { table } from "./table.ts";
+
+/** For work that has not landed. */
+export function renderVerdict(verdict: Verdict): string {
+  const commands = verdict.evidence.map((ran) => ["ran", describeRan(ran)]);
+  return render([...verdictRows(verdict), ...commands, ...findingRows(verdict)]);
+}
+
+export function renderEvidence(evidence: Evidence): string {
+  const { commit, target, head = commit, verdict, approvals, contract, costUsd } = evidence;
+  const batch = head === commit ? "" : `, in a batch that ended at ${head.slice(0, 10)}`;
+  const decisions = approvals.map(
+    ({ id, kind, decider = "a person" }) => `${kind} by ${decider} (${id})`,
+  );
+  return render([
+    ["commit", `${commit}${target ? ` on ${target}` : ""}${batch}`],
+    ...evidence.commands.map((ran) => [ran.step, describeRan(ran)]),
+    ...verdictRows(verdict),
+    ...findingRows(verdict),
+    ["approvals", decisions.join(", ") || "none"],
+    ...(contract ? [["contract", contract]] : []),
+    ["cost", formatUsd(costUsd)],
+  ]);
+}
+
+export function renderFlaky(tests: FlakyTest[]): string {
+  const rows = tests.map(({ repo, name, count, lastAt, lastBeat }) => [
+    repo,
+    name,
+    plural(count, "time"),
+    `last on ${lastAt.slice(0, 10)}, in ${lastBeat}`,
+  ]);
+  return render(rows) || "No test has been flaky.";
+}
+
+function render(rows: string[][]): string {
+  return table(rows.map((row) => row.map(oneLine)));
+}
+
+function describeRan({ name, command, exitCode, flaky, knownFailures }: Ran): string {
+  const remarks = [
+    exitCode === null ? "stopped" : `exit ${exitCode}`,
+    knownFailures !== undefined && `only ${plural(knownFailures, "known failure")}`,
+    flaky && "on a second run",
+  ];
+  return `${name}: ${remarks.filter(Boolean).join(", ")}${command ? `  ${command}` : ""}`;
+}
+
+function verdictRows({
+  pass,
+  score,
+  reviewer,
+  commit,
+  summary,
+  opinions = [],
+}: Verdict): string[][] {
+  const by = score === undefined ? "with no review" : `by ${reviewer}, score ${score}`;
+  const each = opinions.map((one) => `${one.model} ${one.pass ? "yes" : "no"} ${one.score}`);
+  return [
+    ["verdict", `${commit.slice(0, 10)} ${pass ? "passed" : "was rejected"} ${by}`],
+    ...(summary ? [["", summary]] : []),
+    ...(opinions.some(({ seat }) => seat !== "strong") ? [["judges", each.join(", ")]] : []),
+  ];
+}
+
+function findingRows({ flags, mutation }: Verdict): string[][] {
+  const flagged = flags?.length === 0 ? ["none"] : (flags ?? []).map(describeFlag);
+  return [
+    ...flagged.map((text) => ["flags", text]),
+    ...(mutation ? [["mutants", `${mutation.killed} of ${mutation.mutants} killed`]] : []),
+  ];
+}

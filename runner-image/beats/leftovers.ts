@@ -1,0 +1,32 @@
+import { splitPaths } from "../git/git.ts";
+import { writeExclusions } from "../git/leftovers/exclusions.ts";
+import { generalise } from "../git/leftovers/patterns.ts";
+import { flatten, indexInfo } from "../git/submodules/flatten.ts";
+import { GITLINK, listEntries } from "../git/tree.ts";
+import { look } from "../process/write-inside.ts";
+import type { BeatContext } from "./context.ts";
+
+/**
+ * The gitignore patterns for what the commands have left in a checkout of `commit`. An agent will
+ * run the same commands, and their output is not its work.
+ */
+export async function findLeftovers(context: BeatContext, commit: string): Promise<string[]> {
+  const { mirror, submodules, sandbox, log } = context;
+  const { checkout } = sandbox.box.paths;
+  if (!(await look(checkout))?.isDirectory()) return [];
+  const own = (await listEntries(mirror, commit)).filter(({ mode }) => mode !== GITLINK);
+  const entries = [...own, ...(await flatten(await submodules.of(commit)))];
+  const tracked = entries.map(({ path }) => path);
+  const exclusions = await writeExclusions(mirror, tracked, []);
+  const listing = await mirror.withScratch(async ({ env }) => {
+    const place = { cwd: checkout, env: { ...env, ...exclusions.env, GIT_WORK_TREE: checkout } };
+    const input = indexInfo(entries);
+    await mirror.git(["update-index", "--add", "-z", "--index-info"], { ...place, input });
+    return await mirror.git(["ls-files", "--others", "--exclude-standard", "-z"], place);
+  });
+  // The patterns are stored, and a name can be made of anything that the tests were given.
+  const left = splitPaths(listing).filter((path) => context.redactor.redact(path) === path);
+  const patterns = generalise(left, tracked);
+  if (patterns.length > 0) log.note(`output that no change will include: ${patterns.join(" ")}`);
+  return patterns;
+}

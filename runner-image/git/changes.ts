@@ -1,0 +1,143 @@
+import { readBlobs } from "./blobs.ts";
+import type { Mirror } from "./mirror.ts";
+import { isPlainFile } from "./tree.ts";
+
+const LIMITS = { eachBytes: 1_000_000, allBytes: 100_000_000 };
+/** The share of control characters and invalid bytes that a text may have. */
+const MAX_NOISE = 0.02;
+/** Such a file is text, however much noise is packed into its comments. */
+const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|c|cc|cpp|h|cs|sh|json|ya?ml|toml)$/;
+
+export const DIFF = ["diff", "--find-renames", "--no-ext-diff", "--no-textconv"];
+
+export interface FileChange {
+  path: string;
+  /** The name that it was renamed from. */
+  from?: string;
+  /** Absent for a new file. */
+  before?: string;
+  /** Absent for a deleted file. */
+  after?: string;
+  /** Binary, a link, a submodule or too large. Its texts are then "" where it exists. */
+  opaque?: boolean;
+}
+
+interface Side {
+  mode: string;
+  id: string;
+}
+
+/** One file of a diff. */
+export interface Difference {
+  path: string;
+  from?: string;
+  before?: Side;
+  after?: Side;
+  /** Absent where git calls the file binary. */
+  lines?: { added: number; removed: number };
+  /** It is text, although git calls it binary. All its lines are counted. */
+  isDisguised?: boolean;
+}
+
+export async function readChanges(
+  mirror: Mirror,
+  base: string,
+  commit: string,
+): Promise<FileChange[]> {
+  const differences = await listDifferences(mirror, base, commit);
+  const readable = differences.filter(({ lines }) => lines !== undefined);
+  const blobs = await readBlobs(mirror, readable.flatMap(blobsOf), LIMITS);
+  const isRead = ({ mode, id }: Side): boolean => isPlainFile(mode) && blobs.has(id);
+  // Copies of one blob are read once, but each becomes a text of its own.
+  let room = LIMITS.allBytes;
+  return differences.map((difference) => {
+    const { path, from, before, after, lines } = difference;
+    const sides = sidesOf(difference);
+    const size = sides.reduce((sum, { id }) => sum + (blobs.get(id)?.length ?? 0), 0);
+    const opaque = lines === undefined || !sides.every(isRead) || size > room;
+    if (!opaque) room -= size;
+    const textOf = ({ id }: Side): string => (opaque ? "" : String(blobs.get(id)));
+    return {
+      path,
+      ...(from !== undefined && { from }),
+      ...(before && { before: textOf(before) }),
+      ...(after && { after: textOf(after) }),
+      ...(opaque && { opaque }),
+    };
+  });
+}
+
+/** The lines that a change adds or removes, and the paths it touches: both, for a rename. */
+export async function measureChange(
+  mirror: Mirror,
+  base: string,
+  commit: string,
+): Promise<{ lines: number; paths: string[] }> {
+  const differences = await listDifferences(mirror, base, commit);
+  const counts = differences.map(({ lines }) => (lines ? lines.added + lines.removed : 0));
+  const paths = differences.flatMap(({ path, from }) => (from === undefined ? path : [from, path]));
+  return { lines: counts.reduce((a, b) => a + b, 0), paths: [...new Set(paths)] };
+}
+
+/** In the order of git's own diff. */
+export async function listDifferences(
+  mirror: Mirror,
+  base: string,
+  commit: string,
+): Promise<Difference[]> {
+  const args = [...DIFF, "--raw", "--numstat", "--no-abbrev", "-z", base, commit];
+  return await unmask(mirror, parseDifferences(await mirror.git(args)));
+}
+
+/** All the raw entries come first, and then their counts, in the same order. */
+function parseDifferences(output: string): Difference[] {
+  const fields = output.split("\0").reverse();
+  const next = (): string => fields.pop() ?? "";
+  const side = (mode = "", id = ""): Side | undefined => (Number(mode) ? { mode, id } : undefined);
+  const differences: Difference[] = [];
+  while (fields.at(-1)?.startsWith(":")) {
+    const [oldMode, mode, oldId, id, status] = next().slice(1).split(" ");
+    const from = status?.startsWith("R") ? next() : undefined;
+    differences.push({ path: next(), from, before: side(oldMode, oldId), after: side(mode, id) });
+  }
+  for (const difference of differences) {
+    const [added, removed] = next().split("\t");
+    if (difference.from !== undefined) fields.length -= 2;
+    if (added !== "-") difference.lines = { added: Number(added), removed: Number(removed) };
+  }
+  return differences;
+}
+
+/** One NUL, in a comment say, makes git call a file binary. It still runs, so it must be read. */
+async function unmask(mirror: Mirror, differences: Difference[]): Promise<Difference[]> {
+  const binary = differences.filter(({ lines }) => lines === undefined);
+  const blobs = await readBlobs(mirror, binary.flatMap(blobsOf), LIMITS);
+  const shapes = new Map([...blobs].map(([id, blob]) => [id, shapeOf(blob)]));
+  return differences.map((difference) => {
+    const { path, before, after, lines } = difference;
+    if (lines !== undefined) return difference;
+    const [removed, added] = [before, after].map((side) => {
+      const shape = side ? shapes.get(side.id) : { lines: 0, isText: true };
+      return shape?.isText || CODE.test(path) ? shape?.lines : undefined;
+    });
+    if (removed === undefined || added === undefined) return difference;
+    const counted = before?.id === after?.id ? { added: 0, removed: 0 } : { added, removed };
+    return { ...difference, lines: counted, isDisguised: true };
+  });
+}
+
+/** It is text if, but for its NULs, it reads as such. */
+function shapeOf(blob: Buffer): { lines: number; isText: boolean } {
+  const text = blob.toString().replaceAll("\0", "");
+  const noise = text.length - text.replace(/[^\P{Cc}\s]|\uFFFD/gu, "").length;
+  const isText = blob.length === 0 || noise < text.length * MAX_NOISE;
+  return { lines: text.match(/\n|[^\n]$/g)?.length ?? 0, isText };
+}
+
+function sidesOf({ before, after }: Difference): Side[] {
+  return [before, after].filter((side) => side !== undefined);
+}
+
+function blobsOf(difference: Difference): string[] {
+  return sidesOf(difference).flatMap(({ mode, id }) => (isPlainFile(mode) ? id : []));
+}

@@ -1,0 +1,57 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Environment } from "../../process/environment.ts";
+import type { Mirror } from "../mirror.ts";
+
+const NEVER_SOURCE_FOLDERS = [
+  ...["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".venv"],
+  ...["node_modules", ".nyc_output", ".parcel-cache", ".turbo", ".gradle"],
+];
+const NEVER_SOURCE_FILES = ["*.pyc", ".coverage", ".eslintcache", "*.tsbuildinfo", ".DS_Store"];
+
+/** Patterns for new files that are output, and not work. */
+export interface Exclusions {
+  /** A git command that has these variables ignores such files. */
+  env: Environment;
+}
+
+/**
+ * Writes them where git looks for a user's own patterns. Those rank below the repository's, so a
+ * `!pattern` in `.gitignore` wins, and like all patterns they never hide a tracked file.
+ */
+export async function writeExclusions(
+  mirror: Mirror,
+  tracked: string[],
+  leftovers: string[],
+): Promise<Exclusions> {
+  const patterns = [
+    ...NEVER_SOURCE_FOLDERS.map((name) => `${name}/`),
+    ...trackedExceptions(tracked).map((folder) => `!${literal(folder)}/`),
+    ...NEVER_SOURCE_FILES,
+    ...leftovers,
+  ];
+  const home = join(mirror.home, "exclusions");
+  await mkdir(join(home, "git"), { recursive: true });
+  await writeFile(join(home, "git", "ignore"), `${patterns.join("\n")}\n`);
+  return { env: { XDG_CONFIG_HOME: home } };
+}
+
+/** A `node_modules` that is committed, as a fixture say, is source after all. */
+function trackedExceptions(tracked: string[]): string[] {
+  const folders = tracked.flatMap((path) => {
+    const parts = path.split("/").slice(0, -1);
+    return parts.flatMap((part, at) =>
+      NEVER_SOURCE_FOLDERS.includes(part) ? parts.slice(0, at + 1).join("/") : [],
+    );
+  });
+  return [...new Set(folders)];
+}
+
+/** The pattern for one path, from the root. */
+export function literal(path: string): string {
+  return `/${escapeName(path)}`;
+}
+
+export function escapeName(text: string): string {
+  return text.replace(/[\\*?[ ]/g, "\\$&").replace(/[\n\r]/g, "?");
+}

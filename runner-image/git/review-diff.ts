@@ -1,0 +1,138 @@
+import { plural } from "../../shared/protocol/text.ts";
+import { DIFF, type Difference, listDifferences } from "./changes.ts";
+import { gitFailure } from "./git.ts";
+import type { Mirror } from "./mirror.ts";
+
+const MAX_WHOLE_BYTES = 32_000_000;
+const MAX_SINGLE_DIFFS = 200;
+/** Less of a file than this tells a judge nothing. */
+const MIN_CUT_BYTES = 500;
+const CUT = "[The rest of this file is left out.]\n";
+
+/** Told by name alone, because a change writes its own `.gitattributes`. */
+const BULK = [
+  /[.-]lock(b|\.json|\.yaml|file)?$|(^|\/)(npm-shrinkwrap\.json|go\.sum)$/,
+  /(^|\/)(vendor|third[_-]party|node_modules|dist|generated|__generated__|\.yarn)\//,
+  /\.(min\.(js|css)|map|snap|svg|pb\.go|generated\.\w+)$|_pb2(_grpc)?\.pyi?$/,
+];
+
+interface Section extends Difference {
+  /** Absent if it is known not to fit. */
+  patch?: string;
+  /** As much of the patch as the judge is given. */
+  shown?: string;
+}
+
+/** A diff of at most `maxBytes` for a judge, which says what it lacks and how to read that. */
+export async function reviewDiff(
+  mirror: Mirror,
+  base: string,
+  commit: string,
+  maxBytes: number,
+): Promise<string> {
+  const sections = await readSections(mirror, [base, commit], maxBytes);
+  const total = sections.reduce((sum, section) => sum + sizeOf(section), 0);
+  if (total <= maxBytes) return sections.map(({ patch }) => patch).join("");
+
+  const isBulk = ({ path }: Section): boolean => BULK.some((name) => name.test(path));
+  const ranks = [sections.filter((one) => !isBulk(one)), sections.filter(isBulk)];
+  const ranked = ranks.flat();
+  const range = `${base} ${commit}`;
+  // The list is never longer than it would be with every file in it, each of them cut.
+  const allCut = ranked.map((section) => ({ ...section, shown: CUT }));
+  const reserved = Buffer.byteLength(listOmissions(allCut, range, maxBytes / 4));
+  let room = maxBytes - reserved;
+  for (const rank of ranks) room = fill(rank, room);
+  const omitted = ranked.filter(({ patch, shown }) => shown === undefined || shown !== patch);
+  return ranked.map(({ shown }) => shown ?? "").join("") + listOmissions(omitted, range, reserved);
+}
+
+/** Shows as many whole files as fit, and the start of one more. Returns the room that is left. */
+function fill(sections: Section[], given: number): number {
+  let room = given;
+  for (const section of [...sections].sort((a, b) => sizeOf(a) - sizeOf(b))) {
+    if (section.patch === undefined) continue;
+    if (sizeOf(section) <= room) section.shown = section.patch;
+    else if (room >= MIN_CUT_BYTES) section.shown = cut(section.patch, room);
+    room -= Buffer.byteLength(section.shown ?? "");
+    if (section.shown !== section.patch) break;
+  }
+  return room;
+}
+
+function cut(patch: string, room: number): string {
+  const start = Buffer.from(patch).subarray(0, room - CUT.length);
+  return start.subarray(0, start.lastIndexOf("\n") + 1).toString() + CUT;
+}
+
+function sizeOf({ patch }: Section): number {
+  return patch === undefined ? Number.MAX_SAFE_INTEGER : Buffer.byteLength(patch);
+}
+
+function listOmissions(omitted: Section[], range: string, maxBytes: number): string {
+  const head = `\n[This diff is not whole. It lacks all or part of ${plural(omitted.length, "file")}:\n`;
+  const more = (count: number): string =>
+    `  and ${count} more, which \`git diff --numstat ${range}\` lists\n`;
+  // `--text`, because the checkout's attributes are the change's own.
+  const command = `git --literal-pathspecs diff --text --no-ext-diff --no-textconv ${range}`;
+  const tail = `Read each in your checkout with: ${command} -- '<path>']\n`;
+  const lines = omitted.map(describe);
+  const whole = head + lines.join("") + tail;
+  if (Buffer.byteLength(whole) <= maxBytes) return whole;
+
+  let room = maxBytes - Buffer.byteLength(head + more(lines.length) + tail);
+  const listed = lines.filter((line) => {
+    room -= Buffer.byteLength(line);
+    return room >= 0;
+  });
+  return head + listed.join("") + more(lines.length - listed.length) + tail;
+}
+
+function describe({ path, lines, shown }: Section): string {
+  // A line break in a name must not pass for a line of ours.
+  const name = /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
+  const size = lines ? `+${lines.added} -${lines.removed}` : "binary";
+  return `  ${name} (${size}${shown === undefined ? "" : ", cut"})\n`;
+}
+
+/** One run of git gives nearly all. The others are asked for one by one. */
+async function readSections(mirror: Mirror, range: string[], maxBytes: number): Promise<Section[]> {
+  const [base = "", commit = ""] = range;
+  const sections: Section[] = await listDifferences(mirror, base, commit);
+  const whole = await readPatch(mirror, range, MAX_WHOLE_BYTES);
+  const patches = splitByFile(whole.text).slice(0, whole.isCut ? -1 : undefined);
+  let singles = 0;
+  for (const [at, section] of sections.entries()) {
+    const { path, from = path, isDisguised } = section;
+    section.patch = isDisguised ? undefined : patches[at];
+    if (section.patch !== undefined || singles++ >= MAX_SINGLE_DIFFS) continue;
+    const args = [...(isDisguised ? ["--text"] : []), ...range, "--", from, path];
+    // One byte too many, so that a patch which was cut here is never taken for whole.
+    section.patch = (await readPatch(mirror, args, maxBytes + 1)).text;
+  }
+  for (const section of sections) section.patch &&= section.patch.replaceAll("\0", "␀");
+  return sections;
+}
+
+async function readPatch(
+  mirror: Mirror,
+  args: string[],
+  maxBytes: number,
+): Promise<{ text: string; isCut: boolean }> {
+  const env = { GIT_LITERAL_PATHSPECS: "1" };
+  const result = await mirror.tryGit([...DIFF, ...args], { env, maxBytes });
+  if (result.exitCode !== 0) throw gitFailure(DIFF, result);
+  return { text: result.stdout, isCut: result.droppedBytes > 0 };
+}
+
+/** A file that becomes a link has two patches, under the same first line. */
+function splitByFile(diff: string): string[] {
+  const patches: string[] = [];
+  for (const patch of diff.split(/(?<=\n)(?=diff --git )/)) {
+    const header = patch.slice(0, patch.indexOf("\n") + 1);
+    const isSameFile =
+      patch.startsWith("new file", header.length) && patches.at(-1)?.startsWith(header);
+    patches.push(isSameFile ? patches.pop() + patch : patch);
+  }
+  return patches;
+}

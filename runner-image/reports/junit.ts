@@ -1,0 +1,70 @@
+import { readInside } from "../process/read-inside.ts";
+import { type FailedTest, nameOf } from "./failed-test.ts";
+import { findFreshXml } from "./find.ts";
+import { type ParsedReport, parseReport } from "./parse.ts";
+
+export { type FailedTest, isKnownFailure, nameOf } from "./failed-test.ts";
+
+const MAX_FILE_BYTES = 50_000_000;
+const MAX_ALL_BYTES = 500_000_000;
+const MAX_FAILURES = 10_000;
+
+export interface TestResults {
+  total: number;
+  /** A report that cannot be read whole is among them, since it may hide any failure. */
+  failed: FailedTest[];
+}
+
+/** What the JUnit reports that were written after `since` say, if there are any. */
+export async function readTestReports(
+  checkout: string,
+  since: number,
+): Promise<TestResults | undefined> {
+  const { paths, isPartial } = await findFreshXml(checkout, since);
+  // By name, since some tools write each test into two reports.
+  const failed = new Map<string, FailedTest>();
+  const add = (test: FailedTest): unknown => failed.set(`${test.file} ${nameOf(test)}`, test);
+  let total: number | undefined;
+  let room = MAX_ALL_BYTES;
+  for (const path of paths) {
+    const content = await readInside(checkout, path, Math.min(room, MAX_FILE_BYTES));
+    if (content instanceof Buffer) room -= content.length;
+    const report = interpret(content, checkout);
+    if (report === undefined) continue;
+    total = (total ?? 0) + report.total;
+    for (const test of report.failed) add(test);
+    if (report.damage !== undefined) add(unreadable(path, report.damage));
+    if (failed.size > MAX_FAILURES) break;
+  }
+  if (total === undefined) return undefined;
+  const listed = [...failed.values()].slice(0, MAX_FAILURES);
+  if (isPartial || failed.size > MAX_FAILURES)
+    listed.push(unreadable("other reports", "there are too many files or failures"));
+  return { total, failed: listed };
+}
+
+function interpret(
+  content: Buffer | "too large" | undefined,
+  checkout: string,
+): ParsedReport | undefined {
+  const lost = (damage: string): ParsedReport => ({ total: 0, failed: [], damage });
+  if (content === undefined) return lost("it cannot be opened");
+  if (content === "too large") return lost("it is too large");
+  // Node names a file by its whole path, which is another in each beat.
+  const xml = decode(content).replaceAll(`${checkout}/`, "");
+  const report = parseReport(xml);
+  if (report !== undefined) return report;
+  // A tool that is killed as it starts to write leaves no whole element.
+  const isStub = !/<[a-z][^<>]*>/i.test(xml);
+  return isStub || /<\/testsuites?>|<testcase\s/.test(xml) ? lost("it has no start") : undefined;
+}
+
+/** PowerShell writes UTF-16, with a mark that says so. */
+function decode(content: Buffer): string {
+  const marks: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
+  return new TextDecoder(marks[content.toString("hex", 0, 2)] ?? "utf-8").decode(content);
+}
+
+function unreadable(path: string, why: string): FailedTest {
+  return { name: `${path} (not read whole: ${why})`, isUnreadable: true };
+}

@@ -1,0 +1,123 @@
+import { join } from "node:path";
+import { describeFlag, type Opinion } from "../../shared/protocol/evidence.ts";
+import type { JudgeResult } from "../../shared/protocol/results.ts";
+import type { AgentOrder, JobOf, OutcomeOf } from "../../shared/protocol/runner.ts";
+import { isGreen } from "../../shared/protocol/suite.ts";
+import type { BeatContext } from "../beats/context.ts";
+import { INSTRUCTION_FILES, readInstructionFile } from "../engines/instruction-files.ts";
+import citeNotice from "../engines/notices/cite.md";
+import flagsNotice from "../engines/notices/flags.md";
+import miscitedNotice from "../engines/notices/miscited.md";
+import survivorsNotice from "../engines/notices/survivors.md";
+import voteNotice from "../engines/notices/vote.md";
+import type { Findings } from "../engines/prompt.ts";
+import { type AgentRun, runAgent } from "../engines/run-agent.ts";
+import { reviewDiff } from "../git/review-diff.ts";
+import { checkCitations } from "./citations.ts";
+import { countVotes, criteriaOf, isTied, standsAlone, withUnmet } from "./votes.ts";
+
+type Verified = OutcomeOf<"verified">;
+type Ruling =
+  { kind: "ruled"; verdict: Pick<Verified, "result" | "opinions"> } | OutcomeOf<"failed">;
+
+/** Asks one judge, or as many as the settings call for. */
+export async function judge(
+  context: BeatContext,
+  job: JobOf<"verify">,
+  order: AgentOrder,
+  found: Verified,
+): Promise<Ruling> {
+  const findings = await findingsFor(context, job, order, found);
+  // After a red check only the wording of the notes is left, and that takes one good judge.
+  const { threshold, cheapModel, panel } = found.checks.every(isGreen)
+    ? job.judging
+    : { ...job.judging, cheapModel: undefined, panel: undefined };
+  const criteria = criteriaOf(order);
+  const opinions: Opinion[] = [];
+  const ask = async (seat: Opinion["seat"], model: string): Promise<AgentRun<"judge">> => {
+    const seated = { ...order, facts: { ...order.facts, model } };
+    const run = await hear(context, job, seated, findings, seat === "strong");
+    if (run.kind === "answered")
+      opinions.push({ seat, model, pass: run.result.pass, score: run.result.score });
+    return run;
+  };
+  const rule = (result: JudgeResult): Ruling => ({ kind: "ruled", verdict: { result, opinions } });
+
+  const cheap = cheapModel === undefined ? undefined : await ask("cheap", cheapModel);
+  if (cheap?.kind === "answered" && standsAlone(cheap.result, threshold)) return rule(cheap.result);
+
+  const votes: JudgeResult[] = [];
+  for (const model of panel ?? []) {
+    const run = await ask("panel", model);
+    if (run.kind === "failed") return run;
+    votes.push(run.result);
+  }
+  if (panel !== undefined && !isTied(criteria, votes)) return rule(countVotes(criteria, votes));
+  const strong = await ask("strong", order.facts.model);
+  if (strong.kind === "failed") return strong;
+  return rule(panel === undefined ? strong.result : countVotes(criteria, votes, strong.result));
+}
+
+/** One judge. Under `agenticJudge` a yes counts only with true citations, and it may try twice. */
+async function hear(
+  context: BeatContext,
+  { judging }: JobOf<"verify">,
+  order: AgentOrder,
+  findings: Findings,
+  isLast: boolean,
+): Promise<AgentRun<"judge">> {
+  let { notices = [] } = findings;
+  for (let triesLeft = 1; ; triesLeft--) {
+    await freshCopy(context, isLast && !judging.agentic);
+    const run = await runAgent(context, "judge", order, { ...findings, notices });
+    if (run.kind === "failed") return run;
+    const criteria = criteriaOf(order);
+    const result = withUnmet(criteria, run.result);
+    const faults =
+      judging.agentic && result.pass
+        ? await checkCitations(context, criteria, result, run.ran)
+        : [];
+    if (faults.length === 0) return { ...run, result };
+    context.log.note(`its citations do not hold: ${faults.join("; ")}`);
+    if (triesLeft === 0) return { kind: "failed", reason: "The judge's citations did not hold." };
+    notices = [...notices, listed(miscitedNotice, faults)];
+  }
+}
+
+async function findingsFor(
+  { mirror }: BeatContext,
+  { base, commit, judging }: JobOf<"verify">,
+  order: AgentOrder,
+  { runs, checks, flags = [], mutation }: Verified,
+): Promise<Findings> {
+  const numbered = criteriaOf(order).map((criterion, at) => `${at + 1}. ${criterion}`);
+  const notices = [
+    listed(flagsNotice, flags.map(describeFlag)),
+    listed(survivorsNotice, mutation?.survivors ?? []),
+    judging.panel || judging.agentic ? [voteNotice.trim(), ...numbered].join("\n") : "",
+    judging.agentic ? citeNotice.trim() : "",
+  ];
+  return {
+    base,
+    // About a quarter of the context, at four bytes a token.
+    diff: await reviewDiff(mirror, base, commit, order.facts.limits.contextTokens),
+    runs: [...runs, ...checks],
+    notices: notices.filter(Boolean),
+  };
+}
+
+function listed(notice: string, items: string[]): string {
+  return items.length === 0 ? "" : [notice.trim(), ...items].join("\n- ");
+}
+
+/** An engine that reads instruction files by itself must not take orders from what it judges. */
+async function freshCopy(
+  { mirror, sandbox, assignment }: BeatContext,
+  last: boolean,
+): Promise<void> {
+  await sandbox.box.restore({ last });
+  for (const name of INSTRUCTION_FILES) {
+    const text = await readInstructionFile(mirror, assignment.trustedBase, name);
+    await sandbox.box.replaceFile(join(sandbox.box.paths.checkout, name), text);
+  }
+}

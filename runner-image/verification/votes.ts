@@ -1,0 +1,81 @@
+import type { JudgeResult } from "../../shared/protocol/results.ts";
+import type { AgentOrder } from "../../shared/protocol/runner.ts";
+
+/** Nearer to the threshold than this, a cheap judge's score could as well be on its other side. */
+const CHEAP_MARGIN = 0.1;
+const MAX_ISSUES = 100;
+
+type Question = (judge: JudgeResult) => boolean;
+
+/** A task with none is held to itself. */
+export function criteriaOf({ facts: { task } }: AgentOrder): string[] {
+  return task.criteria.length > 0 ? task.criteria : ["The change does what its task asks."];
+}
+
+/** Whether a cheap judge's verdict is clear enough to need no other. */
+export function standsAlone(result: JudgeResult, threshold: number): boolean {
+  // In floating point, 0.85 - 0.75 is just under 0.1, and 0.8 - 0.7 just over.
+  const distance = Number(Math.abs(result.score - threshold).toFixed(9));
+  return result.issues.length === 0 && !result.faultyScenario && distance > CHEAP_MARGIN;
+}
+
+/** A judge that finds a criterion unmet has said no, whatever else it says. */
+export function withUnmet(criteria: string[], result: JudgeResult): JudgeResult {
+  const unmet = criteria.filter((_, at) => !meets(at)(result));
+  if (!result.pass || unmet.length === 0) return result;
+  const issues = [...unmet.map(notMet), ...result.issues].slice(0, MAX_ISSUES);
+  return { ...result, pass: false, issues };
+}
+
+export function isTied(criteria: string[], panel: JudgeResult[]): boolean {
+  return questionsOn(criteria).some((question) => lead(question, panel) === 0);
+}
+
+/** Each criterion, and the change as a whole, needs a majority. `strong` decides only the ties. */
+export function countVotes(
+  criteria: string[],
+  panel: JudgeResult[],
+  strong?: JudgeResult,
+): JudgeResult {
+  const carries = (question: Question): boolean => {
+    const ahead = lead(question, panel);
+    return ahead === 0 ? strong !== undefined && question(strong) : ahead > 0;
+  };
+  const pass = questionsOn(criteria).every(carries);
+  const all = strong === undefined ? panel : [strong, ...panel];
+  const winners = all.filter((judge) => judge.pass === pass);
+  const unmet = criteria.filter((_, at) => !carries(meets(at))).map(notMet);
+  const issues = new Set([...unmet, ...winners.flatMap((judge) => judge.issues)]);
+  const doubts = all.flatMap(({ faultyScenario }) => faultyScenario ?? []);
+  return {
+    pass,
+    score: median(all.map(({ score }) => score)),
+    summary: winners[0]?.summary ?? "",
+    issues: [...issues].slice(0, MAX_ISSUES),
+    faultyScenario: doubts.find(
+      ({ id }) => 2 * doubts.filter((other) => other.id === id).length > all.length,
+    ),
+  };
+}
+
+function questionsOn(criteria: string[]): Question[] {
+  return [({ pass }) => pass, ...criteria.map((_, at) => meets(at))];
+}
+
+/** Where a judge is silent on a criterion, its verdict is its vote. */
+function meets(at: number): Question {
+  return ({ criteria, pass }) => criteria?.find(({ number }) => number === at + 1)?.met ?? pass;
+}
+
+function lead(question: Question, panel: JudgeResult[]): number {
+  return 2 * panel.filter(question).length - panel.length;
+}
+
+function notMet(criterion: string): string {
+  return `This criterion is not met: ${criterion}`;
+}
+
+/** The lower of two middles. */
+function median(scores: number[]): number {
+  return scores.toSorted((a, b) => a - b)[Math.floor((scores.length - 1) / 2)] ?? 0;
+}

@@ -1,0 +1,78 @@
+import type { Reader } from "../../ledger/reader.ts";
+import { Beats } from "../../ledger/rows/beat.ts";
+import { type MergeQueue, MergeQueues } from "../../ledger/rows/queue.ts";
+import type { Task } from "../../ledger/rows/task.ts";
+import { digest } from "../digest.ts";
+import type { GoalDraft } from "../work/goal-draft.ts";
+import { type GoalState, loadGoal, rootOf } from "../work/goal-state.ts";
+import { isMoving, isPastReturn } from "../work/transitions.ts";
+import { BOUNCES_TO_RESERVE, bouncesOf } from "./queue.ts";
+import { mergeBranchOf } from "./refs.ts";
+
+// The queue onto a base branch follows the rules of a goal's own. But goals share it, and no goal's
+// rules see another's tasks, so its turns are taken as a beat is about to start.
+
+const LOOK_AGAIN_MS = 3000;
+/** A repair may be a goal that nobody drives any more, so the wait for it has an end. */
+const LONGEST_WAIT_BEATS = 2;
+
+export function queueIdOf(state: GoalState, task: Task): string {
+  const branch = mergeBranchOf(state, task);
+  return branch === undefined ? state.goal.id : digest(JSON.stringify([state.goal.repo, branch]));
+}
+
+export async function readQueue(reader: Reader, id: string): Promise<MergeQueue> {
+  return (await reader.get(MergeQueues, id)) ?? { id, recent: [], races: 0, repairs: [] };
+}
+
+/** The task as it may start its beat, if it may. One that must wait long leaves its pool. */
+export async function takeBranchTurn(
+  draft: GoalDraft,
+  task: Task,
+  beat: string,
+): Promise<Task | undefined> {
+  const root = rootOf(draft);
+  const isRepair = task.step === "work" && task.absorbs !== undefined && bouncesOf(root) > 0;
+  const isLanding = task.step === "land" && task.id === root.id;
+  if (mergeBranchOf(draft, root) === undefined || !(isRepair || isLanding)) return task;
+
+  const { command, now } = draft;
+  const queue = await readQueue(command, queueIdOf(draft, root));
+  const running = queue.beat === undefined ? undefined : await command.get(Beats, queue.beat);
+  if (running?.kind === "land" && running.end === undefined && isLanding) return undefined;
+  const mustWait = isRepair
+    ? await hasRepairAhead(draft, queue)
+    : bouncesOf(root) === 0 && !isPastReturn(root) && (await isReserved(draft, queue));
+  if (mustWait) {
+    draft.put({ ...task, pool: undefined, notBefore: now + LOOK_AGAIN_MS });
+    return undefined;
+  }
+  if (isRepair) return { ...task, absorbs: queue.tip ?? task.absorbs };
+  command.put(MergeQueues, { ...queue, beat });
+  return task;
+}
+
+/** Whether new changes must wait for a repair. */
+export async function isReserved(draft: GoalDraft, { repairs }: MergeQueue): Promise<boolean> {
+  return (await liveRepairs(draft, repairs)).some(
+    (root) => bouncesOf(root) >= BOUNCES_TO_RESERVE && !isOverdue(draft, root),
+  );
+}
+
+async function hasRepairAhead(draft: GoalDraft, { repairs }: MergeQueue): Promise<boolean> {
+  if (isOverdue(draft, rootOf(draft))) return false;
+  const ahead = repairs.slice(0, Math.max(0, repairs.indexOf(draft.goal.id)));
+  return (await liveRepairs(draft, ahead)).length > 0;
+}
+
+function isOverdue({ org, now }: GoalState, { landing }: Task): boolean {
+  const longest = LONGEST_WAIT_BEATS * org.config.beatTimeoutSeconds * 1000;
+  return now - (landing?.bouncedAt ?? now) > longest;
+}
+
+async function liveRepairs({ command, now, org }: GoalDraft, goals: string[]): Promise<Task[]> {
+  const states = await Promise.all(goals.map((id) => loadGoal(command, id, now, org)));
+  return states
+    .flatMap((state) => (state && [...state.tasks.values()].some(isMoving) ? rootOf(state) : []))
+    .filter(({ landing }) => landing !== undefined);
+}

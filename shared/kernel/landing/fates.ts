@@ -1,0 +1,125 @@
+import type { Batch } from "../../ledger/rows/beat.ts";
+import type { Task } from "../../ledger/rows/task.ts";
+import type { Bounce, LandOutcome } from "../../protocol/landing.ts";
+import { delegateMerge } from "../planning/delegate.ts";
+import { describeRedRun } from "../verification/suite.ts";
+import { reject } from "../work/after-work.ts";
+import type { Decision } from "../work/decision.ts";
+import type { GoalState } from "../work/goal-state.ts";
+import { end, hold, isFinal } from "../work/transitions.ts";
+import { isTested } from "./batch.ts";
+import { bouncedOften, redTarget, refusedPush, rewrittenBranch } from "./holds.ts";
+import { bouncesOf } from "./queue.ts";
+import { isAboard } from "./record.ts";
+import { mergeBranchOf, publishedBranch, targetOf } from "./refs.ts";
+
+/** Such repairs use no attempt, so this is what bounds them. */
+const BOUNCES_TO_HOLD = 5;
+const MAX_PATHS = 50;
+
+/** What a land beat's outcome means for one task. Undefined if it simply stays in the queue. */
+export function fateOf(
+  state: GoalState,
+  task: Task,
+  batch: Batch,
+  outcome: LandOutcome,
+): Decision | undefined {
+  const { commit, head = commit } = task.landing ?? {};
+  if (outcome.kind === "landed" && commit !== undefined && head === outcome.commit) {
+    return landed(state, task, commit);
+  }
+  const branch = mergeBranchOf(state, task);
+  if (outcome.kind === "refused") {
+    const wasTried =
+      isAboard(task, batch) || (task.status === "landing" && isInRecord(task, batch));
+    const why = refusedPush(task, branch, outcome.reason);
+    return wasTried ? { task: hold(task, why, state.now) } : undefined;
+  }
+  if (outcome.kind === "overtaken" || !isAboard(task, batch)) return undefined;
+  if (outcome.kind === "red_target") {
+    const why = redTarget(task, branch ?? targetOf(state, task), outcome.commit, outcome.run);
+    return { task: hold(task, why, state.now) };
+  }
+  const bounce = outcome.bounces.find((one) => one.task === task.id);
+  if (bounce?.cause === "rewritten")
+    return { task: hold(task, rewrittenBranch(task, branch), state.now) };
+  return bounce && holdIfOften(state, sendBack(state, task, bounce, outcome.commit));
+}
+
+function isInRecord({ id, landing }: Task, { recorded }: Batch): boolean {
+  return landing?.commit !== undefined || recorded.includes(id);
+}
+
+function landed(state: GoalState, task: Task, commit: string): Decision {
+  const { goal } = state;
+  const { head = commit, commands = [] } = task.landing ?? {};
+  const short = commit.slice(0, 10);
+  const arrive = (target: string, reason: string): Task =>
+    end({ ...task, landed: commit, arrival: { target, head, commands } }, "done", reason);
+
+  const merged = mergeBranchOf(state, task);
+  if (merged !== undefined) {
+    return {
+      task: arrive(targetOf(state, task), `verified and merged into ${merged}`),
+      event: { type: "goal.merged", message: `into ${merged} as ${short}` },
+    };
+  }
+  if (task.parent !== undefined) {
+    // The goal now builds on the later base, and its gate reads only what it adds to that.
+    const { absorbs: base } = task;
+    const rebased = base && { base, submittedBase: goal.submittedBase && base };
+    return {
+      task: arrive(targetOf(state, task), `landed as ${short}`),
+      goal: { tip: head, ...rebased },
+    };
+  }
+  if (task.trust === "read_only") {
+    const reason = "verified; it is read-only, so nothing was pushed";
+    return { task: end(task, "done", reason), goal: { tip: commit } };
+  }
+  const branch = publishedBranch(task.id);
+  return {
+    task: arrive(`refs/heads/${branch}`, "verified and published"),
+    goal: { tip: commit, branch },
+    event: { type: "goal.published", message: `${branch} at ${short}` },
+  };
+}
+
+function sendBack(
+  state: GoalState,
+  before: Task,
+  bounce: Exclude<Bounce, { cause: "rewritten" }>,
+  tip: string,
+): Decision {
+  const { ticket = 0 } = before.landing ?? {};
+  const landing = { ticket, bounces: bouncesOf(before) + 1, bouncedAt: state.now };
+  const task = { ...before, landing };
+  const mayBeOwnFault = bounce.cause === "red" && !isTested({ state, task });
+  const note = noteOn(bounce, mayBeOwnFault);
+  if (task.delegation !== undefined) return delegateMerge(state, task, tip, note);
+
+  // For a change that was good on its own, the repair is an extra attempt and not one of the few.
+  const repaired = { ...task, lastAttempt: task.lastAttempt + (mayBeOwnFault ? 0 : 1) };
+  return mergeBranchOf(state, task) === undefined
+    ? { ...reject(repaired, note), goal: { tip } }
+    : reject({ ...repaired, absorbs: tip }, note);
+}
+
+function noteOn(bounce: Exclude<Bounce, { cause: "rewritten" }>, mayBeOwnFault: boolean): string {
+  if (bounce.cause === "conflict") {
+    const paths = bounce.paths.slice(0, MAX_PATHS).join(", ");
+    return `It conflicts with work that landed meanwhile, in: ${paths}`;
+  }
+  const headline = mayBeOwnFault
+    ? "It fails the whole suite, which runs only at landing."
+    : "It passed alone, but fails together with work that landed meanwhile.";
+  return `${headline} ${describeRedRun(bounce.run)}`;
+}
+
+function holdIfOften({ now }: GoalState, decision: Decision): Decision {
+  const { task, children: [merge] = [] } = decision;
+  const bounces = bouncesOf(task);
+  if (isFinal(task) || bounces % BOUNCES_TO_HOLD !== 0) return decision;
+  const held = hold(merge ?? task, bouncedOften(merge ?? task, bounces), now);
+  return merge ? { ...decision, children: [held] } : { ...decision, task: held };
+}

@@ -1,0 +1,53 @@
+import type { Task } from "../../ledger/rows/task.ts";
+import type { CommandRun } from "../../protocol/suite.ts";
+import type { Hold } from "../../protocol/task.ts";
+import { describeRedRun } from "../verification/suite.ts";
+
+// What a person reads when a change cannot land. `branch` is set if the target is the base branch.
+
+export function refusedPush(task: Task, branch: string | undefined, cause: string): Hold {
+  if (branch === undefined) return stalled(task, branch, `Git refused the push: ${cause}`);
+  if (/currently checked out/.test(cause)) {
+    const detail =
+      `${branch} is checked out, and is never moved under you. Switch away from it ` +
+      "(`git switch --detach`), and retry.";
+    return stalled(task, branch, detail);
+  }
+  const isProtected = /protect|GH0(06|13)/i.test(cause) ? "is protected" : "may be protected";
+  const detail = `${branch} ${isProtected}: the push was refused. Let Downbeat push to it, and retry.`;
+  return stalled(task, branch, detail, cause);
+}
+
+export function rewrittenBranch(task: Task, branch: string | undefined): Hold {
+  const detail =
+    `${branch} was rewritten, and no longer has the commit that this work started from. ` +
+    "Merging would bring back what was taken out.";
+  return { ...stalled(task, branch, detail), next: `downbeat retry ${task.id} --publish` };
+}
+
+export function outrun(task: Task, branch: string | undefined, races: number): Hold {
+  const detail = `Its target moved during the tests ${races} times in a row. Retry when it is quieter.`;
+  return stalled(task, branch, detail);
+}
+
+export function bouncedOften(task: Task, bounces: number): Hold {
+  const detail = `The merge queue has sent it back ${bounces} times. Retry to pay for more repairs.`;
+  return stalled(task, undefined, detail);
+}
+
+export function redTarget(task: Task, target: string, commit: string, run: CommandRun): Hold {
+  return {
+    reason: "red_target",
+    detail:
+      `${target} is red by itself, at ${commit.slice(0, 10)}. No change is to blame, and none ` +
+      `can land. Mend it, and retry.\n${describeRedRun(run, 1200)}`,
+    next: `downbeat retry ${task.id}`,
+  };
+}
+
+function stalled(task: Task, branch: string | undefined, detail: string, cause?: string): Hold {
+  const retry = `downbeat retry ${task.id}`;
+  const otherwise = branch && ` To get a branch in place of the merge: \`${retry} --publish\`.`;
+  const text = [detail, otherwise, cause && `\n${cause}`].join("");
+  return { reason: "landing", detail: text, next: retry };
+}

@@ -1,0 +1,96 @@
+import type { Batch } from "../../ledger/rows/beat.ts";
+import type { Task } from "../../ledger/rows/task.ts";
+import type { LandJob, QueuedChange } from "../../protocol/landing.ts";
+import type { Subject } from "../leases/brief.ts";
+import type { Blobs } from "../ports.ts";
+import { wholeText } from "../texts.ts";
+import { changeOf, type GoalState } from "../work/goal-state.ts";
+import { gatherBatch, isTested, type Member, recordedIn, termsOf } from "./batch.ts";
+import { queueIdOf, readQueue } from "./branch-queue.ts";
+import { commitMessage } from "./message.ts";
+import { beatRefsOf, integrationRef, mergeBranchOf, publishedBranch, targetOf } from "./refs.ts";
+
+/** A batch that was recorded comes first, and is a beat's whole work. */
+export async function landJob(subject: Subject): Promise<{ job: LandJob; batch: Batch }> {
+  const { state, task } = subject;
+  const { command, goal } = state;
+  const queue = await readQueue(command, queueIdOf(state, task));
+  const recorded = await recordedIn(state, queue);
+  const members = recorded.length > 0 ? [] : await gatherBatch(state, task, queue);
+  const changes = await Promise.all(members.map((one) => queuedChange(command.ports.blobs, one)));
+  const terms = termsOf({ state, task });
+  const absorbed = [...recorded, ...members].find((one) => one.task.absorbs)?.task.absorbs;
+  return {
+    job: {
+      kind: "land",
+      ...destinationOf(subject),
+      changes,
+      recorded: recordOf(recorded),
+      greenBase: goal.baseline?.green,
+      provenTree: queue.proven?.terms === terms ? queue.proven.tree : undefined,
+      // A goal that is merged has its diff already, and the branch has other people's work too.
+      diffFrom: mergeBranchOf(state, task) ? undefined : (absorbed ?? goal.base),
+    },
+    batch: {
+      queue: queue.id,
+      terms,
+      changes: changes.map(({ task, commit, tested }) => ({ task, commit, tested })),
+      recorded: recorded.map((one) => one.task.id),
+    },
+  };
+}
+
+function destinationOf({
+  state,
+  task,
+  trust,
+}: Subject): Pick<LandJob, "target" | "tip" | "publish"> {
+  const { goal } = state;
+  if (mergeBranchOf(state, task) !== undefined) return { target: targetOf(state, task) };
+  const pushes = trust !== "read_only";
+  const isGoal = task.parent === undefined;
+  const publish = pushes && isGoal ? `refs/heads/${publishedBranch(goal.id)}` : undefined;
+  // A planned goal is published as the very commit that passed its gate.
+  if (task.delegation !== undefined) return { tip: changeOf(task).commit, publish };
+  return { target: pushes ? integrationRef(goal) : undefined, tip: goal.tip, publish };
+}
+
+function recordOf(members: Member[]): LandJob["recorded"] {
+  const landing = members[0]?.task.landing;
+  const head = landing?.head ?? landing?.commit;
+  return head === undefined
+    ? undefined
+    : { head, onto: landing?.onto, spentRefs: members.flatMap(spentRefsOf) };
+}
+
+async function queuedChange(blobs: Blobs, member: Member): Promise<QueuedChange> {
+  const { state, task } = member;
+  const { goal } = state;
+  const { commit } = changeOf(task);
+  const merges = mergeBranchOf(state, task) !== undefined;
+  const summary = task.summary ? await wholeText(blobs, task.summary) : "";
+  return {
+    task: task.id,
+    author: task.assignee,
+    commit,
+    message: commitMessage(goal.id, task, summary),
+    keeps: task.delegation ? commit : task.absorbs,
+    since: merges ? (task.absorbs ?? goal.submittedBase ?? goal.base) : undefined,
+    tested: isTested(member),
+    spentRefs: spentRefsOf(member),
+  };
+}
+
+function spentRefsOf({ state, task }: Member): string[] {
+  const own = beatRefsOf(state.goal, task.id);
+  if (task.parent !== undefined) return [own];
+  const merged = mergeBranchOf(state, task) ? [integrationRef(state.goal)] : [];
+  return [own, ...merged, ...refsWithoutLanding(state)];
+}
+
+/** A document is stored by now, and the merge that a goal started from is in its branch. */
+function refsWithoutLanding({ goal, tasks }: GoalState): string[] {
+  const isSpent = ({ step, status, outcome }: Task): boolean =>
+    step === "baseline" ? goal.submittedBase !== undefined : status === "done" && !!outcome;
+  return [...tasks.values()].filter(isSpent).map(({ id }) => beatRefsOf(goal, id));
+}

@@ -1,0 +1,49 @@
+import { Reader } from "../../ledger/reader.ts";
+import type { Beat } from "../../ledger/rows/beat.ts";
+import { FlakeLists } from "../../ledger/rows/flakes.ts";
+import type { Outcome } from "../../protocol/runner.ts";
+import type { CommandRun, FlakyTest } from "../../protocol/suite.ts";
+import { clip } from "../../protocol/text.ts";
+import type { Ports } from "../ports.ts";
+import type { GoalDraft } from "../work/goal-draft.ts";
+import { taskOf } from "../work/goal-state.ts";
+
+const MAX_TESTS = 100;
+
+/** Counts what failed in this beat, and then passed on the same tree. */
+export async function noteFlakes(draft: GoalDraft, beat: Beat, outcome: Outcome): Promise<void> {
+  const names = new Set(runsIn(outcome).flatMap(flakyNames));
+  if (names.size === 0) return;
+  const { command, goal, now } = draft;
+  const known = (await command.get(FlakeLists, goal.repo))?.tests ?? [];
+  const seen = [...names].map((name) => ({
+    name,
+    count: (known.find((test) => test.name === name)?.count ?? 0) + 1,
+    lastAt: new Date(now).toISOString(),
+    lastBeat: beat.id,
+  }));
+  const tests = [...seen, ...known.filter(({ name }) => !names.has(name))].slice(0, MAX_TESTS);
+  command.put(FlakeLists, { repo: goal.repo, tests });
+  const message = `passed on a second run: ${[...names].join(", ")}`;
+  draft.emit("test.flaky", taskOf(draft, beat.task), message);
+}
+
+function runsIn(outcome: Outcome): CommandRun[] {
+  if ("flaky" in outcome) return outcome.flaky;
+  const regraded = outcome.kind === "verified" ? outcome.regraded : undefined;
+  return "runs" in outcome ? outcome.runs.concat(regraded ?? []) : [];
+}
+
+function flakyNames({ flaky, command }: CommandRun): string[] {
+  if (flaky === undefined) return [];
+  return flaky.length > 0 ? flaky : [clip(command, 500)];
+}
+
+/** The commonest first. */
+export async function listFlakes({ store }: Ports, repo: string | undefined): Promise<FlakyTest[]> {
+  const lists = await new Reader(store).all(FlakeLists);
+  return lists
+    .filter((list) => (repo ?? list.repo) === list.repo)
+    .flatMap((list) => list.tests.map((test) => ({ repo: list.repo, ...test })))
+    .sort((a, b) => b.count - a.count);
+}

@@ -1,0 +1,90 @@
+import { z } from "zod";
+import { ApprovalKind } from "./approvals.ts";
+import { Commit } from "./names.ts";
+
+/** A command that ran, without its output. */
+export const Ran = z.object({
+  name: z.string().describe("`setup`, `test`, `task-test`, `check`, `command`, or a check's id"),
+  command: z.string().optional().describe("Absent for a hidden check"),
+  exitCode: z.number().nullable().describe("A probe's is 0 when base and change behave alike"),
+  knownFailures: z.number().optional().describe("Set when only known failures made it red"),
+  flaky: z.literal(true).optional().describe("It passed on its second run"),
+});
+export type Ran = z.infer<typeof Ran>;
+
+export const MAX_FLAGS = 20;
+
+export const Flag = z.object({
+  kind: z
+    .enum(["grading", "weakened", "hack", "regraded"])
+    .describe("`regraded`: the tests are red once the base's grading files are restored"),
+  path: z.string().max(500),
+  line: z.number().optional(),
+  detail: z.string().max(500),
+  asked: z.boolean().describe("The task asked for such an edit, or its author gave a reason"),
+});
+export type Flag = z.infer<typeof Flag>;
+
+export function describeFlag({ path, line, detail }: Flag): string {
+  return `${path}${line === undefined ? "" : `:${line}`}: ${detail}`;
+}
+
+export const ChangeSize = z.object({
+  lines: z.number().describe("Added and removed"),
+  sensitive: z.array(z.string().max(500)).max(5).describe("The first of its sensitive paths"),
+});
+export type ChangeSize = z.infer<typeof ChangeSize>;
+
+export const MutationScore = z.object({ mutants: z.number(), killed: z.number() });
+export type MutationScore = z.infer<typeof MutationScore>;
+
+export function isBelowFloor({ mutants, killed }: MutationScore, floor = 0): boolean {
+  return mutants > 0 && killed / mutants < floor;
+}
+
+export const Opinion = z.object({
+  seat: z.enum(["cheap", "panel", "strong"]),
+  model: z.string().max(200),
+  pass: z.boolean(),
+  score: z.number(),
+});
+export type Opinion = z.infer<typeof Opinion>;
+
+export const Verdict = z.object({
+  commit: Commit,
+  pass: z.boolean(),
+  reviewer: z.string(),
+  score: z.number().optional().describe("Absent when an earlier step spared the judge"),
+  summary: z.string(),
+  evidence: z.array(Ran).describe("What ran"),
+  flags: z.array(Flag).optional().describe("Absent when the integrity monitor did not run"),
+  regraded: Ran.optional().describe("The tests, with the base's grading files restored"),
+  size: ChangeSize.optional(),
+  mutation: MutationScore.optional(),
+  opinions: z.array(Opinion).optional().describe("Of each judge that was asked"),
+});
+export type Verdict = z.infer<typeof Verdict>;
+
+export const Evidence = z
+  .object({
+    commit: Commit.describe("The commit that landed"),
+    target: z.string().optional().describe("The ref that it landed on"),
+    head: Commit.optional().describe("Where that ref moved to: the last commit of its batch"),
+    commands: z
+      .array(Ran.extend({ step: z.enum(["verify", "regrade", "land"]) }))
+      .describe("With none of `land`, the head had a tree that passed verification"),
+    verdict: Verdict,
+    flags: z.array(Flag),
+    approvals: z.array(
+      z.object({
+        id: z.string(),
+        kind: ApprovalKind,
+        decider: z.string().optional(),
+        decidedAt: z.iso.datetime().optional(),
+      }),
+    ),
+    contract: z.string().optional().describe("The hash of its frozen criteria"),
+    costUsd: z.number(),
+  })
+  .meta({ id: "Evidence" });
+export type Evidence = z.infer<typeof Evidence>;

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { Commit } from "./names.ts";
+import { CommandRun } from "./suite.ts";
+
+// What the kernel and a `land` beat tell each other.
+
+const Runs = z.array(CommandRun).max(40);
+const SpentRefs = z.array(z.string()).describe("Patterns of the refs to delete once it has landed");
+
+export const QueuedChange = z.object({
+  task: z.string(),
+  author: z.string().optional(),
+  commit: Commit,
+  message: z.string(),
+  keeps: Commit.optional().describe("History that the target must get too. The rest is squashed"),
+  since: Commit.optional().describe(
+    "Where it left the target, if people could have rewritten that",
+  ),
+  tested: z.boolean().describe("Its own tree has passed all that landing would run"),
+  spentRefs: SpentRefs,
+});
+export type QueuedChange = z.infer<typeof QueuedChange>;
+
+export const LandJob = z.object({
+  kind: z.literal("land"),
+  target: z.string().optional().describe("Absent when the tip is only kept in the ledger"),
+  tip: Commit.optional().describe("As the ledger has it. Absent for a branch of the team's"),
+  publish: z.string().optional().describe("A branch's ref, to be pushed too"),
+  changes: z.array(QueuedChange).describe("In queue order"),
+  recorded: z
+    .object({ head: Commit, onto: Commit.optional(), spentRefs: SpentRefs })
+    .optional()
+    .describe("What an earlier beat was about to push"),
+  greenBase: Commit.optional().describe("A commit that passed a baseline"),
+  provenTree: Commit.optional().describe("The tree that the queue last recorded"),
+  diffFrom: Commit.optional().describe("Where the goal's diff starts, if it is wanted"),
+});
+export type LandJob = z.infer<typeof LandJob>;
+
+export const Proof = z.union([
+  z.object({ sameTreeAs: Commit }).describe("Its tree is that of a change which passed"),
+  z.object({ provenTree: Commit }),
+  z.object({ runs: Runs }),
+]);
+export type Proof = z.infer<typeof Proof>;
+
+export const LandingIntent = z.object({
+  head: Commit,
+  tree: Commit,
+  onto: Commit,
+  changes: z
+    .array(z.object({ task: z.string(), commit: Commit }))
+    .min(1)
+    .max(20),
+  proof: Proof,
+});
+export type LandingIntent = z.infer<typeof LandingIntent>;
+
+/** A change that could not go with its batch. */
+export const Bounce = z.discriminatedUnion("cause", [
+  z.object({ cause: z.literal("conflict"), task: z.string(), paths: z.array(z.string()) }),
+  z.object({ cause: z.literal("red"), task: z.string(), run: CommandRun }),
+  z.object({ cause: z.literal("rewritten"), task: z.string() }),
+]);
+export type Bounce = z.infer<typeof Bounce>;
+
+const Sifted = {
+  bounces: z.array(Bounce).max(20).default([]),
+  flaky: Runs.default([]),
+};
+
+export const LandOutcome = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("landed"), commit: Commit, ...Sifted }),
+  z.object({ kind: z.literal("bounced"), commit: Commit, ...Sifted }).describe("Nothing landed"),
+  z.object({ kind: z.literal("red_target"), commit: Commit, run: CommandRun }),
+  z.object({ kind: z.literal("overtaken") }).describe("The target moved, or a change has left"),
+  z.object({ kind: z.literal("refused"), reason: z.string().max(20_000) }),
+]);
+export type LandOutcome = z.infer<typeof LandOutcome>;

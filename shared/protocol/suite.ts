@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { Command } from "./workspace.ts";
+
+export const MAX_CHECKS = 10;
+
+export const Landing = z.enum(["branch", "merge"]);
+export type Landing = z.infer<typeof Landing>;
+
+/** How a repository's work is tested and landed. The org sets it for all, and a repository wins. */
+export const SuiteSettings = z.object({
+  setupCommand: Command.optional(),
+  testCommand: Command.optional(),
+  taskTestCommand: Command.optional().describe("Stands in for the tests until a task lands"),
+  checkCommands: z
+    .array(Command.min(1), { error: 'give a list, such as ["npm run lint"]' })
+    .max(MAX_CHECKS)
+    .optional()
+    .describe("Lint, types and the like"),
+  knownFailures: z
+    .array(z.string().trim().min(1).max(500), { error: "give a list of the names of tests" })
+    .max(500)
+    .optional()
+    .describe("Tests that may fail, by their names in a JUnit report"),
+  judgeOnly: z.boolean().optional(),
+  landing: Landing.optional(),
+  lfsPointers: z.boolean().optional().describe("Work on, although Git LFS files stay pointers"),
+});
+
+export const Commands = z.object({
+  setup: z.string().max(8000).optional(),
+  test: z.string().max(8000).optional(),
+  taskTest: z.string().max(8000).optional(),
+  checks: z.array(z.string().max(8000)).max(MAX_CHECKS).optional(),
+});
+export type Commands = z.infer<typeof Commands>;
+
+/** One of the commands that must exit 0 after setup. */
+export const SuiteStep = z.object({
+  name: z.enum(["test", "task-test", "check", "command"]),
+  command: z.string(),
+});
+export type SuiteStep = z.infer<typeof SuiteStep>;
+
+export const MAX_NAMED_TESTS = 50;
+const TestNames = z.array(z.string().max(500)).max(MAX_NAMED_TESTS);
+
+export const CommandRun = z.object({
+  name: z.string().max(20).describe("`setup`, the name of a step, or a scenario's id"),
+  command: z.string(),
+  exitCode: z.number().nullable().describe("Null when a signal ended it"),
+  timedOut: z.boolean(),
+  seconds: z.number(),
+  output: z.string().max(20_000),
+  failed: TestNames.optional().describe("By its JUnit reports, and not among the known failures"),
+  knownFailures: z.number().optional().describe("Set when only known failures made it red"),
+  tests: z.number().optional().describe("With known failures: how many tests ran"),
+  flaky: TestNames.optional().describe("Set when it was red at first: the tests that failed then"),
+});
+export type CommandRun = z.infer<typeof CommandRun>;
+
+export function isGreen(
+  run: Pick<CommandRun, "exitCode" | "knownFailures"> & { timedOut?: boolean },
+): boolean {
+  return (run.exitCode === 0 || run.knownFailures !== undefined) && !run.timedOut;
+}
+
+export function describeExit(run: Pick<CommandRun, "exitCode" | "timedOut" | "seconds">): string {
+  if (run.timedOut) return `was stopped at its time limit, after ${Math.round(run.seconds)} s`;
+  return run.exitCode === null ? "was killed by a signal" : `exited with code ${run.exitCode}`;
+}
+
+export const FlakyTest = z
+  .object({
+    repo: z.string(),
+    name: z.string().describe("From a JUnit report, or else the whole command"),
+    count: z.number().describe("How often it failed, and then passed on the same tree"),
+    lastAt: z.iso.datetime(),
+    lastBeat: z.string().describe("Its log has both runs"),
+  })
+  .meta({ id: "FlakyTest" });
+export type FlakyTest = z.infer<typeof FlakyTest>;
