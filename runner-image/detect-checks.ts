@@ -1,5 +1,4 @@
-// A check that cannot pass holds every goal at its baseline. So one is proposed only where the
-// repository asks for it, and setup installs its tool.
+// A check is proposed only where the repository asks for it, and setup installs its tool.
 
 const SCRIPTS = ["lint", "typecheck", "type-check", "check-types", "check:types", "types", "tsc"];
 const FIXES_OR_WATCHES = /(^|\s)(--(fix|write|apply|watch)[\w-]*(?![\w-]|=false)|-w\b)|\bnodemon\b/;

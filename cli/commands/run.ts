@@ -118,27 +118,31 @@ async function record(
   const terms = { assignee, priority, repo, base, trust, after, done, gates };
   const body = { intent, ...terms, budgetUsd: options.budget, origin: { kind: "cli" } };
   const goal = await connection.api.submit({ body, idempotencyKey: options.key });
-  if (base === undefined && (await hasUncommittedEdits(session, connection, goal.repo))) {
+  const repository = await findOnThisMachine(session, connection, goal.repo);
+  if (base === undefined && (await repository?.hasUncommittedEdits())) {
     const start = goal.base.slice(0, 10);
     session.output.notice(
       `Note: the goal starts from commit ${start}, without your uncommitted edits.`,
     );
   }
+  if (goal.mergesInto !== undefined && goal.mergesInto === (await repository?.branch("HEAD"))) {
+    session.output.notice(
+      `Note: ${goal.mergesInto} is never moved while it is checked out. Switch away, or the ` +
+        "finished goal will wait for that.",
+    );
+  }
   return goal;
 }
 
-async function hasUncommittedEdits(
+async function findOnThisMachine(
   { env }: Session,
   { api, local }: Connection,
   name: string,
-): Promise<boolean> {
-  if (local === undefined) return false;
+): Promise<Repository | undefined> {
+  if (local === undefined) return undefined;
   const repo = (await api.listRepos({})).items.find((one) => one.name === name);
-  return (
-    repo !== undefined &&
-    !isRemoteUrl(repo.url) &&
-    (await new Repository(local.ports.git.remote(repo.url), env).hasUncommittedEdits())
-  );
+  if (repo === undefined || isRemoteUrl(repo.url)) return undefined;
+  return new Repository(local.ports.git.remote(repo.url), env);
 }
 
 async function drive(

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { SqliteStore } from "../../cli/local/sqlite-store.ts";
+import { FORMAT } from "../../shared/ledger/format.ts";
 import { Slots } from "../../shared/ledger/rows/slot.ts";
 import { Transaction } from "../../shared/ledger/transaction.ts";
 import { testOrg } from "../support/test-org.ts";
@@ -42,9 +43,9 @@ it("refuses a ledger of a newer format, and says what to do", async () => {
     op: "put",
     key,
     expected: item.version,
-    item: { ...item, format: 3 },
+    item: { ...item, format: FORMAT + 1 },
     indexes: {},
   };
   await org.ports.store.commit([newer]);
-  await expect(org.submit()).rejects.toThrow(/newer Downbeat \(format 3.*Upgrade/);
+  await expect(org.submit()).rejects.toThrow(/newer Downbeat \(format \d.*Upgrade/);
 });
