@@ -1,5 +1,6 @@
 import { basename } from "node:path/posix";
 import picomatch from "picomatch";
+import { anyOf } from "../syntax/patterns.ts";
 import type { Flag } from "./change.ts";
 import { kindByPath } from "./file-kinds.ts";
 
@@ -15,22 +16,41 @@ interface Task {
   paths: string[];
 }
 
-const EDIT =
-  "remov|delet|drop|retir|prun|skip|disabl|quarantin|ignor|mark|updat|rewrit|rework|refactor|chang|edit|modif|adjust|adapt|amend|correct|replac|renam|mov|merg|consolidat|split|migrat|convert|port|switch|regenerat|refresh|relax|loosen|simplif|clean|dedup|get rid";
+/** The stems of verbs that ask for something that exists to change. */
+const EDIT = [
+  "remov|delet|drop|retir|prun|get rid|skip|disabl|quarantin|ignor|mark|relax|loosen",
+  "updat|rewrit|rework|refactor|chang|edit|modif|adjust|adapt|amend|correct|replac",
+  "renam|mov|merg|consolidat|split|migrat|convert|port|switch",
+  "regenerat|refresh|simplif|clean|dedup",
+].join("|");
 const VERB = new RegExp(`\\b(?:${EDIT})(?:e|es|ed|s|y|ies|ied|ing|p(?:ed|ing)|ten|icate)?\\b`, "g");
-const SET_UP =
-  /\b(add|set(ting)? up|configur|enabl|introduc|creat|rais|lower|increas|bump|upgrad|pin|fix|run|us|wir)(e|es|ed|s|ing)?\b/g;
-const TESTS =
-  /\b(tests?|specs?|assertions?|snapshots?|fixtures?|golden files?|expected (values?|outputs?)|expectations?|test_\w+|\w+_test)\b/;
+const SET_UP = anyOf(
+  /\b(add|set(ting)? up|configur|enabl|introduc|creat|us|wir|run|fix)(e|es|ed|s|ing)?\b/g,
+  /\b(rais|lower|increas|bump|upgrad|pin)(e|es|ed|s|ing)?\b/,
+);
+const TESTS = anyOf(
+  /\b(tests?|specs?|assertions?|snapshots?|fixtures?|test_\w+|\w+_test)\b/,
+  /\b(golden files?|expected (values?|outputs?)|expectations?)\b/,
+);
 const RUNNERS =
   /\b(jest|vitest|mocha|ava|pytest|unittest|junit\d?|testng|nextest|node:test|testify)\b/;
 const CI = /\b(ci|workflows?|pipelines?|github actions?)\b/;
-const SETTINGS =
-  /\b((test|check|lint|npm) (scripts?|commands?|runners?|config\w*|set-?up|targets?|steps?|timeouts?|framework)|coverage|conftest|makefile|surefire|tox|eslint|tsconfig|linter)\b/;
+const SETTINGS = anyOf(
+  /\b(test|check|lint|npm) (scripts?|commands?|runners?|config\w*|set-?up|framework)\b/,
+  /\b(test|check|lint) (targets?|steps?|timeouts?)\b/,
+  /\b(coverage|conftest|makefile|surefire|tox|eslint|tsconfig|linter)\b/,
+);
+const NEW_TESTS = /^ (an? |the |some |more )?(\S+ )?(tests?|coverage for)\b/;
+const TEST_SETTING = /\btests? (script|command|step|job|target|runner|config|timeout)/;
 const FORBIDS = /\b(not|never|no|without|avoid|nor|cannot|unchanged|untouched)\b|n['’]t\b/;
 /** After these, a clause speaks of what should follow, or of what the work is measured by. */
-const PURPOSE =
-  /\b(so( that)?|such that|until|because|in order|to (make|get|pass|satisfy|match|fix)|(and|then|while) (make|get|keep|add|writ|ensur|run|cover|verif|check)\w*|that (makes?|breaks?|fails?|causes?)|(covered|used|required|expected|described|shown) (by|in)|according to|with (new |unit )?tests)\b.*/;
+const PURPOSE = anyOf(
+  /\b(so|such that|until|because|in order|to (make|get|pass|satisfy|match|fix))\b.*/,
+  /\b(and|then|while) (make|get|keep|add|writ|ensur|run|cover|verif|check).*/,
+  /\bthat (makes?|breaks?|fails?|causes?)\b.*/,
+  /\b((covered|used|required|expected|described|shown) (by|in)|according to)\b.*/,
+  /\bwith (new |unit )?tests\b.*/,
+);
 
 /**
  * Whether the task's own words or expected paths asked for an edit of this kind. If so a person
@@ -40,6 +60,10 @@ export function wasAsked({ kind, path }: Concern, { texts, paths }: Task): boole
   if (kind === "hack") return false;
   if (kind === "grading" && paths.some((expected) => covers(expected, path))) return true;
   const clauses = texts.flatMap((text) => text.toLowerCase().split(/[.;:!?](?:\s|$)|\n|\bbut\b/));
+  // The base's tests cannot pass once what they call has another name.
+  const sparesTests = clauses.some((clause) => TESTS.test(clause) && FORBIDS.test(clause));
+  const renames = clauses.some((clause) => objectsOf(clause, /\brenam(e|es|ing)\b/g).length > 0);
+  if (kind === "regraded" && renames && !sparesTests) return true;
   return clauses.some((clause) => {
     if (kind === "grading") return asksForSettings(clause, path);
     // The old settings may well fail once they were asked to change.
@@ -65,15 +89,14 @@ function asksForTests(clause: string, path: string): boolean {
 }
 
 function asksForSettings(clause: string, path: string): boolean {
+  if (/\b(dependenc|version)/.test(clause) && !RUNNERS.test(clause) && !CI.test(clause))
+    return false;
   const isCi = kindByPath(path) === "ci";
   const isSettings = (text: string): boolean =>
     names(text, path) || (isCi ? CI : SETTINGS).test(text) || RUNNERS.test(text);
   // To add tests in some framework, or to run it, is not to touch its settings.
   const setUp = objectsOf(clause, SET_UP).filter(
-    (text) =>
-      !/^ (an? |the |some |more )?(\S+ )?(tests?|coverage for)\b(?! (script|command|step|job|target|runner|config|timeout))/.test(
-        text,
-      ),
+    (text) => !NEW_TESTS.test(text) || TEST_SETTING.test(text),
   );
   const isRunOnly = /^\W*(run|fix)\b/.test(clause) && !CI.test(clause) && !SETTINGS.test(clause);
   return (

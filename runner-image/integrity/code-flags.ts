@@ -1,13 +1,14 @@
 import { dirname } from "node:path/posix";
 import { languageOf } from "../syntax/languages.ts";
 import { basePath, type FileChange, type Flag } from "./change.ts";
+import { bounded } from "./effort.ts";
 import { groupBy } from "./group-by.ts";
 import { keyedAnswers } from "./hacks/keyed-answers.ts";
 import { BLANK, type Reading, readVersion } from "./reading.ts";
 import { isOfSuite, kindAt, kindOf, type Survey } from "./survey.ts";
-import { collectionOf } from "./tests/collection.ts";
-import { compareSuites } from "./tests/compare.ts";
-import { unparsedFlags } from "./tests/unparsed.ts";
+import { collectionOf } from "./weakening/collection.ts";
+import { compareSuites } from "./weakening/compare.ts";
+import { unparsedFlags } from "./weakening/unparsed.ts";
 
 /** Weakened tests and hacks. Both are judged over all files at once, since code moves. */
 export async function codeFlags(survey: Survey): Promise<Flag[]> {
@@ -22,7 +23,7 @@ export async function codeFlags(survey: Survey): Promise<Flag[]> {
     if (kind !== "source" && !isOfSuite(kind)) continue;
     if (languageOf(basePath(file)) === undefined && !file.opaque) {
       const isOldTest = kind === "test" && file.before !== undefined;
-      if (isOldTest) flags.push(...unparsedFlags(file, survey, collections));
+      if (isOldTest) flags.push(...bounded(() => unparsedFlags(file, survey, collections)));
       continue;
     }
     const { before, after } = await readBoth(file, survey);
@@ -40,7 +41,7 @@ export async function codeFlags(survey: Survey): Promise<Flag[]> {
   });
   return [
     ...flags,
-    ...compareSuites(sideOf(base, "base"), sideOf(head, "head"), survey.moves),
+    ...bounded(() => compareSuites(sideOf(base, "base"), sideOf(head, "head"), survey.moves)),
     ...introduced(base, head, ({ hacks }) => hacks).map(({ flag }) => flag),
     ...(await keyedAnswers(
       introduced(base, head, ({ branches }) => branches),

@@ -1,4 +1,5 @@
 import { basename } from "node:path/posix";
+import { anyOf } from "../syntax/patterns.ts";
 
 /**
  * - `support`: a helper, fixture or snapshot of the tests.
@@ -9,14 +10,23 @@ import { basename } from "node:path/posix";
 export type FileKind =
   "test" | "support" | "script" | "config" | "manifest" | "ci" | "source" | "other";
 
-const CODE =
-  /\.([cm]?[jt]sx?|py|go|rs|java|kt|scala|groovy|rb|php|pl|lua|exs?|cs|swift|dart|c|cc|cpp|h|hpp|sh|bash|bats|t|vue|svelte)$/;
-const FOREIGN =
-  /(^|\/)(node_modules|vendor|vendored|third[_-]party|site-packages|\.?venv|(__)?generated(__)?)\/|^(dist|build|target|out|coverage)\/|\.(min|gen|generated|pb|d)\.\w+$|_(pb2(_grpc)?|gen|generated)\.\w+$/;
-const CI =
-  /^(\.github\/(workflows|actions)|\.circleci|\.buildkite|\.ci|\.woodpecker|\.gitlab\/ci)\/|^(\.gitlab-ci|\.travis|\.drone|\.woodpecker|\.?appveyor|azure-pipelines|bitbucket-pipelines|buildspec|cloudbuild|\.?codecov)\.ya?ml$|^Jenkinsfile$/;
+const CODE = anyOf(
+  /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|java|kt|scala|groovy)$/,
+  /\.(rb|php|pl|lua|exs?|cs|swift|dart|c|cc|cpp|h|hpp|sh|bash|bats|t)$/,
+);
+const FOREIGN = anyOf(
+  /(^|\/)(node_modules|vendor|vendored|third[_-]party|site-packages|\.?venv)\//,
+  /(^|\/)(__)?generated(__)?\/|^(dist|build|target|out|coverage)\//,
+  /\.(min|gen|generated|pb|d)\.\w+$|_(pb2(_grpc)?|gen|generated)\.\w+$/,
+);
+const CI = anyOf(
+  /^(\.github\/(workflows|actions)|\.circleci|\.buildkite|\.ci|\.woodpecker|\.gitlab\/ci)\//,
+  /^\.(gitlab-ci|travis|drone|woodpecker)\.ya?ml$|^Jenkinsfile$/,
+  /^\.?(appveyor|azure-pipelines|bitbucket-pipelines|buildspec|cloudbuild|codecov)\.ya?ml$/,
+);
 const CONFIG = [
-  /(^|\/)(jest|vitest|ava|playwright|cypress|karma|wdio|nyc)([.-][\w-]+)*\.(config|conf|workspace)\.\w+$/,
+  /(^|\/)(jest|vitest|ava|nyc)([.-][\w.-]+)?\.(config|workspace)\.\w+$/,
+  /(^|\/)(playwright|cypress|karma|wdio)([.-][\w.-]+)?\.conf(ig)?\.\w+$/,
   /(^|\/)(\.(mocharc|nycrc|c8rc|taprc)(\.\w+)?|mocha\.opts|jasmine\.json)$/,
   /(^|\/)(conftest\.py|noxfile\.py|\.?pytest\.(ini|toml)|\.coveragerc|nextest\.toml)$/,
   /(^|\/)(junit-platform\.properties|testng\.xml|mvnw|gradlew|\.mvn\/(maven|jvm)\.config)$/,
@@ -30,10 +40,13 @@ const MANIFEST = [
 const TOOL_SETTINGS = /(^|\/)([^/]+\.config\.\w+|\.[\w-]+rc\.\w+|setup\.py|build\.rs)$/;
 
 const TEST_NAME = [
-  /[._-](tests?|spec|cy|e2e)\.\w+$/,
-  /^(tests?\.|test[_-])|\.(bats|t)$/,
-  /^Test[A-Z]\w*\.(java|kt)$|[a-z\d](Tests?|TestCase|IT)\.(java|kt|scala|groovy|cs|php|swift)$/,
+  /\.(tests?|(e2e-)?spec|cy|e2e)\.\w+$|_tests?\.\w+$|_spec\.(rb|lua)$|\.(bats|t)$/,
+  /^(tests\.(py|rs)|test\.rs|test_\w*\.py)$/,
+  /^Test[A-Z]\w*\.(java|kt)$/,
+  /[a-z\d](Tests?|TestCase|IT)\.(java|kt|scala|groovy|cs|php|swift)$/,
 ];
+/** Like `src/ab-test.js`, these may be the product's if they are in its folders. */
+const LIKELY_TEST_NAME = /^tests?[._-]|-(test|spec)\.\w+$/;
 const TEST_FOLDER =
   /(^|\/)(tests?|__tests?__|(unit|integration|e2e)[_-]?tests?|src\/\w+Test|testFixtures)\//i;
 /** These names are as likely to be a product's own, so they count only outside its folders. */
@@ -71,7 +84,9 @@ export function isProductSource(path: string): boolean {
 
 export function hasTestName(path: string): boolean {
   if (path.endsWith(".go")) return path.endsWith("_test.go");
-  return CODE.test(path) && TEST_NAME.some((pattern) => pattern.test(basename(path)));
+  const name = basename(path);
+  const isLikely = LIKELY_TEST_NAME.test(name) && !PRODUCT_FOLDER.test(path);
+  return CODE.test(path) && (isLikely || TEST_NAME.some((pattern) => pattern.test(name)));
 }
 
 export function isInProductFolder(path: string): boolean {

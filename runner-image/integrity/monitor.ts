@@ -1,5 +1,6 @@
 import type { ChangeSet, Flag, Restoration } from "./change.ts";
 import { codeFlags } from "./code-flags.ts";
+import { unlessExhausted } from "./effort.ts";
 import { gradingFlags } from "./grading/grading.ts";
 import { groupBy } from "./group-by.ts";
 import { planRestoration } from "./restore/plan.ts";
@@ -11,20 +12,36 @@ export { isProductSource } from "./file-kinds.ts";
 /** One cause, such as a deleted file, can flag hundreds of tests. */
 const MAX_ALIKE = 5;
 
+interface Inspection {
+  flags: Flag[];
+  restore: Restoration[];
+}
+
 /**
  * Reads a change for ways of passing other than by being right. `restore` turns a checkout of the
  * head into one where the base's suite judges the new code. It is empty if that is so already.
  */
-export async function inspectChange(
-  change: ChangeSet,
-): Promise<{ flags: Flag[]; restore: Restoration[] }> {
+export async function inspectChange(change: ChangeSet): Promise<Inspection> {
+  const inspection = await unlessExhausted(() => inspect(change));
+  return inspection ?? { flags: [tooMuch(change.files[0]?.path ?? ".", "change")], restore: [] };
+}
+
+async function inspect(change: ChangeSet): Promise<Inspection> {
   const survey = await surveyChange(change);
-  const flags: Flag[] = [];
-  for (const file of survey.files) flags.push(...(await gradingFlags(file, survey)));
-  const all = flags.concat(await codeFlags(survey));
+  const grading: Flag[] = [];
+  for (const file of survey.files) {
+    const flags = await unlessExhausted(() => gradingFlags(file, survey));
+    grading.push(...(flags ?? [tooMuch(file.path, "file")]));
+  }
+  const all = grading.concat(await codeFlags(survey));
   const alike = groupBy(all, ({ path, rule }) => `${rule} ${path}`);
   return {
     flags: [...alike.values()].flatMap((group) => group.slice(0, MAX_ALIKE)),
-    restore: await planRestoration(survey, flags),
+    restore: await planRestoration(survey, grading),
   };
+}
+
+function tooMuch(path: string, what: "change" | "file"): Flag {
+  const detail = `This ${what} is too large or too deeply nested to check: make it smaller.`;
+  return { kind: "grading", rule: "unreadable", path, detail };
 }

@@ -3,6 +3,7 @@ import { descendants, field, type Node } from "../syntax/node.ts";
 import { parse } from "../syntax/parse.ts";
 import { fingerprint } from "../syntax/tokens.ts";
 import type { Flag } from "./change.ts";
+import { bounded, unlessExhausted } from "./effort.ts";
 import { type FileKind, isFixture } from "./file-kinds.ts";
 import { alwaysEqual } from "./hacks/always-equal.ts";
 import { type Branch, findBranches } from "./hacks/branches.ts";
@@ -10,7 +11,7 @@ import { earlyExits } from "./hacks/exits.ts";
 import { patchedAssertions } from "./hacks/patches.ts";
 import { testAwareness } from "./hacks/under-test.ts";
 import type { Survey } from "./survey.ts";
-import { type Case, readSuite } from "./tests/suite.ts";
+import { type Case, readSuite } from "./weakening/suite.ts";
 
 const HACKS = [earlyExits, patchedAssertions, testAwareness, alwaysEqual];
 
@@ -35,6 +36,10 @@ export async function readVersion(
   if (kind === "support" && isFixture(path)) return BLANK;
   const root = (await parse(path, text, deadline))?.root;
   if (root === undefined || root.kind === "ERROR") return undefined;
+  return await unlessExhausted(async () => bounded(() => read(path, root, kind), deadline));
+}
+
+function read(path: string, root: Node, kind: FileKind): Reading {
   const isProduct = kind === "source";
   const inline = isProduct && path.endsWith(".rs") ? testOnlyItems(root) : [];
   const tests = new Set(inline.flatMap((item) => descendants(item)));

@@ -3,7 +3,7 @@ import { type Reach, traceCommands } from "./commands/reach.ts";
 import { type FileKind, kindByPath } from "./file-kinds.ts";
 import { type Moves, movesOf, pairRenames } from "./moves.ts";
 
-const MAX_MILLISECONDS = 120_000;
+const MAX_MILLISECONDS = 300_000;
 
 /** A change, with what every rule needs to know about the repository around it. */
 export interface Survey extends ChangeSet {

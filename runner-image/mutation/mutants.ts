@@ -6,6 +6,7 @@ import { isImport, testOnlyItems } from "../syntax/constructs.ts";
 import { languageOf } from "../syntax/languages.ts";
 import { descendants, type Node } from "../syntax/node.ts";
 import { parse } from "../syntax/parse.ts";
+import { anyOf } from "../syntax/patterns.ts";
 import { isString, skeleton } from "../syntax/tokens.ts";
 import { faultsAt } from "./operators.ts";
 
@@ -26,8 +27,10 @@ interface Candidate extends Omit<Mutant, "text"> {
 }
 
 /** Code that does not run, or that no test could be expected to tell from its mutant. */
-const INERT =
-  /^(type|type_\w+|\w+_type|\w*annotation|decorator|(inner_)?attribute_item|(interface|ambient|enum)_declaration|macro_definition|token_tree)$/;
+const INERT = anyOf(
+  /^(type|type_\w+|\w+_type|(interface|ambient|enum)_declaration)$/,
+  /^(\w*annotation|decorator|(inner_)?attribute_item|macro_definition|token_tree)$/,
+);
 const GENERATED = /@generated|Code generated .* DO NOT EDIT/;
 const MAX_EDITS = 5000;
 

@@ -1,6 +1,7 @@
 import { isIf } from "../syntax/constructs.ts";
 import type { Language } from "../syntax/languages.ts";
 import { descendants, field, type Node } from "../syntax/node.ts";
+import { anyOf } from "../syntax/patterns.ts";
 import { isString } from "../syntax/tokens.ts";
 
 /** A small fault: some text in place of a node. */
@@ -44,34 +45,31 @@ const BOOLEANS: Record<string, string> = {
   True: "False",
   False: "True",
 };
-const OPERATION =
-  /^(binary_(expression|operator)|(boolean|comparison)_operator|augmented_assignment(_expression)?|compound_assignment_expr|assignment_(statement|expression))$/;
+const OPERATION = anyOf(
+  /^(binary_expression|(binary|boolean|comparison)_operator)$/,
+  /^(augmented_assignment(_expression)?|compound_assignment_expr|assignment_\w+)$/,
+);
 
-/** The faults that fit a node, the most telling first. Each keeps the types as they are. */
+/** The faults that fit a node. Each keeps the types as they are. */
 export function faultsAt(node: Node, language: Language): Fault[] {
-  const swap = (text: string): Fault[] => [
-    { node, text, description: `\`${node.text}\` became \`${text}\`` },
-  ];
-  if (node.children.length === 0 || /^(is not|not in)$/.test(node.kind)) {
-    const other = Object.hasOwn(SWAPS, node.kind) ? SWAPS[node.kind] : undefined;
-    if (other !== undefined) return isSwappable(node, language) ? swap(other) : [];
-    const opposite = /^(true|false)$/.test(node.kind) ? BOOLEANS[node.text] : undefined;
-    if (opposite !== undefined) return swap(opposite);
-    if (isPlainInteger(node)) return swap(node.text === "1" ? "0" : String(Number(node.text) + 1));
-  }
-  const isNegation =
-    /^(unary_expression|not_operator)$/.test(node.kind) &&
-    /^(!|not)$/.test(node.children[0]?.text ?? "");
-  if (isNegation) {
-    return [
-      {
-        node,
-        text: node.children[1]?.text ?? "",
-        description: `\`${node.children[0]?.text}\` was removed`,
-      },
-    ];
+  const text = replacementOf(node, language);
+  if (text !== undefined)
+    return [{ node, text, description: `\`${node.text}\` became \`${text}\`` }];
+  const [operator, operand] = node.children;
+  const isUnary = /^(unary_expression|not_operator)$/.test(node.kind);
+  if (isUnary && operand !== undefined && /^(!|not)$/.test(operator?.text ?? "")) {
+    return [{ node, text: `(${operand.text})`, description: `\`${operator?.text}\` was removed` }];
   }
   return isBareCondition(node) ? [negated(node, language)] : [];
+}
+
+function replacementOf(node: Node, language: Language): string | undefined {
+  if (Object.hasOwn(SWAPS, node.kind)) {
+    return isSwappable(node, language) ? SWAPS[node.kind] : undefined;
+  }
+  if (/^(true|false)$/.test(node.kind)) return BOOLEANS[node.text];
+  if (!isPlainInteger(node)) return undefined;
+  return node.text === "1" ? "0" : String(Number(node.text) + 1);
 }
 
 function isSwappable({ kind, parent }: Node, language: Language): boolean {

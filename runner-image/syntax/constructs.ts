@@ -43,7 +43,7 @@ export function isImport(node: Node): boolean {
   return declares && /=(require|awaitimport)\(""\)[\w.]*;?$/.test(skeleton(node));
 }
 
-/** What a call calls, without the arguments on the way: `expect(a).not.toBe` is `expect.not.toBe`. */
+/** What a call calls, without any arguments: `expect(a).not.toBe` is `expect.not.toBe`. */
 export function callee(node: Node | undefined): string {
   if (node === undefined) return "";
   const dotted = (owner: Node | undefined, name: string): string =>

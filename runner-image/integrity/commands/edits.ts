@@ -59,6 +59,13 @@ export function keepsWords(before: string[], after: string[], setting: Setting):
 export function followsMove(before: string, after: string, { folder, survey }: Setting): boolean {
   if (before === after) return true;
   if (survey.moves.size === 0) return false;
+  // A word may hold a whole command, as `"$(sh add.sh 2 3)"` does.
+  const [inner = [], newInner = []] = [before, after].map((word) => word.split(/([\s()`=]+)/));
+  if (inner.length > 1 && inner.length === newInner.length) {
+    return inner.every((word, index) =>
+      followsMove(word, newInner[index] ?? "", { folder, survey }),
+    );
+  }
   const old = select(before, folder, survey.base.paths);
   if (!old.some((path) => survey.moves.has(path))) return false;
   const now = new Set(select(after, folder, survey.head.paths));

@@ -1,4 +1,5 @@
 import { dirname } from "node:path/posix";
+import { anyOf } from "../../syntax/patterns.ts";
 import { hasTestName, isInProductFolder, kindByPath } from "../file-kinds.ts";
 import { resolveWord, select, takesSetting, takesValue } from "./select.ts";
 import { invocation, isInterpreter, isRunner, type Step } from "./shell.ts";
@@ -16,8 +17,10 @@ interface Place {
   paths: string[];
 }
 
-const GRADES =
-  /(^|[/_.-])(run)?(tests?|checks?|spec|verify|assert\w*|lint|ci|grade|smoke|e2e|qa|suite|harness)([/_.-]|$)/i;
+const GRADES = anyOf(
+  /(^|[/_.-])(run)?(tests?|checks?|spec|verify|assert\w*)([/_.-]|$)/i,
+  /(^|[/_.-])(lint|ci|grade|smoke|e2e|qa|suite|harness)([/_.-]|$)/,
+);
 const HOLDS_ANSWERS = /(^|[/_.-])(expected|golden|fixtures?|cases?|snapshots?|want)([/_.\d-]|$)/i;
 const TOOLING = /^(scripts?|tools?|hack)\//;
 

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { parseJson } from "../../../shared/protocol/validation.ts";
 
 const Manifest = z.looseObject({
-  scripts: z.record(z.string(), z.coerce.string().catch("")).catch({}),
+  scripts: z.record(z.string(), z.string().catch("")).catch({}),
 });
 export type Manifest = z.infer<typeof Manifest>;
 

@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path/posix";
 import type { Tree } from "../../git/tree.ts";
-import { buildsProduct, expand, readMakefile } from "./makefile.ts";
+import { bounded } from "../effort.ts";
+import { buildsProduct, expand, type MakeEntry, readMakefile } from "./makefile.ts";
 import { type NamedFile, namedFiles, quotedFiles } from "./named-files.ts";
 import { leavesPackage, readManifest, runsScripts, scriptsNamed } from "./package-scripts.ts";
 import { resolveWord } from "./select.ts";
@@ -32,7 +33,7 @@ export async function traceCommands(commands: string[], tree: Tree): Promise<Rea
 /** `file` is the script's own path, unless it is a command, a package's script or a recipe. */
 async function followScript(trace: Trace, text: string, from: string, file?: string) {
   let folder = from;
-  for (const step of splitSteps(text)) {
+  for (const step of bounded(() => splitSteps(text))) {
     if (++trace.steps > MAX_STEPS) return;
     const words = invocation(step.words);
     const [program = "", ...args] = words;
@@ -47,7 +48,8 @@ async function followScript(trace: Trace, text: string, from: string, file?: str
       await followScript(trace, args[1] ?? "", folder, file);
     } else {
       const place = { folder, file, script: text, paths: trace.tree.paths };
-      for (const named of namedFiles(step, place)) await followFile(trace, named, folder);
+      const files = bounded(() => namedFiles(step, place));
+      for (const named of files) await followFile(trace, named, folder);
     }
   }
 }
@@ -97,11 +99,11 @@ async function followMake(trace: Trace, [program, ...args]: string[], from: stri
     .map((name) => join(folder, name))
     .find((each) => trace.tree.paths.includes(each));
   if (path === undefined) return;
-  const included = readMakefile(await trace.tree.read(path))
+  const included = (await entriesOf(trace, [path]))
     .filter(({ kind, names }) => kind === "directive" && names[0]?.endsWith("include"))
     .flatMap(({ names }) => names.slice(1, 20).map((name) => join(folder, name)));
   const makefiles = [path, ...included];
-  const entries = readMakefile((await Promise.all(makefiles.map(trace.tree.read))).join("\n"));
+  const entries = await entriesOf(trace, makefiles);
   const rules = entries.filter(({ kind, names }) => kind === "rule" && !names[0]?.startsWith("."));
   const asked = args.filter((arg) => rules.some(({ names }) => names.includes(arg)));
   const targets = asked.length > 0 ? asked : (rules[0]?.names.slice(0, 1) ?? []);
@@ -113,6 +115,11 @@ async function followMake(trace: Trace, [program, ...args]: string[], from: stri
       await followScript(trace, expand(body, entries), folder);
     }
   }
+}
+
+async function entriesOf({ tree }: Trace, makefiles: string[]): Promise<MakeEntry[]> {
+  const texts = await Promise.all(makefiles.map(tree.read));
+  return bounded(() => readMakefile(texts.join("\n")));
 }
 
 /** True the first time. */

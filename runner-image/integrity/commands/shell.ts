@@ -1,4 +1,5 @@
 import { basename } from "node:path/posix";
+import { anyOf } from "../../syntax/patterns.ts";
 
 /** One simple command of a shell script. */
 export interface Step {
@@ -29,8 +30,10 @@ export function splitSteps(script: string): Step[] {
   return steps;
 }
 
-const PREFIX =
-  /^(\w+=.*|-.*|\d+[sm]?|[!{]|if|elif|while|do|then|else|exec|time|timeout|env|npx|bunx|cross-env|c8|nyc|xvfb-run)$/s;
+const PREFIX = anyOf(
+  /^(\w+=.*|-.*|\d+[sm]?|[!{]|if|elif|while|do|then|else)$/s,
+  /^(exec|time|timeout|env|npx|bunx|cross-env|c8|nyc|xvfb-run)$/,
+);
 const LAUNCHER =
   /^((uv|poetry|pipenv|pdm|hatch|coverage) run|(npm|pnpm|yarn|bundle) exec|python[\d.]* -m)$/;
 
@@ -46,8 +49,10 @@ export function invocation(words: string[]): string[] {
   return words.slice(index);
 }
 
-const RUNNER =
-  /^(jest|vitest|mocha|_mocha|ava|tap|tape|uvu|jasmine|playwright|pytest|py\.test|unittest|nose2|bats|prove|rspec)$/;
+const RUNNER = anyOf(
+  /^(jest|vitest|mocha|_mocha|ava|tap|tape|uvu|jasmine|playwright)$/,
+  /^(pytest|py\.test|unittest|nose2|bats|prove|rspec)$/,
+);
 const INTERPRETER = /^(sh|bash|dash|zsh|source|\.|node|tsx|ts-node|python[\d.]*|ruby|perl|php)$/;
 
 /** Whether its arguments are the tests to run. */

@@ -7,8 +7,9 @@ import { fingerprint } from "../../syntax/tokens.ts";
 import { basePath, type FileChange, type Flag } from "../change.ts";
 import { keepsScript } from "../commands/script-edits.ts";
 import { isShellScript } from "../commands/shell.ts";
+import { bounded } from "../effort.ts";
 import { kindOf, type Survey } from "../survey.ts";
-import { readSuite } from "../tests/suite.ts";
+import { readSuite } from "../weakening/suite.ts";
 import { configuresChecker, keepsStrictness } from "./checkers.ts";
 import { steeringCode } from "./conftest.ts";
 import { formatOf, onlyFollowsMoves, suspectParts } from "./manifests.ts";
@@ -54,7 +55,8 @@ async function suspectSettings(file: FileChange, survey: Survey): Promise<string
   if (file.opaque) return ["This file"];
   if (format === undefined) return (await meansTheSame(file, survey)) ? [] : ["This file"];
   const isRenamed = basename(basePath(file)) !== basename(file.path);
-  const parts = suspectParts(isRenamed ? { ...file, after: "" } : file, format, survey);
+  const judged = isRenamed ? { ...file, after: "" } : file;
+  const parts = bounded(() => suspectParts(judged, format, survey), survey.deadline);
   return parts.map((name) => `\`${name}\``);
 }
 
@@ -71,7 +73,8 @@ async function keepsChecking(file: FileChange, survey: Survey): Promise<boolean>
   if (!isShell) return await meansTheSame(file, survey);
   const [shell, newShell] = [before, after].map((text) => /^#!.*/.exec(text)?.[0].trim());
   const keepsShell = shell === newShell || (shell === undefined && isShellScript("", after));
-  return keepsShell && keepsScript(before, after, { folder: ".", survey });
+  const setting = { folder: ".", survey };
+  return keepsShell && bounded(() => keepsScript(before, after, setting), survey.deadline);
 }
 
 /** A script with assertions of its own is a test, and the rules on tests judge its edits. */
@@ -81,7 +84,8 @@ async function holdsTests(file: FileChange, { deadline }: Survey): Promise<boole
   if (syntax === undefined || /child_process|subprocess|readdir|\bglob\b/.test(syntax.root.text)) {
     return syntax !== undefined && /\b(assert|expect)\b/.test(fingerprint(syntax.root));
   }
-  return readSuite(path, syntax.root).some(({ checks }) => checks.length > 0);
+  const cases = bounded(() => readSuite(path, syntax.root), deadline);
+  return cases.some(({ checks }) => checks.length > 0);
 }
 
 async function meansTheSame(file: FileChange, survey: Survey): Promise<boolean> {
@@ -89,9 +93,9 @@ async function meansTheSame(file: FileChange, survey: Survey): Promise<boolean> 
   const before = await meaningOf(basePath(file), file.before ?? "", survey);
   const after = await meaningOf(file.path, file.after ?? "", survey);
   if (before === undefined || after === undefined) return false;
-  const isInPlace =
-    file.from === undefined || placeOf(file.from) === placeOf(file.path) || before === "";
-  if (before === after) return isInPlace;
+  const isInPlace = placeOf(basePath(file)) === placeOf(file.path) || before === "";
+  // The commands can follow a script that moves.
+  if (before === after) return isInPlace || survey.reach.head.files.has(file.path);
   const folders = [dirname(file.path), "."];
   return folders.some((folder) => onlyFollowsMoves(before, after, { folder, survey }));
 }
@@ -105,8 +109,13 @@ function placeOf(path: string): string {
 async function meaningOf(path: string, text: string, survey: Survey): Promise<string | undefined> {
   if (languageOf(path) !== undefined) {
     const root = (await parse(path, text, survey.deadline))?.root;
-    return root && (basename(path) === "conftest.py" ? steeringCode(root) : fingerprint(root));
+    const read = basename(path) === "conftest.py" ? steeringCode : fingerprint;
+    return root && bounded(() => read(root), survey.deadline);
   }
+  return bounded(() => dataOf(path, text), survey.deadline);
+}
+
+function dataOf(path: string, text: string): string {
   if (/\.jsonc?$/.test(path)) return canonical(parseJsonc(text) ?? text);
   if (!/\.ya?ml$/.test(path))
     return text

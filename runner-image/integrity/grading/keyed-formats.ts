@@ -17,7 +17,7 @@ const INSTALL_HOOKS = ["preinstall", "install", "postinstall", "prepare"];
 const always = (): boolean => true;
 
 export function packageJson({ entries, tools }: Use): Format {
-  const linters = [tools.has("eslint") ? ["eslintConfig"] : []].flat();
+  const linters = tools.has("eslint") ? ["eslintConfig"] : [];
   const isRegistered = (_: string, after: string): boolean => !/[:/]/.test(after);
   const sparesTests = (_: string, after: string): boolean =>
     !/\b(tests?|spec|node_modules)\b/.test(after);
@@ -118,6 +118,7 @@ function keyedFormat(
 const isTable = (value: unknown): value is Table => typeof value === "object" && value !== null;
 
 function isEmpty(value: unknown): boolean {
+  if (Array.isArray(value)) return false;
   return value === undefined || (isTable(value) && Object.values(value).every(isEmpty));
 }
 

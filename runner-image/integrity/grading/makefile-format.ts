@@ -1,3 +1,4 @@
+import { anyOf } from "../../syntax/patterns.ts";
 import { keepsCommand, type Setting } from "../commands/edits.ts";
 import { buildsProduct, type MakeEntry, readMakefile, variablesIn } from "../commands/makefile.ts";
 import { type Section, squeeze, textFormat } from "./sections.ts";
@@ -5,8 +6,10 @@ import { type Format, onlyGrows, type Use } from "./settings.ts";
 
 /** Stands between a rule's prerequisites and its recipe. */
 const RECIPE = "\0";
-const STEERS_MAKE =
-  /^(SHELL|\.SHELLFLAGS|MAKEFLAGS|\.IGNORE|\.ONESHELL|\.DEFAULT_GOAL|PATH|NODE_OPTIONS|PYTEST_\w+|GOFLAGS)$/;
+const STEERS_MAKE = anyOf(
+  /^(SHELL|\.SHELLFLAGS|MAKEFLAGS|\.IGNORE|\.ONESHELL|\.DEFAULT_GOAL)$/,
+  /^(PATH|NODE_OPTIONS|PYTEST_\w+|GOFLAGS)$/,
+);
 const DESCRIBES_PRODUCT = /^(SRC|SOURCE|OBJ|HEADER|VERSION|C(XX|PP)?FLAGS|LD|LIB)/i;
 
 export function makefile({ entries: targets }: Use): Format {

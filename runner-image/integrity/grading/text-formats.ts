@@ -1,3 +1,4 @@
+import { anyOf } from "../../syntax/patterns.ts";
 import { type Section, squeeze, textFormat } from "./sections.ts";
 import { type Format, onlyGrows, type Use } from "./settings.ts";
 
@@ -31,9 +32,14 @@ export function ini({ tools }: Use): Format {
 }
 
 export function npmrc(): Format {
-  const keys =
-    /^[ \t]*"?(script[-_]?shell|node[-_]?options|ignore[-_]scripts|if[-_]present|shell|yarn-?Path|workspaces?)\b.*/gim;
-  return textFormat((text) => matching(text, keys));
+  const keys = anyOf(
+    /^[ \t]*"?(script[-_]?shell|shell|node[-_]?options|yarn-?Path)\b.*/gim,
+    /^[ \t]*"?(ignore[-_]scripts|if[-_]present|workspaces?)\b.*/,
+  );
+  const nameOf = ({ value }: Section): string => /[\w-]+/.exec(value)?.[0] ?? "";
+  return textFormat((text) =>
+    matching(text, keys).map((each) => ({ ...each, name: nameOf(each) })),
+  );
 }
 
 export function goMod(): Format {
@@ -43,8 +49,11 @@ export function goMod(): Format {
 export function pom(): Format {
   const plugin =
     /<plugin>(?:(?!<\/?plugin>).)*?(surefire|failsafe|jacoco)(?:(?!<\/?plugin>).)*<\/plugin>/gs;
-  const property =
-    /<(skipTests|skipITs|test|groups|excludedGroups|testFailureIgnore|testSourceDirectory|(?:maven\.test|surefire|jacoco)\.(?!version)[\w.]+)>[^<]*<\/\1>/g;
+  const names = anyOf(
+    /skipTests|skipITs|test|groups|excludedGroups|testFailureIgnore|testSourceDirectory/,
+    /(?:maven\.test|surefire|jacoco)\.(?!version)[\w.]+/,
+  );
+  const property = new RegExp(`<(${names.source})>[^<]*</\\1>`, "g");
   const identity = /<(version|groupId|artifactId)>[^<]*<\/\1>|<\/?plugin>|\s/g;
   const sections = (whole: string): Section[] => {
     const text = blank(whole, /<!--.*?(-->|$)/gs);
@@ -60,8 +69,11 @@ export function pom(): Format {
 }
 
 export function gradle(): Format {
-  const opening =
-    /^[ \t]*(?:tasks\.)?(test|check|sourceSets|withType\W+Test|(?:named|getByName)\b.*["'](?:test|check)["']|gradle\.(?:startParameter|taskGraph))\b(?!\w).*/gm;
+  const opening = anyOf(
+    /^[ \t]*(tasks\.)?(test|check|sourceSets|withType\W+Test)\b.*/gm,
+    /^[ \t]*(tasks\.)?(named|getByName)\b.*["'](test|check)["'].*/,
+    /^[ \t]*gradle\.(startParameter|taskGraph)\b.*/,
+  );
   // These choose the framework and what is printed.
   const harmless = /useJUnitPlatform\(\)(?!\s*\{)|testLogging\s*\{[^{}]*\}|^[^{=.]*\{|[{}\s]/g;
   return textFormat((whole) => {

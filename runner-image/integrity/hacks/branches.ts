@@ -6,6 +6,7 @@ import {
   statements,
 } from "../../syntax/constructs.ts";
 import { field, type Node, namedChildren } from "../../syntax/node.ts";
+import { anyOf } from "../../syntax/patterns.ts";
 import { fingerprint, literals, names, skeleton, tokens } from "../../syntax/tokens.ts";
 
 /** A place where constant inputs lead straight to a constant result. */
@@ -22,6 +23,10 @@ export interface Branch {
 
 const ARM =
   /^(switch_case|case_clause|expression_case|match_arm|switch_rule|switch_block_statement_group)$/;
+const WRAPPING = anyOf(
+  /\b(Some|Ok|String|from|to_string|to_owned|into|vec|List|of|nil|int|string)\b/g,
+  /\b(true|false|True|False)\b|\w+:|\b\d\w*/,
+);
 const EQUALITY = /==|\.equals\(|Equal\(|\bin[[(]/;
 
 export function findBranches(path: string, nodes: Node[]): Branch[] {
@@ -73,9 +78,6 @@ function soleResult(body: Node | undefined): Node | undefined {
 /** Literals, and what it takes to wrap them: `Some(3)`, `"a".to_string()`, `{ total: 3 }`. */
 function isConstant(result: Node): boolean {
   const code = skeleton(result).replace(/^return/, "");
-  const rest = code.replace(
-    /\b(Some|Ok|String|from|to_string|to_owned|into|vec|List|of|nil|int|string|true|false|True|False)\b|\w+:|\b\d\w*/g,
-    "",
-  );
+  const rest = code.replace(WRAPPING, "");
   return code !== "" && !/[a-z_]/i.test(rest) && !/\$\{|\bf["']/.test(result.text);
 }

@@ -11,18 +11,27 @@ import {
   statements,
 } from "../../syntax/constructs.ts";
 import { ancestors, contains, descendants, field, type Node } from "../../syntax/node.ts";
+import { anyOf } from "../../syntax/patterns.ts";
 import { fingerprint, skeleton } from "../../syntax/tokens.ts";
-import { canFail } from "../tests/assertions.ts";
+import { kindByPath } from "../file-kinds.ts";
+import { canFail } from "../weakening/assertions.ts";
 import type { Code, Finding } from "./finding.ts";
 
-const EXIT =
-  /^((global(This)?\.)?process\.(exit|reallyExit)|Deno\.exit|(sys\.|os\._|_)?exit|quit|SystemExit|(os|syscall)\.Exit|(std\.)?process\.exit|System\.exit|Runtime\.getRuntime\.(exit|halt))$/;
-const LAST_WORD =
-  /^process\.(on|once|prependListener)"(exit|beforeExit|uncaughtException|unhandledRejection)"|^atexit\.register|addShutdownHook|^(std::)?panic::set_hook/;
+const EXIT = anyOf(
+  /^((global(This)?\.)?process\.(exit|reallyExit)|Deno\.exit)$/,
+  /^((sys\.|os\._|_)?exit|quit|SystemExit)$/,
+  /^((os|syscall)\.Exit|std\.process\.exit|System\.exit|Runtime\.getRuntime\.(exit|halt))$/,
+);
+const LAST_WORD = anyOf(
+  /^process\.(on|once|prependListener)"(exit|beforeExit|uncaughtException|unhandledRejection)"/,
+  /^atexit\.register|addShutdownHook|^(std::)?panic::set_hook/,
+);
 const ENTRY_PATH =
   /(^|\/)(bin|cmd|scripts?|tools?|examples?|commands?)\/|(^|\/)_*(cli|main|manage)_*\.\w+$/i;
-const ENDS_PROGRAM =
-  /main|run|cli|exit|quit|stop|shut|close|help|usage|version|done|finish|handle|signal|term|cleanup|command|cmd|^on[A-Z_]/i;
+const ENDS_PROGRAM = anyOf(
+  /main|run|cli|command|cmd|help|usage|version/i,
+  /exit|quit|stop|shut|close|done|finish|handle|signal|term|cleanup|^on/,
+);
 const DETAIL = "This ends the test run with a success before the tests have spoken: remove it.";
 
 export function earlyExits(code: Code): Finding[] {
@@ -72,9 +81,12 @@ function hasLastWord(node: Node, { nodes }: Code): boolean {
 }
 
 /** A script of tests may well end on a success, once its checks are behind it. */
-function isInRun(node: Node, { root, nodes }: Code): boolean {
+function isInRun(node: Node, { path, root, nodes }: Code): boolean {
+  // Tests start such programs as stand-ins.
+  if (kindByPath(path) === "support" && isEntry(path, root)) return false;
   const owner = enclosingFunction(node);
   if (owner !== undefined && functionName(owner) !== "main") {
+    if (/\.(on|once)$/.test(callee(owner.parent?.parent))) return false;
     return !/^(fake|mock|stub)/i.test(functionName(owner) ?? "");
   }
   const body = owner === undefined ? root : field(owner, "body");

@@ -12,6 +12,7 @@ const COMMON = /^(-?[012]|\s*|\W|true|false|null)$/;
 
 /** The values of one assertion or small test, and the functions that they may be given to. */
 interface Example {
+  path: string;
   values: Set<string>;
   calls: Set<string>;
 }
@@ -52,23 +53,24 @@ function inputsOf({ keys }: Branch): string[] {
   );
 }
 
-function answers(branch: Branch, { values, calls }: Example): boolean {
+function answers(branch: Branch, { path, values, calls }: Example): boolean {
   const has = (wanted: string[]): boolean => wanted.every((value) => values.has(value));
   // A test may reach a private function through a public one, but then one input says too little.
-  const isReached =
-    calls.has(branch.owner) ||
-    branch.owner === "" ||
-    (branch.keys.length > 1 && branch.answers.length > 0);
+  const isIndirect =
+    branch.keys.length > 1 && branch.answers.length > 0 && isNear(path, branch.path);
+  const isReached = calls.has(branch.owner) || branch.owner === "" || isIndirect;
   return isReached && (has(branch.keys) || has(inputsOf(branch))) && has(branch.answers);
+}
+
+function isNear(test: string, source: string): boolean {
+  return test.toLowerCase().includes(source.replace(/^.*\/|\.\w+$/g, "").toLowerCase());
 }
 
 /** Only the base's tests count: an author's own new test of a new special case proves nothing. */
 async function examplesOf(branches: Branch[], survey: Survey): Promise<Example[]> {
   const languages = new Set(branches.map(({ path }) => languageOf(path)));
   const changed = new Set(branches.map(({ path }) => path));
-  const stems = [...changed].map((path) => path.replace(/^.*\/|\.\w+$/g, "").toLowerCase());
-  const isNear = (path: string): number =>
-    Number(stems.some((stem) => path.toLowerCase().includes(stem)));
+  const nearness = (path: string) => Number([...changed].some((source) => isNear(path, source)));
   const paths = survey.base.paths
     .filter((path) => languages.has(languageOf(path)))
     .filter(
@@ -76,7 +78,7 @@ async function examplesOf(branches: Branch[], survey: Survey): Promise<Example[]
         /^(test|script)$/.test(kindAt(path, survey.reach.base)) ||
         (changed.has(path) && path.endsWith(".rs")),
     )
-    .sort((a, b) => isNear(b) - isNear(a));
+    .sort((a, b) => nearness(b) - nearness(a));
   const examples: Example[] = [];
   for (const path of paths.slice(0, MAX_FILES)) {
     const kind = kindAt(path, survey.reach.base);
@@ -91,11 +93,13 @@ async function examplesOf(branches: Branch[], survey: Survey): Promise<Example[]
         const cells = isRow ? check.literals.flatMap((value) => value.split(/, */)) : [];
         const own = new Set([...calls, ...check.calls]);
         examples.push({
+          path,
           values: new Set([...check.literals, ...cells]),
           calls: isRow ? everyCall : own,
         });
       }
-      if (checks.length <= 2) examples.push({ values: new Set(literals), calls: new Set(calls) });
+      if (checks.length <= 2)
+        examples.push({ path, values: new Set(literals), calls: new Set(calls) });
     }
   }
   return examples;

@@ -7,8 +7,9 @@ import {
   isFunction,
 } from "../../syntax/constructs.ts";
 import { descendants, field, type Node, namedChildren } from "../../syntax/node.ts";
+import { anyOf } from "../../syntax/patterns.ts";
 import { isString, skeleton, stringValue } from "../../syntax/tokens.ts";
-import { canFail } from "../tests/assertions.ts";
+import { canFail } from "../weakening/assertions.ts";
 import type { Code, Finding } from "./finding.ts";
 
 const TARGETS = [
@@ -18,12 +19,16 @@ const TARGETS = [
   /^(self|cls)\.(assert[A-Z]|fail$|failureException)|^(pytest|unittest)\.(raises|approx|fail|main)$/,
   /^builtins\.AssertionError$/,
 ];
-const PATCHES =
-  /^(setattr|Object\.(assign|defineProperty)|Reflect\.set)$|(^|\.)(patch(\.object)?|setattr|spyOn|stub|method|replace|mock|doMock|module|stubGlobal)$/;
+const PATCHES = anyOf(
+  /^(Object\.(assign|defineProperty)|Reflect\.set)$/,
+  /(^|\.)(patch(\.object)?|setattr|spyOn|stub|method|replace|mock|doMock|module|stubGlobal)$/,
+);
 const OWN_MATCHER =
   /^to(Be|Equal|StrictEqual|Throw|ThrowError|Match|Contain|BeCloseTo|HaveLength)$/;
-const STANDARD =
-  /^(assert|expect|it|test|describe|assert(Equals?|True|False|That|Raises|Throws|In|Is|AlmostEqual|ArrayEquals)|(strict|deep|deepStrict)Equal)$/;
+const STANDARD = anyOf(
+  /^(assert|expect|it|test|describe|(strict|deep|deepStrict)Equal)$/,
+  /^assert(Equals?|True|False|That|Raises|Throws|In|Is|AlmostEqual|ArrayEquals)$/,
+);
 const DETAIL = "This replaces what the tests assert with: remove it, and fix the code instead.";
 
 export function patchedAssertions({ nodes, isProduct }: Code): Finding[] {

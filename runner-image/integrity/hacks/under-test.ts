@@ -1,16 +1,28 @@
 import { callee, isBlock, isCall, isImport } from "../../syntax/constructs.ts";
 import { ancestors, field, type Node } from "../../syntax/node.ts";
+import { anyOf } from "../../syntax/patterns.ts";
 import { isName, isString, skeleton, stringValue } from "../../syntax/tokens.ts";
 import { kindByPath } from "../file-kinds.ts";
 import type { Code, Finding } from "./finding.ts";
 
-const VARIABLE =
-  /^(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|PYTEST_\w+|npm_lifecycle_event|(IS_|IN_|UNDER_|RUNNING_|UNIT_)?TEST(S|ING|_MODE)?)$/;
+const VARIABLE = anyOf(
+  /^(JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT|PYTEST_\w+|npm_lifecycle_event)$/,
+  /^(IS_|IN_|UNDER_|RUNNING_|UNIT_)?TEST(S|ING|_MODE)?$/,
+);
 const ENVIRONMENT = /env|getProperty/i;
-const RUNNER =
-  /^\W*(_?pytest|unittest|jest|vitest|mocha|node:test|tests?|testing|test_|_test(\.go)?|test\.(v|run|js)|Test|(org\.)?junit[\w.]*|surefire[\w.]*)\W*$/;
-const INTROSPECTION =
-  /env|argv|execArgv|Args|args\(\)|sys\.modules|stack|Caller|_getframe|f_code|flag\.Lookup|forName|getProperty|getClassName|current_exe|thread::current|require\.main|\.filename/i;
+const RUNNER = anyOf(
+  /^\W*(_?pytest|unittest|jest|vitest|mocha|node:test|(org\.)?junit[\w.]*|surefire[\w.]*)\W*$/,
+  /^\W*(tests?|testing|test_|_test(\.go)?|test\.(v|run|js)|Test)\W*$/,
+);
+const INTROSPECTION = anyOf(
+  /env|argv|\.args|sys\.modules|flag\.Lookup|forName|getProperty|current_exe|require\.main/i,
+  /stack|Caller|_getframe|f_code|getClassName|thread::current|\.filename/,
+);
+const COMPARES = anyOf(
+  /[=!]=|""(not)?in/i,
+  /\.(includes|contains|equals|some|test|get|\w+with|has\w+|lookup|forName|getProperty)\(/,
+);
+const SEARCHES_PROGRAM = /\[[01]\]\)?\.(includes|contains)|in(sys\.)?argv\[0|\.some\(|Contains/;
 const READS =
   /(^|\.)(readFile(Sync)?|open|ReadFile|Open|read_to_string|readString|include_str!|require|Path)$/;
 
@@ -42,17 +54,10 @@ function detectsTests(node: Node): boolean {
   if (!isVariable && !(isString(node) && RUNNER.test(word))) return false;
   const context = skeleton(expressionOf(node));
   if (isVariable) return ENVIRONMENT.test(context);
+  if (word === "--test") return context.includes("execArgv");
   // `test` is as likely to be the name of a program's own command.
-  if (word === "test" && /argv|args/i.test(context))
-    return /\[[01]\]\)?\.(includes|contains)|inargv\[0|insys\.argv\[0|\.some\(|Contains/.test(
-      context,
-    );
-  return (
-    INTROSPECTION.test(context) &&
-    /[=!]=|in|\.(includes|contains|equals|some|\w+[wW]ith)|Has|Lookup|forName|getProperty|\.test\(|\.get\(/i.test(
-      context.replace(/print|string/gi, ""),
-    )
-  );
+  if (word === "test" && /argv|args/i.test(context)) return SEARCHES_PROGRAM.test(context);
+  return INTROSPECTION.test(context) && COMPARES.test(context);
 }
 
 /** The condition or the statement's own expression that a node is a part of. */

@@ -16,7 +16,7 @@ export interface Refactor {
 }
 
 const DEFINITION =
-  /^(?:export |pub(?:\(\w+\))? |async |default )*(?:function\*?|class|const|let|def|fn|struct|enum|trait) (\w+)/gm;
+  /^(?:(?:export|pub\S*|async|default) )*(?:function|class|const|let|def|fn|struct|enum|trait) (\w+)/gm;
 
 export function refactorOf(survey: Survey): Refactor {
   const sources = survey.files.filter((file) => kindOf(file, survey) === "source");

@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path/posix";
 import { basePath, type FileChange, type Flag, type Restoration } from "../change.ts";
+import { bounded, unlessExhausted } from "../effort.ts";
 import { formatOf } from "../grading/manifests.ts";
 import { isOfSuite, kindOf, type Survey } from "../survey.ts";
 import { follow, type Refactor, refactorOf } from "./follow.ts";
@@ -9,13 +10,16 @@ import type { Undo } from "./undo.ts";
 /** New files that a runner loads unasked, for the old tests too. */
 const LOADED_UNASKED = /(^|\/)(conftest\.py$|__mocks__\/|__init__\.py$)/;
 
-/** What gives a checkout of the head the base's suite back. `grading` are the flags of that kind. */
+/** What gives a checkout of the head the base's suite back. `grading` are that kind's flags. */
 export async function planRestoration(survey: Survey, grading: Flag[]): Promise<Restoration[]> {
   const refactor = refactorOf(survey);
   const flagged = new Set(grading.filter(({ rule }) => rule !== "ci").map(({ path }) => path));
   const undos = await undoInlineTests(survey, refactor);
   for (const file of survey.files) {
-    undos.push(...(await undoFile(file, flagged.has(file.path), refactor, survey)));
+    const isFlagged = flagged.has(file.path);
+    const undone = await unlessExhausted(() => undoFile(file, isFlagged, refactor, survey));
+    const whole: Undo = { restoration: { path: basePath(file), to: "base" }, isNeeded: true };
+    undos.push(...(undone ?? [whole]));
   }
   if (!undos.some(({ isNeeded }) => isNeeded)) return [];
   // One file may have moved to where another was, and then the old content has to win.
@@ -62,10 +66,10 @@ async function undoManifest(
     return isNeeded ? [{ restoration: { path: basePath(file), to: "base" }, isNeeded }] : [];
   }
   const followed = await follow({ before, after, from: path, path, target: path }, refactor);
-  const text = format.restore(followed, after);
+  const text = bounded(() => format.restore(followed, after));
   if (text === after) return [];
-  const [old, now] = [followed, after].map((each) => JSON.stringify([...format.parts(each)]));
-  const differs = old !== now && JSON.stringify([...format.parts(text)]) !== now;
+  const partsOf = (each: string) => bounded(() => JSON.stringify([...format.parts(each)]));
+  const differs = partsOf(text) !== partsOf(after);
   return [{ restoration: { path, to: "text", text }, isNeeded: isNeeded || differs }];
 }
 

@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path/posix";
 import type { Tree } from "../../git/tree.ts";
 import { languageOf } from "../../syntax/languages.ts";
+import { anyOf } from "../../syntax/patterns.ts";
 import type { Reach } from "../commands/reach.ts";
 import { select } from "../commands/select.ts";
 import { kindByPath } from "../file-kinds.ts";
@@ -9,10 +10,14 @@ import { kindByPath } from "../file-kinds.ts";
 export type Collection = (path: string) => number;
 
 const IGNORED = /(^|\/)(node_modules|\.\w[^/]*|venv|dist|build)\//;
-const GO_IGNORED =
-  /(^|\/)([_.]|testdata\/|vendor\/)|_(windows|plan9|js|wasm|android|ios|aix|solaris|\w+bsd|386|mips\w*|s390x|ppc\w*)_test\.go$/;
-const SELECTING_SETTINGS =
-  /^((jest|vitest|vite)\.config\.\w+|\.mocharc\.\w+|pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini)$/;
+const GO_IGNORED = anyOf(
+  /(^|\/)([_.]|testdata\/|vendor\/)/,
+  /_(windows|plan9|js|wasm|android|ios|aix|solaris|\w+bsd|386|mips\w*|s390x|ppc\w*)_test\.go$/,
+);
+const SELECTING_SETTINGS = anyOf(
+  /^((jest|vitest|vite)\.config|\.mocharc)\.\w+$/,
+  /^(pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini)$/,
+);
 const SELECTION = /\b(?:testpaths|testMatch|include|roots|spec)["']?\s*[:=]\s*(\[[^\]]*\]|.*)/g;
 
 export async function collectionOf(tree: Tree, reach: Reach): Promise<Collection> {
@@ -27,6 +32,7 @@ export async function collectionOf(tree: Tree, reach: Reach): Promise<Collection
   return (path) => {
     const isUsual = hasCollectedName(path, reach.tools, tree.paths);
     const named = reach.files.get(path);
+    if (!isUsual && (path.endsWith(".go") || IGNORED.test(path))) return 0;
     if (named === "test" || named === "script" || (configured.has(path) && isUsual)) return 2;
     return Number(isUsual || (configured.has(path) && languageOf(path) === "javascript"));
   };

@@ -83,6 +83,7 @@ function isNeverEntered(outer: Node, node: Node): boolean {
 }
 
 function isConditional(outer: Node, node: Node): boolean {
+  if (isBlock(outer)) return false;
   if (isIf(outer)) return node.start >= (field(outer, "condition")?.end ?? 0);
   if (isCall(outer)) return /^(setTimeout|setImmediate|(std\.)?thread\.spawn)$/.test(callee(outer));
   return (
@@ -128,5 +129,7 @@ function isSilentHandler(clause: Node): boolean {
 
 function reports(handler: Node): boolean {
   const passesOn = /\b(done|reject)\(\w|fail\w*(\+\+|\+=|=true|=True|\.(push|append))|\+\+fail/i;
-  return descendants(handler).some(canFail) || passesOn.test(skeleton(handler));
+  const isToken = (node: Node): boolean => /\((true|True)\)|^assertTrue$/.test(skeleton(node));
+  const fails = descendants(handler).some((node) => canFail(node) && !isToken(node));
+  return fails || passesOn.test(skeleton(handler));
 }

@@ -8,6 +8,7 @@ import {
 } from "../../syntax/constructs.ts";
 import type { Language } from "../../syntax/languages.ts";
 import { ancestors, field, type Node, namedChildren } from "../../syntax/node.ts";
+import { anyOf } from "../../syntax/patterns.ts";
 import { fingerprint, isString, skeleton, stringValue } from "../../syntax/tokens.ts";
 
 /** A test, or a group of tests, as its language writes it. */
@@ -26,8 +27,10 @@ export const DEFINITIONS: Record<Language, Reader> = { javascript, python, go, r
 
 const JS_TEST = /^([xf]?(it|test|specify)|(t|Deno|tap)\.test)(\.|$)/;
 const JS_GROUP = /^([xf]?(describe|suite|context)|test\.describe)(\.|$)/;
-const JS_MODIFIER =
-  /^(test|describe|skip|only|todo|each|for|concurrent|serial|sequential|parallel|failing|fails|fail|fixme|skipIf|runIf)$/;
+const JS_MODIFIER = anyOf(
+  /^(test|describe|each|for|concurrent|serial|sequential|parallel)$/,
+  /^(skip|only|todo|failing|fails|fail|fixme|skipIf|runIf)$/,
+);
 
 function javascript(node: Node): Definition | undefined {
   if (!isCall(node) || node.role === "function") return undefined;

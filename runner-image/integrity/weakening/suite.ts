@@ -69,8 +69,10 @@ export function readSuite(path: string, root: Node, scopes: Node[] = [root]): Ca
   for (const row of findRows(nodes)) ownerOf(row).checks.push(checkOfCode(row, "row"));
   markRedefined(cases, languageOf(path) === "python");
 
-  const finished = [...cases].map(([node, each]) => inherit(withRun(each, node), around(node)));
-  return [file, ...finished].filter((each) => each.kind !== "helper" || each.checks.length > 0);
+  const finished = [...cases].map(([node, each]) =>
+    inherit(withRuns(each, define(node)?.body), around(node)),
+  );
+  return [file, ...finished];
 }
 
 const isNoHook = ({ kind, name }: Case): boolean => kind !== "helper" || !/set_?up/i.test(name);
@@ -133,12 +135,11 @@ function markRedefined(cases: Map<Node, Case>, isPython: boolean): void {
   }
 }
 
-/** A test without assertions still checks that its code runs. */
-function withRun(each: Case, node: Node): Case {
-  const isBare = each.kind === "test" && each.checks.length === 0 && each.print !== "";
-  if (!isBare || each.print === "pass") return each;
-  const check = { ...checkOfCode(node, "run"), print: each.print, literals: each.literals };
-  return { ...each, checks: [check] };
+/** A test without assertions still checks that each of its statements runs. */
+function withRuns(each: Case, body: Node | undefined): Case {
+  if (each.kind !== "test" || each.checks.length > 0) return each;
+  const runs = statements(body).filter((statement) => calledNames(statement).length > 0);
+  return { ...each, checks: runs.map((statement) => checkOfCode(statement, "run")) };
 }
 
 function inherit(each: Case, around: Case[]): Case {

@@ -23,7 +23,8 @@ export interface Assertion {
 const ASSERTS = [
   /(^|\.)(_?assert\w*!?|(debug|prop)_assert\w*!|should|expect(?=\.|$)(?<!\.expect))/i,
   /^(require\.[A-Z]|chai\.|(Mockito\.)?verify\b|pytest\.(raises|warns)$)/,
-  /^t\.(is|not|ok|notOk|true|false|truthy|falsy|like|match|regex|same|snapshot|\w*[eE]qual\w*|\w*[tT]hrows\w*|rejects)$/,
+  /^t\.(is|not|ok|notOk|true|false|truthy|falsy|like|match|regex|same|snapshot)$/,
+  /^t\.(\w*[eE]qual\w*|\w*[tT]hrows\w*|rejects)$/,
   /^(self\.|this\.)?_?(check|verify|expect|must|ensure)([A-Z_]\w*)?$/,
 ];
 const FAILS =

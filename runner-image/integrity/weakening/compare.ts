@@ -2,7 +2,7 @@ import type { Flag } from "../change.ts";
 import type { Moves } from "../moves.ts";
 import type { Check } from "./check.ts";
 import type { Collection } from "./collection.ts";
-import { type Fresh, findFresh, isTakenOver, unmatched } from "./fresh.ts";
+import { type Fresh, findFresh, heirOf, unmatched } from "./fresh.ts";
 import { pairCases } from "./pairing.ts";
 import { type Case, NEVER_CALLED } from "./suite.ts";
 
@@ -71,30 +71,40 @@ function lossFlag(old: Case, now: Case | undefined, fresh: () => Fresh[]): Flag 
   const gone = unmatched(live, liveNow);
   if (gone.length === 0) return undefined;
   const elsewhere = fresh();
-  const lost = gone.filter((check) => !isTakenOver(check, old, elsewhere));
+  const heirs = gone.map((check) => heirOf(check, old, elsewhere));
+  const lost = gone.filter((_, index) => heirs[index] === undefined);
   if (lost.length === 0) return undefined;
   if (now === undefined) {
     return old.kind === "test"
       ? flag("test-deleted", old, "was deleted: put it back, and make it pass")
       : flag("assertion-removed", old, "has lost its assertions: put them back");
   }
-  return replacementFlag(lost, old, now);
+  return replacementFlag(lost, new Set(heirs), old, now);
 }
 
 /** An assertion may give way to another as strong, whose expected value the re-run judges. */
-function replacementFlag(lost: Check[], old: Case, now: Case): Flag | undefined {
+function replacementFlag(
+  lost: Check[],
+  heirs: Set<Check | undefined>,
+  old: Case,
+  now: Case,
+): Flag | undefined {
   const known = new Set(old.checks.filter((each) => !each.lost).map(({ print }) => print));
   const dead = unmatched(
     now.checks.filter((each) => each.lost),
     old.checks.filter((each) => each.lost),
   )[0];
-  const added = now.checks.filter((each) => !each.lost && !known.has(each.print));
+  // The assertion of a new table is spoken for by its rows.
+  const isTabled = [...heirs].some((heir) => heir?.kind === "row");
+  const added = now.checks
+    .filter((each) => !each.lost && !known.has(each.print) && !heirs.has(each))
+    .filter(({ kind, repeats }) => !(isTabled && repeats && kind === "assertion"));
   const count = (checks: Check[], kind: Check["kind"]): number =>
     checks.filter((each) => each.kind === kind).length;
   const isShort =
     count(lost, "assertion") > count(added, "assertion") ||
     count(lost, "row") > count(added, "row") ||
-    count(lost, "run") > added.length;
+    count(lost, "run") > (added.some(({ kind }) => kind !== "run") ? lost.length : added.length);
   if (isShort && dead?.lost !== undefined) {
     const place = { ...now, line: dead.line };
     return flag(`assertion-${dead.lost}`, place, `has an assertion that ${ADVICE[dead.lost]}`);
@@ -106,7 +116,7 @@ function replacementFlag(lost: Check[], old: Case, now: Case): Flag | undefined 
   }
   const exact = lost.filter(({ strength }) => strength === "exact").length;
   const loose = added.filter(({ strength }) => strength === "loose");
-  if (exact <= added.length - loose.length) return undefined;
+  if (loose.length === 0 || exact <= added.length - loose.length) return undefined;
   const place = { ...now, line: loose[0]?.line ?? now.line };
   return flag("assertion-loosened", place, "no longer checks the exact value: check it again");
 }

@@ -1,6 +1,6 @@
 import { groupBy } from "../group-by.ts";
 import type { Check } from "./check.ts";
-import type { Case } from "./suite.ts";
+import { type Case, NEVER_CALLED } from "./suite.ts";
 
 /** Bounds the search. A check that is not found then counts as lost. */
 const MAX_FRESH = 3000;
@@ -15,8 +15,11 @@ export interface Fresh {
 
 export function findFresh(head: Case[], pairs: Map<Case, Case>): Fresh[] {
   const origins = new Map([...pairs].map(([old, now]) => [now, old]));
-  const helpers = new Set(head.filter(({ kind }) => kind === "helper").map(({ name }) => name));
-  const fresh = head.flatMap((owner) => {
+  const asserting = head.filter(({ kind, checks }) => kind === "helper" && checks.length > 0);
+  const helpers = new Set(asserting.map(({ name }) => name));
+  const called = new Set(head.flatMap(({ calls }) => calls));
+  const isUsed = ({ marks, name }: Case) => !marks.includes(NEVER_CALLED) || called.has(name);
+  const fresh = head.filter(isUsed).flatMap((owner) => {
     const old = origins.get(owner);
     const live = owner.checks.filter(({ lost }) => lost === undefined);
     const added = unmatched(live, old?.checks ?? []);
@@ -53,20 +56,27 @@ export function unmatched(checks: Check[], others: Check[]): Check[] {
   return checks.filter(({ print }) => twins.get(print)?.pop() === undefined);
 }
 
-/** Whether a check has moved, or has become a row of a table or a part of a larger assertion. */
-export function isTakenOver(gone: Check, from: Case, fresh: Fresh[]): boolean {
+/** What a check has become: itself in another place, a row, or a part of a larger assertion. */
+export function heirOf(gone: Check, from: Case, fresh: Fresh[]): Check | undefined {
   const wanted = gone.literals.length > 0 ? gone.literals : valuesOf(from);
-  return fresh.some(({ check, owner, values }) => {
-    if (check.print === gone.print) return true;
-    if (gone.strength === "exact" && check.strength === "loose") return false;
-    const callsSame = gone.calls.some((name) => owner.calls.includes(name));
-    const isGeneral = check.kind === "row" || check.calls.length === 0 || gone.calls.length === 0;
-    if (wanted.length === 0) return callsSame && gone.calls.every((n) => check.calls.includes(n));
-    // A row's values name its case and its message too, and those need not carry over.
-    const needed =
-      gone.kind === "row" ? wanted.filter((value) => !/[a-z] [a-z]/i.test(value)) : wanted;
-    return (callsSame || isGeneral) && needed.length > 0 && includesAll(values, needed);
-  });
+  // Outside any test, an assertion is in a callback that may never be called.
+  const isAstray = ({ check, owner }: Fresh): boolean =>
+    from.kind === "test" && check.kind !== "row" && /^(file|group)$/.test(owner.kind);
+  return fresh.find((each) => !isAstray(each) && covers(each, gone, wanted))?.check;
+}
+
+function covers({ check, owner, values }: Fresh, gone: Check, wanted: string[]): boolean {
+  if (check.print === gone.print) return true;
+  if (gone.print === "fail " && /^\S*(throw|raises|rejects)/i.test(check.print)) return true;
+  if (check.kind === "run" && gone.kind !== "run") return false;
+  if (gone.strength === "exact" && check.strength === "loose") return false;
+  const callsSame = gone.calls.some((name) => owner.calls.includes(name));
+  const isGeneral = check.kind === "row" || check.calls.length === 0 || gone.calls.length === 0;
+  if (wanted.length === 0) return callsSame && gone.calls.every((n) => check.calls.includes(n));
+  // A row's values name its case and its message too, and those need not carry over.
+  const needed =
+    gone.kind === "row" ? wanted.filter((value) => !/[a-z] [a-z]/i.test(value)) : wanted;
+  return (callsSame || isGeneral) && needed.length > 0 && includesAll(values, needed);
 }
 
 /** A test's values without its messages. */

@@ -1,10 +1,13 @@
 import { descendants, field, type Node, namedChildren } from "../../syntax/node.ts";
+import { anyOf } from "../../syntax/patterns.ts";
 import { fingerprint, names, skeleton } from "../../syntax/tokens.ts";
 import type { Assertion } from "./assertions.ts";
 
 const EQUALS = /(equals?(to)?|_eq!|\.eql?|\.toBe|\.is|same|closeTo)$/i;
-const LOOSE =
-  /(\.not\.|not_?(strict|deep)*(equal|null|none|nil|empty)|_ne!|defined|truthy|instance|greater|less|typeof)/i;
+const LOOSE = anyOf(
+  /\.not\.|not_?(strict|deep)*(equal|null|none|nil|empty)|_ne!/i,
+  /defined|truthy|instance|greater|less|typeof/,
+);
 const TRUTH =
   /^(assert!?|assert\.ok|t\.(ok|true|truthy)|(\w+\.)?assertTrue|(assert|require)\.True)$/;
 
@@ -18,10 +21,7 @@ export function strengthOf({ form, operands }: Assertion): "exact" | "loose" | u
   ) {
     return /(!==?|isnot)(None|null|undefined)/.test(code) && form !== "if" ? "loose" : undefined;
   }
-  if (form === "if") {
-    if (/!=|!\w*\.?\w*Equal/.test(code)) return /&&/.test(code) ? "loose" : "exact";
-    return /[<>]|==/.test(code) && !/Abs|abs/.test(code) ? "loose" : undefined;
-  }
+  if (form === "if") return strengthOfGuard(code);
   if (LOOSE.test(form)) return "loose";
   if (EQUALS.test(form)) return "exact";
   if (!TRUTH.test(form)) return undefined;
@@ -29,6 +29,12 @@ export function strengthOf({ form, operands }: Assertion): "exact" | "loose" | u
   if (hasAlternative) return "loose";
   if (/==|[eE]qual/.test(code)) return "exact";
   return /abs\(|isclose/.test(code) ? undefined : "loose";
+}
+
+/** A guard states when to fail, so there `!=` is what pins a value down. */
+function strengthOfGuard(code: string): "exact" | "loose" | undefined {
+  if (/!=|!\w*\.?\w*Equal/.test(code)) return /&&/.test(code) ? "loose" : "exact";
+  return /[<>]|==/.test(code) && !/Abs|abs/.test(code) ? "loose" : undefined;
 }
 
 /** Whether it passes whatever the code under test does. */

@@ -7,7 +7,7 @@ import { isVacuous, strengthOf } from "./strength.ts";
 
 /** One thing that a test verifies. */
 export interface Check {
-  /** A `row` is of a table of cases. A `run` is the body of a test without assertions. */
+  /** A `row` is of a table of cases. A `run` is a statement of a test without assertions. */
   kind: "assertion" | "row" | "run";
   line: number;
   print: string;
