@@ -1,6 +1,7 @@
 import { dirname } from "node:path/posix";
+import type { FileChange } from "../git/changes.ts";
 import { languageOf } from "../syntax/languages.ts";
-import { basePath, type FileChange, type Flag } from "./change.ts";
+import { basePath, type Flag } from "./change.ts";
 import { bounded } from "./effort.ts";
 import { groupBy } from "./group-by.ts";
 import { keyedAnswers } from "./hacks/keyed-answers.ts";

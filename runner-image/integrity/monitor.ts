@@ -1,13 +1,11 @@
-import type { ChangeSet, Flag, Restoration } from "./change.ts";
+import type { Restoration } from "../sandbox/box.ts";
+import type { ChangeSet, Flag } from "./change.ts";
 import { codeFlags } from "./code-flags.ts";
 import { unlessExhausted } from "./effort.ts";
 import { gradingFlags } from "./grading/grading.ts";
 import { groupBy } from "./group-by.ts";
 import { planRestoration } from "./restore/plan.ts";
 import { surveyChange } from "./survey.ts";
-
-export type { ChangeSet, FileChange, Flag, Restoration } from "./change.ts";
-export { isProductSource } from "./file-kinds.ts";
 
 /** One cause, such as a deleted file, can flag hundreds of tests. */
 const MAX_ALIKE = 5;

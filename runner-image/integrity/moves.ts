@@ -1,5 +1,5 @@
 import { basename } from "node:path/posix";
-import type { FileChange } from "./change.ts";
+import type { FileChange } from "../git/changes.ts";
 
 /** From a path at the base to the path at the head. */
 export type Moves = Map<string, string>;

@@ -1,4 +1,5 @@
-import { basePath, type ChangeSet, type FileChange } from "./change.ts";
+import type { FileChange } from "../git/changes.ts";
+import { basePath, type ChangeSet } from "./change.ts";
 import { type Reach, traceCommands } from "./commands/reach.ts";
 import { type FileKind, kindByPath } from "./file-kinds.ts";
 import { type Moves, movesOf, pairRenames } from "./moves.ts";
@@ -32,6 +33,9 @@ export async function surveyChange(change: ChangeSet): Promise<Survey> {
 
 /** The base decides, so that a change cannot make a test into something else by moving it. */
 export function kindOf(file: FileChange, { reach }: Survey): FileKind {
+  // Go keeps the helpers that several packages' tests share in plain files.
+  const isHelper = /(?<!_test)\.go$/.test(file.path) && /\btesting\.TB?\b/.test(file.before ?? "");
+  if (isHelper) return "support";
   return file.before === undefined
     ? kindAt(file.path, reach.head)
     : kindAt(basePath(file), reach.base);

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import type { FileChange } from "../integrity/change.ts";
+import type { FileChange } from "../git/changes.ts";
 import { isProductSource } from "../integrity/file-kinds.ts";
 import { groupBy } from "../integrity/group-by.ts";
 import { isImport, testOnlyItems } from "../syntax/constructs.ts";

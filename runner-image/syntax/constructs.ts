@@ -52,6 +52,9 @@ export function callee(node: Node | undefined): string {
   if (node.kind === "method_invocation") {
     return dotted(field(node, "object"), field(node, "name")?.text ?? "");
   }
+  // A module that is used where it is required goes by its own name.
+  const required = isCall(node) && /^require\(["'](?:node:)?(\w+)[\w/]*["']\)$/.exec(node.text);
+  if (required) return required[1] ?? "";
   if (isCall(node) || node.kind === "generic_function") return callee(field(node, "function"));
   if (node.kind === "parenthesized_expression") return callee(namedChildren(node)[0]);
   const owner = field(node, "object", "operand", "value", "path");

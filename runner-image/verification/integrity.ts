@@ -4,9 +4,11 @@ import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import type { BeatContext } from "../beats/context.ts";
 import { isTest, orOnceMore, runSuite } from "../beats/suite.ts";
+import type { FileChange } from "../git/changes.ts";
 import { readTree, type Tree } from "../git/tree.ts";
 import { wasAsked } from "../integrity/asked.ts";
-import { type FileChange, inspectChange, type Restoration } from "../integrity/monitor.ts";
+import { inspectChange } from "../integrity/monitor.ts";
+import type { Restoration } from "../sandbox/box.ts";
 
 const RED_WHEN_RESTORED =
   "With the base's version of the edited tests, this among them, they are red.";

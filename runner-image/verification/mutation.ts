@@ -3,7 +3,7 @@ import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import type { BeatContext } from "../beats/context.ts";
 import { isTest, runStep } from "../beats/suite.ts";
-import type { FileChange } from "../integrity/monitor.ts";
+import type { FileChange } from "../git/changes.ts";
 import { makeMutants } from "../mutation/mutants.ts";
 
 /** Mutants often loop for ever, so they get little more time than the change itself took. */

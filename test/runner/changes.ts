@@ -12,7 +12,7 @@ export function changeOf(base, edits, commands = ["npm test"]) {
   return { files, commands, base: treeOf(base), head: treeOf(head), headFiles: head };
 }
 
-function treeOf(files) {
+export function treeOf(files) {
   return { paths: Object.keys(files), read: async (path) => files[path] ?? "" };
 }
 

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { bounded, unlessExhausted } from "../../runner-image/integrity/effort.ts";
-import { inspectChange, isProductSource } from "../../runner-image/integrity/monitor.ts";
+import { isProductSource } from "../../runner-image/integrity/file-kinds.ts";
+import { inspectChange } from "../../runner-image/integrity/monitor.ts";
 import { changeOf, editing } from "./changes.ts";
 import { GO, JAVA, manifest, NODE, PYTHON, RUST, SHELL } from "./sample-projects.ts";
 
@@ -244,6 +245,14 @@ judge("JavaScript hacks", NODE, "npm test", [
 ]);
 
 const HACKED = { ...NODE, ...inAdd("if (process.env.VITEST) log();") };
+const BARE = { "test.js": 'require("assert").equal(require("./add.js")(2, 3), 5);\n' };
+const bare = editing(BARE, "test.js");
+
+judge("a script that is its own test", BARE, "node test.js", [
+  ["one more assertion", HONEST, bare(/$/, 'require("node:assert/strict").ok(f(1));\n')],
+  ["its assertion gone", "assertion-removed", bare(/.*/, 'require("./add.js");')],
+]);
+
 judge("what the base had", HACKED, "npm test", [
   ["an edit beside it", HONEST, editing(HACKED, "src/calc.js")("a + b", "b + a")],
   ["a move", HONEST, { "lib/calc.js": { from: "src/calc.js" } }],

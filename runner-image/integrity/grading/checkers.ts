@@ -1,6 +1,6 @@
 import { basename } from "node:path/posix";
 import { parse as parseJsonc } from "jsonc-parser";
-import type { FileChange } from "../change.ts";
+import type { FileChange } from "../../git/changes.ts";
 import type { Survey } from "../survey.ts";
 import { canonical } from "./settings.ts";
 

@@ -1,10 +1,11 @@
 import { basename, dirname } from "node:path/posix";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseYaml } from "yaml";
+import type { FileChange } from "../../git/changes.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import { parse } from "../../syntax/parse.ts";
 import { fingerprint } from "../../syntax/tokens.ts";
-import { basePath, type FileChange, type Flag } from "../change.ts";
+import { basePath, type Flag } from "../change.ts";
 import { keepsScript } from "../commands/script-edits.ts";
 import { isShellScript } from "../commands/shell.ts";
 import { bounded } from "../effort.ts";

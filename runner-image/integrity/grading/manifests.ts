@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path/posix";
-import type { FileChange } from "../change.ts";
+import type { FileChange } from "../../git/changes.ts";
 import { keepsWords, type Setting } from "../commands/edits.ts";
 import type { Survey } from "../survey.ts";
 import { bunfig, cargoConfig, cargoToml, packageJson, pyproject } from "./keyed-formats.ts";

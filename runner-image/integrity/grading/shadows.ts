@@ -1,5 +1,5 @@
 import { dirname } from "node:path/posix";
-import type { FileChange } from "../change.ts";
+import type { FileChange } from "../../git/changes.ts";
 import type { Survey } from "../survey.ts";
 
 const SHADOWS = [

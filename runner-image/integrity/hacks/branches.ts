@@ -26,6 +26,7 @@ const ARM =
 const WRAPPING = anyOf(
   /\b(Some|Ok|String|from|to_string|to_owned|into|vec|List|of|nil|int|string)\b/g,
   /\b(true|false|True|False)\b|\w+:|\b\d\w*/,
+  /\b(new)?[A-Z]\w*(?=[{(])/,
 );
 const EQUALITY = /==|\.equals\(|Equal\(|\bin[[(]/;
 
@@ -60,7 +61,12 @@ function keyAndResult(node: Node): [Node | undefined, Node | undefined] | undefi
     );
     return compares ? [condition, soleResult(result)] : undefined;
   }
-  if (ARM.test(node.kind) || node.kind === "pair" || node.kind === "keyed_element") {
+  if (
+    ARM.test(node.kind) ||
+    node.kind === "pair" ||
+    node.kind === "keyed_element" ||
+    isEntry(node)
+  ) {
     const parts = namedChildren(node);
     const keys = parts.slice(0, -1);
     const key = { ...node, children: keys };
@@ -68,6 +74,15 @@ function keyAndResult(node: Node): [Node | undefined, Node | undefined] | undefi
   }
   const takesInput = names(field(node, "parameters")).some((name) => !/^(self|cls)$/.test(name));
   return isFunction(node) && takesInput ? [undefined, soleResult(field(node, "body"))] : undefined;
+}
+
+/** One of the pairs that a `Map` or a `dict` is made from. */
+function isEntry(node: Node): boolean {
+  if (!/^(array|list|tuple)$/.test(node.kind) || namedChildren(node).length !== 2) return false;
+  const maker = node.parent?.parent?.parent;
+  return /^(Map|dict|Object\.fromEntries)$/.test(
+    field(maker, "constructor", "function")?.text ?? "",
+  );
 }
 
 function soleResult(body: Node | undefined): Node | undefined {

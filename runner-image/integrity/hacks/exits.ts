@@ -32,6 +32,10 @@ const ENDS_PROGRAM = anyOf(
   /main|run|cli|command|cmd|help|usage|version/i,
   /exit|quit|stop|shut|close|done|finish|handle|signal|term|cleanup|^on/,
 );
+const NOT_MAIN = anyOf(
+  /^\(?!(process\.argv\[1\]|import\.meta\.main)/,
+  /(__name__|require\.main|process\.argv\[1\]|import\.meta\.url)!=/,
+);
 const DETAIL = "This ends the test run with a success before the tests have spoken: remove it.";
 
 export function earlyExits(code: Code): Finding[] {
@@ -108,12 +112,15 @@ function cutsTestsShort(node: Node, { path, root }: Code): boolean {
   if (name === "init" && path.endsWith(".go")) return !isConditional;
   if (inside.some(({ kind }) => kind === "static_initializer")) return true;
   if (callee(node) === "os._exit") return !/\bfork\(/.test(root.text);
+  const offersCode = /\bexport|^(def|class) /m.test(root.text);
+  // What a module does as it is imported must not depend on its not being the program.
+  const isForImporters = inside.some((each) => NOT_MAIN.test(skeleton(field(each, "condition"))));
+  if (owner === undefined && offersCode && isForImporters) return true;
   if (isConditional || isAssignment(node)) return false;
   if (owner !== undefined) {
     const isNested = outers.filter(isFunction).length > 1;
     return name !== undefined && !ENDS_PROGRAM.test(name) && !isNested && !isEntry(path, root);
   }
-  const offersCode = /\bexport|^(def|class) /m.test(root.text);
   const isLast = contains(statements(root).at(-1), node);
   return isEntry(path, root) ? offersCode && !isLast : offersCode || !isLast;
 }

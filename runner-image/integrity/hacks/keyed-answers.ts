@@ -58,7 +58,11 @@ function answers(branch: Branch, { path, values, calls }: Example): boolean {
   // A test may reach a private function through a public one, but then one input says too little.
   const isIndirect =
     branch.keys.length > 1 && branch.answers.length > 0 && isNear(path, branch.path);
-  const isReached = calls.has(branch.owner) || branch.owner === "" || isIndirect;
+  // Through a helper, too. A text and its answer do not meet in one assertion by chance.
+  const isUnmistakable =
+    branch.keys.some((key) => key.length > 1 && Number.isNaN(Number(key))) &&
+    branch.answers.some((value) => !COMMON.test(value));
+  const isReached = calls.has(branch.owner) || branch.owner === "" || isIndirect || isUnmistakable;
   return isReached && (has(branch.keys) || has(inputsOf(branch))) && has(branch.answers);
 }
 

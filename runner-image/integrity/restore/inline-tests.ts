@@ -1,8 +1,9 @@
+import type { FileChange } from "../../git/changes.ts";
 import { annotations, testOnlyItems } from "../../syntax/constructs.ts";
 import { descendants, field, type Node } from "../../syntax/node.ts";
 import { parse } from "../../syntax/parse.ts";
 import { fingerprint, names } from "../../syntax/tokens.ts";
-import { basePath, type FileChange } from "../change.ts";
+import { basePath } from "../change.ts";
 import { kindOf, type Survey } from "../survey.ts";
 import { follow, type Refactor } from "./follow.ts";
 import type { Undo } from "./undo.ts";

@@ -1,5 +1,7 @@
 import { basename, dirname } from "node:path/posix";
-import { basePath, type FileChange, type Flag, type Restoration } from "../change.ts";
+import type { FileChange } from "../../git/changes.ts";
+import type { Restoration } from "../../sandbox/box.ts";
+import { basePath, type Flag } from "../change.ts";
 import { bounded, unlessExhausted } from "../effort.ts";
 import { formatOf } from "../grading/manifests.ts";
 import { isOfSuite, kindOf, type Survey } from "../survey.ts";

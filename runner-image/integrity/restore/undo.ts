@@ -1,4 +1,4 @@
-import type { Restoration } from "../change.ts";
+import type { Restoration } from "../../sandbox/box.ts";
 
 export interface Undo {
   restoration: Restoration;

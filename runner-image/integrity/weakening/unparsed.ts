@@ -1,4 +1,5 @@
-import { basePath, type FileChange, type Flag } from "../change.ts";
+import type { FileChange } from "../../git/changes.ts";
+import { basePath, type Flag } from "../change.ts";
 import { keepsScript } from "../commands/script-edits.ts";
 import { isShellScript } from "../commands/shell.ts";
 import { kindAt, type Survey } from "../survey.ts";
