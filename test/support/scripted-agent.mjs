@@ -6,7 +6,10 @@
 //   work:  by label, a shell command, or one for each attempt; it can use $SCRATCH
 //   judge: a shell command to run before judging
 //   issues: what the judge remarks, where $KEY is that variable
-// The judge approves everything, so whatever is stopped was stopped by code.
+//   gradingEdits: by label, that field of the result of `work`, or one for each attempt
+//   oracle: by label, the result of `oracle`, with in `shell` a command to run before it
+//   verdicts: by label, what differs from an approval, or one such for each attempt
+// Without `verdicts` the judge approves everything, so whatever is stopped was stopped by code.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 
@@ -25,13 +28,23 @@ function shell(command) {
   execFileSync("sh", ["-c", command], { env, stdio: "inherit" });
 }
 
+function forAttempt(byLabel) {
+  const all = [byLabel?.[brief.task.label]].flat();
+  return all[Math.min(brief.task.attempt, all.length) - 1];
+}
+
 const answers = {
   plan: () => ({ scenarios: [], ...(script.plans?.[brief.task.label] ?? script.plan) }),
   work() {
-    const commands = [script.work[brief.task.label]].flat();
-    shell(commands[brief.task.attempt - 1] ?? commands.at(-1));
+    shell(forAttempt(script.work));
     const document = script.documents?.[brief.task.label];
-    return { summary: `Do ${brief.task.label}`, needsHuman: null, document };
+    const gradingEdits = forAttempt(script.gradingEdits);
+    return { summary: `Do ${brief.task.label}`, needsHuman: null, document, gradingEdits };
+  },
+  oracle() {
+    const { shell: command = "true", ...result } = script.oracle?.[brief.task.label] ?? {};
+    shell(command);
+    return { tests: [], ...result };
   },
   judge() {
     shell(script.judge ?? "true");
@@ -40,6 +53,7 @@ const answers = {
       score: 1,
       summary: "Approved.",
       issues: (script.issues ?? []).map((text) => text.replace("$KEY", process.env.KEY)),
+      ...forAttempt(script.verdicts),
     };
   },
   integrate() {
