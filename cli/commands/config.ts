@@ -8,7 +8,7 @@ import type { Act, Session } from "../session.ts";
 
 /** Their values are text, even when they look like JSON, as the command `true` does. */
 const TEXT_SETTING =
-  /^(setupCommand|testCommand|models\..*|(.*\.)?(env|setupEnv)\..*|.*\.(model|ready)|services\..*\.command)$/;
+  /^((setup|test|taskTest)Command|models\..*|(.*\.)?(env|setupEnv)\..*|.*\.(model|ready)|services\..*\.command)$/;
 
 export function defineConfig(program: Command, act: Act): void {
   const config = program.command("config").description("see or change the org's settings");
