@@ -81,8 +81,11 @@ function longestBeatMs({ beatTimeoutSeconds }: Config, assignment: Assignment): 
   // Each judge may be asked twice, and a cheap one and a strong one may join a panel.
   const { panel, cheapModel, agentic } = job.kind === "verify" ? job.judging : {};
   const agents = (1 + (panel?.length ?? 0) + (cheapModel ? 1 : 0)) * (agentic ? 2 : 1);
-  const steps = [commands.setup ?? [], suite.map(({ command }) => command)].flat();
-  const pass = steps.reduce((sum, command) => sum + timeLimitOf(assignment, command), 0);
+  const steps = [commands.setup ?? [], commands.test ?? [], suite.map(({ command }) => command)];
+  const pass = [...new Set(steps.flat())].reduce(
+    (sum, command) => sum + timeLimitOf(assignment, command),
+    0,
+  );
   const running = Math.max(3 * beatTimeoutSeconds, passesOf(job) * pass);
   return (agents * agent + running + 1800) * 1000;
 }
