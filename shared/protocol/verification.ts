@@ -21,14 +21,18 @@ export const VerificationSettings = closedObject({
   integrity: z.boolean().default(true),
   panel: optIn({
     judges: z.number().int().min(2).max(MAX_JUDGES).default(3),
-    models: z.array(ModelName).min(1).max(MAX_JUDGES).optional(),
+    models: z
+      .array(ModelName, { error: 'give a list, such as ["model-a", "model-b"]' })
+      .min(1)
+      .max(MAX_JUDGES)
+      .optional(),
   }),
   agenticJudge: z.boolean().default(false),
   contracts: z.boolean().default(false),
   oracles: z.boolean().default(false),
   mutation: optIn({
     mutants: z.number().int().min(1).max(20).default(20),
-    floor: z.number().min(0).max(1, "give a share from 0 to 1, such as 0.6").optional(),
+    floor: z.number({ error: "give a share from 0 to 1, such as 0.6" }).min(0).max(1).optional(),
   }),
 });
 
@@ -44,7 +48,10 @@ export const SENSITIVE_PATHS = [
   );
 
 export const RiskTiers = optIn({
-  paths: z.array(z.string().trim().min(1).max(200)).max(100).default(SENSITIVE_PATHS),
+  paths: z
+    .array(z.string().trim().min(1).max(200), { error: 'give a list, such as ["src/auth"]' })
+    .max(100)
+    .default(SENSITIVE_PATHS),
   lines: z.number().int().min(1).default(RISKY_LINES),
 });
 

@@ -14,7 +14,7 @@ export function orgHandlers(host: Host): HandlersOf<typeof orgRoutes> {
     stuck: ({ query }) => listStuck(ports, query),
     events: ({ query }) =>
       query.goal === undefined ? readFeed(ports, query) : readGoalEvents(ports, query.goal, query),
-    listFlaky: async ({ query }) => ({ items: await listFlakes(ports, query.repo) }),
+    listFlaky: ({ query }) => listFlakes(ports, query.repo),
     tick: () => host.heartbeat(),
     orgReport: () => readReport(ports),
   };

@@ -4,9 +4,12 @@ import { FlakeLists } from "../../ledger/rows/flakes.ts";
 import type { Outcome } from "../../protocol/runner.ts";
 import type { CommandRun, FlakyTest } from "../../protocol/suite.ts";
 import { clip } from "../../protocol/text.ts";
+import { loadOrg } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
+import { isRefusal, type Refusal } from "../refusal.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 import { taskOf } from "../work/goal-state.ts";
+import { chooseRepo } from "./repos.ts";
 
 const MAX_TESTS = 100;
 
@@ -40,10 +43,16 @@ function flakyNames({ flaky, command }: CommandRun): string[] {
 }
 
 /** The commonest first. */
-export async function listFlakes({ store }: Ports, repo: string | undefined): Promise<FlakyTest[]> {
-  const lists = await new Reader(store).all(FlakeLists);
-  return lists
+export async function listFlakes(
+  { store }: Ports,
+  repo: string | undefined,
+): Promise<{ items: FlakyTest[] } | Refusal> {
+  const reader = new Reader(store);
+  const chosen = repo === undefined ? undefined : chooseRepo(await loadOrg(reader), repo);
+  if (isRefusal(chosen)) return chosen;
+  const items = (await reader.all(FlakeLists))
     .filter((list) => (repo ?? list.repo) === list.repo)
     .flatMap((list) => list.tests.map((test) => ({ repo: list.repo, ...test })))
     .sort((a, b) => b.count - a.count);
+  return { items };
 }
