@@ -32,7 +32,7 @@ export async function judge(
   const { threshold, cheapModel, panel } = found.checks.every(isGreen)
     ? job.judging
     : { ...job.judging, cheapModel: undefined, panel: undefined };
-  const criteria = criteriaOf(order);
+  const terms = { criteria: criteriaOf(order), threshold };
   const opinions: Opinion[] = [];
   const ask = async (seat: Opinion["seat"], model: string): Promise<AgentRun<"judge">> => {
     const seated = { ...order, facts: { ...order.facts, model } };
@@ -52,10 +52,10 @@ export async function judge(
     if (run.kind === "failed") return run;
     votes.push(run.result);
   }
-  if (panel !== undefined && !isTied(criteria, votes)) return rule(countVotes(criteria, votes));
+  if (panel !== undefined && !isTied(terms, votes)) return rule(countVotes(terms, votes));
   const strong = await ask("strong", order.facts.model);
   if (strong.kind === "failed") return strong;
-  return rule(panel === undefined ? strong.result : countVotes(criteria, votes, strong.result));
+  return rule(panel === undefined ? strong.result : countVotes(terms, votes, strong.result));
 }
 
 /** One judge. Under `agenticJudge` a yes counts only with true citations, and it may try twice. */

@@ -5,6 +5,12 @@ import type { AgentOrder } from "../../shared/protocol/runner.ts";
 const CHEAP_MARGIN = 0.1;
 const MAX_ISSUES = 100;
 
+/** What a panel holds a change to. */
+interface Terms {
+  criteria: string[];
+  threshold: number;
+}
+
 type Question = (judge: JudgeResult) => boolean;
 
 /** A task with none is held to itself. */
@@ -27,24 +33,24 @@ export function withUnmet(criteria: string[], result: JudgeResult): JudgeResult 
   return { ...result, pass: false, issues };
 }
 
-export function isTied(criteria: string[], panel: JudgeResult[]): boolean {
-  return questionsOn(criteria).some((question) => lead(question, panel) === 0);
+/** Whether the verdict hangs on a tie. Once one question is lost, none does. */
+export function isTied(terms: Terms, panel: JudgeResult[]): boolean {
+  return Math.min(...questionsOn(terms).map((question) => lead(question, panel))) === 0;
 }
 
 /** Each criterion, and the change as a whole, needs a majority. `strong` decides only the ties. */
-export function countVotes(
-  criteria: string[],
-  panel: JudgeResult[],
-  strong?: JudgeResult,
-): JudgeResult {
+export function countVotes(terms: Terms, panel: JudgeResult[], strong?: JudgeResult): JudgeResult {
   const carries = (question: Question): boolean => {
     const ahead = lead(question, panel);
     return ahead === 0 ? strong !== undefined && question(strong) : ahead > 0;
   };
-  const pass = questionsOn(criteria).every(carries);
+  const pass = questionsOn(terms).every(carries);
   const all = strong === undefined ? panel : [strong, ...panel];
-  const winners = all.filter((judge) => judge.pass === pass);
-  const unmet = criteria.filter((_, at) => !carries(meets(at))).map(notMet);
+  const winners = all.filter((judge) => accepts(terms)(judge) === pass);
+  // A plain no counts against each criterion, but does not tell the author that each is unmet.
+  const unmet = terms.criteria
+    .filter((_, at) => !carries(meets(at)) && all.some(denies(at)))
+    .map(notMet);
   const issues = new Set([...unmet, ...winners.flatMap((judge) => judge.issues)]);
   const doubts = all.flatMap(({ faultyScenario }) => faultyScenario ?? []);
   return {
@@ -58,13 +64,22 @@ export function countVotes(
   };
 }
 
-function questionsOn(criteria: string[]): Question[] {
-  return [({ pass }) => pass, ...criteria.map((_, at) => meets(at))];
+function questionsOn(terms: Terms): Question[] {
+  return [accepts(terms), ...terms.criteria.map((_, at) => meets(at))];
+}
+
+function accepts({ threshold }: Terms): Question {
+  return ({ pass, score }) => pass && score >= threshold;
+}
+
+function denies(at: number): Question {
+  return ({ criteria = [] }) => criteria.some(({ number, met }) => number === at + 1 && !met);
 }
 
 /** Where a judge is silent on a criterion, its verdict is its vote. */
 function meets(at: number): Question {
-  return ({ criteria, pass }) => criteria?.find(({ number }) => number === at + 1)?.met ?? pass;
+  return (judge) =>
+    judge.criteria?.some(({ number }) => number === at + 1) ? !denies(at)(judge) : judge.pass;
 }
 
 function lead(question: Question, panel: JudgeResult[]): number {
