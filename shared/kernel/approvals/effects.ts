@@ -2,6 +2,7 @@ import type { Approval } from "../../ledger/rows/approval.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Ruling } from "../../protocol/approvals.ts";
 import { subtract } from "../../protocol/done.ts";
+import { withQuestions } from "../planning/contract.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 import { reject } from "../work/after-work.ts";
 import { moveTask } from "../work/change-goal.ts";
@@ -85,10 +86,11 @@ async function sendBack(
   }
   // With nothing done yet it plans afresh, scenarios and all.
   const step = kind === "plan" && children.every(({ epoch }) => epoch === 0) ? "plan" : "integrate";
-  const again = { ...advance(addNote(task, note), step), landing: undefined };
+  const told = kind === "plan" ? withQuestions(delegation, note) : { delegation, note };
+  const again = { ...advance(addNote(task, told.note), step), landing: undefined };
   await moveTask(draft, {
     ...again,
     lastAttempt: task.attempt + attemptsFor(draft, step) - 1,
-    delegation: { ...delegation, rounds: Math.max(1, delegation.rounds), roundOpen: true },
+    delegation: { ...told.delegation, rounds: Math.max(1, delegation.rounds), roundOpen: true },
   });
 }

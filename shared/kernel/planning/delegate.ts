@@ -52,6 +52,7 @@ export function afterPlan(
     droppedScenarios: [],
     domain: plan.domain,
     ambiguities: hasContracts(state) ? plan.ambiguities?.map(hidden.strip) : undefined,
+    answers: manager.delegation?.answers,
   };
   return delegate(state, manager, delegation, { tasks, scenarios: plan.scenarios });
 }

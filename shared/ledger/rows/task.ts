@@ -45,6 +45,8 @@ const Delegation = z.object({
   domain: z.string().optional(),
   /** Under contracts: what its plan left for a person to settle. */
   ambiguities: z.array(z.string()).optional(),
+  /** The questions of its earlier plans, with a person's answers. */
+  answers: z.string().optional(),
   /** The tip when it planned, if that was not the goal's base. */
   base: Commit.optional(),
 });
