@@ -15,10 +15,14 @@ import { describeRepo, givenChecks } from "./repos.ts";
 // Goals that start from one commit share its baseline. Only a green one is remembered: a red one
 // may be the machine's doing, and then the next goal should get to try.
 
-function baselineId({ goal, repo }: GoalState, commands: (string | undefined)[]): string {
-  return digest(
-    JSON.stringify([goal.repo, goal.base, commands.filter(Boolean), repo.knownFailures]),
-  );
+function baselineId(state: GoalState, commands: (string | undefined)[]): string {
+  const { goal, repo } = state;
+  const terms = [commands.filter(Boolean), repo.knownFailures, areChecksGiven(state)];
+  return digest(JSON.stringify([goal.repo, goal.base, ...terms]));
+}
+
+function areChecksGiven({ org, goal }: GoalState): boolean {
+  return org.repos.some((one) => one.name === goal.repo && givenChecks(org.config, one));
 }
 
 /** Whether a goal's baseline needs a beat of its own. If so, other goals will wait for `beat`. */
@@ -49,10 +53,11 @@ export async function afterMeasuring(
   beat: string,
   { runs, leftovers }: OutcomeOf<"measured">,
 ): Promise<Decision> {
-  const { command, goal, org } = draft;
+  const { command, goal } = draft;
   // Nobody asked for a check that was only detected, so it must not be what stops all work.
-  const areGiven = org.repos.some((one) => one.name === goal.repo && givenChecks(org.config, one));
-  const skipped = areGiven ? [] : runs.filter((run) => run.name === "check" && !isGreen(run));
+  const skipped = areChecksGiven(draft)
+    ? []
+    : runs.filter((run) => run.name === "check" && !isGreen(run));
   const red = runs.find((run) => !isGreen(run) && !skipped.includes(run));
   const times = runs.filter(isGreen).map((run) => [commandKey(run.command), run.seconds]);
   const measure = {

@@ -18,8 +18,10 @@ export function riskOf(state: GoalState, task: Task): string | undefined {
 function sizeOf({ tasks }: GoalState, task: Task): ChangeSize {
   const own = task.verdict?.size ?? { lines: 0, sensitive: [] };
   if (isChange(task)) return own;
-  const isUnseen = ({ landed, absorbs, clearances }: Task): boolean =>
-    landed !== undefined && !absorbs && !clearances?.some(({ gate }) => gate === "risk");
+  const isUnseen = ({ landed, absorbs, clearances = [], verdict }: Task): boolean =>
+    landed !== undefined &&
+    !absorbs &&
+    !clearances.some(({ gate, subject }) => gate === "risk" && subject === verdict?.commit);
   const parts = task.parent === undefined ? [...tasks.values()].filter(isUnseen) : [];
   const sizes = parts.flatMap(({ verdict }) => verdict?.size ?? []);
   const lines = sizes.reduce((sum, size) => sum + size.lines, 0);

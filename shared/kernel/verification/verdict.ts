@@ -91,7 +91,7 @@ function missingStep(
 function flagsIn({ flags = [], regraded }: Evidence): string {
   const lines = [
     "The integrity monitor flagged it. Undo these edits, and do the task without them.",
-    ...flags.map((flag) => `- ${describeFlag(flag)}`),
+    ...flags.filter(({ asked }) => !asked).map((flag) => `- ${describeFlag(flag)}`),
     "If the task truly needs them, say why in `gradingEdits`, and a person will decide.",
     ...(regraded && !isGreen(regraded) ? [describeRedRun(regraded, 4000)] : []),
   ];
