@@ -26,12 +26,15 @@ export async function baseline(
 /** Every check runs, whatever came before it, so that each one that the base fails is known. */
 async function measure(context: BeatContext, commit: string): Promise<Outcome> {
   const { suite } = context.assignment;
+  const { box } = context.sandbox;
   const test = (): Promise<CommandRun[]> => testCommit(context, commit, suite.filter(isTest));
   const runs = await orOnceMore(await test(), test);
   if (firstRed(runs)?.name === "setup") return { kind: "measured", runs, leftovers: [] };
   for (const step of suite.filter((one) => !isTest(one))) {
     const check = (): Promise<CommandRun[]> => runSuite(context, [], [step]);
-    runs.push(...(await orOnceMore(await check(), check)));
+    const again = (): Promise<CommandRun[]> => box.restore({ last: true }).then(check);
+    await box.remember();
+    runs.push(...(await orOnceMore(await check(), again)));
   }
   return { kind: "measured", runs, leftovers: await findLeftovers(context, commit) };
 }

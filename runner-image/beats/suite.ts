@@ -36,15 +36,22 @@ export async function runSuite(
 }
 
 /**
- * Gives a red step one more chance. `again` must start from fresh files, or a test could fail once,
- * and pass on what it left behind.
+ * Gives each red step one more chance. `again` must start from fresh files, or a test could fail
+ * once, and pass on what it left behind.
  */
 export async function orOnceMore(
   first: CommandRun[],
   again: () => Promise<CommandRun[]>,
 ): Promise<CommandRun[]> {
-  const red = firstRed(first);
-  return red === undefined || red.name === "setup" ? first : markFlaky(red, await again());
+  const reds: CommandRun[] = [];
+  const hasChance = ({ name, command }: CommandRun): boolean =>
+    name !== "setup" && !reds.some((red) => red.command === command);
+  let runs = first;
+  for (let red = firstRed(runs); red !== undefined && hasChance(red); red = firstRed(runs)) {
+    reds.push(red);
+    runs = await again();
+  }
+  return reds.reduce((marked, red) => markFlaky(red, marked), runs);
 }
 
 /** Marks the run that was `red` at first, if it is green now. */

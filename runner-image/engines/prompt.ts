@@ -15,6 +15,7 @@ export interface Findings {
 
 export interface Surroundings extends Findings {
   commands: Commands;
+  knownFailures: string[];
   repositoryInstructions: string[];
   nestedInstructions: string[];
 }
@@ -64,14 +65,18 @@ function list(title: string, items: string[]): string[] {
   return items.length === 0 ? [] : [[title, ...items].join("\n- ")];
 }
 
-function describeRepository({ commands, base }: Surroundings): string[] {
+function describeRepository({ commands, knownFailures, base }: Surroundings): string[] {
+  const quicker = commands.taskTest && [
+    `Quicker tests, with DOWNBEAT_BASE_COMMIT set to the base commit: ${commands.taskTest}`,
+  ];
   const lines = [
     `Setup command: ${commands.setup ?? "none"}`,
     `Test command: ${commands.test ?? "none"}`,
+    ...(quicker || []),
     ...(commands.checks ?? []).map((check) => `Check command, which must pass too: ${check}`),
     `Base commit: ${base}`,
   ];
-  return [lines.join("\n")];
+  return [lines.join("\n"), ...list("These tests are known to fail, and may:", knownFailures)];
 }
 
 function describeTask({ kind, task, goal }: BriefFacts): string[] {
@@ -131,5 +136,6 @@ function describeScenario({ id, given, when, then, check, probe }: Scenario): st
 }
 
 function describeRun(run: CommandRun): string {
-  return `### ${run.name} ${describeExit(run)}\n${quoted("output")(run.output)}`;
+  const excuse = run.knownFailures === undefined ? "" : ", for known failures alone";
+  return `### ${run.name} ${describeExit(run)}${excuse}\n${quoted("output")(run.output)}`;
 }

@@ -114,6 +114,7 @@ async function composeBrief(
     prompt: composePrompt(order, {
       ...findings,
       commands: assignment.commands,
+      knownFailures: assignment.knownFailures,
       repositoryInstructions,
       nestedInstructions,
     }),

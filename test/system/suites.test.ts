@@ -1,0 +1,103 @@
+import { expect, it } from "vitest";
+import { Project } from "../support/project.ts";
+
+const runAlone = (project) => project.json("run", "Add it", "--assignee=dev");
+
+/** Fails on each of these of its runs, counted from 1. */
+const failingOn = (project, name, ...runs) =>
+  `echo >> '${project.outside(name)}'; ! wc -l < '${project.outside(name)}' | grep -Ex '${runs.join("|")}'`;
+const passesOnItsLeftovers = (name) => `test -e ${name} || { touch ${name}; false; }`;
+
+it("runs each red step once more, at no attempt, and lists what was flaky", async () => {
+  const project = new Project();
+  const [testCommand, check] = [failingOn(project, "t", 1, 3), failingOn(project, "c", 1, 3)];
+  const scripted = project.scripted({ work: { goal: "touch out" } });
+  await project.init({ ...scripted, testCommand, checkCommands: [check] });
+  const goal = await runAlone(project);
+
+  expect([goal.status, goal.attempts]).toEqual(["done", 1]);
+  expect(goal.verdict.evidence).toMatchObject([
+    { name: "test", exitCode: 0, flaky: true },
+    { name: "check", exitCode: 0, flaky: true },
+  ]);
+  expect(await project.json("flaky")).toMatchObject([
+    { name: testCommand, count: 2 },
+    { name: check, count: 2 },
+  ]);
+  expect((await project.cli("flaky")).stdout).toMatch(/2 times +last on \d{4}-/);
+});
+
+it("takes nothing for flaky that passes only on its own leftovers", async () => {
+  const project = new Project();
+  const scripted = project.scripted({
+    work: { goal: [`mkdir checks; echo '${passesOnItsLeftovers("mark")}' > checks/new.sh`] },
+  });
+  const onBase = passesOnItsLeftovers("mark");
+  await project.init({ ...scripted, testCommand: onBase, limits: { attempts: 1 } });
+  const { id, hold } = await runAlone(project);
+  expect(hold.detail).toContain("The test command");
+
+  const retryWith = async (...flags) => {
+    await project.cli("repo", "set", (await project.json("repo", "list"))[0].name, ...flags);
+    await project.cli("retry", id);
+    return await project.json("resume", id);
+  };
+  const checked = await retryWith("--test=sh test.sh", `--check=${onBase}`);
+  expect(checked.hold.detail).toContain("The check command");
+  expect((await retryWith("--check=")).reason).toContain("`sh test.sh` exited with code 1");
+  expect(await project.json("flaky")).toEqual([]);
+});
+
+it("holds work to the detected checks, but for one that the base fails", async () => {
+  const scripts = { test: "true", lint: "sh -c 'test ! -e untidy'", typecheck: "sh -c false" };
+  const project = new Project({
+    "package.json": JSON.stringify({ scripts }),
+    ".npmrc": "update-notifier=false\n",
+  });
+  const scripted = project.scripted({ work: { goal: ["touch untidy", "mv untidy tidy"] } });
+  await project.init({ ...scripted, testCommand: undefined, setupCommand: "" });
+  const { json: goal, stderr } = await project.cli("run", "Add it", "--assignee=dev", "--json");
+
+  expect(goal.notes).toEqual([expect.stringContaining("check command `npm run lint` exited")]);
+  expect(goal.evidence.commands.map(({ command }) => command)).toEqual([
+    "npm test",
+    "npm run lint",
+  ]);
+  expect(stderr).toContain("`npm run typecheck` fails on the base commit");
+  expect(project.briefs()[0].prompt.match(/npm run \w+/g)).toEqual(["npm run lint"]);
+});
+
+it("excuses known failures, but no new one, no missing report and no shorter run", async () => {
+  const project = new Project({
+    "mode.js": 'module.exports = "fine";\n',
+    "test/all.test.js": `const { test } = require("node:test");
+const assert = require("node:assert");
+const mode = require("../mode.js");
+test("old trouble", () => assert.fail());
+test("sound", () => assert.notEqual(mode, "broken"));
+if (mode !== "short") test("last", () => assert.ok(mode));
+`,
+  });
+  const mode = (name) => `rm -f mute; echo 'module.exports = "${name}";' > mode.js`;
+  const scripted = project.scripted({
+    work: { goal: [mode("broken"), "touch mute", mode("short"), mode("better")] },
+  });
+  await project.init({
+    ...scripted,
+    testCommand:
+      "[ ! -e mute ] && node --test --test-reporter=junit --test-reporter-destination=junit.xml test/",
+    knownFailures: ["old *"],
+    limits: { attempts: 4 },
+  });
+  const goal = await runAlone(project);
+
+  expect(goal.notes).toEqual([
+    expect.stringMatching(/These tests failed: "sound"$/m),
+    expect.stringContaining("wrote no JUnit report"),
+    expect.stringContaining("2 tests ran, and the base has 3"),
+  ]);
+  expect(project.git("diff", "--name-only", goal.base, goal.branch)).toBe("mode.js");
+  expect((await project.cli("show", goal.id)).stdout).toContain("exit 1, only 1 known failure");
+  expect(project.briefs()[0].prompt).toContain("known to fail, and may:\n- old *");
+  expect(project.briefs().at(-1).prompt).toContain("code 1, for known failures alone");
+});
