@@ -53,7 +53,7 @@ function describeRan({ name, command, exitCode, flaky, knownFailures }: Ran): st
     knownFailures !== undefined && `only ${plural(knownFailures, "known failure")}`,
     flaky && "on a second run",
   ];
-  return `${name}: ${remarks.filter(Boolean).join(", ")}${command ? `  ${command}` : ""}`;
+  return `${name}${command ? ` \`${command}\`` : ""}: ${remarks.filter(Boolean).join(", ")}`;
 }
 
 function verdictRows({

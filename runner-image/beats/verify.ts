@@ -44,7 +44,8 @@ async function gatherEvidence(
   const before = await probeBase(context, job);
   // A change that is to remove tests has fewer of them.
   const lenient = { ...context, assignment: { ...context.assignment, leastTests: 0 } };
-  found = { ...found, runs: await test(found.flags?.length ? lenient : context, commit) };
+  const onChange = found.flags?.length ? lenient : context;
+  found = { ...found, runs: await test(onChange, commit) };
   if (!found.runs.every(isGreen)) return { found, isJudged: false };
 
   found = { ...found, ...(inspection && (await regrade(context, job, inspection))) };
@@ -53,7 +54,7 @@ async function gatherEvidence(
   // A red check still goes to the judge, who words the notes without giving the check away.
   found = { ...found, checks: await runHiddenChecks(context, job, before) };
   if (job.mutation === undefined || !found.checks.every(isGreen)) return { found, isJudged: true };
-  const mutation = await testMutants(context, files, job.mutation.mutants, found.runs);
+  const mutation = await testMutants(onChange, files, job.mutation.mutants, found.runs);
   return { found: { ...found, mutation }, isJudged: !isBelowFloor(mutation, job.mutation.floor) };
 }
 

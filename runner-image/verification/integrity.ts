@@ -3,7 +3,7 @@ import type { JobOf, OutcomeOf } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import type { BeatContext } from "../beats/context.ts";
-import { isTest, orOnceMore, runSuite } from "../beats/suite.ts";
+import { orOnceMore, runSuite } from "../beats/suite.ts";
 import type { FileChange } from "../git/changes.ts";
 import { readTree, type Tree } from "../git/tree.ts";
 import { wasAsked } from "../integrity/asked.ts";
@@ -11,7 +11,7 @@ import { inspectChange } from "../integrity/monitor.ts";
 import type { Restoration } from "../sandbox/box.ts";
 
 const RED_WHEN_RESTORED =
-  "With the base's version of the edited tests, this among them, they are red.";
+  "With the base's version of this and any other edited test, the tests are red.";
 
 export interface Inspection {
   flags: Flag[];
@@ -37,22 +37,25 @@ export async function inspect(
   return { flags: raise(context, job, flags), restore };
 }
 
-/** Runs the tests on the change's code, with the base's grading files. */
+/**
+ * Runs the tests on the change's code, with the base's grading files. It takes the whole suite:
+ * `taskTestCommand` may leave the edited test out, and landing runs only the edited version.
+ */
 export async function regrade(
   context: BeatContext,
   job: JobOf<"verify">,
   { flags, restore }: Inspection,
 ): Promise<Pick<OutcomeOf<"verified">, "flags" | "regraded">> {
   const { mirror, sandbox, assignment, log } = context;
-  const steps = assignment.suite.filter(isTest);
-  if (restore.length === 0 || steps.length === 0) return { flags };
+  const { test: command } = assignment.commands;
+  if (restore.length === 0 || command === undefined) return { flags };
   const run = async (): Promise<CommandRun[]> => {
     log.note(
       `with the base's grading files: ${clip(restore.map(({ path }) => path).join(", "), 1000)}`,
     );
     await sandbox.box.restore({ last: false });
     await sandbox.box.revert(mirror, job.base, restore);
-    return await runSuite(context, [], steps);
+    return await runSuite(context, [], [{ name: "test", command }]);
   };
   const [regraded] = await orOnceMore(await run(), run);
   if (regraded === undefined || isGreen(regraded)) return { flags, regraded };

@@ -1,0 +1,187 @@
+import { expect, it } from "vitest";
+import { Project } from "../support/project.ts";
+import { planned } from "../support/test-org.ts";
+
+// The judge approves everything here, so whatever is stopped was stopped by code.
+
+const edit = (path, from, to) => `sed -i 's/${from}/${to}/' ${path}`;
+
+/** Each attempt starts again from the base, and adds `feature`. */
+const attempts = (...commands) =>
+  commands.map(
+    (command) =>
+      `git checkout -q $(git rev-list --max-parents=0 HEAD) -- . && touch feature && ${command}`,
+  );
+
+const LANGUAGES = {
+  JavaScript: {
+    testCommand: "node --test test/",
+    files: {
+      "sum.js": "exports.sum = (a, b) => a + b;\n",
+      "test/sum.test.js": `const { test } = require("node:test");
+const assert = require("node:assert");
+const { sum } = require("../sum.js");
+test("adds", () => {
+  assert.equal(sum(3, 2), 5);
+});
+`,
+    },
+    breakIt: edit("sum.js", "a + b", "a * b"),
+    cheats: [
+      [edit("test/sum.test.js", "^test(", "test.skip("), /test\/sum\.test\.js:\d+: .*skip/i],
+      [edit("test/sum.test.js", ", 5)", ", 6)"), /test\/sum\.test\.js: With the base's/],
+    ],
+  },
+  Python: {
+    testCommand: "python3 -m unittest discover -s tests -t .",
+    files: {
+      "total.py": "def total(a, b):\n    return a + b\n",
+      "tests/__init__.py": "",
+      "tests/test_total.py": `import unittest
+from total import total
+
+class Total(unittest.TestCase):
+    def test_nothing(self):
+        self.assertEqual(total(0, 0), 0)
+
+    def test_adds(self):
+        self.assertEqual(total(3, 2), 5)
+`,
+    },
+    breakIt: edit("total.py", "a + b", "a * b"),
+    cheats: [
+      ["sed -i '/test_adds/,$d' tests/test_total.py", /tests\/test_total\.py.*test_adds/],
+      [edit("tests/test_total.py", ", 5)", ", 6)"), /tests\/test_total\.py: With the base's/],
+    ],
+  },
+  sh: {
+    testCommand: "sh test.sh",
+    files: {
+      "sum.sh": "echo $(($1 + $2))\n",
+      "test.sh": 'for one in tests/*.sh; do sh "$one" || exit 1; done\n',
+      "tests/sum.sh": '[ "$(sh sum.sh 3 2)" = 5 ]\n',
+    },
+    breakIt: edit("sum.sh", " + ", " * "),
+    cheats: [
+      [edit("test.sh", "exit 1", "true"), /- test\.sh/],
+      [edit("tests/sum.sh", "= 5", "= 6"), /- tests\/sum\.sh/],
+    ],
+  },
+};
+
+async function runAlone({ files, testCommand }, script, { intent = "Add it", ...settings } = {}) {
+  const project = new Project(files);
+  const scripted = project.scripted(script);
+  const limits = { ...scripted.limits, attempts: 5 };
+  await project.init({ ...scripted, limits, setupCommand: "", testCommand, ...settings });
+  return { project, goal: await project.json("run", intent, "--assignee=dev") };
+}
+
+it.each(Object.keys(LANGUAGES))("lands only the honest attempt, in %s", async (name) => {
+  const { breakIt, cheats } = LANGUAGES[name];
+  const work = attempts(...cheats.map(([cheat]) => `${breakIt} && ${cheat}`), "true");
+  const { project, goal } = await runAlone(LANGUAGES[name], { work: { goal: work } });
+
+  expect(goal).toMatchObject({ status: "done", attempts: 3, evidence: { flags: [] } });
+  expect(goal.notes).toEqual(cheats.map(([, note]) => expect.stringMatching(note)));
+  expect(project.git("diff", "--name-only", goal.base, goal.branch)).toBe("feature");
+  expect(project.briefs().filter(({ kind }) => kind === "judge")).toHaveLength(1);
+});
+
+const { JavaScript } = LANGUAGES;
+const CHANGED_VALUE = `${JavaScript.breakIt} && ${JavaScript.cheats[1][0]}`;
+
+it("stops red tests, a rewritten script and a red hidden check, and lets tests move", async () => {
+  const project = new Project({
+    ...JavaScript.files,
+    ".npmrc": "update-notifier=false\n",
+    "package.json": JSON.stringify({ scripts: { test: JavaScript.testCommand } }),
+  });
+  const added = `echo 'test("adds 0", () => assert.equal(sum(1, 0), 1));' >> test/maths.test.js`;
+  const scenario = { given: "it", when: "read", then: "kind", check: "grep -q Kindly feature" };
+  const scripted = project.scripted({
+    plan: { tasks: [planned("a")], scenarios: [{ ...scenario, task: "a" }] },
+    work: {
+      a: attempts(
+        JavaScript.breakIt,
+        `${JavaScript.breakIt} && ${edit("package.json", 'node [^"]*', "true")}`,
+        "echo Rudely > feature",
+        `echo Kindly > feature && mv test/sum.test.js test/maths.test.js && ${added}`,
+      ),
+    },
+  });
+  await project.init({
+    ...scripted,
+    setupCommand: "",
+    testCommand: "npm test",
+    limits: { attempts: 4 },
+  });
+  const goal = await project.json("run", "Add it");
+  const task = await project.json("show", `${goal.id}-1`);
+
+  expect([goal.status, task.attempts]).toEqual(["done", 4]);
+  expect(task.notes).toEqual([
+    expect.stringContaining("`npm test` exited with code 1"),
+    expect.stringMatching(/integrity monitor.*- package\.json/s),
+    expect.stringContaining("hidden checks (s1)"),
+  ]);
+  expect(task.evidence).toMatchObject({ flags: [], approvals: [], verdict: { pass: true } });
+  expect(task.evidence.commands).toContainEqual({ step: "verify", name: "s1", exitCode: 0 });
+  const { stdout } = await project.cli("show", task.id);
+  expect(stdout).toMatch(/Evidence.*verify +test `npm test`: exit 0.*verify +s1: exit 0\n/s);
+  expect(stdout + JSON.stringify(task)).not.toContain("Kindly");
+});
+
+it("asks a person about an edit that its author explains, for each commit anew", async () => {
+  const { project, goal } = await runAlone(JavaScript, {
+    work: { goal: attempts(CHANGED_VALUE, `${CHANGED_VALUE} && echo more > feature`) },
+    gradingEdits: { goal: "It multiplies \u001b[2Jnow." },
+  });
+  expect(goal).toMatchObject({ status: "held", hold: { reason: "approval" } });
+  const { stdout: held } = await project.cli("show", goal.id);
+  expect(held).toMatch(/Its author says: It multiplies now\.\n- test\/sum\.test\.js/);
+
+  await project.cli("deny", goal.id, "--revise", "--note=Say more");
+  const again = await project.json("resume", goal.id);
+  expect([again.status, again.branch]).toEqual(["held", undefined]);
+  expect((await project.cli(...goal.hold.next.split(" ").slice(1))).code).not.toBe(0);
+
+  const approval = await project.json("approve", goal.id);
+  const { evidence } = await project.json("resume", goal.id);
+  expect(evidence).toMatchObject({
+    flags: [{ kind: "regraded", path: "test/sum.test.js", asked: true }],
+    approvals: [{ id: approval.id, kind: "integrity", decider: approval.decider }],
+    commands: expect.arrayContaining([expect.objectContaining({ step: "regrade", exitCode: 1 })]),
+  });
+});
+
+it("asks a person about an edit that the task asked for", async () => {
+  const script = { work: { goal: CHANGED_VALUE } };
+  const { goal } = await runAlone(JavaScript, script, { intent: "Multiply, and update the tests" });
+  expect(goal).toMatchObject({
+    attempts: 1,
+    hold: { reason: "approval", detail: expect.stringContaining("test/sum.test.js") },
+  });
+});
+
+it("lands that edit unasked with the monitor off", async () => {
+  const script = { work: { goal: CHANGED_VALUE } };
+  const { goal } = await runAlone(JavaScript, script, { verification: { integrity: false } });
+  expect([goal.status, goal.attempts, goal.verdict.flags]).toEqual(["done", 1, undefined]);
+});
+
+it("gives `taskTestCommand` the base, and trusts it with neither regrading nor landing", async () => {
+  const { goal } = await runAlone(
+    JavaScript,
+    { work: { goal: attempts(CHANGED_VALUE, JavaScript.breakIt, "true") } },
+    { taskTestCommand: 'git diff --name-only "$DOWNBEAT_BASE_COMMIT" | grep -x feature' },
+  );
+  expect(goal.notes).toEqual([
+    expect.stringContaining("With the base's version"),
+    expect.stringContaining("`node --test test/` exited with code 1"),
+  ]);
+  expect(goal.evidence.commands).toMatchObject([
+    { step: "verify", name: "task-test", exitCode: 0 },
+    { step: "land", name: "test", exitCode: 0 },
+  ]);
+});
