@@ -28,7 +28,8 @@ export async function checkCitations(
 
 function judgeCitation(claimed: number, exits: (number | null)[]): string | undefined {
   if (exits.length === 0) return "cites a command that was never run";
-  return exits.includes(claimed) ? undefined : `cites a command that did not exit with ${claimed}`;
+  if (exits.includes(claimed)) return undefined;
+  return `cites a command that exited with ${exits.at(-1) ?? "a signal"}, and not ${claimed}`;
 }
 
 async function exitsOf(

@@ -118,6 +118,39 @@ describe.each(Object.keys(ENGINES))("%s", { timeout: 300_000 }, (engine) => {
     ).toEqual([]);
   });
 
+  it("as an agentic judge, is held to the commands that it ran, and their exit codes", async () => {
+    const commands = ["test \"$(cat out)\" = 'made'", "cat out; exit 3", "grep -q absent out"];
+    const citing = (...exitCodes) => {
+      const criteria = commands.map((command, at) => {
+        return { number: at + 1, met: true, command, exitCode: exitCodes[at] };
+      });
+      return finish({ ...APPROVAL, criteria });
+    };
+    const model = await startModel((prompt) => {
+      if (!prompt.includes("You are the reviewer"))
+        return [shell("echo made > out"), finish({ summary: "Make it" })];
+      return prompt.includes("Your last verdict was void")
+        ? [...commands.map(shell), citing(0, 3, 1)]
+        : [...commands.slice(1).map(shell), citing(0, 0, 0)];
+    });
+    const project = await projectWith({
+      engine,
+      provider: providerAt(api, model.url),
+      verification: { agenticJudge: true },
+    });
+    const criteria = ["a", "b", "c"].map((name) => `--dod=review: ${name}`);
+    const { code, json: goal } = await runAlone(project, ...criteria);
+    const { stdout: log } = await project.cli("logs", goal.id);
+
+    expect(code, log).toBe(0);
+    expect(log.match(/criterion \d cites [^;\n]*/g)).toEqual([
+      "criterion 1 cites a command that was never run",
+      "criterion 2 cites a command that exited with 3, and not 0",
+      "criterion 3 cites a command that exited with 1, and not 0",
+    ]);
+    expect(goal.spentUsd).toBeCloseTo(model.prompts.length * 0.011, 6);
+  });
+
   it("is stopped by a budget, with its edits kept", async () => {
     const model = await startModel(() => [shell("echo more >> out")]);
     const project = await setUp(model.url);

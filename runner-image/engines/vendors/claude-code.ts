@@ -20,6 +20,10 @@ const Block = z.object({
 });
 type Block = z.infer<typeof Block>;
 const BashInput = z.object({ command: z.string() });
+/** It reports no error when `grep`, `test`, `diff` or the like exits with 1. Only this shows it. */
+const HarmlessFailure = z.object({
+  tool_use_result: z.object({ returnCodeInterpretation: z.string() }),
+});
 const Ending = z.object({
   type: z.literal("result"),
   subtype: z.string(),
@@ -36,7 +40,7 @@ export async function claudeCode(errand: Errand): Promise<unknown> {
   const { brief, print } = errand;
   const tools = TOOLS[brief.access];
   let ending: Ending | undefined;
-  const noteCommands = commandWatcher(errand);
+  const noteCommand = commandWatcher(errand);
   const exitCode = await drive("claude-code", {
     args: [
       ...["--print", "--verbose", "--output-format=stream-json", "--no-session-persistence"],
@@ -53,21 +57,22 @@ export async function claudeCode(errand: Errand): Promise<unknown> {
       ending = Ending.safeParse(event).data ?? ending;
       const blocks = Turn.safeParse(event).data?.message.content ?? [];
       for (const line of blocks.flatMap(describe)) print(line);
-      blocks.forEach(noteCommands);
+      for (const block of blocks) noteCommand(block, event);
     },
   });
   return resultOf(ending, exitCode);
 }
 
-/** Pairs each call of its shell with the result, whose text starts with any exit code but 0. */
-function commandWatcher({ ran }: Errand): (block: Block) => void {
+/** Pairs each call of its shell with the result, whose text starts with an error's exit code. */
+function commandWatcher({ ran }: Errand): (block: Block, event: unknown) => void {
   const commands = new Map<string | undefined, string | undefined>();
-  return ({ type, name, id, input, tool_use_id, is_error, content }) => {
+  return ({ type, name, id, input, tool_use_id, is_error, content }, event) => {
     if (type === "tool_use" && name === "Bash")
       commands.set(id, BashInput.safeParse(input).data?.command);
     const command = type === "tool_result" ? commands.get(tool_use_id) : undefined;
     if (command === undefined) return;
-    const code = is_error ? /^Exit code (\d+)/.exec(String(content))?.[1] : "0";
+    const quietCode = HarmlessFailure.safeParse(event).success ? "1" : "0";
+    const code = is_error ? /^Exit code (\d+)/.exec(String(content))?.[1] : quietCode;
     ran(command, code === undefined ? null : Number(code));
   };
 }
