@@ -15,7 +15,13 @@ export async function probeBase(
   const probes = scenarios.filter(({ probe }) => probe);
   if (probes.length === 0) return behaviour;
   context.log.note("probing the base commit");
-  if (!(await setUp(context, base)).every(isGreen)) return behaviour;
+  if (!(await setUp(context, base)).every(isGreen)) {
+    const ids = probes.map(({ id }) => id).join(", ");
+    throw new Error(
+      `Setup fails on the base commit, so the probes (${ids}) cannot run. If the change is to ` +
+        "mend that, retry with --drop-scenario for each.",
+    );
+  }
   await context.sandbox.box.remember();
   for (const { id, check = "" } of probes) {
     const first = await runAfresh(context, id, check);

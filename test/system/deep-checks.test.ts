@@ -1,0 +1,163 @@
+import { readFileSync } from "node:fs";
+import { expect, it } from "vitest";
+import { Project } from "../support/project.ts";
+import { planned } from "../support/test-org.ts";
+import { node24 } from "../support/tools.ts";
+
+const briefsOf = (project, kind) => project.briefs().filter((brief) => brief.kind === kind);
+
+/** All that an agent can read in its checkout and in its own folders. */
+const lookAround = (name) =>
+  `{ git cat-file --batch-all-objects --batch; grep -rah '' .. --exclude-dir=.git; env; } >> "$SCRATCH/${name}"`;
+
+it("keeps an oracle and a worker apart, and holds the work to its tests and probes", async () => {
+  const project = new Project({ "greet.sh": "echo Hello\n" });
+  const check = '[ "$(sh double.sh 4117)" = 8234 ]';
+  const scripted = project.scripted({
+    work: {
+      goal: [
+        "echo 'echo 4 # WORKERS-OWN' > double.sh",
+        "echo 'echo $((2 * $1))' > double.sh; echo 'echo Oi' > greet.sh",
+        `echo 'echo Hello' > greet.sh; ${lookAround("worker")}`,
+      ],
+    },
+    oracle: {
+      goal: {
+        shell: lookAround("oracle"),
+        tests: [{ criterion: "It doubles", check }],
+        probes: [
+          { behaviour: "The greeting", command: "sh greet.sh" },
+          { behaviour: "The time", command: "date +%N" },
+        ],
+      },
+    },
+    issues: [`It fails ${check}`],
+  });
+  await project.init({ ...scripted, verification: { oracles: true } });
+  const goal = await project.json("run", "Add double.sh", "--assignee=dev");
+
+  expect([goal.status, goal.attempts]).toEqual(["done", 3]);
+  expect(goal.notes).toEqual([
+    expect.stringContaining("hidden checks (o1)"),
+    expect.stringContaining("hidden checks (p1)"),
+  ]);
+  expect(goal.verdict.evidence.map(({ name }) => name)).toEqual(["test", "o1", "p1"]);
+
+  const seenBy = (name) => readFileSync(project.outside(name), "latin1");
+  expect(briefsOf(project, "oracle")).toHaveLength(1);
+  expect(seenBy("oracle")).toMatch(/echo Hello.*Add double\.sh/s);
+  expect(seenBy("oracle")).not.toMatch(/WORKERS-OWN|Do goal/);
+  expect(seenBy("worker")).toContain("It fails");
+  const told = JSON.stringify([briefsOf(project, "work"), goal]);
+  expect(seenBy("worker") + told).not.toContain("double.sh 4117");
+});
+
+it("waits for a person to drop a probe that cannot run, and a test that is faulty", async () => {
+  const project = new Project();
+  const scripted = project.scripted({
+    work: { goal: "touch out" },
+    oracle: {
+      goal: {
+        shell: 'touch "$SCRATCH/broken"',
+        tests: [{ criterion: "The impossible", check: "false" }],
+        probes: [{ behaviour: "The files", command: "ls" }],
+      },
+    },
+    verdicts: { goal: { faultyScenario: { id: "o1", reason: "Nothing could pass it." } } },
+  });
+  const setupCommand = `test -e out || test ! -e '${project.outside("broken")}'`;
+  const settings = { setupCommand, limits: { faults: 1 }, verification: { oracles: true } };
+  await project.init({ ...scripted, ...settings });
+  const { id, hold } = await project.json("run", "Add it", "--assignee=dev");
+  expect(hold.detail).toContain("the probes (p1) cannot run");
+
+  await project.cli("retry", id, "--drop-scenario=p1");
+  const goal = await project.json("resume", id);
+  expect(goal.hold.next).toBe(`downbeat retry ${goal.id} --drop-scenario o1`);
+  await project.cli(...goal.hold.next.split(" ").slice(1));
+  expect(await project.json("resume", goal.id)).toMatchObject({ status: "done", attempts: 1 });
+});
+
+const write = (path, text) => `mkdir -p test; cat > ${path} <<'END'\n${text}\nEND\n`;
+const MUTATED = {
+  JavaScript: {
+    testCommand: "node test/age.test.js",
+    code: write("age.js", "exports.isAdult = (age) => age >= 18;"),
+    test: (lines) =>
+      write("test/age.test.js", `const { isAdult } = require("../age.js");\n${lines.join("\n")}`),
+    asserts: (age, answer) => `require("node:assert").equal(isAdult(${age}), ${answer});`,
+  },
+  TypeScript: {
+    testCommand: `${node24()} test/age.test.mts`,
+    code: write("age.mts", "export const isAdult = (age: number): boolean => age >= 18;"),
+    test: (lines) =>
+      write(
+        "test/age.test.mts",
+        `import assert from "node:assert";\nimport { isAdult } from "../age.mts";\n${lines.join("\n")}`,
+      ),
+    asserts: (age, answer) => `assert.equal(isAdult(${age}), ${answer});`,
+  },
+  Python: {
+    testCommand: "python3 -m test.test_age",
+    code: `${write("age.py", "def is_adult(age):\n    return age >= 18")}touch test/__init__.py\n`,
+    test: (lines) => write("test/test_age.py", `from age import is_adult\n${lines.join("\n")}`),
+    asserts: (age, answer) => `assert ${answer ? "" : "not "}is_adult(${age})`,
+  },
+};
+
+it.each(Object.keys(MUTATED))("sends back tests that kill too few mutants, in %s", async (name) => {
+  const { testCommand, code, test, asserts } = MUTATED[name];
+  const project = new Project({ ".gitignore": "__pycache__\n" });
+  const weak = [asserts(40, true), asserts(3, false)];
+  const scripted = project.scripted({
+    work: { goal: [code + test(weak), test([...weak, asserts(18, true)])] },
+  });
+  await project.init({
+    ...scripted,
+    setupCommand: "",
+    testCommand: `[ ! -d test ] || ${testCommand}`,
+    verification: { mutation: { floor: 0.6 } },
+  });
+  const goal = await project.json("run", "Add it", "--assignee=dev");
+  expect(goal.notes).toEqual([expect.stringMatching(/0 of 2 faults.*60%.*- age\.\w+:\d: `>=`/s)]);
+  expect([goal.status, goal.verdict.mutation]).toEqual(["done", { mutants: 2, killed: 2 }]);
+  expect(project.git("grep", "-c", "age >= 18", goal.branch)).toMatch(/age\.\w+:1$/);
+});
+
+it("counts a mutant that never ends as killed, and with no floor only reports", async () => {
+  const project = new Project({ "test/it.test.js": 'require("../it.js");\n', "it.js": "" });
+  const code = "while (false);\nexports.limit = 7;";
+  const scripted = project.scripted({ work: { goal: write("it.js", code) } });
+  const settings = { testCommand: "node test/it.test.js", verification: { mutation: true } };
+  await project.init({ ...scripted, ...settings });
+  const goal = await project.json("run", "Add it", "--assignee=dev");
+  expect([goal.status, goal.attempts]).toEqual(["done", 1]);
+  expect((await project.cli("show", goal.id)).stdout).toMatch(/mutants +1 of 2 killed/);
+  expect(briefsOf(project, "judge")[0].prompt).toContain("- it.js:2: `7` became `8`");
+});
+
+it("freezes a contract, and holds a sensitive change for a second person", async () => {
+  const project = new Project();
+  project.env.USER = "ada";
+  const scripted = project.scripted({
+    plan: { tasks: [planned("a", { criteria: ["It works"] })], ambiguities: ["Which door?"] },
+    work: { a: "mkdir -p src/Auth && touch 'src/Auth/log in.js'" },
+  });
+  const settings = { verification: { contracts: true }, oversight: { riskTiers: true } };
+  await project.init({ ...scripted, ...settings });
+  const { id, hold } = await project.json("run", "Add it");
+  expect(hold.detail).toContain("- Which door?");
+  await project.cli("approve", id);
+
+  const [task] = (await project.json("resume", id)).tasks;
+  expect(task.hold.detail).toMatch(/src\/Auth\/log in\.js.*someone other than ada/);
+  expect((await project.cli("approve", task.id)).stderr).toContain("someone else must approve");
+  await project.start(["approve", task.id], { env: { USER: "bob" } }).ended;
+
+  const goal = await project.json("resume", id);
+  const { evidence } = await project.json("show", task.id);
+  expect(goal.status).toBe("done");
+  expect(evidence.approvals).toMatchObject([{ kind: "risk", decider: "bob" }]);
+  const trailer = "--format=%(trailers:key=Downbeat-Contract,valueonly)";
+  expect(project.git("log", "-1", trailer, evidence.commit)).toBe(evidence.contract);
+});
