@@ -63,6 +63,8 @@ export class Repository {
   }
 
   async hasUncommittedEdits(): Promise<boolean> {
+    const isBare = (await git(["rev-parse", "--is-bare-repository"], this.options)) === "true";
+    if (isBare) return false;
     return (await git(["status", "--porcelain"], { ...this.options, maxBytes: 100 })) !== "";
   }
 
