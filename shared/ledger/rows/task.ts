@@ -81,6 +81,12 @@ const Landing = z.object({
   commands: z.array(Ran).optional(),
 });
 
+/** Up to format 2, a task that was sent back showed only that it had kept its turn. */
+function upgradeLanding(landing: unknown): unknown {
+  const hasTurn = landing instanceof Object && "turn" in landing && landing.turn === true;
+  return hasTurn ? { ...landing, bounces: 1 } : landing;
+}
+
 export const Task = z.object({
   id: z.string(),
   parent: z.string().optional(),
@@ -155,7 +161,7 @@ export const Task = z.object({
   /** And the one that holds the text of a document or a finding. */
   document: z.string().optional(),
   verdict: Verdict.optional(),
-  landing: Landing.optional(),
+  landing: z.preprocess(upgradeLanding, Landing).optional(),
   landed: Commit.optional(),
   /** How it got there: the ref, where that moved to, and what ran on that tree. */
   arrival: z.object({ target: z.string(), head: Commit, commands: z.array(Ran) }).optional(),
