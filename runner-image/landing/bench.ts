@@ -18,6 +18,7 @@ export async function prepareBench(context: BeatContext, job: LandJob, tip: Poin
   return {
     passed,
     isTipGreen: tip.commit === job.greenBase,
+    beganRed: job.greenBase === undefined,
     stack: (change, onto) => stack(mirror, change, onto),
     test({ commit }) {
       log.note(`testing ${commit}`);

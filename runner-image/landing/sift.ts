@@ -23,6 +23,8 @@ export interface Bench {
   passed: Map<string, Proof>;
   /** Whether the tip itself is, even if that is no proof for a landing. */
   isTipGreen: boolean;
+  /** The work began on a red base, which it may be there to mend. */
+  beganRed: boolean;
 }
 
 export type Sifted =
@@ -33,23 +35,25 @@ export async function sift(bench: Bench, tip: Point, changes: QueuedChange[]): P
   const landing: Stacked[] = [];
   const culprits: Bounce[] = [];
   const flaky: CommandRun[] = [];
+  const blameTarget = watchTarget(bench, tip, flaky);
   for (let waiting = changes; ; ) {
     const { stack, conflicts } = await stackAll(bench, landing.at(-1) ?? tip, waiting);
     const suspect = await findFirstRed(bench, stack);
     if (suspect === undefined) {
-      const bounces = [...culprits, ...conflicts];
-      return { kind: "sifted", landing: [...landing, ...stack], bounces, flaky };
+      landing.push(...stack);
+      // A repair on top of a red tip would fail its verification, and use up its attempts.
+      const repairsOnTip = landing.length === 0 && conflicts.length > 0 && !bench.beganRed;
+      const sifted = { landing, bounces: [...culprits, ...conflicts], flaky };
+      return (repairsOnTip && (await blameTarget())) || { kind: "sifted", ...sifted };
     }
     const { at, point } = suspect;
-    const runs = remember(bench, point, markFlaky(suspect.red, await bench.test(point)));
+    const runs = await testUnlessPassed(bench, point, suspect.red);
     const red = firstRed(runs);
     flaky.push(...runs.filter((run) => run.flaky !== undefined));
     landing.push(...stack.slice(0, red === undefined ? at + 1 : at));
-    if (red !== undefined) {
-      const own = landing.length === 0 ? await testTarget(bench, tip, red, flaky) : undefined;
-      if (own !== undefined) return { kind: "red_target", run: own };
-      culprits.push({ cause: "red", task: point.task, run: red });
-    }
+    const blamed = red && landing.length === 0 && (await blameTarget(red));
+    if (blamed) return blamed;
+    if (red !== undefined) culprits.push({ cause: "red", task: point.task, run: red });
     // What conflicted gets another chance, since it may have conflicted with the culprit.
     const settled = [...landing, ...culprits].map(({ task }) => task);
     waiting = waiting.filter(({ task }) => !settled.includes(task));
@@ -81,24 +85,46 @@ async function findFirstRed(
   for (let at = stack.length - 1; at > green; at = Math.floor((green + (found?.at ?? 0)) / 2)) {
     const point = stack[at];
     if (point === undefined) break;
-    const red = firstRed(remember(bench, point, await bench.test(point)));
+    const red = firstRed(await testUnlessPassed(bench, point));
     if (red === undefined) green = at;
     else found = { at, point, red };
   }
   return found;
 }
 
-/** Setup can break with no change, as when a registry is down, so then nothing is assumed. */
-async function testTarget(
+/** Gives a function that tells whether the tip is red by itself, and asks the tests only once. */
+function watchTarget(
   bench: Bench,
   tip: Point,
-  red: CommandRun,
   flaky: CommandRun[],
-): Promise<CommandRun | undefined> {
-  if ((bench.isTipGreen || bench.passed.has(tip.tree)) && red.name !== "setup") return undefined;
-  const runs = await orOnceMore(await bench.test(tip), () => bench.test(tip));
-  flaky.push(...runs.filter((run) => run.flaky !== undefined));
-  return firstRed(remember(bench, tip, runs));
+): (symptom?: CommandRun) => Promise<Sifted | undefined> {
+  let isGreen = bench.isTipGreen;
+  return async (symptom) => {
+    // Setup can break with no change, as when a registry is down, so then nothing is assumed.
+    if ((isGreen || bench.passed.has(tip.tree)) && symptom?.name !== "setup") return undefined;
+    const first = await bench.test(tip);
+    const runs = redOfTarget(first) ? await orOnceMore(first, () => bench.test(tip)) : first;
+    flaky.push(...runs.filter((run) => run.flaky !== undefined));
+    const red = redOfTarget(remember(bench, tip, runs));
+    isGreen = red === undefined;
+    return red && { kind: "red_target", run: red };
+  };
+}
+
+/** A task's own commands run last, and may well fail until its change is there. */
+function redOfTarget(runs: CommandRun[]): CommandRun | undefined {
+  return firstRed(runs.filter(({ name }) => name !== "command"));
+}
+
+/** A change whose edits are there already has the tree of the point below it. */
+async function testUnlessPassed(
+  bench: Bench,
+  point: Point,
+  wasRed?: CommandRun,
+): Promise<CommandRun[]> {
+  if (bench.passed.has(point.tree)) return [];
+  const runs = await bench.test(point);
+  return remember(bench, point, wasRed ? markFlaky(wasRed, runs) : runs);
 }
 
 function remember({ passed }: Bench, { tree }: Point, runs: CommandRun[]): CommandRun[] {
