@@ -6,20 +6,27 @@ import { describeError } from "../../shared/protocol/text.ts";
 import { pushOrThrow } from "../git/remote.ts";
 import { prepareBench } from "../landing/bench.ts";
 import { sift } from "../landing/sift.ts";
-import { currentTip, type Push, refsToPush } from "../landing/target.ts";
+import {
+  currentTip,
+  isInHistory,
+  type Push,
+  refsMergedInto,
+  refsToPush,
+} from "../landing/target.ts";
 import type { BeatContext } from "./context.ts";
 
-type Findings = Pick<OutcomeOf<"landed">, "bounces" | "flaky">;
+type Findings = Pick<OutcomeOf<"landed">, "bounces" | "flaky" | "rewound">;
 
 /** Moves the target once, to the last of the batch's changes that pass together. */
 export async function land(context: BeatContext, job: LandJob): Promise<Report> {
   const { mirror, remote, log } = context;
   const commit = await currentTip(context, job);
   if (typeof commit !== "string") return { outcome: commit };
+  const rewound = !(await isInHistory(mirror, commit, job.lastTip ?? commit));
   if (job.recorded !== undefined) {
     log.note(`going on with the recorded ${job.recorded.head}`);
     await remote.fetch(job.recorded.head);
-    return await push(context, job, job.recorded, { bounces: [], flaky: [] });
+    return await push(context, job, job.recorded, { bounces: [], flaky: [], rewound });
   }
 
   log.note(`onto ${commit}: ${job.changes.map(({ task }) => task).join(", ")}`);
@@ -31,7 +38,8 @@ export async function land(context: BeatContext, job: LandJob): Promise<Report> 
   const sifted = await sift(bench, tip, changes);
   if (sifted.kind === "red_target") return { outcome: { ...sifted, commit } };
 
-  const findings = { bounces: [...astray, ...sifted.bounces], flaky: sifted.flaky.slice(0, 20) };
+  const bounces = [...astray, ...sifted.bounces];
+  const findings = { bounces, flaky: sifted.flaky.slice(0, 20), rewound };
   const last = sifted.landing.at(-1);
   const proof = last && bench.passed.get(last.tree);
   if (!last || !proof) return { outcome: { kind: "bounced", commit, ...findings } };
@@ -62,13 +70,34 @@ async function record(
   lease.signal.throwIfAborted();
   // A successor must be able to fetch the very commit that is about to be recorded.
   if (intent.head !== intent.onto) await pushOrThrow(remote, intent.head, assignment.ownRef);
+  let tries = 0;
   try {
-    await lease.call((api) => api.recordLanding({ body: intent }));
+    await lease.call((api) => {
+      tries++;
+      return api.recordLanding({ body: intent });
+    });
     return true;
   } catch (error) {
-    if (error instanceof ApiError && error.status === PROBLEM_STATUS.conflict) return false;
+    if (isProblem(error, "conflict")) return false;
+    // The task may have landed by now, and then nobody else would delete the ref. But a try that
+    // got no answer may have been recorded.
+    if (isProblem(error, "lease_lost") && tries === 1) await remote.deleteRefs(assignment.ownRef);
     throw error;
   }
+}
+
+/** A successor whose push is refused gives the record up, and then this head must not land. */
+async function confirmLease({ lease }: BeatContext): Promise<void> {
+  try {
+    await lease.call((api) => api.renew({}));
+  } catch (error) {
+    // A spending cap asks the runner to stop, and does not end its lease.
+    if (!isProblem(error, "conflict")) throw error;
+  }
+}
+
+function isProblem(error: unknown, kind: keyof typeof PROBLEM_STATUS): boolean {
+  return error instanceof ApiError && error.status === PROBLEM_STATUS[kind];
 }
 
 async function push(
@@ -77,10 +106,11 @@ async function push(
   batch: Push,
   findings: Findings,
 ): Promise<Report> {
-  const { mirror, remote, log, assignment } = context;
+  const { mirror, remote, log } = context;
   const { head } = batch;
   const refs = await refsToPush(context, job, batch);
   if (!Array.isArray(refs)) return { outcome: refs };
+  if (refs.length > 0) await confirmLease(context);
   const reason = refs.length === 0 ? undefined : await remote.tryPush(head, refs);
   if (reason !== undefined) {
     // The target may have moved, even by a predecessor's own push of this head.
@@ -89,9 +119,14 @@ async function push(
     if (left.length > 0) return { outcome: { kind: "refused", reason } };
   }
   log.note(`landed ${head}`);
-  await remote.deleteRefs(assignment.ownRef, ...batch.spentRefs).catch((error: unknown) => {
+  await deleteSpentRefs(context, job, batch).catch((error: unknown) => {
     log.note(`spent refs were not deleted: ${describeError(error)}`);
   });
   const diff = job.diffFrom && (await mirror.diff(job.diffFrom, head, MAX_DIFF_BYTES));
   return { outcome: { kind: "landed", commit: head, ...findings }, diff };
+}
+
+async function deleteSpentRefs(context: BeatContext, job: LandJob, batch: Push): Promise<void> {
+  const merged = await refsMergedInto(context, job, batch.head);
+  await context.remote.deleteRefs(context.assignment.ownRef, ...batch.spentRefs, ...merged);
 }

@@ -50,7 +50,7 @@ export async function work(context: BeatContext, job: JobOf<"work">): Promise<Re
 }
 
 /** The task's latest earlier work, if it has any, with all that has landed since merged in. */
-async function startingPoint(
+export async function startingPoint(
   { mirror, remote, log }: BeatContext,
   { tip, goalTip = tip, earlierRefs }: JobOf<"work">,
 ): Promise<{ start: string; conflicts: string[] }> {

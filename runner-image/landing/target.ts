@@ -1,6 +1,7 @@
-import type { LandJob } from "../../shared/protocol/landing.ts";
+import { type LandJob, NO_SUCH_TARGET } from "../../shared/protocol/landing.ts";
 import type { OutcomeOf } from "../../shared/protocol/runner.ts";
 import type { BeatContext } from "../beats/context.ts";
+import type { Mirror } from "../git/mirror.ts";
 
 export type Push = NonNullable<LandJob["recorded"]>;
 
@@ -10,7 +11,7 @@ export async function currentTip(
   { target, tip: known }: LandJob,
 ): Promise<string | OutcomeOf<"refused">> {
   const tip = (target && (await remote.refs(target)).get(target)) || known;
-  if (tip === undefined) return { kind: "refused", reason: `${target} no longer exists.` };
+  if (tip === undefined) return { kind: "refused", reason: `${target} ${NO_SUCH_TARGET}` };
   await remote.fetch(tip, known ?? tip);
   if (known === undefined || (await mirror.contains(tip, known))) return tip;
   if (await mirror.contains(known, tip)) return known;
@@ -46,4 +47,22 @@ async function branchToPush(
   if (head === undefined) return [publish];
   await remote.fetch(head);
   return (await mirror.contains(head, commit)) ? [] : [publish];
+}
+
+/** Those of the job's `mergedRefs` that hold nothing which `head` lacks. */
+export async function refsMergedInto(
+  { mirror, remote }: BeatContext,
+  { mergedRefs }: LandJob,
+  head: string,
+): Promise<string[]> {
+  const merged: string[] = [];
+  for (const [ref, commit] of await remote.refs(...mergedRefs)) {
+    if (await isInHistory(mirror, head, commit)) merged.push(ref);
+  }
+  return merged;
+}
+
+/** For a commit that was never fetched, and that the repository may no longer have. */
+export async function isInHistory(mirror: Mirror, head: string, commit: string): Promise<boolean> {
+  return head === commit || ((await mirror.has(commit)) && (await mirror.contains(head, commit)));
 }

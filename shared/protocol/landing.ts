@@ -4,6 +4,9 @@ import { CommandRun } from "./suite.ts";
 
 // What the kernel and a `land` beat tell each other.
 
+/** How the reason of a refusal ends, if the branch was deleted. */
+export const NO_SUCH_TARGET = "no longer exists.";
+
 const Runs = z.array(CommandRun).max(40);
 const SpentRefs = z.array(z.string()).describe("Patterns of the refs to delete once it has landed");
 
@@ -31,6 +34,8 @@ export const LandJob = z.object({
     .object({ head: Commit, onto: Commit.optional(), spentRefs: SpentRefs })
     .optional()
     .describe("What an earlier beat was about to push"),
+  mergedRefs: z.array(z.string()).describe("To delete, if the target has all that they point at"),
+  lastTip: Commit.optional().describe("Where the queue last saw a branch of the team's"),
   greenBase: Commit.optional().describe("A commit that passed a baseline"),
   provenTree: Commit.optional().describe("The tree that the queue last recorded"),
   diffFrom: Commit.optional().describe("Where the goal's diff starts, if it is wanted"),
@@ -67,6 +72,7 @@ export type Bounce = z.infer<typeof Bounce>;
 const Sifted = {
   bounces: z.array(Bounce).max(20).default([]),
   flaky: Runs.default([]),
+  rewound: z.boolean().optional().describe("The target no longer has the job's `lastTip`"),
 };
 
 export const LandOutcome = z.discriminatedUnion("kind", [

@@ -107,9 +107,13 @@ async function isLive(command: Command, id: string): Promise<boolean> {
 async function noteRepairs(command: Command, batch: Batch, outcome: LandOutcome): Promise<void> {
   if (!("bounces" in outcome)) return;
   const queue = await readQueue(command, batch.queue);
-  const earlier = await Promise.all(queue.repairs.map((goal) => command.get(Tasks, goal)));
+  // Merging a rewritten branch into an earlier repair would hide that it has what was taken out.
+  const following = outcome.rewound ? [] : queue.repairs;
+  const earlier = await Promise.all(following.map((goal) => command.get(Tasks, goal)));
   const open = earlier.flatMap((task) => (task?.landing === undefined ? [] : task.id));
-  const bounced = membersOf(batch).filter((id) => outcome.bounces.some(({ task }) => task === id));
+  const bounced = membersOf(batch).filter((id) =>
+    outcome.bounces.some(({ task, cause }) => task === id && cause !== "rewritten"),
+  );
   const repairs = [...new Set([...open, ...bounced])];
   command.put(MergeQueues, { ...queue, tip: outcome.commit, repairs });
 }

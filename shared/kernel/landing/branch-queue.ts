@@ -47,7 +47,7 @@ export async function takeBranchTurn(
     draft.put({ ...task, pool: undefined, notBefore: now + LOOK_AGAIN_MS });
     return undefined;
   }
-  if (isRepair) return { ...task, absorbs: queue.tip ?? task.absorbs };
+  if (isRepair) return queue.repairs.includes(root.id) ? { ...task, absorbs: queue.tip } : task;
   command.put(MergeQueues, { ...queue, beat });
   return task;
 }

@@ -1,4 +1,5 @@
 import type { Task } from "../../ledger/rows/task.ts";
+import { NO_SUCH_TARGET } from "../../protocol/landing.ts";
 import type { CommandRun } from "../../protocol/suite.ts";
 import type { Hold } from "../../protocol/task.ts";
 import { describeRedRun } from "../verification/suite.ts";
@@ -13,6 +14,8 @@ export function refusedPush(task: Task, branch: string | undefined, cause: strin
       "(`git switch --detach`), and retry.";
     return stalled(task, branch, detail);
   }
+  if (cause.endsWith(NO_SUCH_TARGET))
+    return stalled(task, branch, `${branch} ${NO_SUCH_TARGET} Put it back, and retry.`);
   const isProtected = /protect|GH0(06|13)/i.test(cause) ? "is protected" : "may be protected";
   const detail = `${branch} ${isProtected}: the push was refused. Let Downbeat push to it, and retry.`;
   return stalled(task, branch, detail, cause);

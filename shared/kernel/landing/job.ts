@@ -1,4 +1,5 @@
 import type { Batch } from "../../ledger/rows/beat.ts";
+import { MergeQueues } from "../../ledger/rows/queue.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { LandJob, QueuedChange } from "../../protocol/landing.ts";
 import type { Subject } from "../leases/brief.ts";
@@ -16,6 +17,9 @@ export async function landJob(subject: Subject): Promise<{ job: LandJob; batch: 
   const { command, goal } = state;
   const queue = await readQueue(command, queueIdOf(state, task));
   const recorded = await recordedIn(state, queue);
+  // A report that was cut short may have reached every goal of the record, and not the queue.
+  if (queue.record !== undefined && recorded.length === 0)
+    command.put(MergeQueues, { ...queue, record: undefined });
   const members = recorded.length > 0 ? [] : await gatherBatch(state, task, queue);
   const changes = await Promise.all(members.map((one) => queuedChange(command.ports.blobs, one)));
   const terms = termsOf({ state, task });
@@ -26,6 +30,8 @@ export async function landJob(subject: Subject): Promise<{ job: LandJob; batch: 
       ...destinationOf(subject),
       changes,
       recorded: recordOf(recorded),
+      mergedRefs: [...recorded, ...members].flatMap(mergedRefsOf),
+      lastTip: queue.tip,
       greenBase: goal.baseline?.green,
       provenTree: queue.proven?.terms === terms ? queue.proven.tree : undefined,
       // A goal that is merged has its diff already, and the branch has other people's work too.
@@ -84,8 +90,12 @@ async function queuedChange(blobs: Blobs, member: Member): Promise<QueuedChange>
 function spentRefsOf({ state, task }: Member): string[] {
   const own = beatRefsOf(state.goal, task.id);
   if (task.parent !== undefined) return [own];
-  const merged = mergeBranchOf(state, task) ? [integrationRef(state.goal)] : [];
-  return [own, ...merged, ...refsWithoutLanding(state)];
+  return [own, ...refsWithoutLanding(state)];
+}
+
+/** Not simply spent, since a person may have pushed to it after the goal's last task landed. */
+function mergedRefsOf({ state, task }: Member): string[] {
+  return task.delegation && mergeBranchOf(state, task) ? [integrationRef(state.goal)] : [];
 }
 
 /** A document is stored by now, and the merge that a goal started from is in its branch. */

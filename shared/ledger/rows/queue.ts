@@ -18,7 +18,7 @@ const MergeQueue = z.object({
   /** The rest is for a base branch, which several goals share. Its latest land beat: */
   beat: z.string().optional(),
   tip: Commit.optional(),
-  /** The goals that it has sent back, in order. */
+  /** The goals that it has sent back, in order. Their repairs are made on `tip`. */
   repairs: z.array(z.string()),
 });
 export type MergeQueue = z.infer<typeof MergeQueue>;

@@ -1,0 +1,130 @@
+import { describe, expect, it } from "vitest";
+import { gitOrg, TRUNK } from "../support/git-org.ts";
+
+const untilLanding = ({ kind }) => kind === "land";
+const statusesOf = (org, goals) =>
+  Promise.all(goals.map(async (id) => (await org.task(id)).status));
+
+/** Verified goals of one change each, with these files, that wait for the base branch. */
+async function waitingToMerge(...changes) {
+  const org = await gitOrg({ landing: "merge", limits: { faultBackoffSeconds: 0 } });
+  const goals = [];
+  for (const [at, files] of changes.entries()) {
+    goals.push(await org.submitChange(`c${at}`, files));
+    await org.playAll(untilLanding);
+  }
+  return { org, goals };
+}
+
+describe("sixteen changes that wait together", () => {
+  /** Only the whole suite finds a bad one, and that runs only at landing. */
+  async function landSixteen(bad) {
+    const org = await gitOrg({ taskTestCommand: "quick" });
+    const changes = Array.from({ length: 16 }, (_, at) => [`c${at}`, at === bad ? ["bad-1"] : []]);
+    const goal = await org.submitPlan(Object.fromEntries(changes));
+    await org.playAll(untilLanding);
+    const lander = await org.claim("land");
+    await org.play(lander);
+    const left = (await org.task(goal)).tasks.filter(({ status }) => status !== "done");
+    const landed = org.landedIn(lander.job.target);
+    return { runs: org.suiteRuns.length, landed, left: left.map(({ label }) => label) };
+  }
+
+  it("land in one run of the tests", async () => {
+    const { runs, landed, left } = await landSixteen();
+    expect([runs, landed.length, left]).toEqual([1, 16, []]);
+  });
+
+  it.each([0, 7, 15])("land in at most 8, but for a bad one at %i", async (bad) => {
+    const { runs, landed, left } = await landSixteen(bad);
+    expect([landed.length, left]).toEqual([15, [`c${bad}`]]);
+    expect(runs).toBeLessThanOrEqual(8);
+  });
+});
+
+it("goes on after a report that reached every goal of the record, but not the queue", async () => {
+  const { org, goals } = await waitingToMerge(["shared"], []);
+  org.commit(TRUNK, { shared: "A person's" });
+  const lander = await org.claim("land");
+  await org.reportInPart(lander, (await org.land(lander)).outcome, 2);
+  expect(await statusesOf(org, goals)).toEqual(["landing", "done"]);
+  await org.lose(lander);
+  await org.playAll();
+  expect(org.landedIn(TRUNK)).toEqual([goals[1], goals[0]]);
+});
+
+it("blames the change, and not the target, when the target lacks only what the task adds", async () => {
+  const org = await gitOrg({ landing: "merge" });
+  const done = ["tests", "command: has work-a"];
+  const goal = await org.submitChange("a", ["x.right"], { done });
+  await org.playAll(untilLanding);
+  org.commit(TRUNK, { "x.left": "" });
+  await org.playAll();
+  expect(await org.task(goal)).toMatchObject({ status: "done", attempts: 2 });
+});
+
+describe("a runner that was given up for lost", () => {
+  /** Loses the runner at a moment, lets `meanwhile` happen, and then lets the runner go on. */
+  async function wakeAfter(org, moment, meanwhile) {
+    const lander = await org.claim("land");
+    const at = async (now) => {
+      if (now !== moment) return;
+      await org.lose(lander);
+      await meanwhile();
+    };
+    await expect(org.land(lander, { at })).rejects.toMatchObject({ status: 410 });
+  }
+
+  it("does not push a head that its successor gave up", async () => {
+    const { org, goals } = await waitingToMerge([]);
+    await wakeAfter(org, "after record", async () => {
+      org.protect(true);
+      await org.playAll();
+      await org.steer("cancel", goals[0]);
+      org.protect(false);
+    });
+    expect([await statusesOf(org, goals), org.landedIn(TRUNK)]).toEqual([["cancelled"], []]);
+  });
+
+  it("leaves no ref of a task that has landed meanwhile", async () => {
+    const { org } = await waitingToMerge([]);
+    await wakeAfter(org, "before keeping", () => org.playAll());
+    expect(org.lines("for-each-ref", "--format=%(refname)")).toEqual([TRUNK]);
+  });
+});
+
+it("keeps a merged goal's integration ref, if a person has pushed more to it", async () => {
+  const org = await gitOrg({ landing: "merge" });
+  const goal = await org.submitPlan({ a: [] });
+  await org.playAll(({ kind }) => kind === "integrate");
+  const ref = `refs/downbeat/${goal}/integration`;
+  const theirs = org.commit(ref, { more: "" });
+  await org.playAll();
+  expect([(await org.task(goal)).status, org.tipOf(ref)]).toEqual(["done", theirs]);
+});
+
+it("brings back nothing that was taken out of the branch while a repair waited", async () => {
+  const org = await gitOrg({ landing: "merge" });
+  const clean = org.tipOf(TRUNK);
+  const innocent = await org.submitChange("innocent");
+  org.commit(TRUNK, { secret: "" });
+  const goal = await org.submitChange("a", ["shared"]);
+  await org.playAll(({ kind, task }) => kind === "land" || task === innocent);
+  org.commit(TRUNK, { shared: "A person's" });
+  await org.call("editEmployee", "dev", { paused: true });
+  await org.playAll(({ task }) => task === innocent);
+
+  org.git(["update-ref", TRUNK, clean]);
+  await org.playAll();
+  await org.call("editEmployee", "dev", { paused: false });
+  await org.playAll();
+  expect(org.filesOf(TRUNK)).toEqual(["README", "work-innocent"]);
+  expect((await org.task(goal)).hold.detail).toContain("trunk was rewritten");
+});
+
+it("says so if the branch was deleted", async () => {
+  const { org, goals } = await waitingToMerge([]);
+  org.git(["update-ref", "-d", TRUNK]);
+  await org.playAll();
+  expect((await org.task(goals[0])).hold.detail).toMatch(/^trunk no longer exists\. Put it back/);
+});
