@@ -1,5 +1,14 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { land } from "../../runner-image/beats/land.ts";
+import { Lease } from "../../runner-image/lease.ts";
+import { Sandbox } from "../../runner-image/sandbox/sandbox.ts";
+import { prepareSite } from "../../runner-image/sandbox/site.ts";
+import { Redactor } from "../../runner-image/secrets/redactor.ts";
 import { gitOrg, TRUNK } from "../support/git-org.ts";
+import { PROGRAMS } from "../support/project.ts";
+import { tempDir } from "../support/temp.ts";
 
 const untilLanding = ({ kind }) => kind === "land";
 const statusesOf = (org, goals) =>
@@ -17,17 +26,34 @@ async function waitingToMerge(...changes) {
 }
 
 describe("sixteen changes that wait together", () => {
+  /** In real checkouts, with the real test command. */
+  async function landForReal(org, runner) {
+    const context = await org.connect(runner);
+    const { signal } = new AbortController();
+    const place = { choice: { backend: "none" }, directory: tempDir(), programs: PROGRAMS };
+    const site = prepareSite({ ...place, env: org.env() });
+    const log = { ...context.log, write() {} };
+    const sandbox = new Sandbox({ ...context, site, log, signal, redactor: new Redactor() });
+    const lease = new Lease(runner.api, 3600, signal);
+    const report = await land({ ...context, sandbox, lease }, runner.job).finally(() =>
+      lease.release(),
+    );
+    await runner.report(report.outcome);
+  }
+
   /** Only the whole suite finds a bad one, and that runs only at landing. */
   async function landSixteen(bad) {
-    const org = await gitOrg({ taskTestCommand: "quick" });
+    const tally = join(tempDir(), "runs");
+    const testCommand = `printf x >> '${tally}'; test ! -e bad-1`;
+    const org = await gitOrg({ testCommand, taskTestCommand: "true" });
     const changes = Array.from({ length: 16 }, (_, at) => [`c${at}`, at === bad ? ["bad-1"] : []]);
     const goal = await org.submitPlan(Object.fromEntries(changes));
     await org.playAll(untilLanding);
     const lander = await org.claim("land");
-    await org.play(lander);
+    await landForReal(org, lander);
     const left = (await org.task(goal)).tasks.filter(({ status }) => status !== "done");
     const landed = org.landedIn(lander.job.target);
-    return { runs: org.suiteRuns.length, landed, left: left.map(({ label }) => label) };
+    return { runs: readFileSync(tally).length, landed, left: left.map(({ label }) => label) };
   }
 
   it("land in one run of the tests", async () => {
