@@ -37,6 +37,8 @@ export class Storm {
   /** What happened, in order, to be read when a seed fails. */
   story = [];
   frozen = [];
+  /** Refs that were made by a push which was on its way when its runner froze. */
+  madeLate = new Set();
   broken = new Set();
   isCalm = false;
 
@@ -220,6 +222,7 @@ export class Storm {
     const { outcome, error } = await life.ended;
     if (moment === "before push") {
       const moved = this.org.tipOf(target) !== before;
+      if (moved && before === undefined) this.madeLate.add(target);
       this.reach(`a late push ${moved ? "moves the target" : "does nothing"}`);
     }
     const refusal = error ?? (await life.runner.report(outcome).catch((thrown) => thrown));

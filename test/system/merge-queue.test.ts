@@ -128,5 +128,7 @@ async function expectSpentRefsGone(storm) {
       const isMerged = merges && ref === `refs/downbeat/${id}/integration`;
       return ref.includes(`/beats/${id}_`) || (isMerged && trunk.includes(org.tipOf(ref)));
     });
-  expect(org.lines("for-each-ref", "--format=%(refname)").filter(isSpent)).toEqual([]);
+  // Git cannot tell a ref that was deleted from one that is yet to be made.
+  const refs = org.lines("for-each-ref", "--format=%(refname)");
+  expect(refs.filter((ref) => isSpent(ref) && !storm.madeLate.has(ref))).toEqual([]);
 }
