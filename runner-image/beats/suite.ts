@@ -75,7 +75,8 @@ export async function runStep(
   limit: { timeoutSeconds?: number } = {},
 ): Promise<CommandRun> {
   const { job } = context.assignment;
-  const env = job.kind === "verify" ? { DOWNBEAT_BASE_COMMIT: job.base } : {};
+  const env =
+    job.kind === "verify" && step.name === "task-test" ? { DOWNBEAT_BASE_COMMIT: job.base } : {};
   const startedAt = Date.now();
   const run = await runCommand(context, step.name, step.command, { env, ...limit });
   return isGreen(run) || !isTest(step) ? run : await withReports(context, run, startedAt);

@@ -7,7 +7,6 @@ import { orOnceMore, runSuite } from "../beats/suite.ts";
 import type { FileChange } from "../git/changes.ts";
 import { readTree, type Tree } from "../git/tree.ts";
 import { wasAsked } from "../integrity/asked.ts";
-import { inspectChange } from "../integrity/monitor.ts";
 import type { Restoration } from "../sandbox/box.ts";
 
 const RED_WHEN_RESTORED =
@@ -28,6 +27,7 @@ export async function inspect(
   const { mirror, assignment } = context;
   const treeAt = (commit: string): Promise<Tree> => readTree((args) => mirror.git(args), commit);
   const steps = assignment.suite.map(({ command }) => command);
+  const { inspectChange } = await import("../integrity/monitor.ts");
   const { flags, restore } = await inspectChange({
     files,
     commands: [...new Set([assignment.commands.test ?? [], steps].flat())],

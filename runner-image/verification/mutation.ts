@@ -4,7 +4,6 @@ import { clip } from "../../shared/protocol/text.ts";
 import type { BeatContext } from "../beats/context.ts";
 import { isTest, runStep } from "../beats/suite.ts";
 import type { FileChange } from "../git/changes.ts";
-import { makeMutants } from "../mutation/mutants.ts";
 
 /** Mutants often loop for ever, so they get little more time than the change itself took. */
 const TIME = { factor: 3, spareSeconds: 10 };
@@ -22,6 +21,7 @@ export async function testMutants(
   if (step === undefined || took === undefined) throw new Error("No tests ran on the change.");
   const timeoutSeconds = TIME.factor * took + TIME.spareSeconds;
 
+  const { makeMutants } = await import("../mutation/mutants.ts");
   const mutants = await makeMutants(files, limit);
   const survivors: string[] = [];
   for (const { path, line, description, text } of mutants) {
