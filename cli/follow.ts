@@ -101,7 +101,7 @@ export async function followOrg(
 }
 
 export function isAtRest(task: TaskView): boolean {
-  return !task.moving && (isFinal(task) || task.status === "held");
+  return !task.moving && (isFinal(task) || task.status === "held" || task.status === "in_review");
 }
 
 async function pause({ local }: Connection, signal: AbortSignal, factor = 1): Promise<void> {

@@ -9,6 +9,7 @@ import { defineDoctor } from "./commands/doctor.ts";
 import { defineDrive } from "./commands/drive.ts";
 import { defineEvents } from "./commands/events.ts";
 import { defineGates } from "./commands/gates.ts";
+import { defineGitHub } from "./commands/github.ts";
 import { defineInit } from "./commands/init.ts";
 import { defineInspect } from "./commands/inspect.ts";
 import { defineLogin } from "./commands/login.ts";
@@ -51,6 +52,7 @@ const DEFINITIONS = [
   defineToken,
   defineRepo,
   defineSecret,
+  defineGitHub,
   defineLogin,
 ];
 

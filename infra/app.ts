@@ -47,6 +47,7 @@ function defineStack(app: App): void {
     Step4EnableModels:
       "Once for each account, try Claude Opus and Sonnet in the Bedrock console. See docs/deploying.md",
     Step5Check: "downbeat doctor",
+    Step6ConnectGitHub: "downbeat github setup --org <organization>",
   };
   for (const [id, value] of Object.entries(outputs)) new CfnOutput(stack, id, { value });
 }

@@ -37,6 +37,7 @@ export class Downbeat extends Construct {
     // link.
     const recursiveLoop = RecursiveLoop.ALLOW;
     const api = define("Api", { name: "api", timeoutSeconds: 29, memoryMiB: 1024 });
+    const webhook = define("Webhook", { name: "webhook", timeoutSeconds: 10, memoryMiB: 512 });
     const gateway = define("Gateway", { name: "gateway", timeoutSeconds: 900, memoryMiB: 256 });
     const dispatcher = define("Dispatcher", {
       name: "dispatcher",
@@ -60,7 +61,12 @@ export class Downbeat extends Construct {
     const secrets = new Secrets(this, "Secrets");
     const hints = new Hints(this, "Hints", { dispatcher, heartbeat, routine });
     const fleet = new Fleet(this, "Fleet", settings);
-    const { apiUrl, gatewayUrl } = new Endpoints(this, "Endpoints", { api, gateway, retention });
+    const { apiUrl, gatewayUrl } = new Endpoints(this, "Endpoints", {
+      api,
+      webhook,
+      gateway,
+      retention,
+    });
 
     for (const kernel of [api, dispatcher, heartbeat]) {
       storage.grantLedger(kernel.role);
@@ -85,6 +91,11 @@ export class Downbeat extends Construct {
       DOWNBEAT_GATEWAY_URL: gatewayUrl,
     });
 
+    storage.grantHooks(webhook.role);
+    secrets.grantRead(webhook);
+    hints.grantQueue(webhook);
+    webhook.setVariables({ DOWNBEAT_TABLE: storage.table.tableName });
+
     storage.grantMeters(gateway.role);
     secrets.grantRead(gateway);
     grantBedrock(gateway);
@@ -94,8 +105,8 @@ export class Downbeat extends Construct {
       deadLetters: hints.deadLetters,
       api,
       heartbeat,
-      functions: [api, gateway, dispatcher, heartbeat, routine, taskState],
-      servers: [api, gateway],
+      functions: [api, webhook, gateway, dispatcher, heartbeat, routine, taskState],
+      servers: [api, webhook, gateway],
       email: settings.alarmEmail,
     }).topic;
     this.apiUrl = apiUrl;

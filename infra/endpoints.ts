@@ -1,9 +1,10 @@
 import { Stack } from "aws-cdk-lib";
-import { type CfnStage, HttpApi } from "aws-cdk-lib/aws-apigatewayv2";
+import { type CfnStage, HttpApi, HttpMethod } from "aws-cdk-lib/aws-apigatewayv2";
 import { HttpLambdaIntegration } from "aws-cdk-lib/aws-apigatewayv2-integrations";
 import { FunctionUrlAuthType, InvokeMode } from "aws-cdk-lib/aws-lambda";
 import type { RetentionDays } from "aws-cdk-lib/aws-logs";
 import { Construct } from "constructs";
+import { WEBHOOK_PATH } from "../shared/protocol/github.ts";
 import { type DownbeatFunction, logGroup } from "./function.ts";
 import { allowAny, except } from "./policy.ts";
 
@@ -19,6 +20,7 @@ const ACCESS_LOG = {
 
 export interface EndpointsProps {
   api: DownbeatFunction;
+  webhook: DownbeatFunction;
   gateway: DownbeatFunction;
   retention: RetentionDays;
 }
@@ -28,10 +30,15 @@ export class Endpoints extends Construct {
   readonly apiUrl: string;
   readonly gatewayUrl: string;
 
-  constructor(scope: Construct, id: string, { api, gateway, retention }: EndpointsProps) {
+  constructor(scope: Construct, id: string, { api, webhook, gateway, retention }: EndpointsProps) {
     super(scope, id);
     const http = new HttpApi(this, "Downbeat", {
       defaultIntegration: new HttpLambdaIntegration("Api", api.lambda),
+    });
+    http.addRoutes({
+      path: WEBHOOK_PATH,
+      methods: [HttpMethod.POST],
+      integration: new HttpLambdaIntegration("Webhook", webhook.lambda),
     });
     const stage = http.defaultStage?.node.defaultChild as CfnStage;
     stage.defaultRouteSettings = { throttlingRateLimit: 200, throttlingBurstLimit: 400 };
@@ -42,7 +49,7 @@ export class Endpoints extends Construct {
     except(
       http,
       "APIG4",
-      "The function checks a bearer token on every route but its health and its description.",
+      "The functions check a token or GitHub's signature, on all but the health and the description.",
     );
     this.apiUrl = http.apiEndpoint;
 

@@ -15,6 +15,10 @@ import { allow, allowAny, except } from "./policy.ts";
 
 const text = (name: string): Attribute => ({ name, type: AttributeType.STRING });
 
+function within(...partitions: string[]): Record<string, unknown> {
+  return { "ForAllValues:StringLike": { "dynamodb:LeadingKeys": partitions } };
+}
+
 /** The ledger and its blobs. Both outlive the stack, unless it is its first deploy that fails. */
 export class Storage extends Construct {
   readonly table: Table;
@@ -71,13 +75,17 @@ export class Storage extends Construct {
    * else are out of its reach.
    */
   grantMeters(grantee: IGrantable): void {
-    const within = (...partitions: string[]): Record<string, unknown> => ({
-      "ForAllValues:StringLike": { "dynamodb:LeadingKeys": partitions },
-    });
     const own = ["goal#*", "accounts", "providers"];
     allow(grantee, ["dynamodb:GetItem"], [this.table.tableArn], within("org", ...own));
     allow(grantee, ["dynamodb:PutItem"], [this.table.tableArn], within(...own));
     allow(grantee, ["dynamodb:DeleteItem"], [this.table.tableArn], within("providers"));
+  }
+
+  /** Reads the configuration, and records deliveries with the work that they owe. */
+  grantHooks(grantee: IGrantable): void {
+    const own = ["hook#*", "owed#hook/*"];
+    allow(grantee, ["dynamodb:GetItem"], [this.table.tableArn], within("org", ...own));
+    allow(grantee, ["dynamodb:PutItem"], [this.table.tableArn], within(...own));
   }
 
   grantBlobs(grantee: Role): void {

@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
-const FUNCTIONS = ["api", "gateway", "dispatcher", "heartbeat", "routine", "task-state"];
+const FUNCTIONS = ["api", "webhook", "gateway", "dispatcher", "heartbeat", "routine", "task-state"];
 const GRAMMARS = ["javascript", "typescript", "tsx", "python", "go", "rust", "java"];
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));

@@ -52,7 +52,7 @@ function withSettings(command: Command): Command {
     .option("--task-test <command>", "quicker tests, for a task before it lands")
     .option("--check <command>", "lint, types or the like; repeat it for more", collect)
     .option("--known-failure <test>", "a test that may fail; repeat it for more", collect)
-    .option("--landing <way>", "branch, or merge into the branch that a goal starts from")
+    .option("--landing <way>", "branch, pr, or merge into the branch that a goal starts from")
     .option("--lfs-pointers", "work on, although Git LFS files stay pointers")
     .option(
       "--env <name=value>",

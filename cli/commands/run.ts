@@ -1,5 +1,6 @@
 import { buffer } from "node:stream/consumers";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { endedBadly } from "../../shared/kernel/work/transitions.ts";
 import { Gate } from "../../shared/protocol/approvals.ts";
 import { isRemoteUrl } from "../../shared/protocol/runner.ts";
 import { Priority, type TaskView } from "../../shared/protocol/task.ts";
@@ -168,7 +169,7 @@ async function drive(
   if (isAtRest(goal)) {
     output.result(goal, (colors) => `\n${renderOutcome(goal, colors)}`);
     if (goal.status === "held") return EXIT.held;
-    return goal.status === "done" ? EXIT.ok : EXIT.failed;
+    return endedBadly(goal) ? EXIT.failed : EXIT.ok;
   }
   if (local) output.notice("\nStopping. Work in progress is being saved.");
   await local?.interrupt();

@@ -20,7 +20,7 @@ export function defineSteer(program: Command, act: Act): void {
     .option("--note <text>", "an answer or a hint, for its next brief")
     .option("--accept-red-baseline", "go on although the base commit fails its tests")
     .option("--drop-scenario <id>", "stop checking a hidden scenario that is faulty")
-    .option("--publish", "publish the goal as a branch, in place of merging it")
+    .option("--publish", "publish the goal as a branch, in place of a merge or a pull request")
     .action(act(retry));
   program
     .command("assign")

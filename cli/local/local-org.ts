@@ -5,6 +5,7 @@ import { createApi } from "../../functions/api/app.ts";
 import { problemResponse } from "../../functions/api/problems.ts";
 import type { AwsIdentity } from "../../functions/gateway/destination.ts";
 import type { Environment } from "../../runner-image/process/environment.ts";
+import { octokitGitHub } from "../../shared/github/github.ts";
 import { httpWebhooks } from "../../shared/http/webhooks.ts";
 import { handleMessage } from "../../shared/kernel/dispatch/handle-message.ts";
 import type { Reach } from "../../shared/kernel/dispatch/reach.ts";
@@ -86,6 +87,7 @@ export class LocalOrg {
       timers: this.queue,
       launcher: this.launcher,
       git: localGitHost(home, env),
+      github: octokitGitHub(systemClock),
       secrets: localSecrets(join(home, "secrets"), env),
       webhooks: httpWebhooks,
       clock: systemClock,

@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { createGateway, type GatewayOptions } from "../../functions/gateway/app.ts";
+import { createWebhook } from "../../functions/webhook/app.ts";
 import { errorCode } from "../../shared/protocol/text.ts";
 import { UsageError } from "../errors.ts";
 
@@ -15,13 +16,16 @@ export interface LocalServer {
   close(): Promise<void>;
 }
 
-/** The API and the gateway, on loopback. Port 0 takes any that is free. */
+/** The API, the gateway and the webhook, on loopback. Port 0 takes any that is free. */
 export async function startServer(
   api: Hono,
   gateway: GatewayOptions,
   port: number,
 ): Promise<LocalServer> {
-  const app = new Hono().mount(GATEWAY_PATH, createGateway(gateway).fetch).mount("/", api.fetch);
+  const app = new Hono()
+    .route("/", createWebhook(gateway))
+    .mount(GATEWAY_PATH, createGateway(gateway).fetch)
+    .mount("/", api.fetch);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   try {
     await once(server.listen(port, "127.0.0.1"), "listening");

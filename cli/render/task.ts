@@ -9,7 +9,7 @@ import { indented, paragraphs, table, titled } from "./table.ts";
 const JUDGE_ONLY = "judge only: no tests check this work";
 
 export function renderStatus(status: Status, colors: Colors): string {
-  if (status === "done") return colors.green(status);
+  if (status === "done" || status === "in_review") return colors.green(status);
   if (status === "failed" || status === "cancelled") return colors.red(status);
   if (status === "held") return colors.yellow(status);
   return status === "waiting" || status === "ready" ? colors.dim(status) : colors.cyan(status);
@@ -61,7 +61,7 @@ export function renderOutcome(task: TaskView, colors: Colors): string {
   return paragraphs(
     renderHeadline(task, colors),
     renderChildren(task.tasks, colors),
-    task.status === "done" && plain(task.document ?? task.summary ?? ""),
+    ["done", "in_review"].includes(task.status) && plain(task.document ?? task.summary ?? ""),
     renderNextSteps(task, colors),
   );
 }
@@ -109,6 +109,10 @@ function renderNextSteps(task: TaskView, colors: Colors): string | undefined {
     return `It is read-only, so nothing was pushed. Read its change: downbeat diff ${task.id}`;
   }
   if (task.id !== task.goal) return undefined;
+  if (task.pullRequest !== undefined) {
+    const { url, merged } = task.pullRequest;
+    return `${merged ? "Merged" : "Pull request"}: ${colors.bold(oneLine(url))}`;
+  }
   if (task.mergesInto !== undefined && task.commit !== undefined) {
     return `Merged into ${colors.bold(oneLine(task.mergesInto))} as ${task.commit.slice(0, 10)}`;
   }

@@ -2,8 +2,10 @@ import { handle } from "hono/aws-lambda";
 import { ManagedSecrets } from "../../shared/aws/managed-secrets.ts";
 import { s3Blobs } from "../../shared/aws/s3-blobs.ts";
 import { httpsGitHost } from "../../shared/git/https-host.ts";
+import { octokitGitHub } from "../../shared/github/github.ts";
 import { foundOrg } from "../../shared/kernel/org/found.ts";
 import { readSettings } from "../../shared/kernel/org/settings.ts";
+import { systemClock } from "../../shared/kernel/system.ts";
 import { PassIssuer } from "../../shared/protocol/egress-pass.ts";
 import { readVariables } from "../lambda/environment.ts";
 import { hintPorts } from "../lambda/hints.ts";
@@ -37,6 +39,7 @@ export const handler = handle(
       blobs,
       secrets,
       git: httpsGitHost,
+      github: octokitGitHub(systemClock),
     });
     await foundOrg(ports, { provider: { api: "bedrock" } });
 

@@ -4,6 +4,7 @@ import { Fargate } from "../../shared/aws/fargate.ts";
 import { ManagedSecrets } from "../../shared/aws/managed-secrets.ts";
 import { s3Blobs } from "../../shared/aws/s3-blobs.ts";
 import { httpsGitHost } from "../../shared/git/https-host.ts";
+import { octokitGitHub } from "../../shared/github/github.ts";
 import { httpWebhooks } from "../../shared/http/webhooks.ts";
 import { hasBeenIdle } from "../../shared/kernel/inspect/status.ts";
 import type { Ports } from "../../shared/kernel/ports.ts";
@@ -47,6 +48,7 @@ export const controlPlane = once(
       blobs: s3Blobs(env.DOWNBEAT_BUCKET),
       secrets: new ManagedSecrets(env.DOWNBEAT_SECRET_PREFIX),
       git: httpsGitHost,
+      github: octokitGitHub(systemClock),
       webhooks: httpWebhooks,
     });
     return {

@@ -13,6 +13,7 @@ export function lambdaPorts(table: string, granted: Partial<Ports>): Ports {
     timers: ungranted("timers"),
     launcher: ungranted("launcher"),
     git: ungranted("git"),
+    github: ungranted("github"),
     secrets: ungranted("secrets"),
     webhooks: ungranted("webhooks"),
     ...granted,

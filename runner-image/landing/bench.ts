@@ -12,8 +12,8 @@ export async function prepareBench(context: BeatContext, job: LandJob, tip: Poin
   for (const { commit } of job.changes.filter(({ tested }) => tested)) {
     passed.set(await mirror.treeOf(commit), { sameTreeAs: commit });
   }
-  // A branch of the team's is what any new goal would trust, with its manifests as they are now.
-  const trustedBase = job.tip === undefined ? tip.commit : assignment.trustedBase;
+  // The base branch is what any new goal would trust, with its manifests as they are now.
+  const trustedBase = job.isBaseBranch ? tip.commit : assignment.trustedBase;
   const trusting = { ...context, assignment: { ...assignment, trustedBase } };
   return {
     passed,

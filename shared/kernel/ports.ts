@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Store } from "../ledger/store.ts";
 import type { GitCredential } from "../protocol/runner.ts";
+import type { GitHub } from "./github/port.ts";
 import type { Refusal } from "./refusal.ts";
 
 /** A hint that something can happen now. Any of them may be lost, doubled or late. */
@@ -97,6 +98,7 @@ export interface Ports {
   timers: Timers;
   launcher: Launcher;
   git: GitHost;
+  github: GitHub;
   secrets: Secrets;
   webhooks: Webhooks;
   clock: Clock;

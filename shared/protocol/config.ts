@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Gate } from "./approvals.ts";
+import { GitHubSettings } from "./github.ts";
 import { HostPattern } from "./hosts.ts";
 import { Usd } from "./money.ts";
 import { ModelName } from "./names.ts";
@@ -137,6 +138,7 @@ export const Config = closedObject({
     gates: z.array(z.enum([...Gate.options, "hire"])).default([]),
   }).prefault({}),
   notify: z.union([Webhook, closedObject({ url: Webhook })], { error: WEBHOOK_FORMS }).optional(),
+  github: GitHubSettings.prefault({}),
   evolve: closedObject({}).prefault({}),
 });
 export type Config = z.infer<typeof Config>;

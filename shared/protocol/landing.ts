@@ -27,7 +27,8 @@ export type QueuedChange = z.infer<typeof QueuedChange>;
 export const LandJob = z.object({
   kind: z.literal("land"),
   target: z.string().optional().describe("Absent when the tip is only kept in the ledger"),
-  tip: Commit.optional().describe("As the ledger has it. Absent for a branch of the team's"),
+  tip: Commit.optional().describe("As the ledger has it. Absent for a branch that people push to"),
+  isBaseBranch: z.boolean().optional(),
   publish: z.string().optional().describe("A branch's ref, to be pushed too"),
   changes: z.array(QueuedChange).describe("In queue order"),
   recorded: z

@@ -52,6 +52,7 @@ export const RepoView = z
     lfsPointers: z.boolean().optional(),
     detecting: z.boolean().describe("Its first goal has yet to detect its commands"),
     token: z.string().optional().describe("A reference to the token for its remote"),
+    github: z.string().optional().describe("Its owner and name, if it is on GitHub"),
     ...Workspace.shape,
     proposedHosts: z
       .array(z.string())

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Gate } from "./approvals.ts";
 import { Obligation, Obligations, OutcomeKind } from "./done.ts";
 import { Evidence, Verdict } from "./evidence.ts";
+import { PullRequestView } from "./github.ts";
 import { Usd } from "./money.ts";
 import { Commit } from "./names.ts";
 import { Trust } from "./trust.ts";
@@ -14,6 +15,7 @@ export const Status = z.enum([
   "verifying",
   "landing",
   "held",
+  "in_review",
   "done",
   "failed",
   "cancelled",
@@ -42,6 +44,7 @@ const HoldReason = z.enum([
   "budget",
   "engine",
   "faults",
+  "github",
   "landing",
   "lfs",
   "needs_human",
@@ -125,9 +128,11 @@ export const TaskView = TaskSummary.extend({
   priority: Priority,
   createdAt: z.iso.datetime(),
   budgetUsd: z.number().describe("The goal's cap"),
-  ref: z.string().describe("The goal's integration ref, or the branch that it was merged into"),
+  ref: z.string().describe("The goal's integration ref, or the branch that has taken its place"),
   mergesInto: z.string().optional().describe("Under `landing: merge`, the goal's base branch"),
   branch: z.string().optional().describe("Set once the goal is published"),
+  pullRequest: PullRequestView.optional(),
+  issue: z.string().optional().describe("The address of the GitHub issue that the goal came from"),
   commit: Commit.optional().describe("The commit that landed"),
   keptAt: z.string().optional().describe("The ref that holds work which has not landed"),
   summary: z.string().optional(),

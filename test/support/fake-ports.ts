@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { SqliteStore } from "../../cli/local/sqlite-store.ts";
+import { octokitGitHub } from "../../shared/github/github.ts";
 import { systemRandom } from "../../shared/kernel/system.ts";
 
 export const BASE = "b".repeat(40);
@@ -45,6 +46,7 @@ export function fakePorts() {
       resolve: async (_, revision) => (revision ? undefined : BASE),
       branch: async () => "trunk",
     },
+    github: octokitGitHub({ now: () => now }),
     secrets: {
       resolve: async (reference) => secrets.get(reference),
       put: async (name, value) => void secrets.set(`ref:secret/${name}`, value),

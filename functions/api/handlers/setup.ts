@@ -1,4 +1,6 @@
 import { createToken, listTokens, revokeToken } from "../../../shared/kernel/access/tokens.ts";
+import { checkGitHub } from "../../../shared/kernel/github/check.ts";
+import { listHooks } from "../../../shared/kernel/github/receive.ts";
 import { readTask } from "../../../shared/kernel/inspect/tasks.ts";
 import { foundOrg } from "../../../shared/kernel/org/found.ts";
 import { listSecrets, putSecret, removeSecret } from "../../../shared/kernel/org/secrets.ts";
@@ -26,12 +28,17 @@ export function setupHandlers(host: Host): HandlersOf<typeof setupRoutes> {
     patchRepo: ({ params, body, person }) => patchRepo(ports, params.id, body, person.name),
     removeRepo: async ({ params, person }) =>
       (await removeRepo(ports, params.id, person.name)) ?? {},
+    listHooks: ({ query }) => listHooks(ports, query),
     putSecret: ({ params, body, person }) => putSecret(ports, params.name, body.value, person.name),
     listSecrets: ({ query }) => listSecrets(ports, query),
     removeSecret: async ({ params, person }) =>
       (await removeSecret(ports, params.name, person.name)) ?? {},
     checks: async () => ({
-      items: [...(await checkRepos(ports)), ...((await host.checks?.()) ?? [])],
+      items: [
+        ...(await checkRepos(ports)),
+        ...(await checkGitHub(ports)),
+        ...((await host.checks?.()) ?? []),
+      ],
     }),
     startTrial: async ({ body, person, idempotencyKey }) => {
       const id = await startTrial(ports, body.repo, { person: person.name, idempotencyKey });

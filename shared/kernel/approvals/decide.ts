@@ -90,10 +90,16 @@ function whyNot(approval: Approval, { decision }: Ruling, person: Person): Refus
   }
   if (kind === "hire" && !mayAct(person, "admin"))
     return refuse("forbidden", "Only an admin decides a hire.");
-  const isOwn = kind === "risk" && decision === "approve" && person.name === requester;
+  const isOwn = kind === "risk" && decision === "approve" && isSamePerson(person.name, requester);
   return isOwn
     ? refuse("forbidden", "You requested this high-risk change, so someone else must approve it.")
     : undefined;
+}
+
+/** One who asks on GitHub is no second person by using a token in the same name. */
+function isSamePerson(...names: [string, string]): boolean {
+  const [a, b] = names.map((name) => name.replace(/^github:/, "").toLowerCase());
+  return a === b;
 }
 
 /** A hire, or a follow-up goal. */

@@ -26,7 +26,7 @@ function subjectAt(gate: AnyGate, task: Task, state: GoalState): string | undefi
 
 /** The approvals that a task must have to go on from where it is. */
 function questionsFor(task: Task, state: GoalState): Question[] {
-  if (isFinal(task) || isPastReturn(task)) return [];
+  if (isFinal(task) || isPastReturn(task) || task.landed !== undefined) return [];
   const gates: Omit<Question, "subject">[] = [
     ...raisedByFindings(task, state),
     ...(task.gates ?? []),
@@ -35,7 +35,7 @@ function questionsFor(task: Task, state: GoalState): Question[] {
     ),
   ];
   // A goal's tasks land on a ref that starts no CI. What needs a person is the goal's own landing.
-  const isLanding = task.step === "land" && task.parent === undefined;
+  const isLanding = task.step === "land" && (task.parent === undefined || task.repairs === true);
   if (isLanding && trustOf(state, task) === "low" && !gates.some(({ gate }) => gate === "result")) {
     gates.push({ gate: "result", reason: "It is low-trust work" });
   }

@@ -62,8 +62,6 @@ export async function viewTask(blobs: Blobs, picture: GoalPicture, task: Task): 
   const isStored = task.status === "done" && task.outcome !== undefined;
   const kept = inGit && task.landed === undefined && !isStored ? task.workBeats[0] : undefined;
   const summary = summarise(picture, task);
-  const root = rootOf(picture);
-  const isMerged = root.arrival?.target === `refs/heads/${goal.baseBranch}`;
   return {
     ...summary,
     intent: await wholeText(blobs, task.intent),
@@ -80,8 +78,9 @@ export async function viewTask(blobs: Blobs, picture: GoalPicture, task: Task): 
     priority: task.priority,
     createdAt: new Date(task.createdAt).toISOString(),
     budgetUsd: toUsd(goal.budget.cap),
-    ref: (isMerged && root.arrival?.target) || integrationRef(goal),
-    mergesInto: isMerged ? goal.baseBranch : goal.branch ? undefined : mergeBranchOf(picture, root),
+    ...placesOf(picture),
+    pullRequest: goal.proposal?.pull,
+    issue: goal.issue?.url,
     branch: goal.branch,
     commit: task.landed,
     keptAt: kept && beatRef(goal, kept),
@@ -93,6 +92,16 @@ export async function viewTask(blobs: Blobs, picture: GoalPicture, task: Task): 
     moving: willMove(picture, task),
     tasks: childrenOf(picture, task).map((child) => summarise(picture, child)),
   };
+}
+
+function placesOf(picture: GoalPicture): Pick<TaskView, "ref" | "mergesInto"> {
+  const { baseBranch, branch, proposal } = picture.goal;
+  const root = rootOf(picture);
+  const base = `refs/heads/${baseBranch}`;
+  if (root.arrival?.target === base) return { ref: base, mergesInto: baseBranch };
+  if (proposal?.pull?.merged !== undefined) return { ref: base };
+  if (branch !== undefined && baseBranch !== undefined) return { ref: `refs/heads/${branch}` };
+  return { ref: integrationRef(picture.goal), mergesInto: mergeBranchOf(picture, root) };
 }
 
 export function viewGoal(picture: GoalPicture): GoalSummary {
@@ -158,5 +167,6 @@ function holdOf(picture: GoalPicture, task: Task, subtree: Task[]): Hold | undef
 function willMove(picture: GoalPicture, task: Task): boolean {
   const isRoot = task.parent === undefined;
   if (!isRoot && (isFinal(task) || task.status === "held")) return false;
+  if (rootOf(picture).status === "in_review" && !picture.goal.proposal?.pull) return true;
   return [...picture.tasks.values()].some(isMoving) || nextMove(picture) !== undefined;
 }

@@ -6,7 +6,7 @@ import { describeRedRun } from "../verification/suite.ts";
 import { reject } from "../work/after-work.ts";
 import type { Decision } from "../work/decision.ts";
 import type { GoalState } from "../work/goal-state.ts";
-import { end, hold, isFinal } from "../work/transitions.ts";
+import { advance, end, hold, isFinal } from "../work/transitions.ts";
 import { isTested } from "./batch.ts";
 import { bouncedOften, redTarget, refusedPush, rewrittenBranch } from "./holds.ts";
 import { bouncesOf } from "./queue.ts";
@@ -41,8 +41,10 @@ export function fateOf(
     return { task: hold(task, why, state.now) };
   }
   const bounce = outcome.bounces.find((one) => one.task === task.id);
-  if (bounce?.cause === "rewritten")
+  if (bounce?.cause === "rewritten") {
+    if (task.repairs) return startOver(task, outcome.commit);
     return { task: hold(task, rewrittenBranch(task, branch), state.now) };
+  }
   return bounce && holdIfOften(state, sendBack(state, task, bounce, outcome.commit));
 }
 
@@ -78,8 +80,15 @@ function landed(state: GoalState, task: Task, commit: string): Decision {
     return { task: end(task, "done", reason), goal: { tip: commit } };
   }
   const branch = publishedBranch(task.id);
+  const target = `refs/heads/${branch}`;
   return {
-    task: arrive(`refs/heads/${branch}`, "verified and published"),
+    // The rules take it from here: it is done, unless it is to have a pull request.
+    task: {
+      ...advance(task, "land"),
+      landing: undefined,
+      landed: commit,
+      arrival: { target, head, commands },
+    },
     goal: { tip: commit, branch },
     event: { type: "goal.published", message: `${branch} at ${short}` },
   };
@@ -103,6 +112,14 @@ function sendBack(
   return mergeBranchOf(state, task) === undefined
     ? { ...reject(repaired, note), goal: { tip } }
     : reject({ ...repaired, absorbs: tip }, note);
+}
+
+/** Merging its work would bring back what a person took out of the pull request. */
+function startOver(task: Task, tip: string): Decision {
+  const fresh = { ...task, landing: undefined, workBeats: [], lastAttempt: task.lastAttempt + 1 };
+  const note =
+    "The pull request's branch was rewritten, so this starts afresh from how that is now.";
+  return { ...reject(fresh, note), goal: { tip } };
 }
 
 function noteOn(bounce: Exclude<Bounce, { cause: "rewritten" }>, mayBeOwnFault: boolean): string {

@@ -2,6 +2,7 @@ import type { Batch } from "../../ledger/rows/beat.ts";
 import { MergeQueues } from "../../ledger/rows/queue.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { LandJob, QueuedChange } from "../../protocol/landing.ts";
+import { defuse } from "../github/markdown.ts";
 import type { Subject } from "../leases/brief.ts";
 import type { Blobs } from "../ports.ts";
 import { wholeText } from "../texts.ts";
@@ -50,9 +51,10 @@ function destinationOf({
   state,
   task,
   trust,
-}: Subject): Pick<LandJob, "target" | "tip" | "publish"> {
+}: Subject): Pick<LandJob, "target" | "tip" | "publish" | "isBaseBranch"> {
   const { goal } = state;
-  if (mergeBranchOf(state, task) !== undefined) return { target: targetOf(state, task) };
+  if (mergeBranchOf(state, task)) return { target: targetOf(state, task), isBaseBranch: true };
+  if (task.repairs) return { target: targetOf(state, task) };
   const pushes = trust !== "read_only";
   const isGoal = task.parent === undefined;
   const publish = pushes && isGoal ? `refs/heads/${publishedBranch(goal.id)}` : undefined;
@@ -73,18 +75,24 @@ async function queuedChange(blobs: Blobs, member: Member): Promise<QueuedChange>
   const { state, task } = member;
   const { goal } = state;
   const { commit } = changeOf(task);
-  const merges = mergeBranchOf(state, task) !== undefined;
   const summary = task.summary ? await wholeText(blobs, task.summary) : "";
+  const message = commitMessage(goal.id, task, summary);
   return {
     task: task.id,
     author: task.assignee,
     commit,
-    message: commitMessage(goal.id, task, summary),
+    message: state.repo.github === undefined ? message : defuse(message),
     keeps: task.delegation ? commit : task.absorbs,
-    since: merges ? (task.absorbs ?? goal.submittedBase ?? goal.base) : undefined,
+    since: sinceOf(member),
     tested: isTested(member),
     spentRefs: spentRefsOf(member),
   };
+}
+
+function sinceOf({ state, task }: Member): string | undefined {
+  const { tip, base, submittedBase } = state.goal;
+  if (task.repairs) return task.absorbs ? tip : changeOf(task).base;
+  return mergeBranchOf(state, task) && (task.absorbs ?? submittedBase ?? base);
 }
 
 function spentRefsOf({ state, task }: Member): string[] {
@@ -95,7 +103,9 @@ function spentRefsOf({ state, task }: Member): string[] {
 
 /** Not simply spent, since a person may have pushed to it after the goal's last task landed. */
 function mergedRefsOf({ state, task }: Member): string[] {
-  return task.delegation && mergeBranchOf(state, task) ? [integrationRef(state.goal)] : [];
+  const isProposed = task.parent === undefined && state.goal.proposal !== undefined;
+  const isMerged = task.delegation !== undefined && mergeBranchOf(state, task) !== undefined;
+  return isProposed || isMerged ? [integrationRef(state.goal)] : [];
 }
 
 /** A document is stored by now, and the merge that a goal started from is in its branch. */

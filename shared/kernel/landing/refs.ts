@@ -13,12 +13,13 @@ export function integrationRef({ refPrefix, id }: Goal): string {
 /** The base branch, if that is where a task lands. Once it is recorded, no setting changes that. */
 export function mergeBranchOf({ goal, repo }: GoalState, task: Task): string | undefined {
   if (task.parent !== undefined || task.trust === "read_only" || task.outcome) return undefined;
+  if (goal.proposal !== undefined) return undefined;
   const merges = isPastReturn(task) ? task.landing?.merges : repo.landing === "merge";
   return merges ? goal.baseBranch : undefined;
 }
 
 export function targetOf(state: GoalState, task: Task): string {
-  const branch = mergeBranchOf(state, task);
+  const branch = task.repairs ? state.goal.branch : mergeBranchOf(state, task);
   return branch === undefined ? integrationRef(state.goal) : `refs/heads/${branch}`;
 }
 

@@ -54,7 +54,8 @@ async function findStranded(draft: GoalDraft): Promise<Task[]> {
     if (beat === undefined || beat.end !== undefined) abandoned.push(task);
   }
   const accountedFor =
-    awaitsOtherGoals(draft) || open.some((task) => isMoving(task) || task.status === "held");
+    awaitsOtherGoals(draft) ||
+    open.some((task) => isMoving(task) || ["held", "in_review"].includes(task.status));
   if (accountedFor || open.length === 0 || nextMove(draft) !== undefined) return abandoned;
   const unqueued = open.filter(({ status }) => status !== "waiting");
   return unqueued.length > 0 ? unqueued : [rootOf(draft)];

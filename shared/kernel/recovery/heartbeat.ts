@@ -5,6 +5,7 @@ import type { HeartbeatReport } from "../../protocol/org.ts";
 import { dispatch } from "../dispatch/dispatch.ts";
 import type { Reach } from "../dispatch/reach.ts";
 import { ORG_SLOTS } from "../dispatch/slots.ts";
+import { askForLostDeliveries } from "../github/redeliver.ts";
 import { expiry, loseBeat } from "../leases/lose.ts";
 import type { Ports } from "../ports.ts";
 import { auditOpenGoals } from "./audit.ts";
@@ -19,6 +20,7 @@ export async function heartbeat(ports: Ports, reach: Reach): Promise<HeartbeatRe
   await mishaps.contain("audit", () => auditOpenGoals(ports, mishaps));
   const started = await mishaps.contain("dispatch", () => dispatch(ports, { reach }, mishaps));
   if (started?.length) await mishaps.contain("launches", () => payDue(ports, reach, mishaps));
+  if (reach.kind === "org") await mishaps.contain("GitHub", () => askForLostDeliveries(ports));
   return { recovered: recovered ?? [], started: started ?? [], errors: mishaps.errors };
 }
 

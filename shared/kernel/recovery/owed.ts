@@ -4,6 +4,8 @@ import { type Duty, dutyId, OWED_WORK, type Owed, OwedWork } from "../../ledger/
 import { sortable } from "../../ledger/table.ts";
 import { launchBeat } from "../dispatch/launch.ts";
 import { type Reach, reaches } from "../dispatch/reach.ts";
+import { actOnHook } from "../github/act.ts";
+import { tellGitHub } from "../github/tell.ts";
 import { announce } from "../org/announce.ts";
 import { NOTIFY_TRIES, postNotice } from "../org/notify.ts";
 import type { Ports } from "../ports.ts";
@@ -40,7 +42,7 @@ export async function payOwed(ports: Ports, owed: Owed, reach: Reach): Promise<v
   if (owed.dueAt > ports.clock.now()) return;
   if (duty.kind === "launch" && !reaches(reach, goalOf(duty.beat))) return;
   // Its goal would not be worked on.
-  if (duty.kind === "fire" && reach.kind !== "org") return;
+  if ((duty.kind === "fire" || duty.kind === "hook") && reach.kind !== "org") return;
   try {
     await perform(ports, owed);
   } catch (error) {
@@ -71,6 +73,10 @@ async function perform(ports: Ports, owed: Owed): Promise<void> {
       return await review(ports, duty.kind);
     case "tell-followers":
       return await tellFollowers(ports, duty.goal);
+    case "hook":
+      return await actOnHook(ports, owed, duty.id);
+    case "tell-github":
+      return await tellGitHub(ports, owed, duty.goal);
     case "fire":
       return await fireDue(ports, duty.id);
   }

@@ -2,24 +2,55 @@ import { Reader } from "../../ledger/reader.ts";
 import type { Beat } from "../../ledger/rows/beat.ts";
 import { Goals } from "../../ledger/rows/goal.ts";
 import { type Repo, Repos } from "../../ledger/rows/org.ts";
+import { Tasks } from "../../ledger/rows/task.ts";
+import type { Config } from "../../protocol/config.ts";
 import { explainMissingSecret } from "../../protocol/provider.ts";
 import type { GitCredential } from "../../protocol/runner.ts";
+import type { BeatKind } from "../../protocol/task.ts";
+import { fullNameOf, hubOf } from "../github/access.ts";
+import { GitHubTrouble } from "../github/port.ts";
 import { LEASE_LOST } from "../leases/lease.ts";
+import { loadConfig } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 
 /** GitHub wants this name with a token, and most other hosts take any. */
 const DEFAULT_USERNAME = "x-access-token";
+const PUSHING_BEATS: BeatKind[] = ["work", "land", "trial"];
 
+/** The App gives a short-lived token for this repository alone. A plain token is what it is. */
 async function credentialFor(
   ports: Ports,
-  { name, settings }: Repo,
+  repo: Repo,
+  { push } = { push: false },
 ): Promise<GitCredential | undefined | Refusal> {
-  if (settings.token === undefined) return undefined;
-  const password = await ports.secrets.resolve(settings.token);
+  const { name, url, settings, github } = repo;
+  const config = await loadConfig(new Reader(ports.store));
+  const isOnGitHub = fullNameOf(config, url) !== undefined;
+  if (isOnGitHub && github?.installation !== undefined && config.github.appId !== undefined)
+    return await installationCredential(ports, config, repo, push);
+  const reference = settings.token ?? (isOnGitHub ? config.github.token : undefined);
+  if (reference === undefined) return undefined;
+  const password = await ports.secrets.resolve(reference);
   if (password === undefined)
-    return refuse("invalid", explainMissingSecret(`token for ${name}`, settings.token));
+    return refuse("invalid", explainMissingSecret(`token for ${name}`, reference));
   return { username: settings.username ?? DEFAULT_USERNAME, password };
+}
+
+async function installationCredential(
+  ports: Ports,
+  config: Config,
+  repo: Repo,
+  push: boolean,
+): Promise<GitCredential | Refusal> {
+  try {
+    const hub = await hubOf(ports, config, repo);
+    const password = await hub.gitToken({ push, workflows: push && config.github.workflows });
+    return { username: DEFAULT_USERNAME, password };
+  } catch (error) {
+    if (!(error instanceof GitHubTrouble)) throw error;
+    return refuse(error.isLasting ? "invalid" : "unavailable", error.message);
+  }
 }
 
 export async function resolveRevision(
@@ -46,7 +77,7 @@ export async function resolveBase(
   return (await resolveRevision(ports, repo, revision)) ?? refuse("invalid", problem);
 }
 
-/** The branch that a goal would be merged into. */
+/** The branch that a goal would be merged into, by us or through a pull request. */
 export async function resolveBaseBranch(
   ports: Ports,
   repo: Repo,
@@ -58,7 +89,7 @@ export async function resolveBaseBranch(
     revision === undefined ? "it has no current branch" : `"${revision}" is none of its branches`;
   return (
     (await ports.git.branch({ url: repo.url, credential }, revision)) ??
-    refuse("invalid", `${repo.name} lands by merging, and ${problem}. Give --base a branch.`)
+    refuse("invalid", `${repo.name} lands on a branch, and ${problem}. Give --base a branch.`)
   );
 }
 
@@ -71,6 +102,10 @@ export async function lendCredential(
   const reader = new Reader(ports.store);
   const goal = await reader.get(Goals, beat.id);
   const repo = goal && (await reader.get(Repos, goal.repo));
-  const credential = repo && (await credentialFor(ports, repo));
+  // A baseline pushes only to merge the work of the goals that its own follows.
+  const isMerging = beat.kind === "baseline" && goal?.after !== undefined && !goal.submittedBase;
+  const task = await reader.get(Tasks, beat.task);
+  const push = (PUSHING_BEATS.includes(beat.kind) && task?.ranAs !== "read_only") || isMerging;
+  const credential = repo && (await credentialFor(ports, repo, { push }));
   return isRefusal(credential) ? credential : { credential };
 }

@@ -37,6 +37,7 @@ export async function registerRepo(
       url,
       detected: detected ?? known?.detected,
       hosts: hosts ?? known?.hosts,
+      github: known?.github,
       settings: { ...known?.settings, ...settings },
     };
     const base = await resolveBase(ports, repo);
@@ -139,7 +140,7 @@ function checkAddress(url: string): Refusal | undefined {
     : undefined;
 }
 
-function freeName({ repos }: Org, wanted: string): string {
+export function freeName({ repos }: Org, wanted: string): string {
   for (let count = 1; ; count++) {
     const name = count === 1 ? wanted : `${wanted}-${count}`;
     if (!repos.some((repo) => repo.name === name)) return name;

@@ -30,7 +30,7 @@ export async function scenariosFor(
 ): Promise<Scenario[]> {
   const ofManager = await inForce(blobs, parentOf(state, task)?.delegation);
   return [
-    ...ofManager.filter((scenario) => scenario.task === task.label),
+    ...ofManager.filter((scenario) => task.repairs || scenario.task === task.label),
     ...(await inForce(blobs, task.delegation)),
     ...(await inForce(blobs, task.oracle)),
   ];

@@ -68,7 +68,8 @@ export function hasPassed(
 export function leastTestsFor(state: GoalState, task: Task): number {
   const tasks = [...state.tasks.values()];
   const isEdited = tasks.some(
-    ({ absorbs, verdict }) => absorbs || (verdict?.pass && verdict.flags?.length),
+    ({ absorbs, repairs, verdict }) =>
+      absorbs || repairs || (verdict?.pass && verdict.flags?.length),
   );
   const isMerging = task.step === "land" && mergeBranchOf(state, task) !== undefined;
   return isEdited || isMerging || task.step === "baseline" ? 0 : (state.goal.baseline?.tests ?? 0);

@@ -75,6 +75,7 @@ export function assignTask(
     const assignee = chooseAssignee(draft.org, name);
     if (isRefusal(assignee)) return assignee;
     if (task.status === "done") return refuse("conflict", `${id} is done.`);
+    if (task.landed !== undefined) return refuse("conflict", `${id} has been published.`);
     if (task.step === "baseline" || task.step === "trial")
       return refuse("invalid", `${id} needs no employee.`);
     if (task.assignee === name) return undefined;

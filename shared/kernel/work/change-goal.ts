@@ -5,6 +5,7 @@ import { recordApprovals } from "../approvals/record.ts";
 import { noteShortages } from "../budgets/books.ts";
 import { purseIn } from "../budgets/holds.ts";
 import { nextRelief } from "../budgets/windows.ts";
+import { oweTelling } from "../github/owe.ts";
 import { oweDelivery } from "../landing/owe-delivery.ts";
 import { fenceBeat } from "../leases/close.ts";
 import type { Ports } from "../ports.ts";
@@ -93,6 +94,8 @@ export async function settle(draft: GoalDraft): Promise<void> {
     Math.min(...[...draft.tasks.values()].map((task) => wakeTime(task, draft))),
   );
   noteShortages(draft);
+  if (draft.hasEvents && (draft.goal.issue || (draft.goal.proposal && draft.goal.branch)))
+    await oweTelling(draft.command, draft.goal.id);
   await draft.save();
 }
 

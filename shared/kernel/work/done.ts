@@ -50,6 +50,7 @@ export function reviseDone(
 export function whyFixed(task: Task): string | undefined {
   if (task.step === "baseline" || task.step === "trial") return `${task.id} makes nothing`;
   if (task.status === "done") return `${task.id} is done`;
+  if (task.landed !== undefined) return `${task.id} has been published`;
   return isPastReturn(task) ? `The push of ${task.id} has begun` : undefined;
 }
 

@@ -48,6 +48,10 @@ export class GoalDraft implements GoalState {
     return this.command.size + this.changed.size;
   }
 
+  get hasEvents(): boolean {
+    return this.events.length > 0;
+  }
+
   put(task: Task): void {
     const before = this.tasks.get(task.id);
     this.tasks.set(task.id, task);

@@ -44,7 +44,10 @@ export async function lookAtPredecessors(draft: GoalDraft, reader: Reader): Prom
 }
 
 function observe(draft: GoalDraft, other: GoalState, id: string): Predecessor {
-  const task = other.tasks.get(id);
+  const named = other.tasks.get(id);
+  // Work in a pull request reaches the branch only with the merge, which may well be a squash.
+  const isProposed = other.goal.proposal !== undefined && other.goal.repo === draft.goal.repo;
+  const task = isProposed && named?.status === "done" ? rootOf(other) : named;
   if (task !== undefined && endedBadly(task)) return { id, status: "lost", fate: fate(task) };
   if (task?.status !== "done") return { id, status: "open" };
   const trust = trustOf(other, task);
@@ -57,6 +60,7 @@ function observe(draft: GoalDraft, other: GoalState, id: string): Predecessor {
   // A document lands nothing, but those who follow it follow all that it was written on.
   const builtOn = other.goal.submittedBase !== undefined || task.dependsOn.length > 0;
   const commit =
+    other.goal.proposal?.pull?.merged ??
     task.landed ??
     (task.delegation && task.change?.commit) ??
     (builtOn ? task.change?.base : undefined);

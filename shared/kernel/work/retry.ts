@@ -122,7 +122,8 @@ async function applyWaivers(
   }
   if (options.publish) {
     if (isPastReturn(rootOf(draft))) return refuse("conflict", "Its push has begun.");
-    draft.goal = { ...draft.goal, baseBranch: undefined };
+    if (draft.goal.proposal?.pull) return refuse("conflict", "Its pull request has been opened.");
+    draft.goal = { ...draft.goal, baseBranch: undefined, proposal: undefined };
   }
   if (options.dropScenario === undefined) return undefined;
   return await dropScenario(draft, task, options.dropScenario, person);
@@ -139,7 +140,7 @@ function withFailedChildren(state: GoalState, task: Task): Task[] {
 async function recallManagers(draft: GoalDraft, task: Task): Promise<void> {
   for (const manager of ancestorsOf(draft, task)) {
     if (endedBadly(manager)) await moveTask(draft, reopenAfresh(manager, draft));
-    else if (manager.delegation !== undefined && manager.step !== "plan") {
+    else if (manager.delegation !== undefined && manager.step !== "plan" && !manager.landed) {
       await moveTask(draft, { ...advance(manager, "integrate"), landing: undefined });
     }
   }

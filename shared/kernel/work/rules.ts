@@ -5,6 +5,7 @@ import { isBehindGate, isGated, mindGates } from "../approvals/gates.ts";
 import { hasBudgetAgain } from "../budgets/holds.ts";
 import { isHeldByAnothersCap, obstacleTo } from "../dispatch/obstacles.ts";
 import { poolFor } from "../dispatch/pools.ts";
+import { awaitReview, followsOpenRepair } from "../github/rules.ts";
 import { awaitsEarlierRepair, finishWithoutLanding, hasLandingTurn } from "../landing/queue.ts";
 import { keepReadOnlyWorkOut, restartUnderNewTrust } from "../trust/posture.ts";
 import { handOver } from "../workforce/hand-over.ts";
@@ -40,6 +41,7 @@ type Rule = (task: Task, state: GoalState) => Task | undefined;
 
 /** A rule applies only once those above it have nothing left to do in the whole goal. */
 const RULES: Rule[] = [
+  awaitReview,
   finishCancelling,
   followParent,
   reopenWithCause,
@@ -191,7 +193,7 @@ function becomeReady(task: Task, state: GoalState): Task | undefined {
 
 function isWaiting(task: Task, state: GoalState): boolean {
   if (awaitsOtherGoals(state) || isBehindGate(task, state)) return true;
-  if (awaitsEarlierRepair(task, state)) return true;
+  if (awaitsEarlierRepair(task, state) || followsOpenRepair(task, state)) return true;
   if (task.step === "integrate") return !childrenOf(state, task).every(isFinal);
   // Planning is paid for, and would be wasted on a repository that turns out to have no tests.
   const needsBaseline =

@@ -4,6 +4,7 @@ import { type Goal, Goals } from "../../ledger/rows/goal.ts";
 import type { Repo } from "../../ledger/rows/org.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { unite } from "../../protocol/done.ts";
+import { webUrlOf } from "../../protocol/github.ts";
 import { toMicros } from "../../protocol/money.ts";
 import type { Employee } from "../../protocol/org.ts";
 import type { Submission } from "../../protocol/task.ts";
@@ -34,9 +35,10 @@ export interface Footing {
   repo: Repo;
   base: string;
   baseBranch?: string;
+  proposal?: Goal["proposal"];
 }
 
-export interface NewGoal extends Footing, Pick<Goal, "requester" | "routine" | "env"> {
+export interface NewGoal extends Footing, Pick<Goal, "requester" | "routine" | "env" | "issue"> {
   submission: Submission;
   firstStep?: "trial";
 }
@@ -85,11 +87,17 @@ export async function findFooting(
     return refuse("invalid", `${detail} Rename it: git branch -m ${BRANCH_FOLDER} <name>`);
   }
   if (isRefusal(base)) return base;
-  const merges = describeRepo(org.config, repo).landing === "merge";
-  const baseBranch = merges ? await resolveBaseBranch(ports, repo, wanted.base) : undefined;
+  const { landing, github } = describeRepo(org.config, repo);
+  if (landing === "pr" && github === undefined) {
+    const detail = `${repo.name} lands by pull request, but is not on ${webUrlOf(org.config.github)}.`;
+    return refuse("invalid", `${detail} Set \`github.apiUrl\`, or another \`landing\`.`);
+  }
+  const baseBranch =
+    landing === "branch" ? undefined : await resolveBaseBranch(ports, repo, wanted.base);
+  const proposal = landing === "pr" ? { causes: [] } : undefined;
   if (isRefusal(baseBranch)) return baseBranch;
   // A goal's id starts with a letter, so that no shell or spreadsheet takes it for a number.
-  return { id: `g${ports.random.text(9)}`, repo, base, baseBranch };
+  return { id: `g${ports.random.text(9)}`, repo, base, baseBranch, proposal };
 }
 
 /** Within a larger command, so that a goal commits together with its cause. */
@@ -107,6 +115,8 @@ export async function recordGoal(command: Command, given: NewGoal): Promise<Refu
     base,
     tip: base,
     baseBranch,
+    proposal: given.proposal,
+    issue: given.issue,
     refPrefix: repo.settings.refPrefix ?? DEFAULT_REF_PREFIX,
     harness: HARNESS_VERSION,
     requester,

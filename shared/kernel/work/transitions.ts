@@ -105,8 +105,9 @@ export function end(task: Task, status: Final, reason: string): Task {
 export function reopen(task: Task, attempts: number): Task {
   const attempt = task.status === "failed" ? task.attempt + 1 : task.attempt;
   const delegation = task.delegation && { ...task.delegation, rounds: 0, roundOpen: false };
+  const isManaging = delegation !== undefined && task.step !== "plan" && task.landed === undefined;
   return {
-    ...advance(forgetRejection(task), delegation && task.step !== "plan" ? "integrate" : task.step),
+    ...advance(forgetRejection(task), isManaging ? "integrate" : task.step),
     reason: undefined,
     cancelledBy: undefined,
     attempt,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { PullRequestView } from "../../protocol/github.ts";
 import { Commit } from "../../protocol/names.ts";
 import { Origin } from "../../protocol/task.ts";
 import { goalPartition } from "../ids.ts";
@@ -28,8 +29,17 @@ export const Goal = z.object({
   /** The last commit known to have landed on the integration ref. */
   tip: Commit,
   branch: z.string().optional(),
-  /** Under `landing: merge`, the branch that it started from. */
+  /** Unless it lands as a branch: the branch that it started from. */
   baseBranch: z.string().optional(),
+  /** The GitHub issue that it came from, and how many strangers' comments were left out. */
+  issue: z.object({ number: z.number(), url: z.string(), omitted: z.number() }).optional(),
+  /** Set under `landing: pr`. */
+  proposal: z
+    .object({
+      pull: PullRequestView.optional(),
+      causes: z.array(z.string()).describe("Of its repairs"),
+    })
+    .optional(),
   baseline: Measure.optional(),
   refPrefix: z.string(),
   /** Set once a read-only beat may have put commits on the shelf. */

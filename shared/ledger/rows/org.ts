@@ -44,6 +44,10 @@ const Repo = z.object({
   /** The hosts that its setup seems to need. They are only a proposal. */
   hosts: z.array(z.string()).optional(),
   settings: RepoSettings,
+  /** Set once GitHub has sent word of it. The id outlasts a change of name. */
+  github: z
+    .object({ id: z.number(), installation: z.number().optional(), webhook: z.number().optional() })
+    .optional(),
   /** The row stays, since its goals still name it. */
   removed: z.literal(true).optional(),
 });

@@ -149,6 +149,8 @@ export const Task = z.object({
   summary: StoredText.optional(),
   /** Its latest work beats, newest first. Each may have left a ref, even if it never reported. */
   workBeats: z.array(z.string()),
+  /** It mends its goal's pull request, and lands on that one's branch. */
+  repairs: z.literal(true).optional(),
   /** A later commit of the goal's base branch, which its work is now measured against. */
   absorbs: Commit.optional(),
   change: z.object({ base: Commit, commit: Commit }).optional(),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Settings } from "../config.ts";
+import { HookView } from "../github.ts";
 import { HostPattern } from "../hosts.ts";
 import { Employee, RepoSettings, RepoView, Scope, SecretView, TokenView } from "../org.ts";
 import { Commands } from "../suite.ts";
@@ -74,6 +75,14 @@ export const setupRoutes = {
     access: "admin",
     params: Id,
     response: Done,
+  },
+  listHooks: {
+    method: "get",
+    path: "/v1/github/deliveries",
+    summary: "List GitHub's webhook deliveries, newest first, with what came of each",
+    access: "viewer",
+    query: Paging,
+    response: pageOf(HookView),
   },
   putSecret: {
     method: "put",

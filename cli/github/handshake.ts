@@ -1,0 +1,77 @@
+import { once } from "node:events";
+import { createServer, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { systemRandom } from "../../shared/kernel/system.ts";
+import { describeError, errorCode } from "../../shared/protocol/text.ts";
+import { UsageError } from "../errors.ts";
+
+/** GitHub's own limit on the whole exchange. */
+const PATIENCE_MS = 3_600_000;
+
+export interface Handshake<App> {
+  port: number;
+  /** GitHub's page for a new App. */
+  formUrl: string;
+  manifest(redirectUrl: string): object;
+  /** Trades GitHub's code for the App, and stores it. */
+  finish(code: string): Promise<App>;
+  /** Where the browser goes next. */
+  nextUrl(app: App): string;
+  invite(url: string): void;
+  stop: AbortSignal;
+}
+
+/** A browser must post the manifest, so a page on loopback hands it over and takes the answer. */
+export async function shakeHands<App>(handshake: Handshake<App>): Promise<App | undefined> {
+  const state = systemRandom.text(32);
+  const server = createServer();
+  await once(server.listen(handshake.port, "127.0.0.1"), "listening").catch((error: unknown) => {
+    throw new UsageError(`Port ${handshake.port} cannot be used (${errorCode(error)}).`);
+  });
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const stop = AbortSignal.any([handshake.stop, AbortSignal.timeout(PATIENCE_MS)]);
+  const ended = new Promise<App | undefined>((resolve, reject) => {
+    stop.addEventListener("abort", () => resolve(undefined));
+    let isFinishing = false;
+    server.on("request", (request, response) => {
+      const { pathname, searchParams } = new URL(request.url ?? "/", origin);
+      const code = searchParams.get("code");
+      if (searchParams.get("state") !== state || isFinishing)
+        return send(response, 404, "Not found.");
+      if (pathname !== "/done" || code === null) {
+        const manifest = JSON.stringify(handshake.manifest(`${origin}/done`));
+        return send(response, 200, form(`${handshake.formUrl}?state=${state}`, manifest));
+      }
+      isFinishing = true;
+      handshake.finish(code).then(
+        (app) =>
+          response.writeHead(303, { location: handshake.nextUrl(app) }).end(() => resolve(app)),
+        (error: unknown) => send(response, 500, escaped(describeError(error)), () => reject(error)),
+      );
+    });
+  });
+  handshake.invite(`${origin}/?state=${state}`);
+  return await ended.finally(() => server.close().closeAllConnections());
+}
+
+function form(action: string, manifest: string): string {
+  return [
+    "<h1>Connect Downbeat to GitHub</h1>",
+    "<p>GitHub will ask you to confirm the new App, and then where to install it.</p>",
+    `<form method="post" action="${escaped(action)}">`,
+    `<input type="hidden" name="manifest" value="${escaped(manifest)}">`,
+    "<button autofocus>Continue to GitHub</button></form>",
+  ].join("\n");
+}
+
+function send(response: ServerResponse, status: number, html: string, then?: () => void): void {
+  const head = '<!doctype html><html lang="en"><title>Downbeat</title>';
+  const body = '<body style="font: 1.1rem system-ui; max-width: 36rem; margin: 4rem auto">';
+  response
+    .writeHead(status, { "content-type": "text/html; charset=utf-8", "cache-control": "no-store" })
+    .end(`${head}${body}${html}`, then);
+}
+
+function escaped(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}

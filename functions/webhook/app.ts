@@ -1,0 +1,71 @@
+import { createHmac } from "node:crypto";
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { digest, sameSecret } from "../../shared/kernel/digest.ts";
+import { receiveHook } from "../../shared/kernel/github/receive.ts";
+import { loadConfig } from "../../shared/kernel/org/org.ts";
+import type { Ports } from "../../shared/kernel/ports.ts";
+import { isRefusal, type Refusal, refuse } from "../../shared/kernel/refusal.ts";
+import { Reader } from "../../shared/ledger/reader.ts";
+import { type HookView, WEBHOOK_PATH } from "../../shared/protocol/github.ts";
+import { parseJson } from "../../shared/protocol/validation.ts";
+import { problemResponse } from "../api/problems.ts";
+import { readEvent } from "./events.ts";
+
+/** GitHub's own limit. On AWS, Lambda's 6 MB comes first. */
+const MAX_BODY_BYTES = 25 * 1024 * 1024;
+/** The same for a wrong signature and for no secret, so that a stranger learns nothing. */
+const UNSIGNED = refuse(
+  "unauthenticated",
+  "The signature is missing or wrong, or `github.webhookSecret` is not set.",
+);
+
+export interface WebhookOptions {
+  ports: Ports;
+  onError(error: unknown, path: string): void;
+}
+
+/** Checks a delivery, records it and answers. All that follows from it is owed work. */
+export function createWebhook({ ports, onError }: WebhookOptions): Hono {
+  const tooLarge = refuse("too_large", "The delivery is over the limit of 25 MB.");
+  const limit = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: () => problemResponse(tooLarge) });
+  return new Hono()
+    .post(WEBHOOK_PATH, limit, async (c) => {
+      const result = await receive(
+        ports,
+        c.req.raw.headers,
+        Buffer.from(await c.req.arrayBuffer()),
+      );
+      return isRefusal(result) ? problemResponse(result) : c.json(result, 202);
+    })
+    .onError((error, c) => {
+      onError(error, c.req.path);
+      return problemResponse(refuse("internal", "The delivery could not be recorded."));
+    });
+}
+
+async function receive(ports: Ports, headers: Headers, body: Buffer): Promise<HookView | Refusal> {
+  const signature = headers.get("x-hub-signature-256");
+  if (signature === null) return UNSIGNED;
+  const { github } = await loadConfig(new Reader(ports.store));
+  const secret = github.webhookSecret && (await ports.secrets.resolve(github.webhookSecret));
+  // Over the bytes as they came: text that is decoded and encoded again need not be the same.
+  const expected = secret && `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
+  if (!expected || !sameSecret(signature, expected)) return UNSIGNED;
+
+  const name = headers.get("x-github-event") ?? "";
+  const id = headers.get("x-github-delivery") ?? "";
+  if (!/^\w{1,60}$/.test(name) || !/^[\w.:-]{1,200}$/.test(id))
+    return refuse("invalid", "A delivery needs the headers X-GitHub-Event and X-GitHub-Delivery.");
+  const text = body.toString();
+  const json = /^\s*\{/.test(text) ? text : (new URLSearchParams(text).get("payload") ?? "");
+  const event = readEvent(name, parseJson(json), github, ports.clock.now());
+  if (isRefusal(event)) return event;
+
+  const isRepositorys = headers.get("x-github-hook-installation-target-type") === "repository";
+  const webhook =
+    (isRepositorys && Number.parseInt(headers.get("x-github-hook-id") ?? "", 10)) || undefined;
+  // Only the body is signed, so only the body can say which event it is.
+  const identity = digest(event.identity ?? `${name} ${JSON.stringify(parseJson(json))}`);
+  return await receiveHook(ports, { ...event, id, identity, webhook });
+}

@@ -1,0 +1,138 @@
+import { stripVTControlCharacters } from "node:util";
+import type { Check, Hub } from "../kernel/github/port.ts";
+import type { Client } from "./client.ts";
+import type { Place } from "./place.ts";
+import { unless } from "./trouble.ts";
+
+const LOG_CHARACTERS = 12_000;
+const FAILURES = ["failure", "timed_out", "error"];
+
+export function checkCalls(
+  octokit: Client,
+  place: Place,
+  isApp: boolean,
+): Pick<Hub, "branch" | "checks" | "pass"> {
+  return {
+    async branch(branch) {
+      const { data } = await octokit.request("GET /repos/{owner}/{repo}/branches/{branch}", {
+        ...place,
+        branch,
+      });
+      // Older servers and some plans have no rulesets.
+      const rules = await octokit
+        .paginate("GET /repos/{owner}/{repo}/rules/branches/{branch}", {
+          ...place,
+          branch,
+          per_page: 100,
+        })
+        .catch(unless(403, 404));
+      const byRule = (rules ?? []).flatMap((rule) =>
+        rule.type === "required_status_checks"
+          ? (rule.parameters?.required_status_checks ?? [])
+          : [],
+      );
+      const byProtection = data.protection?.required_status_checks?.contexts ?? [];
+      return {
+        tip: data.commit.sha,
+        required: [...byProtection, ...byRule.map(({ context }) => context)],
+      };
+    },
+
+    async checks(ref) {
+      return [...(await checkRuns(octokit, place, ref)), ...(await statuses(octokit, place, ref))];
+    },
+
+    async pass(commit, { name, title, summary }) {
+      if (isApp) {
+        const run = { name, head_sha: commit, status: "completed", conclusion: "success" } as const;
+        await octokit.request("POST /repos/{owner}/{repo}/check-runs", {
+          ...place,
+          ...run,
+          output: { title, summary },
+        });
+      } else {
+        const status = {
+          sha: commit,
+          state: "success",
+          context: name,
+          description: title,
+        } as const;
+        await octokit.request("POST /repos/{owner}/{repo}/statuses/{sha}", { ...place, ...status });
+      }
+    },
+  };
+}
+
+async function checkRuns(octokit: Client, place: Place, ref: string): Promise<Check[]> {
+  // A fine-grained token cannot be given the right to read them in a private repository.
+  const runs = await octokit
+    .paginate("GET /repos/{owner}/{repo}/commits/{ref}/check-runs", {
+      ...place,
+      ref,
+      filter: "latest",
+      per_page: 100,
+    })
+    .catch(unless(403));
+  return (runs ?? []).map(({ id, name, conclusion, app, output }) => ({
+    name,
+    state: stateOf(conclusion),
+    async report() {
+      const log =
+        app?.slug === "github-actions" ? await jobLog(octokit, place, Number(id)) : undefined;
+      return log ?? [output.title, output.summary, output.text].filter(Boolean).join("\n\n");
+    },
+  }));
+}
+
+async function statuses(octokit: Client, place: Place, ref: string): Promise<Check[]> {
+  const all = await octokit.paginate("GET /repos/{owner}/{repo}/commits/{ref}/statuses", {
+    ...place,
+    ref,
+    per_page: 100,
+  });
+  // Newest first, with all that each context ever said.
+  const latest = all.filter(
+    ({ context }, at) => all.findIndex((one) => one.context === context) === at,
+  );
+  return latest.map(({ context, state, description }) => ({
+    name: context,
+    state: stateOf(state),
+    report: async () => description ?? "",
+  }));
+}
+
+function stateOf(result: string | null): Check["state"] {
+  if (result === null || result === "pending") return "pending";
+  return FAILURES.includes(result) ? "failed" : "passed";
+}
+
+/** Up to its last error, since what follows is clean-up. A log can be far larger than memory. */
+async function jobLog(octokit: Client, place: Place, job_id: number): Promise<string | undefined> {
+  const reply = await octokit
+    .request("GET /repos/{owner}/{repo}/actions/jobs/{job_id}/logs", {
+      ...place,
+      job_id,
+      request: { parseSuccessResponseBody: false },
+    })
+    .catch(unless(403, 404, 410));
+  if (!(reply?.data instanceof ReadableStream)) return undefined;
+  let tail = "";
+  let atError: string | undefined;
+  try {
+    for await (const text of reply.data.pipeThrough(new TextDecoderStream())) {
+      tail += text;
+      const error = [...tail.matchAll(/##\[error\].*/g)].at(-1);
+      const end = error && error.index + error[0].length;
+      if (end && end > tail.length - text.length)
+        atError = tail.slice(0, end).slice(-2 * LOG_CHARACTERS);
+      tail = tail.slice(-2 * LOG_CHARACTERS);
+    }
+  } catch {
+    // What came before the time ran out is better than no repair.
+  }
+  return plainLog(atError ?? tail).slice(-LOG_CHARACTERS);
+}
+
+function plainLog(log: string): string {
+  return stripVTControlCharacters(log.replace(/^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, ""));
+}

@@ -1,0 +1,74 @@
+import type { Hub } from "../kernel/github/port.ts";
+import type { Client } from "./client.ts";
+import type { Place } from "./place.ts";
+import { unless } from "./trouble.ts";
+
+type IssueCalls = Pick<Hub, "canWrite" | "issue" | "comments" | "addComment" | "editComment">;
+
+export function issueCalls(octokit: Client, place: Place): IssueCalls {
+  return {
+    async canWrite(username) {
+      const found = await octokit
+        .request("GET /repos/{owner}/{repo}/collaborators/{username}/permission", {
+          ...place,
+          username,
+        })
+        .catch(unless(404));
+      // `maintain` is given as `write`, and `triage` as `read`.
+      return ["admin", "write"].includes(found?.data.permission ?? "none");
+    },
+
+    async issue(issue_number) {
+      const { data } = await octokit.request("GET /repos/{owner}/{repo}/issues/{issue_number}", {
+        ...place,
+        issue_number,
+      });
+      return {
+        title: data.title,
+        body: data.body ?? "",
+        url: data.html_url,
+        isOpen: data.state === "open",
+        author: personIn(data.user),
+        labels: data.labels.map((label) =>
+          typeof label === "string" ? label : (label.name ?? ""),
+        ),
+      };
+    },
+
+    async comments(issue_number) {
+      const all = await octokit.paginate(
+        "GET /repos/{owner}/{repo}/issues/{issue_number}/comments",
+        { ...place, issue_number, per_page: 100 },
+      );
+      return all.map(({ id, user, body }) => ({
+        id: Number(id),
+        author: personIn(user),
+        body: body ?? "",
+      }));
+    },
+
+    async addComment(issue_number, body) {
+      const { data } = await octokit.request(
+        "POST /repos/{owner}/{repo}/issues/{issue_number}/comments",
+        { ...place, issue_number, body },
+      );
+      return Number(data.id);
+    },
+
+    async editComment(comment_id, body) {
+      const edited = await octokit
+        .request("PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}", {
+          ...place,
+          comment_id,
+          body,
+        })
+        .catch(unless(404));
+      return edited !== undefined;
+    },
+  };
+}
+
+/** A bot is no person, and a deleted user is null or `ghost`. */
+function personIn(user: { login: string; type: string } | null): string | undefined {
+  return !user || user.type === "Bot" || user.login === "ghost" ? undefined : user.login;
+}

@@ -1,0 +1,83 @@
+import type { Hub, Pull } from "../kernel/github/port.ts";
+import type { Client } from "./client.ts";
+import type { Place } from "./place.ts";
+import { statusOf } from "./trouble.ts";
+
+type PullCalls = Pick<Hub, "openPull" | "pull" | "editPull" | "review">;
+
+export function pullCalls(octokit: Client, place: Place): PullCalls {
+  const pull = async (pull_number: number): Promise<Pull> => {
+    const { data } = await octokit.request("GET /repos/{owner}/{repo}/pulls/{pull_number}", {
+      ...place,
+      pull_number,
+    });
+    return {
+      number: data.number,
+      url: data.html_url,
+      body: data.body ?? "",
+      state: data.merged ? "merged" : data.state,
+      head: data.head.sha,
+      base: data.base.ref,
+      // Until the merge, this is only a trial commit.
+      mergeCommit: (data.merged && data.merge_commit_sha) || undefined,
+      hasConflicts: data.mergeable === null ? undefined : !data.mergeable,
+    };
+  };
+  const find = async (branch: string): Promise<number | undefined> => {
+    const head = `${place.owner}:${branch}`;
+    const { data } = await octokit.request("GET /repos/{owner}/{repo}/pulls", {
+      ...place,
+      head,
+      state: "all",
+    });
+    return data[0]?.number;
+  };
+  return {
+    pull,
+
+    async openPull(wanted) {
+      // One that an earlier try opened may have been closed since, and then a second would be made.
+      const earlier = await find(wanted.head);
+      if (earlier !== undefined) return await pull(earlier);
+      try {
+        const { data } = await octokit.request("POST /repos/{owner}/{repo}/pulls", {
+          ...place,
+          ...wanted,
+        });
+        return await pull(data.number);
+      } catch (error) {
+        const existing = statusOf(error) === 422 ? await find(wanted.head) : undefined;
+        if (existing === undefined) throw error;
+        return await pull(existing);
+      }
+    },
+
+    async editPull(pull_number, body) {
+      await octokit.request("PATCH /repos/{owner}/{repo}/pulls/{pull_number}", {
+        ...place,
+        pull_number,
+        body,
+      });
+    },
+
+    async review(pull_number, review_id) {
+      const path = "GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}";
+      const review = { ...place, pull_number, review_id };
+      const { data } = await octokit.request(path, review);
+      const comments = await octokit.paginate(`${path}/comments`, { ...review, per_page: 100 });
+      return {
+        asksForChanges: data.state === "CHANGES_REQUESTED",
+        body: data.body ?? "",
+        remarks: comments.map(({ path, diff_hunk, body }) => ({
+          place: describePlace(path, diff_hunk),
+          body,
+        })),
+      };
+    },
+  };
+}
+
+/** A hunk ends at the line that is commented on. Its number goes stale, and its text does not. */
+function describePlace(path: string, hunk: string): string {
+  return `${path}, at the last of these lines\n\n${hunk.split("\n").slice(-6).join("\n")}`;
+}

@@ -1,0 +1,61 @@
+import type { Repo } from "../../ledger/rows/org.ts";
+import type { Config } from "../../protocol/config.ts";
+import { webUrlOf } from "../../protocol/github.ts";
+import { explainMissingSecret } from "../../protocol/provider.ts";
+import type { Ports } from "../ports.ts";
+import { type GitHubAccess, GitHubTrouble, type Hub } from "./port.ts";
+
+/** `owner/name`, for a repository on the org's GitHub. No other host is sent its credentials. */
+export function fullNameOf({ github }: Config, url: string): string | undefined {
+  const prefix = `${webUrlOf(github)}/`.toLowerCase();
+  if (!url.toLowerCase().startsWith(prefix)) return undefined;
+  return /^([\w.-]+\/[\w.-]+?)(\.git)?\/?$/.exec(url.slice(prefix.length))?.[1];
+}
+
+/** Through the App where that is installed, and otherwise with a token. */
+export async function accessTo(ports: Ports, config: Config, repo: Repo): Promise<GitHubAccess> {
+  const { apiUrl, appId, token } = config.github;
+  const installation = repo.github?.installation;
+  if (installation !== undefined && appId !== undefined)
+    return await asApp(ports, config, installation);
+  const reference = repo.settings.token ?? token;
+  if (reference === undefined) {
+    const problem = `${repo.name} has neither the GitHub App nor a token. See \`downbeat github setup\`.`;
+    throw new GitHubTrouble(problem, { isLasting: true });
+  }
+  return { apiUrl, as: { token: await secret(ports, `token for ${repo.name}`, reference) } };
+}
+
+export async function asApp(
+  ports: Ports,
+  { github }: Config,
+  installation?: number,
+): Promise<GitHubAccess> {
+  const { apiUrl, appId, privateKey } = github;
+  if (appId === undefined || privateKey === undefined)
+    throw new GitHubTrouble("There is no GitHub App. See `downbeat github setup`.", {
+      isLasting: true,
+    });
+  const key = await secret(ports, "private key for the GitHub App", privateKey);
+  return { apiUrl, as: { appId, privateKey: key, installation } };
+}
+
+export async function hubOf(
+  ports: Ports,
+  config: Config,
+  repo: Repo,
+  signal?: AbortSignal,
+): Promise<Hub> {
+  const fullName = fullNameOf(config, repo.url);
+  if (fullName === undefined) {
+    const problem = `${repo.name} is not on ${webUrlOf(config.github)}. See \`github.apiUrl\`.`;
+    throw new GitHubTrouble(problem, { isLasting: true });
+  }
+  return ports.github.repository({ ...(await accessTo(ports, config, repo)), signal }, fullName);
+}
+
+async function secret({ secrets }: Ports, what: string, reference: string): Promise<string> {
+  const value = await secrets.resolve(reference);
+  if (value === undefined) throw new GitHubTrouble(explainMissingSecret(what, reference));
+  return value;
+}

@@ -1,0 +1,96 @@
+import { Reader } from "../../ledger/reader.ts";
+import { Threads } from "../../ledger/rows/github.ts";
+import type { SignalOf } from "../../ledger/rows/hook.ts";
+import { clip } from "../../protocol/text.ts";
+import requestPrompt from "../../roles/harness/repair-request.md";
+import { sendMail } from "../mail/send.ts";
+import { isRefusal } from "../refusal.ts";
+import { type GoalState, loadGoal, rootOf } from "../work/goal-state.ts";
+import { isFinal } from "../work/transitions.ts";
+import {
+  type Handling,
+  handled,
+  ignored,
+  type Occasion,
+  personOf,
+  refused,
+  threadId,
+} from "./handling.ts";
+import { requestRepair } from "./repairs.ts";
+
+const MAX_MAIL_CHARACTERS = 20_000;
+const MAX_REQUEST_CHARACTERS = 100_000;
+
+/** The latest goal of an issue, or the goal of a pull request. */
+export async function goalOn(
+  { ports, repo }: Occasion,
+  number: number,
+): Promise<GoalState | undefined> {
+  const reader = new Reader(ports.store);
+  const goal = (await reader.get(Threads, threadId(repo.name, number)))?.goal;
+  return goal === undefined ? undefined : await loadGoal(reader, goal, ports.clock.now());
+}
+
+export async function actOnReview(
+  occasion: Occasion,
+  { number, review: id, sender }: SignalOf<"reviewed">,
+): Promise<Handling> {
+  const state = await goalOn(occasion, number);
+  if (state === undefined) return ignored("The pull request is not one of ours.");
+  if (isFinal(rootOf(state))) return ignored(`Goal ${state.goal.id} has ended.`);
+  const { asksForChanges, body, remarks } = await occasion.hub.review(number, id);
+  if (!asksForChanges) return ignored("The review has been dismissed since.");
+  const parts = [body, ...remarks.map((remark) => `On ${remark.place}:\n\n${remark.body}`)];
+  return await repair(occasion, state, sender, parts.filter(Boolean).join("\n\n"));
+}
+
+/** Before there is a pull request it is mail to the goal, which also answers a question. */
+export async function actOnRequest(
+  occasion: Occasion,
+  { number, sender, place, review }: SignalOf<"commented">,
+  state: GoalState,
+  request: string,
+): Promise<Handling> {
+  const { ports, hub, hook } = occasion;
+  const { id, proposal } = state.goal;
+  if (isFinal(rootOf(state))) return refused(`Goal ${id} has ended.`);
+  if (review !== undefined && (await hub.review(number, review)).asksForChanges)
+    return ignored("It is part of a review that asks for changes.");
+  if (request === "") return ignored(`Goal ${id} is already at work on it.`);
+  const isAsked = [...state.tasks.values()].some(({ hold }) => hold?.reason === "needs_human");
+  if (proposal !== undefined && rootOf(state).landed !== undefined && !isAsked)
+    return await repair(occasion, state, sender, place ? `On ${place}:\n\n${request}` : request);
+
+  const letter = {
+    to: id,
+    text: clip(request, MAX_MAIL_CHARACTERS),
+    kind: isAsked ? "reply" : "instruction",
+  } as const;
+  const sent = await sendMail(ports, letter, {
+    person: personOf(sender),
+    idempotencyKey: hook.identity,
+  });
+  return isRefusal(sent) ? refused(sent.detail) : handled(`It was passed on to goal ${id}.`);
+}
+
+async function repair(
+  { ports, hub, hook }: Occasion,
+  { goal }: GoalState,
+  sender: string,
+  text: string,
+): Promise<Handling> {
+  const number = goal.proposal?.pull?.number;
+  const pull = number === undefined ? undefined : await hub.pull(number);
+  if (pull !== undefined && pull.state !== "open")
+    return ignored(`The pull request is ${pull.state}.`);
+  const headline = `Make the changes that ${sender} asks for`;
+  const task = await requestRepair(ports, goal.id, {
+    cause: hook.identity,
+    label: "review",
+    intent: [headline, requestPrompt.trim(), clip(text, MAX_REQUEST_CHARACTERS)].join("\n\n"),
+    head: pull?.head,
+  });
+  return task === undefined
+    ? ignored("It needs no new repair.")
+    : handled(`It became task ${task}.`);
+}

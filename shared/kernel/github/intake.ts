@@ -1,0 +1,99 @@
+import { Threads } from "../../ledger/rows/github.ts";
+import type { SignalOf } from "../../ledger/rows/hook.ts";
+import { Tasks } from "../../ledger/rows/task.ts";
+import { isRefusal } from "../refusal.ts";
+import { transact } from "../transact.ts";
+import { findFooting, recordGoal } from "../work/submit.ts";
+import { isFinal } from "../work/transitions.ts";
+import {
+  type Handling,
+  handled,
+  ignored,
+  type Occasion,
+  personOf,
+  refused,
+  threadId,
+} from "./handling.ts";
+import { isOurs } from "./markdown.ts";
+import { type Comment, GitHubTrouble, type Hub, type Issue } from "./port.ts";
+
+/** The latest comments that fit are kept. */
+const MAX_DISCUSSION_CHARACTERS = 200_000;
+/** Each costs a request. Those beyond, who came earliest, count as strangers. */
+const MAX_AUTHORS = 30;
+
+/** Starts a goal from an issue and its discussion, unless it has one. */
+export async function startFromIssue(
+  { ports, org, repo, hub, hook }: Occasion,
+  { kind, number, sender, at }: SignalOf<"labeled" | "commented">,
+  request?: string,
+): Promise<Handling> {
+  const issue = await hub.issue(number);
+  if (!issue.isOpen) return (kind === "labeled" ? ignored : refused)("The issue is closed.");
+  const label = org.config.github.label.toLowerCase();
+  if (kind === "labeled" && !issue.labels.some((name) => name.toLowerCase() === label))
+    return ignored("The label has been taken off since.");
+
+  const comments = (await hub.comments(number)).filter(({ body }) => !isOurs(body));
+  const writers = await writersAmong(hub, sender, [issue, ...comments.toReversed()]);
+  const heard = comments.filter(({ author = "" }) => writers.has(author));
+  const footing = await findFooting(ports, { repo: repo.name });
+  if (isRefusal(footing) && footing.refused === "unavailable")
+    throw new GitHubTrouble(footing.detail);
+  if (isRefusal(footing)) return refused(footing.detail);
+
+  const id = threadId(repo.name, number);
+  const result = await transact(ports, async (command) => {
+    const thread = await command.get(Threads, id);
+    if (thread?.cause === hook.identity) return handled(`It started goal ${thread.goal}.`);
+    const earlier = thread?.goal === undefined ? undefined : await command.get(Tasks, thread.goal);
+    if (earlier && !isFinal(earlier))
+      return ignored(`Goal ${earlier.id} is already at work on it.`);
+    if (thread !== undefined && at < thread.at) return ignored("A later event has overtaken it.");
+
+    command.put(Threads, { id, goal: footing.id, at, cause: hook.identity });
+    const refusal = await recordGoal(command, {
+      ...footing,
+      requester: personOf(sender),
+      issue: { number, url: issue.url, omitted: comments.length - heard.length },
+      submission: {
+        intent: intentOf(issue, heard, request && `## What ${sender} asks for\n\n${request}`),
+        trust: writers.has(issue.author ?? "") ? undefined : "low",
+        origin: { kind: "github", id: issue.url },
+      },
+    });
+    return refusal ?? handled(`It started goal ${footing.id}.`);
+  });
+  return isRefusal(result) ? refused(result.detail) : result;
+}
+
+async function writersAmong(
+  hub: Hub,
+  sender: string,
+  texts: { author?: string }[],
+): Promise<Set<string>> {
+  const authors = new Set(texts.flatMap(({ author }) => author ?? []));
+  const writers = new Set([sender]);
+  for (const author of [...authors].slice(0, MAX_AUTHORS)) {
+    if (author !== sender && (await hub.canWrite(author))) writers.add(author);
+  }
+  return writers;
+}
+
+function intentOf(
+  { title, body }: Issue,
+  comments: Comment[],
+  request: string | undefined,
+): string {
+  const kept: string[] = [];
+  let room = MAX_DISCUSSION_CHARACTERS;
+  for (const { author, body: text } of comments.toReversed()) {
+    room -= text.length;
+    if (room < 0) break;
+    kept.unshift(`### ${author}\n\n${text}`);
+  }
+  const cut = comments.length - kept.length;
+  const heading = `## The discussion${cut > 0 ? `, without its first ${cut} comments` : ""}`;
+  const parts = [title, body, ...(kept.length > 0 ? [heading, ...kept] : []), request];
+  return parts.filter(Boolean).join("\n\n").replace(/\r\n?/g, "\n");
+}

@@ -1,0 +1,47 @@
+import { Threads } from "../../ledger/rows/github.ts";
+import { changeTask, moveTask } from "../work/change-goal.ts";
+import type { GoalDraft } from "../work/goal-draft.ts";
+import { type GoalState, rootOf } from "../work/goal-state.ts";
+import { hold, isFinal, release } from "../work/transitions.ts";
+import { threadId } from "./handling.ts";
+import { unopened } from "./holds.ts";
+import { describePull, pullTitle } from "./pull-text.ts";
+import type { Round } from "./round.ts";
+import { readStory } from "./story.ts";
+
+export function lacksPull(state: GoalState): boolean {
+  const root = rootOf(state);
+  const { proposal } = state.goal;
+  return proposal !== undefined && !proposal.pull && root.landed !== undefined && !isFinal(root);
+}
+
+export async function openPull({ ports, hub }: Round, state: GoalState): Promise<void> {
+  const { id, repo, branch: head, baseBranch: base } = state.goal;
+  if (!lacksPull(state) || head === undefined || base === undefined) return;
+  const story = await readStory(ports, id);
+  const { number, url } = await hub.openPull({
+    head,
+    base,
+    title: pullTitle(story),
+    body: describePull(story),
+  });
+  await changeTask(ports, id, async (draft, root) => {
+    const { command, goal } = draft;
+    if (goal.proposal?.pull !== undefined) return undefined;
+    draft.goal = { ...goal, proposal: { causes: [], ...goal.proposal, pull: { number, url } } };
+    const thread = threadId(repo, number);
+    command.put(Threads, { at: 0, ...(await command.get(Threads, thread)), id: thread, goal: id });
+    draft.emit("goal.proposed", root, url);
+    draft.notices.push(`Goal ${id} is in review: ${url}`);
+    if (root.hold?.reason === "github") await moveTask(draft, release(root));
+    return undefined;
+  });
+}
+
+/** Whether the goal has yet to get its pull request, and so is held. */
+export async function holdUnopened(draft: GoalDraft, cause: string): Promise<boolean> {
+  if (!lacksPull(draft)) return false;
+  const root = rootOf(draft);
+  if (root.hold === undefined) await moveTask(draft, hold(root, unopened(root, cause), draft.now));
+  return true;
+}

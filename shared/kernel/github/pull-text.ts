@@ -1,0 +1,84 @@
+import { describeFlag, type Evidence } from "../../protocol/evidence.ts";
+import { formatUsd } from "../../protocol/money.ts";
+import { clip, firstLine } from "../../protocol/text.ts";
+import { defuse, inline, prose, table } from "./markdown.ts";
+import { describeHold, describeTasks } from "./status-text.ts";
+import type { Story } from "./story.ts";
+
+// With the limits below, and every character escaped, a description stays within GitHub's 65,536.
+const SUMMARY_CHARACTERS = 4000;
+const EVIDENCE_CHARACTERS = 25_000;
+const START = "<!-- downbeat:start -->";
+const END = "<!-- downbeat:end -->";
+
+export function pullTitle({ goal }: Story): string {
+  return defuse(clip(firstLine(goal.intent), 120)).trim() || `Goal ${goal.id}`;
+}
+
+export function describePull(story: Story): string {
+  const { goal, issue } = story;
+  // The hold for a pull request that will not open is of no use to one that has.
+  const hold = goal.pullRequest && goal.hold;
+  const parts = [
+    START,
+    issue && `Closes #${issue.number}`,
+    prose(goal.summary ?? "", SUMMARY_CHARACTERS),
+    describeTasks(story),
+    hold && describeHold(hold),
+    `### Evidence\n\n${describeEvidence(story)}`,
+    "To have something changed, request changes in a review, or comment `/downbeat <request>`.",
+    `<sub>Downbeat goal \`${goal.id}\` · ${formatUsd(goal.spentUsd)}</sub>`,
+    END,
+  ];
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** What people have written around it stays. If they took our part out, it stays out. */
+export function withOurPart(description: string, part: string): string {
+  const start = description.indexOf(START);
+  const end = description.indexOf(END, start);
+  if (start === -1 || end === -1) return description;
+  return description.slice(0, start) + part + description.slice(end + END.length);
+}
+
+/** A hidden check is only counted, and no word of a judge's is given. */
+export function describeEvidence({ goal, tasks }: Story): string {
+  const rows = [goal, ...tasks].flatMap(({ label, evidence }) =>
+    evidence
+      ? [
+          [
+            inline(label, 60),
+            evidence.commit.slice(0, 10),
+            commandsIn(evidence),
+            reviewIn(evidence),
+          ],
+        ]
+      : [],
+  );
+  const untested = goal.judgeOnly ? "**Judge only:** no tests check this work.\n\n" : "";
+  return untested + table(["Task", "Commit", "Commands", "Review"], rows, EVIDENCE_CHARACTERS);
+}
+
+function commandsIn({ commands }: Evidence): string {
+  const open = commands.flatMap(({ command, exitCode, flaky, knownFailures }) => {
+    const remark = (flaky && ", on a second run") || (knownFailures && ", by known failures") || "";
+    return command === undefined ? [] : `${inline(command, 80)}: exit ${exitCode}${remark}`;
+  });
+  const hidden = commands.length - open.length;
+  return [...new Set(open), ...(hidden > 0 ? [`hidden checks: ${hidden} passed`] : [])].join(
+    "<br>",
+  );
+}
+
+function reviewIn({ verdict, flags, approvals }: Evidence): string {
+  const { score, reviewer, mutation } = verdict;
+  const lines = [
+    score === undefined ? "no judge" : `${inline(reviewer, 40)}, score ${score}`,
+    ...(mutation ? [`${mutation.killed} of ${mutation.mutants} mutants killed`] : []),
+    ...flags.slice(0, 5).map((flag) => `flagged: ${inline(describeFlag(flag), 150)}`),
+    ...approvals.map(
+      ({ kind, decider = "a person" }) => `${kind} approved by ${inline(decider, 100)}`,
+    ),
+  ];
+  return lines.join("<br>");
+}

@@ -1,0 +1,85 @@
+import { clipMiddle } from "../../protocol/text.ts";
+import mergePrompt from "../../roles/harness/merge-task.md";
+import checkPrompt from "../../roles/harness/repair-check.md";
+import { applyDecision, changeTask } from "../work/change-goal.ts";
+import { type GoalState, rootOf } from "../work/goal-state.ts";
+import { end, isFinal } from "../work/transitions.ts";
+import type { Check, Pull } from "./port.ts";
+import { type Repair, requestRepair } from "./repairs.ts";
+import { comeBackIn, type Round } from "./round.ts";
+import { repairsOf } from "./rules.ts";
+
+/** Webhooks make it sooner. This is for one that never comes. */
+export const LOOK_EVERY_MS = 15 * 60_000;
+/** While GitHub works out whether it can be merged, or a check is still running. */
+const LOOK_SOON_MS = { mergeability: 15_000, checks: 60_000 };
+const MAX_LOGS = 5;
+const LOG_CHARACTERS = 12_000;
+
+/** Records how the pull request ended, or has what stands in its way repaired. */
+export async function followPull(round: Round, state: GoalState): Promise<void> {
+  const number = state.goal.proposal?.pull?.number;
+  if (number === undefined || isFinal(rootOf(state))) return;
+  const pull = await round.hub.pull(number);
+  if (pull.state !== "open") return await recordEnd(round, pull);
+
+  comeBackIn(round, LOOK_EVERY_MS);
+  if (!repairsOf(state).every(isFinal)) return;
+  // Just after a push, GitHub may still describe the commit before it.
+  const isStale = (await round.hub.branch(state.goal.branch ?? "")).tip !== pull.head;
+  if (pull.hasConflicts === undefined || isStale) comeBackIn(round, LOOK_SOON_MS.mergeability);
+  const repair = isStale ? undefined : await findObstacle(round, pull);
+  if (repair !== undefined)
+    await requestRepair(round.ports, round.goal, { ...repair, head: pull.head, isObserved: true });
+}
+
+async function recordEnd(
+  { ports, goal: id }: Round,
+  { state, number, url, mergeCommit }: Pull,
+): Promise<void> {
+  await changeTask(ports, id, async (draft, root) => {
+    if (isFinal(root)) return undefined;
+    const proposal = {
+      causes: [],
+      ...draft.goal.proposal,
+      pull: { number, url, merged: mergeCommit },
+    };
+    await applyDecision(
+      draft,
+      state === "merged"
+        ? { task: end(root, "done", "its pull request was merged"), goal: { proposal } }
+        : { task: end(root, "cancelled", "its pull request was closed") },
+    );
+    return undefined;
+  });
+}
+
+async function findObstacle(round: Round, pull: Pull): Promise<Repair | undefined> {
+  const { hub } = round;
+  const base = await hub.branch(pull.base);
+  if (pull.hasConflicts) {
+    return {
+      cause: `conflict ${pull.head}`,
+      label: "merge",
+      intent: mergePrompt.trim(),
+      absorbs: base.tip,
+    };
+  }
+  if (base.required.length === 0) return undefined;
+  const required = (await hub.checks(pull.head)).filter(({ name }) => base.required.includes(name));
+  const red = required.filter(({ state }) => state === "failed");
+  if (red.length === 0) return undefined;
+
+  const onBase = await hub.checks(base.tip);
+  const has = (state: Check["state"], { name }: Check): boolean =>
+    onBase.some((one) => one.name === name && one.state === state);
+  if (red.some((check) => has("pending", check))) comeBackIn(round, LOOK_SOON_MS.checks);
+  const ours = red.filter((check) => !has("failed", check) && !has("pending", check));
+  if (ours.length === 0) return undefined;
+  const logs: string[] = [];
+  for (const check of ours.slice(0, MAX_LOGS))
+    logs.push(`### ${check.name}\n\n${clipMiddle(await check.report(), LOG_CHARACTERS)}`);
+  const headline = `Mend the failing checks: ${ours.map(({ name }) => name).join(", ")}`;
+  const intent = [headline, checkPrompt.trim(), ...logs].join("\n\n");
+  return { cause: `checks ${pull.head}`, label: "checks", intent };
+}

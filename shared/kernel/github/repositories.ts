@@ -1,0 +1,120 @@
+import type { Hook, Repository } from "../../ledger/rows/hook.ts";
+import { type Repo, Repos } from "../../ledger/rows/org.ts";
+import type { Config } from "../../protocol/config.ts";
+import { announce } from "../org/announce.ts";
+import { loadOrg, type Org } from "../org/org.ts";
+import type { Ports } from "../ports.ts";
+import { freeName } from "../repositories/register.ts";
+import { transact } from "../transact.ts";
+import { asApp, fullNameOf, hubOf } from "./access.ts";
+import { type Handling, handled, ignored } from "./handling.ts";
+
+type Facts = Repository & { url: string } & NonNullable<Repo["github"]>;
+
+/** The repository that a delivery is about, brought up to date with it. */
+export async function findRepo(
+  ports: Ports,
+  org: Org,
+  { repository, installation, webhook }: Hook,
+  signal: AbortSignal,
+): Promise<Repo | Handling> {
+  const { config } = org;
+  if (repository === undefined) return ignored("It names no repository.");
+  let repo = lookUp(org, repository);
+  const isNewToApp = installation !== undefined && installation !== repo?.github?.installation;
+  if (isNewToApp && config.github.appId !== undefined && !repo?.removed) {
+    // Word of the installation itself may still be on its way.
+    repo = (await followApp(ports, config, repository, signal)) ?? repo;
+  }
+  if (repo === undefined || repo.removed)
+    return ignored(`${repository.fullName} is not registered. See \`downbeat repo add\`.`);
+
+  const isRenamed = !isSame(fullNameOf(config, repo.url), repository.fullName);
+  if (!isRenamed && repo.github && (webhook ?? repo.github.webhook) === repo.github.webhook)
+    return repo;
+  // Either name may be the newer one. GitHub answers to both, and says which.
+  const now = isRenamed
+    ? await (await hubOf(ports, config, repo, signal)).describe()
+    : { ...repository, url: repo.url };
+  if (now.id !== repository.id) return ignored(`${repo.url} is now another repository.`);
+  return await link(ports, { ...repo.github, ...now, webhook: webhook ?? repo.github?.webhook });
+}
+
+/** Registers those that have the App now, and takes no more goals for those that have lost it. */
+export async function followInstallation(
+  ports: Ports,
+  config: Config,
+  repositories: Repository[],
+  signal: AbortSignal,
+): Promise<Handling> {
+  const lines: string[] = [];
+  for (const repository of repositories) {
+    const repo = await followApp(ports, config, repository, signal);
+    if (repo === undefined) await unlink(ports, repository);
+    lines.push(
+      `${repository.fullName} ${repo ? `is registered as ${repo.name}` : "is not served"}`,
+    );
+  }
+  return handled(`${lines.join("; ")}.`);
+}
+
+async function followApp(
+  ports: Ports,
+  config: Config,
+  { fullName }: Repository,
+  signal: AbortSignal,
+): Promise<Repo | undefined> {
+  const app = { ...(await asApp(ports, config)), signal };
+  const found = await ports.github.repository(app, fullName).installation();
+  // Should the App ever be made public, a stranger who installs it must not spend our money.
+  if (found === undefined || !isSame(config.github.account ?? found.account, found.account))
+    return undefined;
+  const installed = { ...(await asApp(ports, config, found.id)), signal };
+  const now = await ports.github.repository(installed, fullName).describe();
+  return await link(ports, { ...now, installation: found.id });
+}
+
+function lookUp({ repos, config }: Org, { id, fullName }: Repository): Repo | undefined {
+  return (
+    repos.find(({ github }) => github?.id === id) ??
+    repos.find(({ github, url }) => !github && isSame(fullNameOf(config, url), fullName))
+  );
+}
+
+function isSame(a: string | undefined, b: string): boolean {
+  return a?.toLowerCase() === b.toLowerCase();
+}
+
+function link(ports: Ports, { fullName, url, ...github }: Facts): Promise<Repo> {
+  return transact(ports, async (command) => {
+    const org = await loadOrg(command);
+    const known = lookUp(org, { id: github.id, fullName });
+    const name = known?.name ?? freeName(org, fullName.slice(fullName.indexOf("/") + 1));
+    // A way of landing that a person chose for it, or for all that they registered, stands.
+    const isChosen =
+      known !== undefined && (known.github ?? org.charter?.settings.landing) !== undefined;
+    const settings = { ...(!isChosen && { landing: "pr" as const }), ...known?.settings };
+    const repo = {
+      ...known,
+      name,
+      url,
+      settings,
+      github: { ...known?.github, ...github },
+      removed: undefined,
+    };
+    command.put(Repos, repo);
+    if (known?.url !== url || !known.github || known.removed)
+      announce(command, "repo.changed", name, `GitHub has it as ${fullName}`);
+    return repo;
+  });
+}
+
+function unlink(ports: Ports, repository: Repository): Promise<void> {
+  return transact(ports, async (command) => {
+    const repo = lookUp(await loadOrg(command), repository);
+    if (repo?.github?.installation === undefined) return;
+    const removed = repo.settings.token === undefined || repo.removed || undefined;
+    command.put(Repos, { ...repo, github: { ...repo.github, installation: undefined }, removed });
+    announce(command, "repo.changed", repo.name, "the GitHub App was taken off it");
+  });
+}

@@ -1,0 +1,18 @@
+import type { Bulletin } from "../../ledger/rows/github.ts";
+import type { Ports } from "../ports.ts";
+import type { Hub } from "./port.ts";
+
+/** One round of bringing GitHub and a goal into step. */
+export interface Round {
+  ports: Ports;
+  hub: Hub;
+  goal: string;
+  /** Steps change it as they go. It is saved even if a later one fails. */
+  bulletin: Bulletin;
+  /** When the next round is wanted, if nothing happens before. */
+  nextAt: number;
+}
+
+export function comeBackIn(round: Round, ms: number): void {
+  round.nextAt = Math.min(round.nextAt, round.ports.clock.now() + ms);
+}

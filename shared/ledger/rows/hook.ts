@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { HookView } from "../../protocol/github.ts";
+import { sortable, type Table } from "../table.ts";
+
+const Repository = z.object({ id: z.number(), fullName: z.string() });
+export type Repository = z.infer<typeof Repository>;
+
+const FromPerson = { number: z.number(), sender: z.string(), at: z.number() };
+
+/** What a delivery says. It may be late or out of order, so GitHub is asked how things are. */
+export const Signal = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("installed"), repositories: z.array(Repository) }),
+  z.object({ kind: z.literal("labeled"), ...FromPerson }),
+  z.object({
+    kind: z.literal("commented"),
+    ...FromPerson,
+    onPull: z.boolean(),
+    text: z.string(),
+    /** For a comment on a line: where, and the review that it is part of. */
+    place: z.string().optional(),
+    review: z.number().optional(),
+  }),
+  z.object({ kind: z.literal("reviewed"), ...FromPerson, review: z.number() }),
+  /** A pull request, a branch or its checks have changed. Or else only the repository has. */
+  z.object({
+    kind: z.literal("stirred"),
+    branches: z.array(z.string()),
+    number: z.number().optional(),
+  }),
+]);
+export type Signal = z.infer<typeof Signal>;
+export type SignalOf<Kind extends Signal["kind"]> = Extract<Signal, { kind: Kind }>;
+
+/** One webhook delivery. It has its signal until that has been acted on. */
+const Hook = HookView.omit({ receivedAt: true, repository: true }).extend({
+  receivedAt: z.number(),
+  /** A hash of what the event itself is, whichever delivery brings it. */
+  identity: z.string(),
+  repository: Repository.optional(),
+  installation: z.number().optional(),
+  /** The id of the repository's own webhook, if that is what sent it. */
+  webhook: z.number().optional(),
+  signal: Signal.optional(),
+});
+export type Hook = z.infer<typeof Hook>;
+
+export const ALL_HOOKS = { index: "catalog", partition: "hooks" } as const;
+
+export const Hooks: Table<Hook> = {
+  schema: Hook,
+  key: (id) => ({ pk: `hook#${id}`, sk: "hook" }),
+  id: (hook) => hook.id,
+  indexes: ({ id, receivedAt }) => ({
+    catalog: { partition: ALL_HOOKS.partition, sort: `${sortable(receivedAt)}#${id}` },
+  }),
+};
+
+const SeenEvent = z.object({ identity: z.string(), delivery: z.string() });
+
+export const SeenEvents: Table<z.infer<typeof SeenEvent>> = {
+  schema: SeenEvent,
+  key: (identity) => ({ pk: `hook#${identity}`, sk: "event" }),
+  id: (event) => event.identity,
+};
