@@ -23,8 +23,8 @@ beforeAll(async () => {
 afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
 describe.each([
-  ["sealed", 25, 24.36],
-  ["open", 3, 2.06],
+  ["sealed", 25, 24.46],
+  ["open", 3, 2.16],
 ])(
   "the %s stack, which has passed the strict validator and cdk-nag,",
   (network, limit, documented) => {
@@ -55,10 +55,10 @@ describe.each([
       const { all } = stacks[network];
       expect(JSON.stringify(all("ECS::TaskDefinition"))).not.toMatch(/TaskRoleArn|Secrets/);
       const functions = all("Lambda::Function");
-      expect(new Set(functions.map(({ Role }) => Role)).size).toBe(6);
+      expect(new Set(functions.map(({ Role }) => Role)).size).toBe(7);
       expect(
         functions.map(({ Runtime, LoggingConfig }) => [Runtime, "LogGroup" in LoggingConfig]),
-      ).toEqual(Array(6).fill(["nodejs24.x", true]));
+      ).toEqual(Array(7).fill(["nodejs24.x", true]));
       expect(all("Logs::LogGroup").every(({ RetentionInDays }) => RetentionInDays === 30)).toBe(
         true,
       );
@@ -80,7 +80,7 @@ describe.each([
       ).toEqual([
         ["dispatcher", "heartbeat"],
         ["gateway"],
-        ["api", "gateway", "dispatcher", "heartbeat"],
+        ["api", "webhook", "gateway", "dispatcher", "heartbeat"],
         ["api"],
         ["api", "dispatcher", "heartbeat"],
       ]);

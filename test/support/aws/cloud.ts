@@ -58,9 +58,7 @@ export class Cloud {
       (type) => resourcesOf(raw, type)[0],
     );
     this.endpoint = await awsEndpoint((call) => this.answer(call));
-    this.api = await httpApi(() =>
-      this.byArn(this.only("ApiGatewayV2::Integration").IntegrationUri),
-    );
+    this.api = await httpApi((routeKey) => this.behind(routeKey));
     this.gateway = await streamingUrl(() => this.byArn(this.only("Lambda::Url").TargetFunctionArn));
     const addresses = {
       [api.id]: { ApiEndpoint: this.api.url },
@@ -114,6 +112,16 @@ export class Cloud {
 
   byArn(functionArn) {
     return Object.values(this.functions).find(({ resource }) => functionArn.endsWith(resource.id));
+  }
+
+  /** The function that the HTTP API routes a request to. */
+  behind(routeKey) {
+    const routes = resourcesOf(this.template, "ApiGatewayV2::Route");
+    const { Target } = [routeKey, "$default"].flatMap(
+      (key) => routes.find((one) => one.RouteKey === key) ?? [],
+    )[0];
+    const integrations = resourcesOf(this.template, "ApiGatewayV2::Integration");
+    return this.byArn(integrations.find(({ id }) => Target.endsWith(id)).IntegrationUri);
   }
 
   statements(name) {

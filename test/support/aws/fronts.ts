@@ -35,7 +35,8 @@ async function toEvent(request) {
 
 export function httpApi(target) {
   return listen(async (request, response) => {
-    const { result } = await target().invoke(await toEvent(request));
+    const event = await toEvent(request);
+    const { result } = await target(`${request.method} ${event.rawPath}`).invoke(event);
     if (result === undefined) response.writeHead(500).end('{"message":"Internal Server Error"}');
     else
       response
