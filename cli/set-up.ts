@@ -1,9 +1,9 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { basename, relative } from "node:path";
-import { detectCommands } from "../runner-image/detect.ts";
 import { detectHosts } from "../runner-image/detect-hosts.ts";
 import { addressesOf, mayConnectTo } from "../runner-image/egress/addresses.ts";
 import type { Environment } from "../runner-image/process/environment.ts";
+import { detectCommands } from "../shared/detection/commands.ts";
 import { isObject, mergePatch } from "../shared/kernel/org/merge-patch.ts";
 import { mergeSettings } from "../shared/kernel/org/settings.ts";
 import { isRefusal } from "../shared/kernel/refusal.ts";

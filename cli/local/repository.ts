@@ -1,8 +1,9 @@
 import { appendFile, mkdir, readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { type GitOptions, git, tryGit } from "../../runner-image/git/git.ts";
-import { readTree, type Tree } from "../../runner-image/git/tree.ts";
+import { readTree } from "../../runner-image/git/tree.ts";
 import type { Environment } from "../../runner-image/process/environment.ts";
+import type { Tree } from "../../shared/detection/tree.ts";
 import { UsageError } from "../errors.ts";
 
 /** The user's own repository. It is only read, apart from one line in its `info/exclude`. */

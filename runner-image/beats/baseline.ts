@@ -1,6 +1,6 @@
+import { detectCommands } from "../../shared/detection/commands.ts";
 import type { JobOf, Outcome, Report } from "../../shared/protocol/runner.ts";
 import type { CommandRun } from "../../shared/protocol/suite.ts";
-import { detectCommands } from "../detect.ts";
 import { detectHosts } from "../detect-hosts.ts";
 import { mergeLanded } from "../git/merge.ts";
 import { pushOrThrow } from "../git/remote.ts";

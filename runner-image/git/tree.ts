@@ -1,15 +1,9 @@
+import type { Tree } from "../../shared/detection/tree.ts";
 import { splitPaths } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
 
 /** The mode of the entry that stands for a submodule. */
 export const GITLINK = "160000";
-
-/** The committed files of a repository. A runner's checkout will have no others. */
-export interface Tree {
-  paths: string[];
-  /** The text of a file, or "" if there is none. */
-  read(path: string): Promise<string>;
-}
 
 export async function readTree(
   git: (args: string[]) => Promise<string>,

@@ -1,5 +1,5 @@
+import type { Tree } from "../../shared/detection/tree.ts";
 import type { FileChange } from "../git/changes.ts";
-import type { Tree } from "../git/tree.ts";
 
 export interface ChangeSet {
   files: FileChange[];

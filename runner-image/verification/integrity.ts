@@ -1,3 +1,4 @@
+import type { Tree } from "../../shared/detection/tree.ts";
 import { describeFlag, type Flag, MAX_FLAGS } from "../../shared/protocol/evidence.ts";
 import type { JobOf, OutcomeOf } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
@@ -5,7 +6,7 @@ import { clip } from "../../shared/protocol/text.ts";
 import type { BeatContext } from "../beats/context.ts";
 import { orOnceMore, runSuite } from "../beats/suite.ts";
 import type { FileChange } from "../git/changes.ts";
-import { readTree, type Tree } from "../git/tree.ts";
+import { readTree } from "../git/tree.ts";
 import { wasAsked } from "../integrity/asked.ts";
 import type { Restoration } from "../sandbox/box.ts";
 

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { detectCommands } from "../../runner-image/detect.ts";
+import { detectCommands } from "../../shared/detection/commands.ts";
 
 const manifest = (more = {}) =>
   JSON.stringify({ scripts: { test: "vitest" }, devDependencies: {}, ...more });

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path/posix";
-import type { Tree } from "../../git/tree.ts";
+import type { Tree } from "../../../shared/detection/tree.ts";
 import { bounded } from "../effort.ts";
 import { buildsProduct, expand, type MakeEntry, readMakefile } from "./makefile.ts";
 import { type NamedFile, namedFiles, quotedFiles } from "./named-files.ts";

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path/posix";
-import type { Tree } from "../../git/tree.ts";
+import type { Tree } from "../../../shared/detection/tree.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import { anyOf } from "../../syntax/patterns.ts";
 import type { Reach } from "../commands/reach.ts";

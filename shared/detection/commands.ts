@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Commands } from "../shared/protocol/suite.ts";
-import { parseJson } from "../shared/protocol/validation.ts";
-import { makeChecks, nodeChecks } from "./detect-checks.ts";
-import { pipChecks, poetryChecks, uvChecks } from "./detect-python-checks.ts";
-import type { Tree } from "./git/tree.ts";
+import type { Commands } from "../protocol/suite.ts";
+import { parseJson } from "../protocol/validation.ts";
+import { makeChecks, nodeChecks } from "./checks.ts";
+import { pipChecks, poetryChecks, uvChecks } from "./python-checks.ts";
+import type { Tree } from "./tree.ts";
 
 type Detector = (tree: Tree) => Promise<Commands | undefined>;
 

@@ -1,4 +1,4 @@
-import type { Tree } from "./git/tree.ts";
+import type { Tree } from "./tree.ts";
 
 /** Setup installs every extra, and of the groups only `dev`, with those that it includes. */
 export async function uvChecks(tree: Tree): Promise<string[]> {
