@@ -251,10 +251,13 @@ class GitOrg extends TestOrg {
       return Object.getPrototypeOf(store).commit.call(store, writes, ...rest);
     };
     const known = this.errors.length;
-    await runner.api.report({ body: { outcome } }).catch((error) => {
+    try {
+      await runner.api.report({ body: { outcome } });
+    } catch (error) {
       if (left >= 0) throw error;
-    });
-    delete store.commit;
+    } finally {
+      delete store.commit;
+    }
     this.errors.length = known;
     await this.deliver();
     return { isWhole: left >= 0 };
