@@ -57,6 +57,18 @@ it("merges no goal that was submitted before the setting, or that is read-only",
   expect((await org.claim("land", readOnly)).job.target).toBeUndefined();
 });
 
+it("runs one land beat on a branch, even if the setting changes as one starts", async () => {
+  const org = await testOrg({ landing: "merge" });
+  const [first, second] = [await org.single(), await org.single()];
+  await org.call("patchConfig", undefined, { landing: "branch" });
+  await org.passAll(untilLanding);
+  await org.call("patchConfig", undefined, { landing: "merge" });
+  for (const goal of [first, second])
+    await expect(org.claim("land", goal)).rejects.toThrow("has ended");
+  await org.deliver();
+  expect(await org.running()).toHaveLength(1);
+});
+
 describe("a refused push", () => {
   it.each([
     ["GH006: Protected branch update failed", "trunk is protected"],

@@ -52,6 +52,16 @@ export async function takeBranchTurn(
   return task;
 }
 
+/** `landing` can change between a beat's start and its claim, and it would then have no turn. */
+export async function lacksBranchTurn(
+  draft: GoalDraft,
+  task: Task,
+  beat: string,
+): Promise<boolean> {
+  if (task.step !== "land" || mergeBranchOf(draft, task) === undefined) return false;
+  return (await readQueue(draft.command, queueIdOf(draft, task))).beat !== beat;
+}
+
 /** Whether new changes must wait for a repair. */
 export async function isReserved(draft: GoalDraft, { repairs }: MergeQueue): Promise<boolean> {
   return (await liveRepairs(draft, repairs)).some(

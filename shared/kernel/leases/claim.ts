@@ -3,6 +3,7 @@ import type { Task } from "../../ledger/rows/task.ts";
 import type { Config } from "../../protocol/config.ts";
 import { type Assignment, type Claim, type Job, timeLimitOf } from "../../protocol/runner.ts";
 import { digest } from "../digest.ts";
+import { lacksBranchTurn } from "../landing/branch-queue.ts";
 import { employeeNamed } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { type Refusal, refuse } from "../refusal.ts";
@@ -33,6 +34,8 @@ export async function claimBeat(
     if (beat.employee !== undefined && employeeNamed(draft.org, beat.employee) === undefined) {
       return await interrupt(draft, beat, `${beat.employee} was terminated`);
     }
+    if (await lacksBranchTurn(draft, found, id))
+      return await interrupt(draft, beat, "its target has changed");
     const task = settleTrust(draft, found, beat);
     const order = await buildAssignment(draft, task, beat);
     if ("missing" in order) return await turnAway(draft, beat, order.missing);
