@@ -15,32 +15,36 @@ export async function serveRemote(project, token) {
       response.writeHead(401, { "www-authenticate": 'Basic realm="git"' }).end();
       return;
     }
-    const { pathname, search } = new URL(request.url, "http://remote");
-    const env = {
-      ...project.env,
-      GIT_PROJECT_ROOT: dirname(path),
-      GIT_HTTP_EXPORT_ALL: "1",
-      REMOTE_USER: "downbeat",
-      REQUEST_METHOD: request.method,
-      PATH_INFO: pathname,
-      QUERY_STRING: search.slice(1),
-      CONTENT_TYPE: request.headers["content-type"],
-      HTTP_CONTENT_ENCODING: request.headers["content-encoding"],
-      GIT_PROTOCOL: request.headers["git-protocol"],
-    };
-    const backend = spawn("git", ["http-backend"], { env, stdio: ["pipe", "pipe", "ignore"] });
-    request.pipe(backend.stdin).on("error", () => undefined);
-    const output = await buffer(backend.stdout);
-    const end = output.indexOf("\r\n\r\n");
-    const lines = output.subarray(0, end).toString().split("\r\n");
-    const { Status = "200", ...headers } = Object.fromEntries(
-      lines.map((line) => line.split(": ")),
-    );
-    response.writeHead(Number.parseInt(Status, 10), headers).end(output.subarray(end + 4));
+    const { pathname } = new URL(request.url, "http://remote");
+    const env = { ...project.env, GIT_PROJECT_ROOT: dirname(path), PATH_INFO: pathname };
+    const { status, headers, body } = await runGitBackend(request, env);
+    response.writeHead(status, headers).end(body);
   });
   onTestFinished(server.close);
   return Object.assign(remote, {
     url: `${server.url}/${basename(path)}`,
     name: basename(project.scratch),
   });
+}
+
+/** `place` is an environment with GIT_PROJECT_ROOT and PATH_INFO. */
+export async function runGitBackend(request, place) {
+  const { search } = new URL(request.url, "http://remote");
+  const env = {
+    ...place,
+    GIT_HTTP_EXPORT_ALL: "1",
+    REMOTE_USER: "downbeat",
+    REQUEST_METHOD: request.method,
+    QUERY_STRING: search.slice(1),
+    CONTENT_TYPE: request.headers["content-type"],
+    HTTP_CONTENT_ENCODING: request.headers["content-encoding"],
+    GIT_PROTOCOL: request.headers["git-protocol"],
+  };
+  const backend = spawn("git", ["http-backend"], { env, stdio: ["pipe", "pipe", "ignore"] });
+  request.pipe(backend.stdin).on("error", () => undefined);
+  const output = await buffer(backend.stdout);
+  const end = output.indexOf("\r\n\r\n");
+  const lines = output.subarray(0, end).toString().split("\r\n");
+  const { Status = "200", ...headers } = Object.fromEntries(lines.map((line) => line.split(": ")));
+  return { status: Number.parseInt(Status, 10), headers, body: output.subarray(end + 4) };
 }
