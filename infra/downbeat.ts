@@ -37,7 +37,7 @@ export class Downbeat extends Construct {
     // link.
     const recursiveLoop = RecursiveLoop.ALLOW;
     const api = define("Api", { name: "api", timeoutSeconds: 29, memoryMiB: 1024 });
-    const webhook = define("Webhook", { name: "webhook", timeoutSeconds: 10, memoryMiB: 512 });
+    const webhook = define("Webhook", { name: "webhook", timeoutSeconds: 29, memoryMiB: 512 });
     const gateway = define("Gateway", { name: "gateway", timeoutSeconds: 900, memoryMiB: 256 });
     const dispatcher = define("Dispatcher", {
       name: "dispatcher",

@@ -1,9 +1,11 @@
 import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { Cloud } from "../support/aws/cloud.ts";
 import { adminClient, GIT_TOKEN, joinOrg } from "../support/aws/team.ts";
+import { followSetup } from "../support/browser.ts";
+import { startGitHub } from "../support/github/stand-in.ts";
 import { httpServer } from "../support/http.ts";
 import { until } from "../support/project.ts";
 import { MATH_FILES } from "../support/scripted-model.ts";
@@ -282,6 +284,54 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     writeFileSync(project.outside("go"), "");
     const { code, stderr } = await run.ended;
     expect([code, stderr.includes("faulted")]).toEqual([0, false]);
+  });
+
+  it("turns a labelled issue into one pull request, answers a review on it, and records its merge", async () => {
+    const { project } = await chain();
+    project.scripted({
+      plan: { tasks: [planned("a")] },
+      work: { a: "echo a > a", review: "cat a theirs > b" },
+    });
+    const [github, api] = [await startGitHub(), await adminClient(cloud)];
+    await followSetup(
+      project.start(["github", "setup", "--org", "acme", "--api-url", github.apiUrl]),
+    );
+    const repo = github.addRepository("acme/shop", { from: project.root });
+    await repo.install();
+    const goals = async () =>
+      (await api.listGoals({ query: {} })).items.filter(({ title }) => title === "Add a cart");
+
+    const issue = await repo.openIssue({ title: "Add a cart" });
+    github.post.hold();
+    await issue.label("downbeat");
+    await github.post.release(() => []);
+    const { send } = github.post.last("issues.labeled");
+    expect(new Set(await Promise.all(Array.from({ length: 5 }, () => send())))).toEqual(
+      new Set([202]),
+    );
+    await vi.waitUntil(() => repo.checkRuns.length > 0, { timeout: 200_000, interval: 250 });
+    const [[{ id, status }], [pull]] = [await goals(), repo.pulls];
+    expect([status, repo.git("show", `${pull.head}:a`)]).toEqual(["in_review", "a"]);
+    expect(pull.body).toContain(`Closes #${issue.number}`);
+
+    const theirs = await repo.push(pull.branch, { theirs: "mine\n" });
+    await pull.review({ body: "Put my line in b too." });
+    await until(() => repo.checkRuns.length > 1);
+    expect(repo.git("log", "-1", "--format=%P %s", pull.head)).toBe(`${theirs} Do review`);
+    expect(repo.git("show", `${pull.head}:b`)).toBe("a\nmine");
+    expect(repo.checkRuns.at(-1)).toMatchObject({ name: "Downbeat", head_sha: pull.head });
+
+    const merged = await pull.merge("squash");
+    await until(() => issue.comments[0].body.includes("was merged"));
+    expect(await api.getTask({ params: { id } })).toMatchObject({
+      status: "done",
+      pullRequest: { merged },
+    });
+    expect([(await goals()).length, issue.comments.length, repo.pulls.length]).toEqual([1, 1, 1]);
+    expect([repo.git("for-each-ref", "refs/downbeat"), github.errors]).toEqual(["", []]);
+    expect(cloud.used).toContain("webhook sqs:SendMessage");
+    await github.post.settled();
+    await api.patchConfig({ body: { github: null } });
   });
 
   it("keeps the proxy for a while after the last work, and then runs nothing", async () => {
