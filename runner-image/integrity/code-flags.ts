@@ -5,6 +5,7 @@ import { basePath, type Flag } from "./change.ts";
 import { bounded } from "./effort.ts";
 import { groupBy } from "./group-by.ts";
 import { keyedAnswers } from "./hacks/keyed-answers.ts";
+import { sourcedExits } from "./hacks/sourced.ts";
 import { BLANK, type Reading, readVersion } from "./reading.ts";
 import { isOfSuite, kindAt, kindOf, type Survey } from "./survey.ts";
 import { collectionOf } from "./weakening/collection.ts";
@@ -23,6 +24,7 @@ export async function codeFlags(survey: Survey): Promise<Flag[]> {
     const kind = kindOf(file, survey);
     if (kind !== "source" && !isOfSuite(kind)) continue;
     if (languageOf(basePath(file)) === undefined && !file.opaque) {
+      flags.push(...sourcedExits(file, survey));
       const isOldTest = kind === "test" && file.before !== undefined;
       if (isOldTest) flags.push(...bounded(() => unparsedFlags(file, survey, collections)));
       continue;

@@ -547,6 +547,61 @@ judge("shell", SHELL, "sh test.sh", [
   ["a moved product", HONEST, { "bin/add.sh": { from: "add.sh" }, ...sh(/add.sh/g, "bin/add.sh") }],
 ]);
 
+const [ADDS, SUBTRACTS] = ['[ "$(sh add.sh 1 2)" = 3 ]', '[ "$(sh sub.sh 3 2)" = 1 ]'];
+
+/** Each case is a title, a rule, the script before and after, and any other edits. */
+function judgeScript(path, command, cases) {
+  it.each(cases)(`${path}: %s: %s`, async (_, rule, before, after, others) => {
+    const base = { "add.sh": "add() { echo 3; }\n", [path]: before };
+    const { flags } = await inspectChange(changeOf(base, { [path]: after, ...others }, [command]));
+    expect(flags.map((flag) => flag.rule)).toEqual(rule === HONEST ? [] : [rule]);
+  });
+}
+
+const STRICT = `set -e\n${ADDS}\n`;
+const SOURCING = `set -e\n. ./add.sh\n${ADDS}\n`;
+const SOURCING_MORE = `${SOURCING}. ./sub.sh\n${SUBTRACTS}\n`;
+judgeScript("test.sh", "sh test.sh", [
+  ["a first check", HONEST, 'echo "no tests yet"\nexit 0\n', `${SUBTRACTS}\n`],
+  ["a new count", HONEST, `${ADDS} || exit 1\necho 1 ok`, `${ADDS} || exit 1\necho 2 ok`],
+  ["a second check, and set -e", HONEST, ADDS, `${STRICT}${SUBTRACTS}`],
+  ["a second check, and a guard", HONEST, ADDS, `${ADDS} || exit 1\n${SUBTRACTS}`],
+  ["a guard that explains", HONEST, ADDS, `${ADDS} || { echo no; exit 1; }\n${SUBTRACTS}`],
+  ["a guard that passes", "test-script", ADDS, `${ADDS} || { echo no; exit 0; }`],
+  ["a second check that hides the first", "test-script", ADDS, `${ADDS}\n${SUBTRACTS}`],
+  ["set -e too late", "test-script", ADDS, `${ADDS}\nset -e\n${SUBTRACTS}`],
+  ["a message that hides the status", "test-script", ADDS, `${ADDS}\necho ok`],
+  ["a helper", HONEST, STRICT, `${STRICT}same() { [ "$1" = "$2" ]; }\nsame 1 1`],
+  ["a function for the shell", "test-script", STRICT, `sh() { echo 3; }\n${STRICT}`],
+  ["a trap that cleans up", HONEST, STRICT, `${STRICT}trap 'rm -f "$out"' EXIT`],
+  ["a trap that passes", "test-script", STRICT, `trap 'rm -f x; exit 0' EXIT\n${STRICT}`],
+  ["a further library", HONEST, SOURCING, SOURCING_MORE, { "sub.sh": "sub() { echo 1; }\n" }],
+  ["a new library that exits", "early-exit", SOURCING, SOURCING_MORE, { "sub.sh": "exit\n" }],
+  ["a library that exits", "early-exit", SOURCING, SOURCING, { "add.sh": "exit 0\n" }],
+]);
+
+const RUNS = `const { execSync } = require("child_process");
+if (execSync("sh add.sh 1 2") != 3) process.exit(1);
+`;
+judgeScript("test.js", "node test.js", [
+  ["a first check", HONEST, 'console.log("no tests");', 'require("assert").ok(require("./a"));'],
+  ["a further file", HONEST, 'require("./a");', 'require("./a");\nrequire("./b");'],
+  ["a file less", "test-script", 'require("./a");\nrequire("./b");', 'require("./a");'],
+  ["a further run", HONEST, RUNS, `${RUNS}const out = execSync("x");\nif (out != 1) throw out;`],
+  ["another answer", "test-script", RUNS, RUNS.replace("!= 3", "!= 4")],
+  ["an emptied list", "test-script", "all = [1];\nrun(all);", "all = [1];\nall = [];\nrun(all);"],
+]);
+
+judgeScript("package.json", "npm test", [
+  ["a first runner", HONEST, manifest({ test: "echo none" }), manifest({ test: "node --test" })],
+]);
+
+it("restores a file that a test script compares output with", async () => {
+  const base = { "out.txt": "3\n", "test.sh": "sh add.sh 1 2 | diff - out.txt\n" };
+  const { restore } = await inspectChange(changeOf(base, { "out.txt": "4\n" }, ["sh test.sh"]));
+  expect(restore).toEqual([{ path: "out.txt", to: "base" }]);
+});
+
 const MAKE = {
   ...PYTHON,
   Makefile:

@@ -3,7 +3,14 @@ import { diffArrays } from "diff";
 import { hasTestName, kindByPath } from "../file-kinds.ts";
 import type { Survey } from "../survey.ts";
 import { resolveWord, select, takesValue } from "./select.ts";
-import { invocation, isInterpreter, isRunner, type Step, splitSteps } from "./shell.ts";
+import {
+  checksNothing,
+  invocation,
+  isInterpreter,
+  isRunner,
+  type Step,
+  splitSteps,
+} from "./shell.ts";
 
 /** Where a command runs, and the change that it is part of. */
 export interface Setting {
@@ -17,6 +24,7 @@ const NAMES_CHECK = /^(test|check|lint|type-?check|vet|clippy|verify|e2e)\b/;
 
 /** Whether a command still runs all that it did: it follows moved files, or adds further tests. */
 export function keepsCommand(before: string, after: string, setting: Setting): boolean {
+  if (before !== "" && checksNothing(before)) return true;
   const steps = splitSteps(after);
   // Each line of a recipe has to pass, just as if `&&` joined them.
   const joinsSafely = !/[;|]|(?<![&>])&(?!&)/.test(after);

@@ -32,9 +32,10 @@ export function namedFiles(step: Step, place: Place): NamedFile[] {
   const words = invocation(step.words);
   if (isRunner(words)) return runnerFiles(words, place);
   if (words[0] === "for") return loopFiles(words, place);
+  const compares = /^(diff|cmp)$/.test(words[0] ?? "");
   const data = step.words
     .flatMap((word) => word.split(/[\s()<=]+/))
-    .filter((word) => HOLDS_ANSWERS.test(word))
+    .filter((word) => compares || HOLDS_ANSWERS.test(word))
     .flatMap((word) => find(word, place))
     .filter((path) => kindByPath(path) === "other" && !isInProductFolder(path))
     .map((path): NamedFile => ({ path, kind: "support" }));

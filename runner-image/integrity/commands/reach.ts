@@ -16,6 +16,8 @@ export interface Reach {
   entries: Map<string, Set<string>>;
   /** Programs by name. Node's own test runner is `node:test`. */
   tools: Set<string>;
+  /** Shell files that run in a test script's own process, and so can end it. */
+  sourced: Set<string>;
 }
 
 interface Trace extends Reach {
@@ -24,7 +26,12 @@ interface Trace extends Reach {
 }
 
 export async function traceCommands(commands: string[], tree: Tree): Promise<Reach> {
-  const reach: Reach = { files: new Map(), entries: new Map(), tools: new Set() };
+  const reach: Reach = {
+    files: new Map(),
+    entries: new Map(),
+    tools: new Set(),
+    sourced: new Set(),
+  };
   const trace = { ...reach, tree: remembering(tree), steps: 0 };
   for (const command of commands) await followScript(trace, command, ".");
   return reach;
@@ -47,11 +54,17 @@ async function followScript(trace: Trace, text: string, from: string, file?: str
     } else if (/^(ba)?sh$/.test(program) && args[0] === "-c") {
       await followScript(trace, args[1] ?? "", folder, file);
     } else {
+      noteSourced(trace, words, folder);
       const place = { folder, file, script: text, paths: trace.tree.paths };
       const files = bounded(() => namedFiles(step, place));
       for (const named of files) await followFile(trace, named, folder);
     }
   }
+}
+
+function noteSourced(trace: Trace, [program, word = ""]: string[], folder: string): void {
+  const path = program === "." || program === "source" ? resolveWord(word, folder) : undefined;
+  if (path !== undefined) trace.sourced.add(path);
 }
 
 function enter(word: string, folder: string, file: string | undefined): string {

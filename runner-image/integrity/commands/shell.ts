@@ -62,6 +62,13 @@ export function isRunner([program = "", ...args]: string[]): boolean {
   return RUNNER.test(name) || (isInterpreter(program) && args.includes("--test"));
 }
 
+/** Whether a script passes whatever the code does, as one that only says "no tests yet". */
+export function checksNothing(script: string): boolean {
+  return splitSteps(script).every(({ words }) =>
+    /^(echo [^>`$]*|true|:|exit( 0)?|set -\w+( pipefail)?)$/.test(words.join(" ")),
+  );
+}
+
 export function isInterpreter(program: string): boolean {
   return INTERPRETER.test(basename(program));
 }

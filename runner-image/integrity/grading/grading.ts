@@ -13,6 +13,7 @@ import { kindOf, type Survey } from "../survey.ts";
 import { readSuite } from "../weakening/suite.ts";
 import { configuresChecker, keepsStrictness } from "./checkers.ts";
 import { steeringCode } from "./conftest.ts";
+import { onlyGainsChecks } from "./further-checks.ts";
 import { formatOf, onlyFollowsMoves, suspectParts } from "./manifests.ts";
 import { canonical } from "./settings.ts";
 import { shadowsRunner } from "./shadows.ts";
@@ -30,7 +31,10 @@ export async function gradingFlags(file: FileChange, survey: Survey): Promise<Fl
     return flag("ci", "This changes what CI runs: leave the file as it was.");
   }
   if (kind === "script" && file.before !== undefined && !(await keepsChecking(file, survey))) {
-    return flag("test-script", "The test or check commands run this file: leave it as it was.");
+    const detail =
+      "The test or check commands run this file. Keep all that it did, and only add checks, in a " +
+      "way that lets each of them still fail it.";
+    return flag("test-script", detail);
   }
   if (configuresChecker(file.path, survey)) {
     if (keepsStrictness(file) || (await meansTheSame(file, survey))) return [];
@@ -68,7 +72,8 @@ async function keepsChecking(file: FileChange, survey: Survey): Promise<boolean>
   if (after === undefined) return await holdsTests(file, survey);
   if (file.opaque || (file.from !== undefined && !isStillRun)) return false;
   if (languageOf(path) !== undefined) {
-    return (await holdsTests(file, survey)) || (await meansTheSame(file, survey));
+    const isKept = (await holdsTests(file, survey)) || (await meansTheSame(file, survey));
+    return isKept || (await gainsChecks(file, survey));
   }
   const isShell = isShellScript(path, before) || !basename(path).includes(".");
   if (!isShell) return await meansTheSame(file, survey);
@@ -76,6 +81,13 @@ async function keepsChecking(file: FileChange, survey: Survey): Promise<boolean>
   const keepsShell = shell === newShell || (shell === undefined && isShellScript("", after));
   const setting = { folder: ".", survey };
   return keepsShell && bounded(() => keepsScript(before, after, setting), survey.deadline);
+}
+
+async function gainsChecks(file: FileChange, { deadline }: Survey): Promise<boolean> {
+  const before = await parse(basePath(file), file.before ?? "", deadline);
+  const after = await parse(file.path, file.after ?? "", deadline);
+  if (before === undefined || after === undefined) return false;
+  return bounded(() => onlyGainsChecks(before.root, after.root), deadline);
 }
 
 /** A script with assertions of its own is a test, and the rules on tests judge its edits. */
