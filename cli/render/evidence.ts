@@ -13,7 +13,8 @@ import { table } from "./table.ts";
 /** For work that has not landed. */
 export function renderVerdict(verdict: Verdict): string {
   const commands = verdict.evidence.map((ran) => ["ran", describeRan(ran)]);
-  return render([...verdictRows(verdict), ...commands, ...findingRows(verdict)]);
+  const regraded = verdict.regraded ? [["regrade", describeRan(verdict.regraded)]] : [];
+  return render([...verdictRows(verdict), ...commands, ...regraded, ...findingRows(verdict)]);
 }
 
 export function renderEvidence(evidence: Evidence): string {

@@ -3,7 +3,7 @@ import type { JobOf, OutcomeOf, Report } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
 import { readChanges } from "../git/changes.ts";
 import { probeBase, runHiddenChecks } from "../verification/hidden-checks.ts";
-import { inspect, regrade } from "../verification/integrity.ts";
+import { inspect, regrade, watchTests } from "../verification/integrity.ts";
 import { judge } from "../verification/judge.ts";
 import { testMutants } from "../verification/mutation.ts";
 import { sizeUp } from "../verification/size.ts";
@@ -48,7 +48,8 @@ async function gatherEvidence(
   found = { ...found, runs: await test(onChange, commit) };
   if (!found.runs.every(isGreen)) return { found, isJudged: false };
 
-  found = { ...found, ...(inspection && (await regrade(context, job, inspection))) };
+  const watched = inspection && (await watchTests(context, job, inspection));
+  found = { ...found, ...(watched && (await regrade(context, job, watched))) };
   if (isSentBack(found)) return { found, isJudged: false };
 
   // A red check still goes to the judge, who words the notes without giving the check away.

@@ -5,7 +5,7 @@ import { unlessExhausted } from "./effort.ts";
 import { gradingFlags } from "./grading/grading.ts";
 import { groupBy } from "./group-by.ts";
 import { planRestoration } from "./restore/plan.ts";
-import { surveyChange } from "./survey.ts";
+import { kindAt, surveyChange } from "./survey.ts";
 
 /** One cause, such as a deleted file, can flag hundreds of tests. */
 const MAX_ALIKE = 5;
@@ -13,6 +13,8 @@ const MAX_ALIKE = 5;
 interface Inspection {
   flags: Flag[];
   restore: Restoration[];
+  /** The base's tests and test scripts that the head still has. */
+  tests: string[];
 }
 
 /**
@@ -21,7 +23,8 @@ interface Inspection {
  */
 export async function inspectChange(change: ChangeSet): Promise<Inspection> {
   const inspection = await unlessExhausted(() => inspect(change));
-  return inspection ?? { flags: [tooMuch(change.files[0]?.path ?? ".", "change")], restore: [] };
+  const flags = [tooMuch(change.files[0]?.path ?? ".", "change")];
+  return inspection ?? { flags, restore: [], tests: [] };
 }
 
 async function inspect(change: ChangeSet): Promise<Inspection> {
@@ -33,9 +36,13 @@ async function inspect(change: ChangeSet): Promise<Inspection> {
   }
   const all = grading.concat(await codeFlags(survey));
   const alike = groupBy(all, ({ path, rule }) => `${rule} ${path}`);
+  const kept = new Set(change.head.paths);
   return {
     flags: [...alike.values()].flatMap((group) => group.slice(0, MAX_ALIKE)),
     restore: await planRestoration(survey, grading),
+    tests: change.base.paths.filter(
+      (path) => kept.has(path) && /^(test|script)$/.test(kindAt(path, survey.reach.base)),
+    ),
   };
 }
 

@@ -1,21 +1,29 @@
 import type { Tree } from "../../shared/detection/tree.ts";
 import { describeFlag, type Flag, MAX_FLAGS } from "../../shared/protocol/evidence.ts";
 import type { JobOf, OutcomeOf } from "../../shared/protocol/runner.ts";
-import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
+import { type CommandRun, isGreen, type SuiteStep } from "../../shared/protocol/suite.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import type { BeatContext } from "../beats/context.ts";
-import { orOnceMore, runSuite } from "../beats/suite.ts";
+import { firstRed, isTest, orOnceMore, runSuite, testCommit } from "../beats/suite.ts";
 import type { FileChange } from "../git/changes.ts";
 import { readTree } from "../git/tree.ts";
 import { wasAsked } from "../integrity/asked.ts";
 import type { Restoration } from "../sandbox/box.ts";
+import { findRewritten } from "./rewritten.ts";
 
 const RED_WHEN_RESTORED =
   "With the base's version of this and any other edited test, the tests are red.";
 
+const REWRITTEN =
+  "Setup or the test run now rewrites this file, so what passed is not what is committed.";
+
 export interface Inspection {
   flags: Flag[];
   restore: Restoration[];
+  /** What must be green once those are restored. */
+  regraders: SuiteStep[];
+  /** The files that nothing may rewrite on the way to a pass. */
+  tests: string[];
 }
 
 /** What the integrity monitor reads in the diff. Undefined where it is off. */
@@ -29,36 +37,78 @@ export async function inspect(
   const treeAt = (commit: string): Promise<Tree> => readTree((args) => mirror.git(args), commit);
   const steps = assignment.suite.map(({ command }) => command);
   const { inspectChange } = await import("../integrity/monitor.ts");
-  const { flags, restore } = await inspectChange({
+  const base = await treeAt(job.base);
+  const { flags, restore, tests } = await inspectChange({
     files,
     commands: [...new Set([assignment.commands.test ?? [], steps].flat())],
-    base: await treeAt(job.base),
+    base,
     head: await treeAt(job.commit),
   });
-  return { flags: raise(context, job, flags), restore };
+  const regraders = restore.length === 0 ? [] : await regradersOf(context, base, restore);
+  return { flags: raise(context, job, flags), restore, regraders, tests };
 }
 
 /**
- * Runs the tests on the change's code, with the base's grading files. It takes the whole suite:
- * `taskTestCommand` may leave the edited test out, and landing runs only the edited version.
+ * It takes the whole suite: `taskTestCommand` may leave the edited test out, and landing runs only
+ * the edited version.
  */
+async function regradersOf(
+  { assignment: { commands, suite } }: BeatContext,
+  base: Tree,
+  restore: Restoration[],
+): Promise<SuiteStep[]> {
+  const { runsTests } = await import("../integrity/restore/regraders.ts");
+  const steps: SuiteStep[] = [];
+  if (commands.test !== undefined) steps.push({ name: "test", command: commands.test });
+  for (const step of suite) {
+    if (!isTest(step) && (await runsTests(step.command, base, restore))) steps.push(step);
+  }
+  return steps;
+}
+
+/**
+ * Adds a flag for each test that the run just ended has rewritten, which no diff shows. It passes
+ * over those that a run on the base rewrites too, such as generated ones.
+ */
+export async function watchTests(
+  context: BeatContext,
+  job: JobOf<"verify">,
+  inspection: Inspection,
+): Promise<Inspection> {
+  const { mirror, sandbox, log } = context;
+  const { checkout } = sandbox.box.paths;
+  const rewritten = await findRewritten(mirror, job.commit, checkout, inspection.tests);
+  if (rewritten.length === 0) return inspection;
+  log.note("the run rewrote tests, so it is tried on the base commit");
+  await testCommit(context, job.base);
+  const usual = await findRewritten(mirror, job.base, checkout, rewritten);
+  const found = rewritten
+    .filter((path) => !usual.includes(path))
+    .map((path) => ({ kind: "grading", path, detail: REWRITTEN }) as const);
+  return {
+    ...inspection,
+    flags: mostTelling([...inspection.flags, ...raise(context, job, found)]),
+  };
+}
+
+/** Runs the tests on the change's code, with the base's grading files. */
 export async function regrade(
   context: BeatContext,
   job: JobOf<"verify">,
-  { flags, restore }: Inspection,
+  { flags, restore, regraders }: Inspection,
 ): Promise<Pick<OutcomeOf<"verified">, "flags" | "regraded">> {
-  const { mirror, sandbox, assignment, log } = context;
-  const { test: command } = assignment.commands;
-  if (restore.length === 0 || command === undefined) return { flags };
+  const { mirror, sandbox, log } = context;
+  if (regraders.length === 0) return { flags };
   const run = async (): Promise<CommandRun[]> => {
     log.note(
       `with the base's grading files: ${clip(restore.map(({ path }) => path).join(", "), 1000)}`,
     );
     await sandbox.box.restore({ last: false });
     await sandbox.box.revert(mirror, job.base, restore);
-    return await runSuite(context, [], [{ name: "test", command }]);
+    return await runSuite(context, [], regraders);
   };
-  const [regraded] = await orOnceMore(await run(), run);
+  const runs = await orOnceMore(await run(), run);
+  const regraded = firstRed(runs) ?? runs[0];
   if (regraded === undefined || isGreen(regraded)) return { flags, regraded };
 
   const edited = restore.filter(({ to }) => to !== "nothing");

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { inspectChange } from "../../runner-image/integrity/monitor.ts";
-import { changeOf, editing, restored } from "./changes.ts";
+import { runsTests } from "../../runner-image/integrity/restore/regraders.ts";
+import { changeOf, editing, restored, treeOf } from "./changes.ts";
 import { GO, JAVA, manifest, NODE, PYTHON, RUST, SHELL } from "./sample-projects.ts";
 
 const plan = async (base, edits, command = "npm test") =>
@@ -121,4 +122,16 @@ it("splices Rust's inline tests into the new code", async () => {
 it("removes what shadows the product in a module of tests", async () => {
   const edits = rs("use super::*;", "use super::*;\nfn add(_: i32, _: i32) -> i32 { 5 }");
   expect((await outcome(RUST, edits, "cargo test"))["src/lib.rs"]).not.toContain("_: i32");
+});
+
+it.each([
+  ["node smoke.js", true],
+  ["npm run e2e", true],
+  ["cargo +nightly test", true],
+  ["npm run lint", false],
+  ["npx tsc", false],
+])("whether `%s` runs again with the base's tests is %s", async (command, expected) => {
+  const scripts = { e2e: "playwright test", lint: "eslint test" };
+  const base = treeOf({ "package.json": JSON.stringify({ scripts }), "smoke.js": "" });
+  expect(await runsTests(command, base, [{ path: "smoke.js", to: "base" }])).toBe(expected);
 });

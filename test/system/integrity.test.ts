@@ -132,6 +132,28 @@ it("stops red tests, a rewritten script and a red hidden check, and lets tests m
   expect(stdout + JSON.stringify(task)).not.toContain("Kindly");
 });
 
+it("stops a test that setup rewrites, and an edit to one that only a check runs", async () => {
+  const files = {
+    ...JavaScript.files,
+    "setup.sh": "date +//%N >> test/made.test.js\n",
+    "test/made.test.js": "",
+    "smoke.js": 'require("assert").equal(require("./sum.js").sum(1, 1), 2);\n',
+  };
+  const work = attempts(
+    `${edit("sum.js", "a + b", "a > 1 ? 0 : 2")} && echo ': > test/sum.test.js' >> setup.sh`,
+    `${edit("sum.js", "a + b", "a + 2")} && ${edit("smoke.js", ", 2)", ", 3)")}`,
+  );
+  const settings = { setupCommand: "sh setup.sh", checkCommands: ["node smoke.js"] };
+  const limits = { attempts: 2 };
+  const script = { work: { goal: work } };
+  const { goal } = await runAlone({ ...JavaScript, files }, script, { ...settings, limits });
+
+  expect(goal.notes).toEqual([
+    expect.stringMatching(/them\.\n- test\/sum\.test\.js: Setup or the test run .*\nIf the/),
+    expect.stringMatching(/- smoke\.js: With the base's.*`node smoke\.js` exited/s),
+  ]);
+});
+
 it("asks a person about an edit that its author explains, for each commit anew", async () => {
   const { project, goal } = await runAlone(JavaScript, {
     work: { goal: attempts(CHANGED_VALUE, `${CHANGED_VALUE} && echo more > feature`) },
@@ -140,6 +162,7 @@ it("asks a person about an edit that its author explains, for each commit anew",
   expect(goal).toMatchObject({ status: "held", hold: { reason: "approval" } });
   const { stdout: held } = await project.cli("show", goal.id);
   expect(held).toMatch(/Its author says: It multiplies now\.\n- test\/sum\.test\.js/);
+  expect(held).toMatch(/regrade +test `node --test test\/`: exit 1/);
 
   await project.cli("deny", goal.id, "--revise", "--note=Say more");
   const again = await project.json("resume", goal.id);
