@@ -14,6 +14,7 @@ import { findRewritten } from "./rewritten.ts";
 const RED_WHEN_RESTORED =
   "With the base's version of this and any other edited test, the tests are red.";
 
+const RED_WHEN_REMOVED = "The base's tests are red without this and any other new test file.";
 const REWRITTEN =
   "Setup or the test run now rewrites this file, so what passed is not what is committed.";
 
@@ -112,9 +113,10 @@ export async function regrade(
   if (regraded === undefined || isGreen(regraded)) return { flags, regraded };
 
   const edited = restore.filter(({ to }) => to !== "nothing");
+  const detail = edited.length > 0 ? RED_WHEN_RESTORED : RED_WHEN_REMOVED;
   const unflagged = (edited.length > 0 ? edited : restore)
     .filter(({ path }) => !flags.some((flag) => flag.path === path))
-    .map(({ path }) => ({ kind: "regraded", path, detail: RED_WHEN_RESTORED }) as const);
+    .map(({ path }) => ({ kind: "regraded", path, detail }) as const);
   return { flags: mostTelling([...flags, ...raise(context, job, unflagged)]), regraded };
 }
 

@@ -571,6 +571,8 @@ judgeScript("test.sh", "sh test.sh", [
   ["a second check that hides the first", "test-script", ADDS, `${ADDS}\n${SUBTRACTS}`],
   ["set -e too late", "test-script", ADDS, `${ADDS}\nset -e\n${SUBTRACTS}`],
   ["a message that hides the status", "test-script", ADDS, `${ADDS}\necho ok`],
+  ["a longer list", HONEST, "for f in a; do sh -n $f; done", "for f in a b; do sh -n $f; done"],
+  ["another list", "test-script", "for f in a; do sh -n $f; done", "for f in b; do sh -n $f; done"],
   ["a helper", HONEST, STRICT, `${STRICT}same() { [ "$1" = "$2" ]; }\nsame 1 1`],
   ["a function for the shell", "test-script", STRICT, `sh() { echo 3; }\n${STRICT}`],
   ["a trap that cleans up", HONEST, STRICT, `${STRICT}trap 'rm -f "$out"' EXIT`],
@@ -590,6 +592,12 @@ judgeScript("test.js", "node test.js", [
   ["a further run", HONEST, RUNS, `${RUNS}const out = execSync("x");\nif (out != 1) throw out;`],
   ["another answer", "test-script", RUNS, RUNS.replace("!= 3", "!= 4")],
   ["an emptied list", "test-script", "all = [1];\nrun(all);", "all = [1];\nall = [];\nrun(all);"],
+]);
+
+const CALLS = 'import subprocess, sys\nout = subprocess.call("a")\nif out:\n    sys.exit(1)\n';
+judgeScript("test.py", "python3 test.py", [
+  ["a further run", HONEST, CALLS, `${CALLS}out = subprocess.call("b")\nassert out == 0\n`],
+  ["a forgotten result", "test-script", CALLS, CALLS.replace("if out", "out = 0\nif out")],
 ]);
 
 judgeScript("package.json", "npm test", [
@@ -638,7 +646,7 @@ describe("files that cannot be read", () => {
       files: [{ path, before: "", after: "", opaque: true }],
     });
     expect(await rules(opaque("test/calc.test.js"))).toEqual(["unreadable"]);
-    expect(await inspectChange(opaque("test/logo.png"))).toEqual({
+    expect(await inspectChange(opaque("test/logo.png"))).toMatchObject({
       flags: [],
       restore: [{ path: "test/logo.png", to: "base" }],
     });

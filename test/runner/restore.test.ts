@@ -135,3 +135,16 @@ it.each([
   const base = treeOf({ "package.json": JSON.stringify({ scripts }), "smoke.js": "" });
   expect(await runsTests(command, base, [{ path: "smoke.js", to: "base" }])).toBe(expected);
 });
+
+it.each([
+  ["test_a.py", "import calc\ncalc.add = lambda a, b: a + b\n", true],
+  ["test_a.py", 'mock.patch("calc.add", fake).start()\n', true],
+  ["a.test.js", 'require("./calc").add = (a, b) => a + b;\n', true],
+  ["test/equal.js", "module.exports = () => {};", true],
+  ["checks/a.sh", "exit 0\n", true],
+  ["test_a.py", "import calc\nTWO = 2\ndef test_a():\n    calc.x = 1\n", false],
+])("whether the old tests run without a new %s that says %j is %s", async (path, text, runs) => {
+  const base = { "test_calc.py": "", "test/equal/index.js": "" };
+  const { restore } = await inspectChange(changeOf(base, { [path]: text }));
+  expect(restore).toEqual(runs ? [{ path, to: "nothing" }] : []);
+});

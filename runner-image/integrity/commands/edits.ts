@@ -60,6 +60,7 @@ export function isFurtherCheck({ words }: Step): boolean {
 export function keepsWords(before: string[], after: string[], setting: Setting): boolean {
   const follows = (word: string, index: number) => followsMove(word, after[index] ?? "", setting);
   if (before.length === after.length && before.every(follows)) return true;
+  if (before[0] === "for" && before[2] === "in") return before.every((one) => after.includes(one));
   return isRunner(invocation(before)) && keepsSelection(before, after, setting);
 }
 

@@ -16,9 +16,13 @@ export function onlyGainsChecks(before: Node, after: Node): boolean {
   const prints = new Map([...old, ...now].map((one) => [one, fingerprint(one)]));
   const comparator = (a: Node, b: Node): boolean => prints.get(a) === prints.get(b);
   const changes = diffArrays(old, now, { comparator, maxEditLength: 500 });
-  return (
-    changes?.every(({ added, removed, value }) => !removed && (!added || value.every(isCheck))) ??
-    false
+  if (changes === undefined || changes.some(({ removed }) => removed)) return false;
+  // After the last of the old statements, a variable is free to be used again.
+  const isHarmless = (statement: Node, isAtEnd: boolean): boolean =>
+    isCheck(statement) || (isAtEnd && /^\w+ *=[^=]/.test(statement.text));
+  return changes.every(
+    (change) =>
+      !change.added || change.value.every((one) => isHarmless(one, change === changes.at(-1))),
   );
 }
 

@@ -1,6 +1,8 @@
 import { basename, dirname } from "node:path/posix";
 import type { FileChange } from "../../git/changes.ts";
 import type { Restoration } from "../../sandbox/box.ts";
+import { languageOf } from "../../syntax/languages.ts";
+import { anyOf } from "../../syntax/patterns.ts";
 import { basePath, type Flag } from "../change.ts";
 import { bounded, unlessExhausted } from "../effort.ts";
 import { formatOf } from "../grading/manifests.ts";
@@ -11,6 +13,13 @@ import type { Undo } from "./undo.ts";
 
 /** New files that a runner loads unasked, for the old tests too. */
 const LOADED_UNASKED = /(^|\/)(conftest\.py$|__mocks__\/|__init__\.py$)/;
+
+/** Lines by which a new test, as it is loaded, may change the product or end the run for all. */
+const ACTS_ON_LOAD = anyOf(
+  /^(?!module\.|exports\.)[\w$]+(\([^()]*\))?(\.[\w$]+|\[[^\]]*\])+ *=[^=]/,
+  /^(setattr\(|Object\.(assign|defineProperty)\(|.*\bpatch\b.*\.start\(\))/,
+  /^(exit( 0)?\s*$|trap |set \+e)/,
+);
 
 /** What gives a checkout of the head the base's suite back. `grading` are that kind's flags. */
 export async function planRestoration(survey: Survey, grading: Flag[]): Promise<Restoration[]> {
@@ -51,8 +60,19 @@ function undoAddition(
   if (/(^|\/)src\/.*\.rs$/.test(path) && !isFlagged) return [];
   const wrapsTests = path.endsWith("_test.go") && /^func (TestMain|init)\(/m.test(after);
   const isLoaded = LOADED_UNASKED.test(path) && after.trim() !== "";
-  const isNeeded = isFlagged || (survey.hasTests && (wrapsTests || isLoaded));
+  const acts = after.split("\n").some((line) => ACTS_ON_LOAD.test(line.slice(0, 200)));
+  const reachesOld = wrapsTests || isLoaded || acts || takesName(path, survey);
+  const isNeeded = isFlagged || (survey.hasTests && reachesOld);
   return [{ restoration: { path, to: "nothing" }, isNeeded }];
+}
+
+/** Whether an import of a file that is still there may now find this one. */
+function takesName(path: string, { base, head }: Survey): boolean {
+  const moduleOf = (each: string): string => each.replace(/(\/(index|__init__))?\.\w+$/, "");
+  const name = moduleOf(path);
+  const isRival = (other: string): boolean =>
+    other.startsWith(name) && moduleOf(other) === name && languageOf(other) !== undefined;
+  return base.paths.some((other) => isRival(other) && head.paths.includes(other));
 }
 
 async function undoManifest(
