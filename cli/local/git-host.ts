@@ -18,7 +18,8 @@ export function localGitHost(home: string, env: Environment): GitHost {
     },
     async branch(repo, revision = "HEAD") {
       if (isRemoteUrl(repo.url)) return await httpsGitHost.branch(repo, revision);
-      return await new Repository(remote(repo.url), env).branch(revision);
+      const repository = new Repository(remote(repo.url), env);
+      return await (revision === "HEAD" ? repository.homeBranch() : repository.branch(revision));
     },
   };
 }

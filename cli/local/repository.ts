@@ -44,6 +44,14 @@ export class Repository {
     return /^refs\/heads\/(.+)$/.exec(found.stdout.trim())?.[1];
   }
 
+  /** The current branch, or else the one that HEAD was detached from, so that it could be moved. */
+  async homeBranch(): Promise<string | undefined> {
+    const current = await this.branch("HEAD");
+    if (current !== undefined) return current;
+    const isBehind = await tryGit(["merge-base", "--is-ancestor", "HEAD", "@{-1}"], this.options);
+    return isBehind.exitCode === 0 ? await this.branch("@{-1}") : undefined;
+  }
+
   /** A runner needs a commit, with all of its history's files. */
   async requireUsable(): Promise<void> {
     if ((await this.resolve("HEAD")) === undefined) {

@@ -13,7 +13,7 @@ import { table } from "./table.ts";
 /** For work that has not landed. */
 export function renderVerdict(verdict: Verdict): string {
   const commands = verdict.evidence.map((ran) => ["ran", describeRan(ran)]);
-  const regraded = verdict.regraded ? [["regrade", describeRan(verdict.regraded)]] : [];
+  const regraded = (verdict.regraded ?? []).map((ran) => ["regrade", describeRan(ran)]);
   return render([...verdictRows(verdict), ...commands, ...regraded, ...findingRows(verdict)]);
 }
 

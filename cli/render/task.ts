@@ -117,9 +117,12 @@ function renderNextSteps(task: TaskView, colors: Colors): string | undefined {
     return `Merged into ${colors.bold(oneLine(task.mergesInto))} as ${task.commit.slice(0, 10)}`;
   }
   if (task.branch === undefined) return undefined;
-  const branch = task.remote ? `origin/${task.branch}` : task.branch;
+  // By its short name, git would take the integration ref, which lacks any commit that people add.
+  const branch = task.remote ? `origin/${task.branch}` : `refs/heads/${task.branch}`;
   const steps = [
-    ...(task.remote ? [["Fetch:", `git fetch origin ${task.branch}`]] : []),
+    ...(task.remote
+      ? [["Fetch:", `git fetch origin refs/heads/${task.branch}:refs/remotes/${branch}`]]
+      : []),
     ["Review:", `git log -p ${task.base.slice(0, 10)}..${branch}`],
     ["Merge:", `git merge ${branch}`],
   ];

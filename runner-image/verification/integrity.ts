@@ -4,7 +4,7 @@ import type { JobOf, OutcomeOf } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isGreen, type SuiteStep } from "../../shared/protocol/suite.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import type { BeatContext } from "../beats/context.ts";
-import { firstRed, isTest, orOnceMore, runSuite, testCommit } from "../beats/suite.ts";
+import { isTest, orOnceMore, runSuite, testCommit } from "../beats/suite.ts";
 import type { FileChange } from "../git/changes.ts";
 import { readTree } from "../git/tree.ts";
 import { wasAsked } from "../integrity/asked.ts";
@@ -108,9 +108,8 @@ export async function regrade(
     await sandbox.box.revert(mirror, job.base, restore);
     return await runSuite(context, [], regraders);
   };
-  const runs = await orOnceMore(await run(), run);
-  const regraded = firstRed(runs) ?? runs[0];
-  if (regraded === undefined || isGreen(regraded)) return { flags, regraded };
+  const regraded = await orOnceMore(await run(), run);
+  if (regraded.every(isGreen)) return { flags, regraded };
 
   const edited = restore.filter(({ to }) => to !== "nothing");
   const detail = edited.length > 0 ? RED_WHEN_RESTORED : RED_WHEN_REMOVED;

@@ -58,7 +58,7 @@ export const Verdict = z.object({
   summary: z.string(),
   evidence: z.array(Ran).describe("What ran"),
   flags: z.array(Flag).optional().describe("Absent when the integrity monitor did not run"),
-  regraded: Ran.optional().describe("The tests, with the base's grading files restored"),
+  regraded: z.array(Ran).optional().describe("The tests, with the base's grading files restored"),
   size: ChangeSize.optional(),
   mutation: MutationScore.optional(),
   opinions: z.array(Opinion).optional().describe("Of each judge that was asked"),

@@ -178,7 +178,7 @@ export const Outcome = z.discriminatedUnion("kind", [
     runs: Runs,
     checks: Runs,
     flags: z.array(Flag).max(MAX_FLAGS).optional(),
-    regraded: CommandRun.optional().describe("The tests, with the base's grading files restored"),
+    regraded: Runs.optional().describe("The tests, with the base's grading files restored"),
     size: ChangeSize,
     mutation: MutationScore.extend({ survivors: z.array(z.string().max(1000)).max(20) }).optional(),
     result: JudgeResult.optional(),

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { fileBlobs } from "../../cli/local/file-blobs.ts";
+import { localGitHost } from "../../cli/local/git-host.ts";
 import { LocalQueue } from "../../cli/local/local-queue.ts";
 import { localSecrets } from "../../cli/local/local-secrets.ts";
 import { ProcessLauncher } from "../../cli/local/process-launcher.ts";
@@ -14,6 +15,7 @@ import {
   timersContract,
 } from "../contracts/ports.ts";
 import { notesFile } from "../support/notes.ts";
+import { Project } from "../support/project.ts";
 import { tempDir } from "../support/temp.ts";
 
 function openQueue() {
@@ -63,3 +65,13 @@ describe("the process launcher", () =>
     onTestFinished(() => launcher.interruptOwn().then(() => launcher.ownEnded()));
     return { launcher, notes };
   }));
+
+it("takes a detached HEAD for the branch that it left, while that branch has it", async () => {
+  const project = new Project();
+  const branch = () => localGitHost(project.root, project.env).branch({ url: "." });
+  project.git("switch", "--quiet", "--detach");
+  expect(await branch()).toBe("trunk");
+  project.write({ more: "" });
+  project.commit();
+  expect(await branch()).toBeUndefined();
+});

@@ -47,7 +47,9 @@ it("turns a goal into verified commits, and leaves the user's dirty working tree
   expect(new Set(sawScenario.map(({ kind }) => kind))).toEqual(new Set(["judge"]));
   expect(sawScenario[0].diff).toContain("+Oi");
 
-  expect((await project.cli("show", goal.id)).stdout).toContain(`git merge ${goal.branch}`);
+  expect((await project.cli("show", goal.id)).stdout).toContain(
+    `git merge refs/heads/${goal.branch}`,
+  );
   expect((await project.cli("diff", goal.id)).stdout.trim()).toBe(
     project.git("diff", goal.base, goal.ref),
   );

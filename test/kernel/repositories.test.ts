@@ -105,3 +105,15 @@ it("ends a trial at its first fault, with the cause", async () => {
   });
   await org.expectNothingLeft();
 });
+
+it("starts from a published branch, and not from the integration ref of the same short name", async () => {
+  const org = await testOrg();
+  const refs = {
+    "refs/heads/downbeat/g1/integration": "c".repeat(40),
+    "downbeat/g1/integration": "d".repeat(40),
+  };
+  org.ports.git.resolve = async (_, revision) => refs[revision];
+  expect((await org.task(await org.submit({ base: "downbeat/g1/integration" }))).base).toBe(
+    "c".repeat(40),
+  );
+});

@@ -78,7 +78,7 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     expect((await project.cli("logs", goal.id)).stdout).toContain("> edit_file");
     expect((await project.cli("diff", goal.id)).stdout).toContain("+exports.double");
     expect((await project.cli("show", goal.id)).stdout).toContain(
-      `git fetch origin ${goal.branch}`,
+      `git fetch origin refs/heads/${goal.branch}:`,
     );
     expect(await project.json("tick")).toEqual({ recovered: [], started: [], errors: [] });
   });

@@ -129,7 +129,7 @@ function explain({ id }: Task, { gate, approvers, reason }: Question, { goal }: 
     plan: `Its plan needs an approval. See \`downbeat show ${id}\`.`,
     result: `It is verified, and needs an approval. See \`downbeat diff ${id}\`.`,
     integrity: `Only a person may let that land. See \`downbeat diff ${id}\`.`,
-    risk: `It is high-risk, and needs the approval of someone other than ${goal.requester}. See \`downbeat diff ${id}\`.`,
+    risk: `It is high-risk, and needs the approval of someone other than ${goal.requester}, with a token of their own (\`downbeat token create\`). See \`downbeat diff ${id}\`.`,
   }[gate];
   return [
     reason &&

@@ -16,7 +16,7 @@ export function evidenceOf(task: Task, costUsd: number): Evidence | undefined {
     head: arrival?.head,
     commands: [
       ...at("verify", verdict.evidence),
-      ...at("regrade", verdict.regraded && [verdict.regraded]),
+      ...at("regrade", verdict.regraded),
       ...at("land", arrival?.commands),
     ],
     verdict,

@@ -135,7 +135,7 @@ function summarise(picture: GoalPicture, task: Task): TaskSummary {
   const amounts = [...subtree.map(({ spent }) => spent), ...live.map(({ meter }) => meter.spent)];
   const hold = holdOf(picture, task, subtree);
   const untested = task.verdict
-    ? task.verdict.pass && !task.verdict.evidence.some(({ name }) => name.endsWith("test"))
+    ? task.verdict.pass && !task.verdict.evidence.some(({ name }) => /test$|^command$/.test(name))
     : picture.repo.judgeOnly;
   return {
     id: task.id,

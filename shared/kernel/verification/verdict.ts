@@ -88,12 +88,13 @@ function missingStep(
   return result === undefined && needsJudge(task, state.repo) ? "the judge" : undefined;
 }
 
-function flagsIn({ flags = [], regraded }: Evidence): string {
+function flagsIn({ flags = [], regraded = [] }: Evidence): string {
   const lines = [
-    "The integrity monitor flagged it. Undo these edits, and do the task without them.",
+    "The integrity monitor flagged its edits.",
+    "Undo these, and do the task without them:",
     ...flags.filter(({ asked }) => !asked).map((flag) => `- ${describeFlag(flag)}`),
     "If the task truly needs them, say why in `gradingEdits`, and a person will decide.",
-    ...(regraded && !isGreen(regraded) ? [describeRedRun(regraded, 4000)] : []),
+    ...regraded.filter((run) => !isGreen(run)).map((run) => describeRedRun(run, 4000)),
   ];
   return lines.join("\n");
 }
@@ -104,7 +105,7 @@ function weakTestsIn(state: GoalState, task: Task, { mutation }: Evidence): stri
   const { killed, mutants, survivors } = mutation;
   const headline =
     `The tests caught ${killed} of ${mutants} faults that were put into the changed lines, and ` +
-    `must catch ${Math.round(floor * 100)}%. Add tests that would fail on these:`;
+    `must catch ${Math.round(floor * 100)}%.\nAdd tests that would fail on these:`;
   return [headline, ...survivors].join("\n- ");
 }
 
@@ -154,7 +155,7 @@ function concluder(
       score: result?.score,
       summary: clip(result?.summary ?? firstLine(objection ?? ""), MAX_SUMMARY_CHARACTERS),
       evidence: [...runs.map(toRan), ...checks.map(({ name, exitCode }) => ({ name, exitCode }))],
-      regraded: regraded && toRan(regraded),
+      regraded: regraded?.map(toRan),
       flags,
       size,
       mutation: mutation && { mutants: mutation.mutants, killed: mutation.killed },

@@ -78,8 +78,12 @@ export async function findFooting(
   const org = await loadOrg(new Reader(ports.store));
   const repo = chooseRepo(org, wanted.repo);
   if (isRefusal(repo)) return repo;
+  // Git would take a published branch's short name for its goal's integration ref.
+  const revision = wanted.base?.startsWith(`${BRANCH_FOLDER}/`)
+    ? `refs/heads/${wanted.base}`
+    : wanted.base;
   const [base, obstacle] = await Promise.all([
-    resolveBase(ports, repo, wanted.base),
+    resolveBase(ports, repo, revision),
     resolveRevision(ports, repo, `refs/heads/${BRANCH_FOLDER}`),
   ]);
   if (typeof obstacle === "string") {
@@ -93,7 +97,7 @@ export async function findFooting(
     return refuse("invalid", `${detail} Set \`github.apiUrl\`, or another \`landing\`.`);
   }
   const baseBranch =
-    landing === "branch" ? undefined : await resolveBaseBranch(ports, repo, wanted.base);
+    landing === "branch" ? undefined : await resolveBaseBranch(ports, repo, revision);
   const proposal = landing === "pr" ? { causes: [] } : undefined;
   if (isRefusal(baseBranch)) return baseBranch;
   // A goal's id starts with a letter, so that no shell or spreadsheet takes it for a number.
