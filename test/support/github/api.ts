@@ -100,7 +100,8 @@ const OF_A_REPOSITORY = {
     "POST /check-runs": ({ github, repo, body, by }) => {
       if (!by.endsWith("[bot]")) throw new Refusal(403, "You must authenticate via a GitHub App.");
       const { head_sha, name, conclusion, output } = body;
-      within(MAX_BODY - 1, "Summary", output?.summary);
+      if (Buffer.byteLength(output?.summary ?? "") >= MAX_BODY)
+        throw invalid("summary exceeds a maximum bytesize of 65535");
       requireCommit(repo, head_sha);
       void repo.check(head_sha, name, conclusion, { output, app: github.app.slug });
       return ok(repo.checkRuns.at(-1), 201);

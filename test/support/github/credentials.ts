@@ -21,10 +21,10 @@ export class Credentials {
     return token;
   }
 
-  issue(installation, { repositories: names, permissions }) {
+  issue(installation, { repositories: names, repository_ids: ids, permissions }) {
     const { app, clock, repositories } = this.github;
     const granted = repositories.filter((one) => one.installation === installation);
-    const only = names?.map((name) => granted.find((one) => one.name === name));
+    const only = (ids ?? names)?.map((key) => granted.find(({ id, name }) => key === (ids ? id : name)));
     if (only?.includes(undefined)) {
       const message =
         "There is at least one repository that does not exist or is not accessible to the parent installation.";

@@ -64,10 +64,12 @@ class StandIn {
   lastId = 1000;
   /**
    * Asked about each API call, `{ method, path }`. It may answer with a status such as 502, with
-   * "lost" (the call has its effect, and the connection breaks), or with a rate limit that then
-   * lasts two minutes: "primary", "secondary" or 429.
+   * "lost" or "cut" (the call has its effect, and the connection breaks before the reply or within
+   * it), or with a rate limit that then lasts two minutes: "primary", "secondary" or 429.
    */
   fault = () => undefined;
+  /** While it is set, git answers with this status. */
+  gitFault;
 
   constructor(clock, pageSize) {
     this.clock = clock;
@@ -170,7 +172,8 @@ class StandIn {
       typeof value === "bigint" ? `bigint:${value}` : value,
     ).replace(/"bigint:(\d+)"/g, "$1");
     response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
-    response.end(json);
+    if (fault === "cut") response.write(json.slice(0, -1), () => response.destroy());
+    else response.end(json);
   }
 
   injure(fault) {
@@ -190,6 +193,7 @@ class StandIn {
   }
 
   async serveGit(request, response, repository, path) {
+    if (this.gitFault) return response.writeHead(this.gitFault).end();
     const basic = atob(/^Basic (.*)$/i.exec(request.headers.authorization ?? "")?.[1] ?? "");
     const holder = this.credentials.holderOf(basic.slice(basic.indexOf(":") + 1));
     if (holder === undefined)
