@@ -57,6 +57,8 @@ async function listRefs({ url, credential }: RepoAccess): Promise<Listing | Refu
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     const text = await reply.text();
+    if (reply.status >= 500 || reply.status === 429)
+      return refuse("unavailable", `${url} answered ${reply.status}. Try again later.`);
     if (!reply.ok || !reply.headers.get("content-type")?.startsWith(ADVERTISEMENT)) {
       return refuse("invalid", `${url} ${explain(reply.status, credential !== undefined)}`);
     }
