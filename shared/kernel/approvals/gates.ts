@@ -123,13 +123,17 @@ export function mindGates(task: Task, state: GoalState): Task | undefined {
   return hold({ ...task, asked, clearances }, { reason: "approval", detail, next }, state.now);
 }
 
-function explain({ id }: Task, { gate, approvers, reason }: Question, { goal }: GoalState): string {
+function explain(
+  { id, requester }: Task,
+  { gate, approvers, reason }: Question,
+  { goal }: GoalState,
+): string {
   const what = {
     start: `It may not start without an approval. See \`downbeat show ${id}\`.`,
     plan: `Its plan needs an approval. See \`downbeat show ${id}\`.`,
     result: `It is verified, and needs an approval. See \`downbeat diff ${id}\`.`,
     integrity: `Only a person may let that land. See \`downbeat diff ${id}\`.`,
-    risk: `It is high-risk, and needs the approval of someone other than ${goal.requester}, with a token of their own (\`downbeat token create\`). See \`downbeat diff ${id}\`.`,
+    risk: `It is high-risk, and needs the approval of someone other than ${requester ?? goal.requester}, with a token of their own (\`downbeat token create\`). See \`downbeat diff ${id}\`.`,
   }[gate];
   return [
     reason &&

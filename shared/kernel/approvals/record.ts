@@ -30,7 +30,7 @@ export async function recordApprovals(draft: GoalDraft, before: Task, task: Task
   if (asked === undefined) return;
   const { id, gate: kind, subject, approvers } = asked;
   const opener = task.gates?.find(({ gate }) => gate === kind)?.by;
-  const requester = (kind !== "risk" && opener) || draft.goal.requester;
+  const requester = (kind !== "risk" && opener) || task.requester || draft.goal.requester;
   const commit = Commit.safeParse(subject).data;
   requestApproval(draft, task, {
     id,

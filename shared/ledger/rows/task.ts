@@ -151,6 +151,8 @@ export const Task = z.object({
   workBeats: z.array(z.string()),
   /** It mends its goal's pull request, and lands on that one's branch. */
   repairs: z.literal(true).optional(),
+  /** Who asked for that, if a person did. */
+  requester: z.string().optional(),
   /** A later commit of the goal's base branch, which its work is now measured against. */
   absorbs: Commit.optional(),
   change: z.object({ base: Commit, commit: Commit }).optional(),

@@ -24,7 +24,9 @@ export class Credentials {
   issue(installation, { repositories: names, repository_ids: ids, permissions }) {
     const { app, clock, repositories } = this.github;
     const granted = repositories.filter((one) => one.installation === installation);
-    const only = (ids ?? names)?.map((key) => granted.find(({ id, name }) => key === (ids ? id : name)));
+    const only = (ids ?? names)?.map((key) =>
+      granted.find(({ id, name }) => key === (ids ? id : name)),
+    );
     if (only?.includes(undefined)) {
       const message =
         "There is at least one repository that does not exist or is not accessible to the parent installation.";
