@@ -14,7 +14,7 @@ const Paging = Octokit.plugin(paginateRest);
 export type Client = InstanceType<typeof Paging>;
 type TokenRequest =
   Endpoints["POST /app/installations/{installation_id}/access_tokens"]["parameters"];
-export type Narrowing = Pick<TokenRequest, "repositories" | "permissions">;
+export type Narrowing = Pick<TokenRequest, "repository_ids" | "permissions">;
 
 /** Makes Octokit clients, and keeps installation tokens for the first half of their lives. */
 export class Clients {

@@ -32,9 +32,9 @@ export function octokitGitHub(clock: Clock): GitHub {
           if (id === undefined || suspended_at) return undefined;
           return { id: Number(id), account: account && "login" in account ? account.login : "" };
         },
-        gitToken: ({ push, workflows }) =>
+        gitToken: ({ id, push, workflows }) =>
           clients.installationToken(access, {
-            repositories: [place.repo],
+            repository_ids: [id],
             permissions: {
               contents: push ? "write" : "read",
               ...(workflows && { workflows: "write" }),

@@ -15,7 +15,8 @@ test("git takes a token for its repository, its permission and its hour", async 
   await github.install([shop, other]);
   const as = { appId: app.id, privateKey: app.pem, installation: shop.installation.id };
   const hub = octokitGitHub(clock).repository({ apiUrl: github.apiUrl, as }, "acme/shop");
-  const [read, write] = [await hub.gitToken({ push: false }), await hub.gitToken({ push: true })];
+  const read = await hub.gitToken({ id: shop.id, push: false });
+  const write = await hub.gitToken({ id: shop.id, push: true });
   const options = { cwd: tempDir(), env: { ...GIT_ENV, GIT_TERMINAL_PROMPT: "0" } };
   const git = (...args) => promisify(execFile)("git", args, options);
   const at = ({ url }, token) => url.replace("//", `//x-access-token:${token}@`);

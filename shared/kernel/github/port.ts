@@ -63,8 +63,8 @@ export interface Hub {
   describe(): Promise<Repository & { url: string }>;
   /** Undefined where the App is not installed. */
   installation(): Promise<{ id: number; account: string } | undefined>;
-  /** For this repository alone, and with at least half of its life left. */
-  gitToken(may: { push: boolean; workflows: boolean }): Promise<string>;
+  /** For the repository with this id, whatever its name is by now. Half of its life is left. */
+  gitToken(may: { id: number; push: boolean; workflows: boolean }): Promise<string>;
   canWrite(login: string): Promise<boolean>;
   issue(number: number): Promise<Issue>;
   comments(number: number): Promise<Comment[]>;

@@ -28,7 +28,7 @@ async function credentialFor(
   const config = await loadConfig(new Reader(ports.store));
   const isOnGitHub = fullNameOf(config, url) !== undefined;
   if (isOnGitHub && github?.installation !== undefined && config.github.appId !== undefined)
-    return await installationCredential(ports, config, repo, push);
+    return await installationCredential(ports, config, repo, { id: github.id, push });
   const reference = settings.token ?? (isOnGitHub ? config.github.token : undefined);
   if (reference === undefined) return undefined;
   const password = await ports.secrets.resolve(reference);
@@ -41,11 +41,11 @@ async function installationCredential(
   ports: Ports,
   config: Config,
   repo: Repo,
-  push: boolean,
+  { id, push }: { id: number; push: boolean },
 ): Promise<GitCredential | Refusal> {
   try {
     const hub = await hubOf(ports, config, repo);
-    const password = await hub.gitToken({ push, workflows: push && config.github.workflows });
+    const password = await hub.gitToken({ id, push, workflows: push && config.github.workflows });
     return { username: DEFAULT_USERNAME, password };
   } catch (error) {
     if (!(error instanceof GitHubTrouble)) throw error;
