@@ -63,7 +63,11 @@ export class Clients {
         options.headers.authorization = await authorise();
         const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
         options.request.signal = AbortSignal.any(signal ? [signal, timeout] : [timeout]);
-        return await request(options);
+        const response = await request(options);
+        // Octokit gives a body that broke off as text, which would pass for an empty answer.
+        if (typeof response.data === "string" && [200, 201].includes(response.status))
+          throw new Error("its reply broke off, or is not JSON");
+        return response;
       } catch (error) {
         // A token can be revoked before its time. The next try gets a new one.
         if (statusOf(error) === 401) this.tokens.clear();

@@ -54,9 +54,11 @@ function appWebhook(octokit: Client): Webhook {
     attempts: (since) =>
       readAttempts(octokit.paginate.iterator("GET /app/hook/deliveries", { per_page: 100 }), since),
     async redeliver(id) {
-      await octokit.request("POST /app/hook/deliveries/{delivery_id}/attempts", {
-        delivery_id: asParameter(id),
-      });
+      await octokit
+        .request("POST /app/hook/deliveries/{delivery_id}/attempts", {
+          delivery_id: asParameter(id),
+        })
+        .catch(unless(400, 422));
     },
   };
 }
@@ -67,10 +69,12 @@ function repositoryWebhook(octokit: Client, hook: Place & { hook_id: number }): 
     attempts: (since) =>
       readAttempts(octokit.paginate.iterator(`GET ${path}`, { ...hook, per_page: 100 }), since),
     async redeliver(id) {
-      await octokit.request(`POST ${path}/{delivery_id}/attempts`, {
-        ...hook,
-        delivery_id: asParameter(id),
-      });
+      await octokit
+        .request(`POST ${path}/{delivery_id}/attempts`, {
+          ...hook,
+          delivery_id: asParameter(id),
+        })
+        .catch(unless(400, 422));
     },
   };
 }
