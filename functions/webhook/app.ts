@@ -65,7 +65,8 @@ async function receive(ports: Ports, headers: Headers, body: Buffer): Promise<Ho
   const isRepositorys = headers.get("x-github-hook-installation-target-type") === "repository";
   const webhook =
     (isRepositorys && Number.parseInt(headers.get("x-github-hook-id") ?? "", 10)) || undefined;
-  // Only the body is signed, so only the body can say which event it is.
-  const identity = digest(event.identity ?? `${name} ${JSON.stringify(parseJson(json))}`);
+  // Only the body is signed, so only the body can say which event it is. The rest only make us look
+  // at how things are, and two of them can have the same body.
+  const identity = digest(event.identity ?? `delivery ${id}`);
   return await receiveHook(ports, { ...event, id, identity, webhook });
 }

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { isOurs } from "../../shared/kernel/github/markdown.ts";
+import { isOurs } from "../../shared/kernel/github/own-comments.ts";
 import type { Arrival } from "../../shared/kernel/github/receive.ts";
 import { BRANCH_FOLDER } from "../../shared/kernel/landing/refs.ts";
 import { type Refusal, refuse } from "../../shared/kernel/refusal.ts";
@@ -34,7 +34,8 @@ const READERS: Readers = {
   ping: () => stirred([]),
   repository: (_, { action }) =>
     ["renamed", "transferred"].includes(action) ? stirred([]) : NOT_HANDLED,
-  installation: ({ repositories }) => installed(repositories ?? []),
+  installation: ({ repositories }, { action }) =>
+    action === "new_permissions_accepted" ? NOT_HANDLED : installed(repositories ?? []),
   installation_repositories: (payload) =>
     installed([...payload.repositories_added, ...payload.repositories_removed]),
 
@@ -76,10 +77,10 @@ const READERS: Readers = {
     }));
   },
 
-  pull_request({ pull_request: { number, head } }, { action }) {
+  pull_request({ pull_request: { head } }, { action }) {
     if (!["closed", "synchronize"].includes(action)) return NOT_HANDLED;
     return isGoalBranch(head.ref)
-      ? stirred([head.ref], number)
+      ? stirred([head.ref], action === "synchronize" ? head.sha : undefined)
       : { reason: "The pull request is not one of ours." };
   },
 
@@ -132,8 +133,8 @@ function malformed(error: z.ZodError): Refusal {
   );
 }
 
-function stirred(branches: string[], number?: number): Reading {
-  return { signal: { kind: "stirred", branches, number } };
+function stirred(branches: string[], head?: string): Reading {
+  return { signal: { kind: "stirred", branches, head } };
 }
 
 function installed(repositories: { id: number; fullName: string }[]): Reading {

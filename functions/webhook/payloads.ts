@@ -26,7 +26,10 @@ const Issue = z.object({
   updated_at: Time,
   pull_request: z.unknown().optional(),
 });
-const Pull = z.object({ number: z.number().int(), head: z.object({ ref: Name }) });
+const Pull = z.object({
+  number: z.number().int(),
+  head: z.object({ ref: Name, sha: Name.optional() }),
+});
 const Comment = z.object({ id: Id, body: z.string().nullish(), created_at: Time });
 
 export const PAYLOADS = {

@@ -16,6 +16,7 @@ export function pullCalls(octokit: Client, place: Place): PullCalls {
       url: data.html_url,
       body: data.body ?? "",
       state: data.merged ? "merged" : data.state,
+      branch: data.head.ref,
       head: data.head.sha,
       base: data.base.ref,
       // Until the merge, this is only a trial commit.

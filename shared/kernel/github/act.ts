@@ -11,6 +11,7 @@ import { actOnReview } from "./feedback.ts";
 import { type Handling, ignored, type Occasion } from "./handling.ts";
 import { startFromIssue } from "./intake.ts";
 import { prose } from "./markdown.ts";
+import { findOurs, markerOf } from "./own-comments.ts";
 import { LEASE_MS, nextTry, withGitHub } from "./pace.ts";
 import { GitHubTrouble } from "./port.ts";
 import { findRepo, followInstallation } from "./repositories.ts";
@@ -106,7 +107,7 @@ function actForPerson(
 }
 
 async function reply({ hub, hook }: Occasion, number: number, text: string): Promise<void> {
-  const marker = `<!-- downbeat:reply:${hook.identity.slice(0, 20)} -->`;
-  if ((await hub.comments(number)).some(({ body }) => body.startsWith(marker))) return;
+  const marker = markerOf("reply", hook.identity.slice(0, 20));
+  if ((await findOurs(hub, number, marker)) !== undefined) return;
   await hub.addComment(number, `${marker}\nDownbeat did not do that.\n\n${prose(text, 2000)}`);
 }

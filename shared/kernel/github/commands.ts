@@ -23,61 +23,61 @@ import {
   threadId,
 } from "./handling.ts";
 import { startFromIssue } from "./intake.ts";
-import { readCommand } from "./read-command.ts";
+import { readCommand, readSteering, type Steering } from "./read-command.ts";
 import { repairsOf } from "./rules.ts";
 
-const VERB = /^(cancel|retry|approve|deny)(?![\w-])[ \t]*([:,.!]|\n|$)?\s*(.*)$/is;
-const APPROVAL_ID = /^`?(g[a-z\d-]+_a\d+)`?[:,.]?\s*(.*)$/s;
 const MAX_NOTE_CHARACTERS = 10_000;
 /** GitHub's times are cut to the second, and its clock is not ours. */
 const SKEW_MS = 2000;
 
 type Comment = SignalOf<"commented">;
 
-interface Order extends Comment {
-  state: GoalState;
-  note: string;
-}
+type Order = Comment & Steering & { state: GoalState };
 
 /** Does what a comment says: steers the goal of its thread, adds to it, or starts one. */
 export async function obey(occasion: Occasion, comment: Comment): Promise<Handling> {
   const request = readCommand(comment.text);
   if (request === undefined) return ignored("Its `/downbeat` is quoted, or in code.");
-  const state = await goalOn(occasion, comment.number);
-  const [, word = "", stop, note = ""] = VERB.exec(request) ?? [];
-  const verb = word.toLowerCase();
-  // "cancel buttons should be red" and "retry failed uploads" are requests.
-  const isMeant = stop !== undefined || (state !== undefined && takesNote(verb, state));
-  if (isMeant) return await steer(occasion, verb, { ...comment, note }, state);
+  const state = await goalOn(occasion, comment);
+  const steering = readSteering(request);
+  if (steering && (steering.isPlain || (state && isAwaited(steering, state))))
+    return await steer(occasion, { ...comment, ...steering }, state);
 
-  if (state !== undefined && (comment.onPull || !isFinal(rootOf(state))))
-    return await actOnRequest(occasion, comment, state, request);
-  if (comment.onPull) return refused("This pull request is not one of Downbeat's.");
-  return await startFromIssue(occasion, comment, request);
+  if (comment.onPull) {
+    return state === undefined
+      ? refused("This pull request is not one of Downbeat's.")
+      : await actOnRequest(occasion, comment, state, request);
+  }
+  return await startFromIssue(occasion, comment, {
+    request,
+    ifAtWork: (busy) => actOnRequest(occasion, comment, busy, request),
+  });
 }
 
-function takesNote(verb: string, state: GoalState): boolean {
-  if (verb === "retry") return retryable(state) !== undefined;
-  return (verb === "approve" || verb === "deny") && pendingIn(state).length > 0;
+/** Whether the goal waits for this word, so that what follows it is a note. */
+function isAwaited({ verb }: Steering, state: GoalState): boolean {
+  if (verb === "cancel") return false;
+  return verb === "retry" ? retryable(state) !== undefined : pendingIn(state).length > 0;
 }
 
 async function steer(
   occasion: Occasion,
-  verb: string,
-  comment: Omit<Order, "state">,
+  given: Omit<Order, "state">,
   state: GoalState | undefined,
 ): Promise<Handling> {
-  if ((verb === "cancel" || verb === "retry") && !(await takeTurn(occasion, comment)))
+  const { verb } = given;
+  const takesTurn = verb === "cancel" || (verb === "retry" && state !== undefined);
+  if (takesTurn && !(await takeTurn(occasion, given)))
     return ignored("A later event has overtaken it.");
   if (state === undefined) return refused(`There is no goal here to ${verb}.`);
-  const order = { ...comment, state, note: clip(comment.note, MAX_NOTE_CHARACTERS) };
-  const { ports } = occasion;
-  const outcome =
-    verb === "cancel"
-      ? await cancelTask(ports, state.goal.id, personOf(order.sender))
-      : await (verb === "retry" ? retry(occasion, order) : rule(occasion, verb, order));
+  const order = { ...given, state, note: clip(given.note, MAX_NOTE_CHARACTERS) };
+  const outcome = await { cancel, retry, approve: rule, deny: rule }[verb](occasion, order);
   if (isRefusal(outcome)) return refused(outcome.detail);
   return outcome ?? handled(`Goal ${state.goal.id}: ${verb}.`);
+}
+
+function cancel({ ports }: Occasion, { state, sender }: Order): Promise<Refusal | undefined> {
+  return cancelTask(ports, state.goal.id, personOf(sender));
 }
 
 /** A cancel and a retry undo each other, and a cancel undoes a start that has yet to arrive. */
@@ -101,10 +101,16 @@ function retryable(state: GoalState): { task: Task; since: number } | undefined 
   return last && endedBadly(last) && !isFinal(root) ? { task: last, since: 0 } : undefined;
 }
 
-async function retry({ ports }: Occasion, order: Order): Promise<Handling | Refusal | undefined> {
+async function retry(
+  { ports, hub }: Occasion,
+  order: Order,
+): Promise<Handling | Refusal | undefined> {
   const found = retryable(order.state);
   if (found === undefined) return ignored("Nothing has failed, and nothing is held.");
   if (found.since > order.at + SKEW_MS) return ignored("It was written before the goal stopped.");
+  const pull = order.state.goal.proposal?.pull;
+  if (pull !== undefined && (await hub.pull(pull.number)).state === "closed")
+    return refused("Its pull request is closed. Reopen that first.");
   const options = { note: order.note || undefined };
   return await retryTask(ports, found.task.id, options, personOf(order.sender));
 }
@@ -115,10 +121,11 @@ function pendingIn({ tasks }: GoalState): string[] {
 
 async function rule(
   { ports }: Occasion,
-  verb: string,
-  { state, sender, at, note: text }: Order,
+  { verb, isPlain, approval: named, note, state, sender, at }: Order,
 ): Promise<Handling | Refusal | undefined> {
-  const [, named, note = text] = APPROVAL_ID.exec(text) ?? [];
+  // "approve buttons should be green" must let nothing land.
+  if (verb === "approve" && !isPlain)
+    return refused("To approve, write `/downbeat approve`, or `/downbeat approve: <note>`.");
   const pending = pendingIn(state);
   const [id, ...others] = pending.filter((one) => (named ?? one) === one);
   if (id === undefined)

@@ -16,26 +16,37 @@ import {
   refused,
   threadId,
 } from "./handling.ts";
+import { GitHubTrouble } from "./port.ts";
+import { lacksPull } from "./propose.ts";
 import { requestRepair } from "./repairs.ts";
+import { goalOfBranch } from "./stir.ts";
 
 const MAX_MAIL_CHARACTERS = 20_000;
 const MAX_REQUEST_CHARACTERS = 100_000;
 
 /** The latest goal of an issue, or the goal of a pull request. */
 export async function goalOn(
-  { ports, repo }: Occasion,
-  number: number,
+  { ports, repo, hub }: Occasion,
+  { number, onPull }: { number: number; onPull: boolean },
 ): Promise<GoalState | undefined> {
   const reader = new Reader(ports.store);
-  const goal = (await reader.get(Threads, threadId(repo.name, number)))?.goal;
-  return goal === undefined ? undefined : await loadGoal(reader, goal, ports.clock.now());
+  const load = async (id: string | undefined): Promise<GoalState | undefined> =>
+    id === undefined ? undefined : await loadGoal(reader, id, ports.clock.now());
+  const known = await load((await reader.get(Threads, threadId(repo.name, number)))?.goal);
+  if (known !== undefined || !onPull) return known;
+
+  // People can see a pull request before we have heard that it opened.
+  const state = await load(goalOfBranch((await hub.pull(number)).branch));
+  if (state?.goal.repo !== repo.name) return undefined;
+  if (lacksPull(state)) throw new GitHubTrouble("Its pull request has yet to be recorded.");
+  return state.goal.proposal?.pull?.number === number ? state : undefined;
 }
 
 export async function actOnReview(
   occasion: Occasion,
   { number, review: id, sender }: SignalOf<"reviewed">,
 ): Promise<Handling> {
-  const state = await goalOn(occasion, number);
+  const state = await goalOn(occasion, { number, onPull: true });
   if (state === undefined) return ignored("The pull request is not one of ours.");
   if (isFinal(rootOf(state))) return ignored(`Goal ${state.goal.id} has ended.`);
   const { asksForChanges, body, remarks } = await occasion.hub.review(number, id);
@@ -87,8 +98,10 @@ async function repair(
   const task = await requestRepair(ports, goal.id, {
     cause: hook.identity,
     label: "review",
+    requester: personOf(sender),
     intent: [headline, requestPrompt.trim(), clip(text, MAX_REQUEST_CHARACTERS)].join("\n\n"),
-    head: pull?.head,
+    // Just after a push, the pull request may still name the commit before it.
+    head: pull && (await hub.branch(pull.branch)).tip,
   });
   return task === undefined
     ? ignored("It needs no new repair.")

@@ -1,8 +1,9 @@
+import { Reader } from "../../ledger/reader.ts";
 import { Threads } from "../../ledger/rows/github.ts";
 import type { SignalOf } from "../../ledger/rows/hook.ts";
-import { Tasks } from "../../ledger/rows/task.ts";
 import { isRefusal } from "../refusal.ts";
 import { transact } from "../transact.ts";
+import { type GoalState, loadGoal, rootOf } from "../work/goal-state.ts";
 import { findFooting, recordGoal } from "../work/submit.ts";
 import { isFinal } from "../work/transitions.ts";
 import {
@@ -14,7 +15,7 @@ import {
   refused,
   threadId,
 } from "./handling.ts";
-import { isOurs } from "./markdown.ts";
+import { isOurs } from "./own-comments.ts";
 import { type Comment, GitHubTrouble, type Hub, type Issue } from "./port.ts";
 
 /** The latest comments that fit are kept. */
@@ -22,12 +23,49 @@ const MAX_DISCUSSION_CHARACTERS = 200_000;
 /** Each costs a request. Those beyond, who came earliest, count as strangers. */
 const MAX_AUTHORS = 30;
 
+interface Asking {
+  /** What a comment asks for, beyond the issue. */
+  request?: string;
+  ifAtWork?(state: GoalState): Promise<Handling>;
+}
+
 /** Starts a goal from an issue and its discussion, unless it has one. */
 export async function startFromIssue(
-  { ports, org, repo, hub, hook }: Occasion,
-  { kind, number, sender, at }: SignalOf<"labeled" | "commented">,
-  request?: string,
+  occasion: Occasion,
+  signal: SignalOf<"labeled" | "commented">,
+  { request, ifAtWork = leaveAtWork }: Asking = {},
 ): Promise<Handling> {
+  const reader = new Reader(occasion.ports.store);
+  const result =
+    (await standingOf(reader, occasion, signal)) ?? (await start(occasion, signal, request));
+  return "goal" in result ? await ifAtWork(result) : result;
+}
+
+async function leaveAtWork({ goal }: GoalState): Promise<Handling> {
+  return ignored(`Goal ${goal.id} is already at work on it.`);
+}
+
+/** What stands in the way of a new goal: an open one, or what has happened since. */
+async function standingOf(
+  reader: Reader,
+  { ports, repo, hook }: Occasion,
+  { number, at }: { number: number; at: number },
+): Promise<Handling | GoalState | undefined> {
+  const thread = await reader.get(Threads, threadId(repo.name, number));
+  if (thread === undefined) return undefined;
+  if (thread.cause === hook.identity) return handled(`It started goal ${thread.goal}.`);
+  const earlier = thread.goal && (await loadGoal(reader, thread.goal, ports.clock.now()));
+  if (earlier && !isFinal(rootOf(earlier))) return earlier;
+  return at < thread.at ? ignored("A later event has overtaken it.") : undefined;
+}
+
+async function start(
+  occasion: Occasion,
+  signal: SignalOf<"labeled" | "commented">,
+  request: string | undefined,
+): Promise<Handling | GoalState> {
+  const { ports, org, repo, hub, hook } = occasion;
+  const { kind, number, sender, at } = signal;
   const issue = await hub.issue(number);
   if (!issue.isOpen) return (kind === "labeled" ? ignored : refused)("The issue is closed.");
   const label = org.config.github.label.toLowerCase();
@@ -44,13 +82,8 @@ export async function startFromIssue(
 
   const id = threadId(repo.name, number);
   const result = await transact(ports, async (command) => {
-    const thread = await command.get(Threads, id);
-    if (thread?.cause === hook.identity) return handled(`It started goal ${thread.goal}.`);
-    const earlier = thread?.goal === undefined ? undefined : await command.get(Tasks, thread.goal);
-    if (earlier && !isFinal(earlier))
-      return ignored(`Goal ${earlier.id} is already at work on it.`);
-    if (thread !== undefined && at < thread.at) return ignored("A later event has overtaken it.");
-
+    const standing = await standingOf(command, occasion, signal);
+    if (standing !== undefined) return standing;
     command.put(Threads, { id, goal: footing.id, at, cause: hook.identity });
     const refusal = await recordGoal(command, {
       ...footing,

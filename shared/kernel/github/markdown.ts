@@ -6,12 +6,18 @@ import { clip } from "../../protocol/text.ts";
 const WORD_JOINER = "\u2060";
 /** Where a mention, a reference to an issue, or an order to skip CI would begin to count. */
 const TRIGGERS =
-  /(?<![\w.+-])@(?=\w)|#(?=\d)|\bGH-(?=\d)|\/(?:issues|pull)\/(?=\d)|\[(?=skip |no ci|\w+ skip\])|\bskip-checks(?=:)/gi;
+  /@(?=[\w-])|#(?=\d)|GH-(?=\d)|\/(?:issues|pull|discussions)\/(?=\d)|\[(?=skip |no ci|\w+ skip\])|skip-checks(?=:)/gi;
+const ADDRESSES = /:(?=\/\/)|www(?=\.)/gi;
 /** Control characters, and those that turn the direction of the text around them. */
 const UNSEEN = /[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu;
 
 /** For plain text, such as a title or a commit message. It reads as before. */
 export function defuse(text: string): string {
+  return withoutTriggers(text).replace(ADDRESSES, `$&${WORD_JOINER}`);
+}
+
+/** A backslash would not do: GitHub looks for these in the text as it is rendered. */
+function withoutTriggers(text: string): string {
   return text.replace(UNSEEN, "").replace(TRIGGERS, `$&${WORD_JOINER}`);
 }
 
@@ -26,9 +32,9 @@ export function prose(text: string, limit: number): string {
   return lines.map((line) => `> ${escaped(line.trim())}`.trimEnd()).join("\n");
 }
 
-/** As a block of code, for a command's output. */
+/** As a block of code, for a command's output. An address in it is no link, and can be copied. */
 export function verbatim(text: string, limit: number): string {
-  const shown = defuse(clip(text.trim(), limit)).replaceAll("<!--", `<${WORD_JOINER}!--`);
+  const shown = withoutTriggers(clip(text.trim(), limit)).replaceAll("<!--", `<${WORD_JOINER}!--`);
   const longest = Math.max(2, ...(shown.match(/`+/g) ?? []).map(({ length }) => length));
   const fence = "`".repeat(longest + 1);
   return `${fence}text\n${shown}\n${fence}`;
@@ -45,10 +51,6 @@ export function table(heads: string[], rows: string[][], room: number): string {
   const more = rows.length - lines.length;
   const whole = [line(heads), line(heads.map(() => "---")), ...lines].join("\n");
   return rows.length === 0 ? "" : `${whole}${more > 0 ? `\n\nAnd ${more} more.` : ""}`;
-}
-
-export function isOurs(comment: string): boolean {
-  return comment.startsWith("<!-- downbeat:");
 }
 
 function escaped(text: string): string {

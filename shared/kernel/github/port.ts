@@ -29,6 +29,7 @@ export interface Pull {
   url: string;
   body: string;
   state: "open" | "closed" | "merged";
+  branch: string;
   head: string;
   base: string;
   mergeCommit?: string;
@@ -87,6 +88,7 @@ export interface Hub {
 export interface Webhook {
   /** Newest first, back to `since`. */
   attempts(since: number): Promise<Attempt[]>;
+  /** Does nothing if GitHub will not repeat that one. */
   redeliver(attempt: Attempt["id"]): Promise<void>;
 }
 

@@ -2,12 +2,13 @@ import { describeFlag, type Evidence } from "../../protocol/evidence.ts";
 import { formatUsd } from "../../protocol/money.ts";
 import { clip, firstLine } from "../../protocol/text.ts";
 import { defuse, inline, prose, table } from "./markdown.ts";
-import { describeHold, describeTasks } from "./status-text.ts";
+import { describeFailedRepair, describeHold, describeTasks } from "./status-text.ts";
 import type { Story } from "./story.ts";
 
 // With the limits below, and every character escaped, a description stays within GitHub's 65,536.
 const SUMMARY_CHARACTERS = 4000;
-const EVIDENCE_CHARACTERS = 25_000;
+/** A check's summary has that limit in bytes, of which a character takes up to three. */
+const EVIDENCE_CHARACTERS = 20_000;
 const START = "<!-- downbeat:start -->";
 const END = "<!-- downbeat:end -->";
 
@@ -24,6 +25,7 @@ export function describePull(story: Story): string {
     issue && `Closes #${issue.number}`,
     prose(goal.summary ?? "", SUMMARY_CHARACTERS),
     describeTasks(story),
+    describeFailedRepair(story),
     hold && describeHold(hold),
     `### Evidence\n\n${describeEvidence(story)}`,
     "To have something changed, request changes in a review, or comment `/downbeat <request>`.",

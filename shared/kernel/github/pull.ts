@@ -1,8 +1,9 @@
 import { clipMiddle } from "../../protocol/text.ts";
 import mergePrompt from "../../roles/harness/merge-task.md";
 import checkPrompt from "../../roles/harness/repair-check.md";
-import { applyDecision, changeTask } from "../work/change-goal.ts";
+import { applyDecision, changeTask, moveTask } from "../work/change-goal.ts";
 import { type GoalState, rootOf } from "../work/goal-state.ts";
+import { reopenAfresh } from "../work/rules.ts";
 import { end, isFinal } from "../work/transitions.ts";
 import type { Check, Pull } from "./port.ts";
 import { type Repair, requestRepair } from "./repairs.ts";
@@ -19,14 +20,15 @@ const LOG_CHARACTERS = 12_000;
 /** Records how the pull request ended, or has what stands in its way repaired. */
 export async function followPull(round: Round, state: GoalState): Promise<void> {
   const number = state.goal.proposal?.pull?.number;
-  if (number === undefined || isFinal(rootOf(state))) return;
+  if (number === undefined || rootOf(state).status === "done") return;
   const pull = await round.hub.pull(number);
   if (pull.state !== "open") return await recordEnd(round, pull);
+  if (isFinal(rootOf(state))) return;
 
   comeBackIn(round, LOOK_EVERY_MS);
   if (!repairsOf(state).every(isFinal)) return;
   // Just after a push, GitHub may still describe the commit before it.
-  const isStale = (await round.hub.branch(state.goal.branch ?? "")).tip !== pull.head;
+  const isStale = (await round.hub.branch(pull.branch)).tip !== pull.head;
   if (pull.hasConflicts === undefined || isStale) comeBackIn(round, LOOK_SOON_MS.mergeability);
   const repair = isStale ? undefined : await findObstacle(round, pull);
   if (repair !== undefined)
@@ -38,7 +40,10 @@ async function recordEnd(
   { state, number, url, mergeCommit }: Pull,
 ): Promise<void> {
   await changeTask(ports, id, async (draft, root) => {
-    if (isFinal(root)) return undefined;
+    if (root.status === "done" || (isFinal(root) && state === "closed")) return undefined;
+    // It was merged after all. Reopening it brings back the goals that its end had cancelled.
+    if (isFinal(root)) await moveTask(draft, reopenAfresh(root, draft));
+    const open = rootOf(draft);
     const proposal = {
       causes: [],
       ...draft.goal.proposal,
@@ -47,8 +52,8 @@ async function recordEnd(
     await applyDecision(
       draft,
       state === "merged"
-        ? { task: end(root, "done", "its pull request was merged"), goal: { proposal } }
-        : { task: end(root, "cancelled", "its pull request was closed") },
+        ? { task: end(open, "done", "its pull request was merged"), goal: { proposal } }
+        : { task: end(open, "cancelled", "its pull request was closed") },
     );
     return undefined;
   });

@@ -18,6 +18,7 @@ export interface Repair {
   cause: string;
   label: string;
   intent: string;
+  requester?: string;
   /** The pull request's, which may have people's own commits by now. */
   head?: string;
   /** The base branch's tip, where the two conflict. */
@@ -58,7 +59,7 @@ export async function requestRepair(
 }
 
 /** It is held to all that the goal itself was, since no gate of the goal's comes after it. */
-function repairTask(state: GoalState, { label, intent, absorbs }: Repair): Task {
+function repairTask(state: GoalState, { label, intent, absorbs, requester }: Repair): Task {
   const root = rootOf(state);
   const { priority, submittedAt, obligations } = root;
   const task = newTask({
@@ -73,5 +74,5 @@ function repairTask(state: GoalState, { label, intent, absorbs }: Repair): Task 
     createdAt: state.now,
     ...{ priority, submittedAt, obligations, absorbs },
   });
-  return { ...task, repairs: true };
+  return { ...task, repairs: true, requester };
 }

@@ -1,8 +1,9 @@
 import { digest } from "../digest.ts";
-import { type Comment, GitHubTrouble } from "./port.ts";
+import { findOurs, markerOf } from "./own-comments.ts";
+import { GitHubTrouble } from "./port.ts";
 import { describeEvidence, describePull, withOurPart } from "./pull-text.ts";
 import { comeBackIn, type Round } from "./round.ts";
-import { describeStatus, markerOf } from "./status-text.ts";
+import { describeStatus } from "./status-text.ts";
 import { readStory, type Story } from "./story.ts";
 
 /** GitHub allows 500 writes an hour. A hold or an end is told at once, and progress is not. */
@@ -21,8 +22,10 @@ export async function publishReports(round: Round): Promise<void> {
   const edits = [commentEdit(round, story), descriptionEdit(round, story)].filter(
     (one) => one !== undefined,
   );
-  if (edits.length > 0 && wait > 0 && stage === bulletin.shown.stage)
+  if (edits.length > 0 && wait > 0 && stage === bulletin.shown.stage) {
+    round.hasPutOff = true;
     return comeBackIn(round, wait);
+  }
 
   // Each is tried, so that a locked issue costs the pull request nothing.
   const failures: unknown[] = [];
@@ -42,9 +45,9 @@ function commentEdit({ hub, bulletin }: Round, story: Story): (() => Promise<voi
   const body = describeStatus(story);
   if (number === undefined || digest(body) === bulletin.shown.comment) return undefined;
   return async () => {
-    // One that was made by a round whose answer was lost is found by its marker.
-    const isOurs = (comment: Comment): boolean => comment.body.startsWith(markerOf(story));
-    const id = bulletin.comment ?? (await hub.comments(number)).find(isOurs)?.id;
+    // If the reply is lost, GitHub may have either text.
+    bulletin.shown.comment = undefined;
+    const id = bulletin.comment ?? (await findOurs(hub, number, markerOf("status", story.goal.id)));
     const isEdited = id !== undefined && (await hub.editComment(id, body));
     bulletin.comment = isEdited ? id : undefined;
     bulletin.comment ??= await hub.addComment(number, body);
@@ -60,6 +63,7 @@ function descriptionEdit(
   const part = describePull(story);
   if (number === undefined || digest(part) === bulletin.shown.pull) return undefined;
   return async () => {
+    bulletin.shown.pull = undefined;
     const { body } = await hub.pull(number);
     const edited = withOurPart(body, part);
     if (edited !== body) await hub.editPull(number, edited);

@@ -11,6 +11,8 @@ export interface Round {
   bulletin: Bulletin;
   /** When the next round is wanted, if nothing happens before. */
   nextAt: number;
+  /** Set if an edit was put off, so that it is not known whether GitHub would take it. */
+  hasPutOff?: boolean;
 }
 
 export function comeBackIn(round: Round, ms: number): void {

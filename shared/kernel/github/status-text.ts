@@ -2,23 +2,21 @@ import { formatUsd } from "../../protocol/money.ts";
 import type { Hold, TaskView } from "../../protocol/task.ts";
 import { firstLine, plural } from "../../protocol/text.ts";
 import { inline, prose, table, verbatim } from "./markdown.ts";
+import { markerOf } from "./own-comments.ts";
 import type { Story } from "./story.ts";
 
 const TABLE_CHARACTERS = 15_000;
-
-export function markerOf({ goal }: Story): string {
-  return `<!-- downbeat:status:${goal.id} -->`;
-}
 
 /** The one comment that an issue gets. */
 export function describeStatus(story: Story): string {
   const { goal, issue } = story;
   const omitted = issue?.omitted ?? 0;
   const parts = [
-    `${markerOf(story)}\n**Downbeat:** ${headlineOf(goal)}`,
+    `${markerOf("status", goal.id)}\n**Downbeat:** ${headlineOf(goal)}`,
     (goal.status === "failed" || goal.status === "cancelled") && prose(goal.reason ?? "", 1500),
     goal.status === "done" && prose(goal.document ?? goal.summary ?? "", 15_000),
     describeTasks(story),
+    describeFailedRepair(story),
     goal.hold && describeHold(goal.hold),
     goal.trust === "low" &&
       "This goal is low-trust, as is any whose issue is by someone without write permission. Its agents get no secrets and no network, and its result needs an approval.",
@@ -33,8 +31,10 @@ function headlineOf({ status, pullRequest, branch, mergesInto }: TaskView): stri
   if (status === "held") return "this needs a person.";
   if (status === "in_review")
     return pull ? `${pull} is ready for review.` : "verified. The pull request is on its way.";
-  if (status === "failed" || status === "cancelled")
-    return `${status}. Comment \`/downbeat retry\` to go on from here.`;
+  if (status === "failed" || status === "cancelled") {
+    const first = pull ? `With ${pull} open, comment` : "Comment";
+    return `${status}. ${first} \`/downbeat retry\` to go on from here.`;
+  }
   if (status !== "done") return "at work. Comment `/downbeat cancel` to stop it.";
   if (pull) return `done. ${pull} was merged.`;
   if (mergesInto) return `done, and merged into ${inline(mergesInto, 250)}.`;
@@ -49,6 +49,13 @@ export function describeTasks({ tasks }: Story): string {
     formatUsd(spentUsd),
   ]);
   return table(["Task", "Status", "Attempts", "Cost"], rows, TABLE_CHARACTERS);
+}
+
+/** The goal stays in review, so nothing else would say that what was asked for is not coming. */
+export function describeFailedRepair({ goal, lastRepair }: Story): string | undefined {
+  if (goal.status !== "in_review" || lastRepair?.status !== "failed") return undefined;
+  const reason = prose(lastRepair.reason ?? "", 500);
+  return `**The last repair failed**\n\n${reason}\n\nTo try again, comment \`/downbeat retry\`.`;
 }
 
 export function describeHold({ reason, detail, next }: Hold): string {

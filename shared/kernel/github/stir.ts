@@ -1,12 +1,12 @@
 import { Reader } from "../../ledger/reader.ts";
-import { pullsOnto, Threads } from "../../ledger/rows/github.ts";
+import { pullsOnto } from "../../ledger/rows/github.ts";
 import { Goals } from "../../ledger/rows/goal.ts";
 import type { SignalOf } from "../../ledger/rows/hook.ts";
 import type { Repo } from "../../ledger/rows/org.ts";
 import { publishedBranch } from "../landing/refs.ts";
 import type { Ports } from "../ports.ts";
 import { transact } from "../transact.ts";
-import { type Handling, handled, ignored, threadId } from "./handling.ts";
+import { type Handling, handled, ignored } from "./handling.ts";
 import { oweTelling } from "./owe.ts";
 
 /** Any beyond these are seen at their next regular look. */
@@ -16,25 +16,31 @@ const MAX_PULLS = 100;
 export async function lookAgain(
   ports: Ports,
   repo: Repo,
-  { branches, number }: SignalOf<"stirred">,
+  { branches, head }: SignalOf<"stirred">,
 ): Promise<Handling> {
   const reader = new Reader(ports.store);
-  const thread =
-    number === undefined ? undefined : await reader.get(Threads, threadId(repo.name, number));
-  const ids = new Set(thread?.goal === undefined ? [] : [thread.goal]);
+  const ids = new Set<string>();
   for (const branch of branches) {
-    const [, id = ""] = branch.split("/");
-    const pulls =
-      branch === publishedBranch(id)
-        ? [{ sort: id }]
-        : await reader.find({ ...pullsOnto(repo.name, branch), limit: MAX_PULLS });
+    const own = goalOfBranch(branch);
+    const pulls = own
+      ? [{ sort: own }]
+      : await reader.find({ ...pullsOnto(repo.name, branch), limit: MAX_PULLS });
     for (const { sort } of pulls) ids.add(sort);
   }
   const goals = await Promise.all([...ids].map((id) => reader.get(Goals, id)));
-  const open = goals.flatMap((goal) =>
-    goal?.repo === repo.name && goal.proposal && goal.endedAt === undefined ? goal.id : [],
+  if (head !== undefined && goals.some((goal) => goal?.tip === head))
+    return ignored("It is our own push.");
+  // A goal that was cancelled counts too, since its pull request can still be merged.
+  const concerned = goals.flatMap((goal) =>
+    goal?.repo === repo.name && goal.proposal && !goal.proposal.pull?.merged ? goal.id : [],
   );
-  for (const goal of open) await transact(ports, (command) => oweTelling(command, goal));
-  if (open.length > 0) return handled(`It bears on ${open.join(", ")}.`);
+  for (const goal of concerned) await transact(ports, (command) => oweTelling(command, goal));
+  if (concerned.length > 0) return handled(`It bears on ${concerned.join(", ")}.`);
   return ignored(`${repo.name} is registered, and no open goal of it is concerned.`);
+}
+
+/** The goal that would publish a branch of this name. */
+export function goalOfBranch(branch: string): string | undefined {
+  const [, id = ""] = branch.split("/");
+  return /^g\w{1,40}$/.test(id) && branch === publishedBranch(id) ? id : undefined;
 }

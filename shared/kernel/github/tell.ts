@@ -13,7 +13,7 @@ import { GitHubTrouble } from "./port.ts";
 import { holdUnopened, openPull } from "./propose.ts";
 import { followPull, LOOK_EVERY_MS } from "./pull.ts";
 import { publishReports } from "./reports.ts";
-import { comeBackIn } from "./round.ts";
+import { comeBackIn, type Round } from "./round.ts";
 
 /** With the back-off, that is about twenty minutes. */
 const TRIES_BEFORE_HOLD = 10;
@@ -42,7 +42,7 @@ async function runRound(ports: Ports, bulletin: Bulletin, signal: AbortSignal): 
   const repo = org.repos.find(({ name }) => name === goal.repo);
   if (repo === undefined) throw new Error(`The repository of goal ${goal.id} is not registered.`);
   const hub = await hubOf(ports, org.config, repo, signal);
-  const round = { ports, hub, goal: goal.id, bulletin, nextAt: Number.POSITIVE_INFINITY };
+  const round: Round = { ports, hub, goal: goal.id, bulletin, nextAt: Number.POSITIVE_INFINITY };
   // A step that is refused must not keep the issue from hearing why.
   let refusal: GitHubTrouble | undefined;
   for (const step of [openPull, followPull, publishReports]) {
@@ -55,7 +55,7 @@ async function runRound(ports: Ports, bulletin: Bulletin, signal: AbortSignal): 
       if (step !== publishReports) comeBackIn(round, LOOK_EVERY_MS);
     }
   }
-  if (refusal === undefined) bulletin.refused = undefined;
+  if (refusal === undefined && !round.hasPutOff) bulletin.complaint = undefined;
   return round.nextAt;
 }
 
@@ -76,13 +76,13 @@ async function complain(
   bulletin: Bulletin,
   { message }: GitHubTrouble,
 ): Promise<void> {
-  const refused = digest(message);
+  const complaint = digest(message);
   await changeTask(ports, bulletin.goal, async (draft, root) => {
-    if (!(await holdUnopened(draft, message)) && bulletin.refused !== refused)
+    if (!(await holdUnopened(draft, message)) && bulletin.complaint !== complaint)
       draft.emit("github.failed", root, message);
     return undefined;
   });
-  bulletin.refused = refused;
+  bulletin.complaint = complaint;
 }
 
 function claim(
@@ -98,7 +98,9 @@ function claim(
     const isTaken = (known?.lease?.until ?? 0) > command.now;
     if (owed === undefined || owed.dueAt > command.now || isTaken) return undefined;
     const until = command.now + LEASE_MS;
-    const bulletin = { goal, shown: {}, editedAt: 0, ...known, lease: { holder, until } };
+    // A round that died with the lease may have written what it never recorded.
+    const shown = known === undefined || known.lease ? {} : known.shown;
+    const bulletin = { goal, editedAt: 0, ...known, shown, lease: { holder, until } };
     command.put(Bulletins, bulletin);
     command.put(OwedWork, { duty, dueAt: until, tries: owed.tries + 1 });
     return bulletin;

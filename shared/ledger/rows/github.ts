@@ -30,8 +30,8 @@ const Bulletin = z.object({
   editedAt: z.number(),
   /** The latest commit that has our check. */
   checked: z.string().optional(),
-  /** A hash of the latest refusal, so that it is told of once. */
-  refused: z.string().optional(),
+  /** A hash of the latest trouble that the goal was told of, so that it is told once. */
+  complaint: z.string().optional(),
   /** While its pull request is open: its repository, and its base branch. */
   watching: z.object({ repo: z.string(), base: z.string() }).optional(),
 });

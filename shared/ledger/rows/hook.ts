@@ -25,7 +25,8 @@ export const Signal = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("stirred"),
     branches: z.array(z.string()),
-    number: z.number().optional(),
+    /** For a push to a pull request: the commit that it has now. */
+    head: z.string().optional(),
   }),
 ]);
 export type Signal = z.infer<typeof Signal>;
