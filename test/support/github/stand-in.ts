@@ -133,6 +133,8 @@ class StandIn {
   }
 
   async serve(request, response) {
+    // A kept connection can time out just as it is used again, which would be a fault of its own.
+    response.setHeader("connection", "close");
     const url = new URL(request.url, this.url);
     const git = /^\/([^/]+\/[^/]+?)(?:\.git)?(\/info\/refs|\/git-\w+-pack)$/.exec(url.pathname);
     if (git) return await this.serveGit(request, response, this.find(git[1]), git[2]);
