@@ -70,6 +70,7 @@ const READERS: Readers = {
       return commented(created, { ...review, created_at: review.submitted_at }, "review", {
         number,
         onPull: true,
+        review: review.id,
       });
     return fromPerson(setting, review.submitted_at, (person) => ({
       signal: { kind: "reviewed", number, review: review.id, ...person },

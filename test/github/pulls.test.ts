@@ -145,6 +145,17 @@ describe("a repair", () => {
     }
   });
 
+  it("that a review's own comment asks for has the review's remarks", async () => {
+    const org = await gitHubOrg();
+    const { goal, pull } = await org.proposed();
+    const comments = ["Too slow", "/downbeat rename it"].map((body) => ({ path: "cart.js", body }));
+    await org.after(pull.review({ state: "COMMENTED", body: "/downbeat fix these", comments }));
+    expect((await org.repairs(goal)).map(({ intent }) => intent)).toEqual([
+      expect.stringMatching(/fix these\n\nOn cart\.js.*Too slow$/s),
+      expect.stringMatching(/On cart\.js:1:\n\nrename it$/),
+    ]);
+  });
+
   it("follows no stranger's review, no approval, and nothing on another's pull request", async () => {
     const org = await gitHubOrg();
     const { goal, pull } = await org.proposed();

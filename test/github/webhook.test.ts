@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { checkGitHub } from "../../shared/kernel/github/check.ts";
 import { gitHubOrg } from "../support/github/github-org.ts";
 
 async function withHeldLabel(settings) {
@@ -214,4 +215,20 @@ it("one delivery that GitHub will not repeat holds up no other", async () => {
 
   await org.tick();
   expect(await org.goals()).toHaveLength(1);
+});
+
+it("the connection's check names a failing delivery, a wrong App and a missing secret", async () => {
+  const org = await gitHubOrg();
+  const check = async () => {
+    const [{ status, detail }] = await checkGitHub(org.ports);
+    return `${status}: ${detail}`;
+  };
+  expect(await check()).toMatch(/^ok/);
+  await org.ports.secrets.put("HOOK", "another");
+  await org.repo.openIssue();
+  expect(await check()).toMatch(/^warning: .*got 401/);
+  await org.api.patchConfig({ body: { github: { appId: 1 } } });
+  expect(await check()).toMatch(/^failed: GitHub answered 401/);
+  await org.ports.secrets.remove("HOOK");
+  expect(await check()).toMatch(/^failed: .*webhook secret/);
 });

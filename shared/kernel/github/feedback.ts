@@ -16,8 +16,9 @@ import {
   refused,
   threadId,
 } from "./handling.ts";
-import { GitHubTrouble } from "./port.ts";
+import { GitHubTrouble, type Review } from "./port.ts";
 import { lacksPull } from "./propose.ts";
+import { readCommand } from "./read-command.ts";
 import { requestRepair } from "./repairs.ts";
 import { goalOfBranch } from "./stir.ts";
 
@@ -51,26 +52,38 @@ export async function actOnReview(
   if (isFinal(rootOf(state))) return ignored(`Goal ${state.goal.id} has ended.`);
   const { asksForChanges, body, remarks } = await occasion.hub.review(number, id);
   if (!asksForChanges) return ignored("The review has been dismissed since.");
-  const parts = [body, ...remarks.map((remark) => `On ${remark.place}:\n\n${remark.body}`)];
-  return await repair(occasion, state, sender, parts.filter(Boolean).join("\n\n"));
+  return await repair(occasion, state, sender, withRemarks(body, remarks));
+}
+
+function withRemarks(text: string, remarks: Review["remarks"]): string {
+  const parts = [text, ...remarks.map(({ place, body }) => `On ${place}:\n\n${body}`)];
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** A review's own request is about its remarks, save those that are requests themselves. */
+function inContext(request: string, place: string | undefined, review: Review | undefined): string {
+  if (place !== undefined) return request && withRemarks("", [{ place, body: request }]);
+  const remarks = review?.remarks.filter(({ body }) => readCommand(body) === undefined);
+  return withRemarks(request, remarks ?? []);
 }
 
 /** Before there is a pull request it is mail to the goal, which also answers a question. */
 export async function actOnRequest(
   occasion: Occasion,
-  { number, sender, place, review }: SignalOf<"commented">,
+  { number, sender, place, review: reviewId }: SignalOf<"commented">,
   state: GoalState,
-  request: string,
+  words: string,
 ): Promise<Handling> {
   const { ports, hub, hook } = occasion;
   const { id, proposal } = state.goal;
   if (isFinal(rootOf(state))) return refused(`Goal ${id} has ended.`);
-  if (review !== undefined && (await hub.review(number, review)).asksForChanges)
-    return ignored("It is part of a review that asks for changes.");
+  const review = reviewId === undefined ? undefined : await hub.review(number, reviewId);
+  if (review?.asksForChanges) return ignored("It is part of a review that asks for changes.");
+  const request = inContext(words, place, review);
   if (request === "") return ignored(`Goal ${id} is already at work on it.`);
   const isAsked = [...state.tasks.values()].some(({ hold }) => hold?.reason === "needs_human");
   if (proposal !== undefined && rootOf(state).landed !== undefined && !isAsked)
-    return await repair(occasion, state, sender, place ? `On ${place}:\n\n${request}` : request);
+    return await repair(occasion, state, sender, request);
 
   const letter = {
     to: id,

@@ -16,8 +16,9 @@ export const Signal = z.discriminatedUnion("kind", [
     ...FromPerson,
     onPull: z.boolean(),
     text: z.string(),
-    /** For a comment on a line: where, and the review that it is part of. */
+    /** For a comment on a line. */
     place: z.string().optional(),
+    /** The review that it is part of. */
     review: z.number().optional(),
   }),
   z.object({ kind: z.literal("reviewed"), ...FromPerson, review: z.number() }),
