@@ -2,6 +2,7 @@ import type { Attempt, GitHub, Webhook } from "../kernel/github/port.ts";
 import type { Clock } from "../kernel/ports.ts";
 import { checkCalls } from "./checks.ts";
 import { type Client, Clients } from "./client.ts";
+import { readFiles } from "./files.ts";
 import { issueCalls } from "./issues.ts";
 import { type Place, placeOf } from "./place.ts";
 import { pullCalls } from "./pulls.ts";
@@ -19,6 +20,7 @@ export function octokitGitHub(clock: Clock): GitHub {
         ...issueCalls(octokit, place),
         ...pullCalls(octokit, place),
         ...checkCalls(octokit, place, !("token" in access.as)),
+        files: () => readFiles(octokit, place),
         async describe() {
           const { data } = await octokit.request("GET /repos/{owner}/{repo}", place);
           return { id: Number(data.id), fullName: data.full_name, url: data.clone_url };

@@ -5,7 +5,7 @@ import { startGitHub } from "../support/github/stand-in.ts";
 const names = async (org) => (await org.list("listRepos")).map(({ name }) => name).sort();
 
 describe("installing the App", () => {
-  it("registers repositories, which land by pull request and detect their commands", async () => {
+  it("registers repositories, which land by pull request", async () => {
     const org = await gitHubOrg();
     const many = Array.from({ length: 11 }, (_, at) => org.github.addRepository(`acme/r${at}`));
     await org.after(org.github.install(many));
@@ -16,6 +16,21 @@ describe("installing the App", () => {
       github: "acme/r10",
       landing: "pr",
       detecting: true,
+    });
+  });
+
+  it("detects their commands, and proposes their hosts", async () => {
+    const org = await gitHubOrg();
+    const files = {
+      "package.json": '{ "scripts": { "test": "node --test", "lint": "node lint.js" } }',
+      "package-lock.json": "{}",
+      ".npmrc": "registry=https://packages.example.com/\n",
+    };
+    await org.after(org.github.addRepository("acme/blog", { files }).install());
+    expect((await org.list("listRepos"))[0]).toMatchObject({
+      commands: { setup: "npm ci", test: "npm test", checks: ["npm run lint"] },
+      proposedHosts: ["packages.example.com"],
+      detecting: false,
     });
   });
 

@@ -1,3 +1,4 @@
+import type { Tree } from "../../detection/tree.ts";
 import type { Repository } from "../../ledger/rows/hook.ts";
 
 export interface GitHubAccess {
@@ -62,6 +63,8 @@ export interface Attempt {
 export interface Hub {
   /** As it is called now. */
   describe(): Promise<Repository & { url: string }>;
+  /** The default branch's. Undefined if there are none, or too many to list. */
+  files(): Promise<Tree | undefined>;
   /** Undefined where the App is not installed. */
   installation(): Promise<{ id: number; account: string } | undefined>;
   /** For the repository with this id, whatever its name is by now. Half of its life is left. */

@@ -1,3 +1,5 @@
+import { detectCommands } from "../../detection/commands.ts";
+import { committedHosts } from "../../detection/hosts.ts";
 import type { Hook, Repository } from "../../ledger/rows/hook.ts";
 import { type Repo, Repos } from "../../ledger/rows/org.ts";
 import type { Config } from "../../protocol/config.ts";
@@ -8,7 +10,9 @@ import { freeName } from "../repositories/register.ts";
 import { transact } from "../transact.ts";
 import { asApp, fullNameOf, hubOf } from "./access.ts";
 import { type Handling, handled, ignored } from "./handling.ts";
+import type { Hub } from "./port.ts";
 
+type Detection = Pick<Repo, "detected" | "hosts">;
 type Facts = Repository & { url: string } & NonNullable<Repo["github"]>;
 
 /** The repository that a delivery is about, brought up to date with it. */
@@ -70,8 +74,21 @@ async function followApp(
   if (found === undefined || !isSame(config.github.account ?? found.account, found.account))
     return undefined;
   const installed = { ...(await asApp(ports, config, found.id)), signal };
-  const now = await ports.github.repository(installed, fullName).describe();
-  return await link(ports, { ...now, installation: found.id });
+  const hub = ports.github.repository(installed, fullName);
+  return await link(
+    ports,
+    { ...(await hub.describe()), installation: found.id },
+    await detect(hub),
+  );
+}
+
+/** A repository that has no tests yet is left to its first goal, which looks again. */
+async function detect(hub: Hub): Promise<Detection | undefined> {
+  const tree = await hub.files();
+  const detected = tree && (await detectCommands(tree));
+  return tree && detected?.test
+    ? { detected, hosts: await committedHosts(tree, detected) }
+    : undefined;
 }
 
 function lookUp({ repos, config }: Org, { id, fullName }: Repository): Repo | undefined {
@@ -85,7 +102,7 @@ function isSame(a: string | undefined, b: string): boolean {
   return a?.toLowerCase() === b.toLowerCase();
 }
 
-function link(ports: Ports, { fullName, url, ...github }: Facts): Promise<Repo> {
+function link(ports: Ports, { fullName, url, ...github }: Facts, found?: Detection): Promise<Repo> {
   return transact(ports, async (command) => {
     const org = await loadOrg(command);
     const known = lookUp(org, { id: github.id, fullName });
@@ -96,6 +113,7 @@ function link(ports: Ports, { fullName, url, ...github }: Facts): Promise<Repo> 
     const settings = { ...(!isChosen && { landing: "pr" as const }), ...known?.settings };
     const repo = {
       ...known,
+      ...(known?.detected === undefined && found),
       name,
       url,
       settings,

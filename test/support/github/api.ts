@@ -42,6 +42,18 @@ const OF_A_REPOSITORY = {
   },
 
   contents: {
+    "GET /git/trees/*": ({ repo }, name) => {
+      const entries = repo.git("ls-tree", "-r", "-t", name).matchAll(/^\d+ (\w+) (\w+)\t(.*)$/gm);
+      return ok({
+        truncated: false,
+        tree: [...entries].map(([, type, sha, path]) => ({ type, sha, path })),
+      });
+    },
+    "GET /git/blobs/*": ({ repo }, sha) =>
+      ok({
+        encoding: "base64",
+        content: Buffer.from(repo.git("cat-file", "blob", sha)).toString("base64"),
+      }),
     "GET /branches/*": ({ repo }, name) => {
       const contexts = name === repo.defaultBranch ? repo.required.protection : [];
       const commit = { sha: found(repo.tips.get(name)) };
