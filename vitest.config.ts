@@ -1,5 +1,7 @@
 import { defineConfig } from "vitest/config";
 
+const SYSTEM = ["test/system/**/*.test.ts", "test/github/**/*.test.ts"];
+
 export default defineConfig({
   plugins: [
     {
@@ -18,9 +20,9 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/system/**"] },
+        test: { name: "main", include: ["test/**/*.test.ts"], exclude: SYSTEM },
       },
-      { extends: true, test: { name: "system", include: ["test/system/**/*.test.ts"] } },
+      { extends: true, test: { name: "system", include: SYSTEM } },
     ],
   },
 });
