@@ -38,7 +38,7 @@ export function look(path: string): Promise<Stats | undefined> {
 }
 
 /** Whether it had to be made. Its parent must be a real folder. */
-export async function makeFolder(path: string): Promise<boolean> {
+async function makeFolder(path: string): Promise<boolean> {
   const stats = await look(path);
   if (stats?.isDirectory()) {
     await unlock(path, stats);

@@ -79,14 +79,13 @@ export const WorkResult = z.object({
 });
 export type WorkResult = z.infer<typeof WorkResult>;
 
-export const CriterionVote = z.object({
+const CriterionVote = z.object({
   number: z.number().int().min(1).describe("The criterion's, from 1"),
   met: z.boolean(),
   reason: z.string().max(2000).optional(),
   command: z.string().max(8000).optional().describe("One that you ran, exactly, and that shows it"),
   exitCode: z.number().int().optional().describe("What that command exited with"),
 });
-export type CriterionVote = z.infer<typeof CriterionVote>;
 
 export const JudgeResult = z.object({
   pass: z.boolean(),

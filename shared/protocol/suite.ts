@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Command } from "./workspace.ts";
 
-export const MAX_CHECKS = 10;
+const MAX_CHECKS = 10;
 
 export const Landing = z.enum(["branch", "merge", "pr"]);
 export type Landing = z.infer<typeof Landing>;

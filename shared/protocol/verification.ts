@@ -36,7 +36,7 @@ export const VerificationSettings = closedObject({
   }),
 });
 
-export const RISKY_LINES = 400;
+const RISKY_LINES = 400;
 export const SENSITIVE_PATHS = [
   ...["auth", "authn", "authz", "authentication", "authorization", "oauth", "security", "crypto"],
   ...["secrets", "permissions", "iam", "billing", "payment", "payments", "migrate", "migrations"],

@@ -90,7 +90,7 @@ describe("a pull request", () => {
 describe("a repair", () => {
   it("follows a review, with its remarks, and lands on a person's commits", async () => {
     const org = await gitHubOrg();
-    const { goal, pull } = await org.proposed();
+    const { issue, goal, pull } = await org.proposed();
     const theirs = await org.repo.push(pull.branch, { "theirs.txt": "mine" }, { by: "bob" });
     const comments = ["One", "Two", "/downbeat Three"].map((body) => ({ path: "cart.js", body }));
     await org.after(pull.review({ body: "Rename it", comments, by: "bob" }));
@@ -98,6 +98,7 @@ describe("a repair", () => {
     const repairs = await org.repairs(goal);
     expect(repairs).toHaveLength(1);
     expect(repairs[0].intent).toMatch(/bob.*Rename it.*cart\.js.*the line.*One.*Two.*Three/s);
+    expect(issue.comments[0].body).toContain(`at work on #${pull.number}`);
     const worker = await org.claim("work");
     expect(worker.job.tip).toBe(theirs);
     await worker.succeed();

@@ -45,7 +45,7 @@ export function addedSteps(before: Step[], after: Step[], setting: Setting): Ste
   return changes.flatMap(({ added, value }) => (added ? value : []));
 }
 
-export function isFurtherCheck({ words }: Step): boolean {
+function isFurtherCheck({ words }: Step): boolean {
   const all = invocation(words);
   const [program = "", ...args] = all;
   if (words.some((word) => /^\d?>|^--(fix|write|update\S*)$|^-u$|\$\(|`/.test(word))) return false;
@@ -65,7 +65,7 @@ export function keepsWords(before: string[], after: string[], setting: Setting):
 }
 
 /** Whether `after` names the files that `before` did, in the places that they have moved to. */
-export function followsMove(before: string, after: string, { folder, survey }: Setting): boolean {
+function followsMove(before: string, after: string, { folder, survey }: Setting): boolean {
   if (before === after) return true;
   if (survey.moves.size === 0) return false;
   // A word may hold a whole command, as `"$(sh add.sh 2 3)"` does.

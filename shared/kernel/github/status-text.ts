@@ -26,9 +26,10 @@ export function describeStatus(story: Story): string {
   return parts.filter(Boolean).join("\n\n");
 }
 
-function headlineOf({ status, pullRequest, branch, mergesInto }: TaskView): string {
+function headlineOf({ status, pullRequest, branch, mergesInto, moving }: TaskView): string {
   const pull = pullRequest && `#${pullRequest.number}`;
   if (status === "held") return "this needs a person.";
+  if (status === "in_review" && pull && moving) return `at work on ${pull}.`;
   if (status === "in_review")
     return pull ? `${pull} is ready for review.` : "verified. The pull request is on its way.";
   if (status === "failed" || status === "cancelled") {
