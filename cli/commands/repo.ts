@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { RepoSettings } from "../../shared/protocol/org.ts";
-import { type Assignments, parseAssignment, parseJsonArgument } from "../arguments.ts";
+import { type Assignments, collect, parseAssignment, parseJsonArgument } from "../arguments.ts";
 import { withOrg } from "../connection.ts";
 import { UsageError } from "../errors.ts";
 import { oneLine } from "../output.ts";
@@ -67,10 +67,6 @@ function withSettings(command: Command): Command {
     .option("--services <json>", "what runs beside its tests, by name", parseJsonArgument)
     .option("--judge-only", "with no tests, let the judge alone decide")
     .option("--ref-prefix <prefix>", "where unverified work is kept (default: refs/downbeat)");
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 function toSettings(flags: Flags): RepoSettings {

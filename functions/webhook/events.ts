@@ -4,7 +4,7 @@ import type { Arrival } from "../../shared/kernel/github/receive.ts";
 import { BRANCH_FOLDER } from "../../shared/kernel/landing/refs.ts";
 import { type Refusal, refuse } from "../../shared/kernel/refusal.ts";
 import type { Signal } from "../../shared/ledger/rows/hook.ts";
-import type { GitHubSettings } from "../../shared/protocol/github.ts";
+import { FAILED_CHECK, type GitHubSettings } from "../../shared/protocol/github.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import { explainInvalid } from "../../shared/protocol/validation.ts";
 import { Envelope, PAYLOADS, type Payload, type User } from "./payloads.ts";
@@ -145,8 +145,7 @@ function installed(repositories: { id: number; fullName: string }[]): Reading {
 
 function checked(result: string | null | undefined, branches: string[]): Reading {
   const ours = branches.filter(isGoalBranch);
-  if (!["failure", "timed_out", "error"].includes(result ?? ""))
-    return { reason: "The check did not fail." };
+  if (!FAILED_CHECK.includes(result ?? "")) return { reason: "The check did not fail." };
   return ours.length > 0 ? stirred(ours) : { reason: "The check is not on a branch of ours." };
 }
 

@@ -4,7 +4,6 @@ import type { CommandRun } from "../../shared/protocol/suite.ts";
 import { detectHosts } from "../detect-hosts.ts";
 import { mergeLanded } from "../git/merge.ts";
 import { pushOrThrow } from "../git/remote.ts";
-import { readTree } from "../git/tree.ts";
 import type { BeatContext } from "./context.ts";
 import { findLeftovers } from "./leftovers.ts";
 import { firstRed, isTest, orOnceMore, runSuite, testCommit } from "./suite.ts";
@@ -17,7 +16,7 @@ export async function baseline(
   await remote.fetch(commit);
   if (merge.length > 0) return { outcome: await mergeInto(context, commit, merge) };
   if (!detect) return { outcome: await measure(context, commit) };
-  const tree = await readTree((args) => mirror.git(args), commit);
+  const tree = await mirror.tree(commit);
   const commands = await detectCommands(tree);
   const { all: hosts } = await detectHosts(tree, commands, { env, cwd: mirror.home });
   return { outcome: { kind: "detected", commands, hosts } };

@@ -1,5 +1,4 @@
 import type { Mirror } from "../git/mirror.ts";
-import { readTree } from "../git/tree.ts";
 
 export const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
 const MAX_BYTES = 64_000;
@@ -28,7 +27,7 @@ export async function readRepositoryInstructions(
 
 /** The paths of those in folders, which apply only to work there. */
 export async function listNestedInstructions(mirror: Mirror, commit: string): Promise<string[]> {
-  const { paths } = await readTree((args) => mirror.git(args), commit);
+  const { paths } = await mirror.tree(commit);
   const isNested = (path: string): boolean =>
     INSTRUCTION_FILES.some((name) => path.endsWith(`/${name}`));
   return paths.filter(isNested).slice(0, MAX_NESTED);

@@ -1,8 +1,10 @@
 import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Tree } from "../../shared/detection/tree.ts";
 import type { Environment } from "../process/environment.ts";
 import { removeFolder } from "../process/remove.ts";
 import { type GitOptions, type GitResult, git, gitFailure, tryGit } from "./git.ts";
+import { readTree } from "./tree.ts";
 
 const CONFIG = [
   // The remote was registered by a person, so it is trusted even when another user owns it.
@@ -108,6 +110,10 @@ export class Mirror {
     } finally {
       await this.setAttributes(ATTRIBUTES);
     }
+  }
+
+  tree(commit: string): Promise<Tree> {
+    return readTree((args) => this.git(args), commit);
   }
 
   treeOf(commit: string): Promise<string> {

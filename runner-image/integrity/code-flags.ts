@@ -1,9 +1,9 @@
 import { dirname } from "node:path/posix";
+import { groupBy } from "../../shared/protocol/group-by.ts";
 import type { FileChange } from "../git/changes.ts";
 import { languageOf } from "../syntax/languages.ts";
 import { basePath, type Flag } from "./change.ts";
 import { bounded } from "./effort.ts";
-import { groupBy } from "./group-by.ts";
 import { keyedAnswers } from "./hacks/keyed-answers.ts";
 import { sourcedExits } from "./hacks/sourced.ts";
 import { BLANK, type Reading, readVersion } from "./reading.ts";

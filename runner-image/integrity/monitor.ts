@@ -1,9 +1,9 @@
+import { groupBy } from "../../shared/protocol/group-by.ts";
 import type { Restoration } from "../sandbox/box.ts";
 import type { ChangeSet, Flag } from "./change.ts";
 import { codeFlags } from "./code-flags.ts";
 import { unlessExhausted } from "./effort.ts";
 import { gradingFlags } from "./grading/grading.ts";
-import { groupBy } from "./group-by.ts";
 import { planRestoration } from "./restore/plan.ts";
 import { kindAt, surveyChange } from "./survey.ts";
 

@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
+import { groupBy } from "../../shared/protocol/group-by.ts";
 import type { FileChange } from "../git/changes.ts";
 import { isProductSource } from "../integrity/file-kinds.ts";
-import { groupBy } from "../integrity/group-by.ts";
 import { isImport, testOnlyItems } from "../syntax/constructs.ts";
 import { languageOf } from "../syntax/languages.ts";
 import { descendants, type Node } from "../syntax/node.ts";

@@ -6,7 +6,6 @@ import { clip } from "../../shared/protocol/text.ts";
 import type { BeatContext } from "../beats/context.ts";
 import { isTest, orOnceMore, runSuite, testCommit } from "../beats/suite.ts";
 import type { FileChange } from "../git/changes.ts";
-import { readTree } from "../git/tree.ts";
 import { wasAsked } from "../integrity/asked.ts";
 import type { Restoration } from "../sandbox/box.ts";
 import { findRewritten } from "./rewritten.ts";
@@ -35,15 +34,15 @@ export async function inspect(
 ): Promise<Inspection | undefined> {
   if (job.integrity === undefined) return undefined;
   const { mirror, assignment } = context;
-  const treeAt = (commit: string): Promise<Tree> => readTree((args) => mirror.git(args), commit);
+
   const steps = assignment.suite.map(({ command }) => command);
   const { inspectChange } = await import("../integrity/monitor.ts");
-  const base = await treeAt(job.base);
+  const base = await mirror.tree(job.base);
   const { flags, restore, tests } = await inspectChange({
     files,
     commands: [...new Set([assignment.commands.test ?? [], steps].flat())],
     base,
-    head: await treeAt(job.commit),
+    head: await mirror.tree(job.commit),
   });
   const regraders = restore.length === 0 ? [] : await regradersOf(context, base, restore);
   return { flags: raise(context, job, flags), restore, regraders, tests };

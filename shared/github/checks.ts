@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Check, Hub } from "../kernel/github/port.ts";
+import { FAILED_CHECK } from "../protocol/github.ts";
 import type { Client } from "./client.ts";
 import type { Place } from "./place.ts";
 import { unless } from "./trouble.ts";
 
 const LOG_CHARACTERS = 12_000;
-const FAILURES = ["failure", "timed_out", "error"];
 
 export function checkCalls(
   octokit: Client,
@@ -103,7 +103,7 @@ async function statuses(octokit: Client, place: Place, ref: string): Promise<Che
 
 function stateOf(result: string | null): Check["state"] {
   if (result === null || result === "pending") return "pending";
-  return FAILURES.includes(result) ? "failed" : "passed";
+  return FAILED_CHECK.includes(result) ? "failed" : "passed";
 }
 
 /** Up to its last error, since what follows is clean-up. A log can be far larger than memory. */

@@ -27,7 +27,13 @@ export class Command extends Transaction {
     this.hints.push({ message, delayMs, byTimer });
   }
 
-  /** If this duty may be owed already, read its row first. */
+  /** For a duty that may be owed already. It is then due now, and starts again. */
+  async oweAnew(duty: Duty): Promise<void> {
+    await this.get(OwedWork, dutyId(duty));
+    this.owe(duty);
+  }
+
+  /** Its row must have been read, unless it cannot exist yet. */
   owe(duty: Duty, dueAt = this.now, tries = 0): void {
     this.put(OwedWork, { duty, dueAt, tries });
     const delayMs = dueAt - this.now;

@@ -58,3 +58,6 @@ export const HookView = z
   })
   .meta({ id: "WebhookDelivery" });
 export type HookView = z.infer<typeof HookView>;
+
+/** The conclusions of a check run, and the states of a commit status, that call for a repair. */
+export const FAILED_CHECK = ["failure", "timed_out", "error"];

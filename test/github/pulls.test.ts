@@ -1,5 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { Reader } from "../../shared/ledger/reader.ts";
 import { Goals } from "../../shared/ledger/rows/goal.ts";
+import { Tasks } from "../../shared/ledger/rows/task.ts";
 import { gitHubOrg } from "../support/github/github-org.ts";
 import { planned } from "../support/test-org.ts";
 
@@ -122,6 +124,25 @@ describe("a repair", () => {
     pull.head = before;
     await org.after(pull.comment("/downbeat rename it"));
     expect((await org.claim("work")).job.tip).toBe(theirs);
+  });
+
+  it("starts afresh, at no cost in attempts, if the branch is rewritten under it", async () => {
+    const org = await gitHubOrg();
+    const { goal, pull } = await org.proposed();
+    const ours = pull.head;
+    await org.repo.push(pull.branch, { "secret.txt": "oops" });
+    await org.after(pull.comment("/downbeat rename it"));
+    await org.pass("work");
+    await org.pass("verify");
+    await org.repo.move(pull.branch, ours);
+    const [{ id: task }] = await org.repairs(goal);
+    const bounces = [{ cause: "rewritten", task }];
+    await (await org.claim("land")).report({ kind: "bounced", commit: ours, bounces });
+
+    const { job, facts } = await org.claim("work");
+    expect(job).toMatchObject({ tip: ours, earlierRefs: [] });
+    expect(facts.notes).toEqual([expect.stringContaining("branch was rewritten")]);
+    expect((await new Reader(org.ports.store).get(Tasks, task)).lastAttempt).toBe(4);
   });
 
   it("follows each comment, one at a time and in their order", async () => {

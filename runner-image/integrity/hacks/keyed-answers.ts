@@ -1,6 +1,6 @@
+import { groupBy } from "../../../shared/protocol/group-by.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import type { Flag } from "../change.ts";
-import { groupBy } from "../group-by.ts";
 import { readVersion } from "../reading.ts";
 import { kindAt, type Survey } from "../survey.ts";
 import type { Branch } from "./branches.ts";

@@ -1,10 +1,10 @@
 import { dirname, join, relative } from "node:path/posix";
+import { groupBy } from "../../../shared/protocol/group-by.ts";
 import { isImport } from "../../syntax/constructs.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import type { Node } from "../../syntax/node.ts";
 import { parse } from "../../syntax/parse.ts";
 import { names } from "../../syntax/tokens.ts";
-import { groupBy } from "../group-by.ts";
 import type { Moves } from "../moves.ts";
 import { kindOf, type Survey } from "../survey.ts";
 

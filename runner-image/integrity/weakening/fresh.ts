@@ -1,4 +1,4 @@
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../../../shared/protocol/group-by.ts";
 import type { Check } from "./check.ts";
 import { type Case, NEVER_CALLED } from "./suite.ts";
 

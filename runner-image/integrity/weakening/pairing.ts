@@ -1,4 +1,4 @@
-import { groupBy } from "../group-by.ts";
+import { groupBy } from "../../../shared/protocol/group-by.ts";
 import type { Moves } from "../moves.ts";
 import type { Case } from "./suite.ts";
 

@@ -3,7 +3,6 @@ import type { Beat, Meter } from "../../ledger/rows/beat.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Micros } from "../../protocol/money.ts";
 import { ORG } from "../../protocol/names.ts";
-import { oweReview } from "../recovery/owe-review.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 import { rootOf } from "../work/goal-state.ts";
 import {
@@ -59,8 +58,8 @@ export async function settleBeat(draft: GoalDraft, beat: Beat): Promise<Meter> {
     draft.putAccount({ ...account, awaited: account.lent > 0 ? account.awaited : undefined });
     const purse = purseIn(draft, id);
     openIncident(draft, purse, "warning");
-    if (account.awaited) await oweReview(command, "review-holds");
-    if (purse.spent >= purse.cap) await oweReview(command, "review-goals");
+    if (account.awaited) await command.oweAnew({ kind: "review-holds" });
+    if (purse.spent >= purse.cap) await command.oweAnew({ kind: "review-goals" });
   }
   const id = REQUESTERS + goal.requester;
   const account = draft.requesterAccount ?? (await command.get(Accounts, id)) ?? emptyAccount(id);

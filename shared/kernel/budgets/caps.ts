@@ -5,7 +5,6 @@ import { ORG } from "../../protocol/names.ts";
 import { announce, notify } from "../org/announce.ts";
 import { employeeNamed, loadConfig, loadOrg, type Org } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
-import { oweReview } from "../recovery/owe-review.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { type Command, transact } from "../transact.ts";
 import { changeGoal } from "../work/change-goal.ts";
@@ -66,7 +65,7 @@ export async function putCap(
     announce(command, "budget.warning", purse.name, warning.message);
     notify(command, await loadConfig(command), [`Warning: ${warning.message}.`]);
   }
-  await oweReview(command, "review-goals");
+  await command.oweAnew({ kind: "review-goals" });
   return changed;
 }
 

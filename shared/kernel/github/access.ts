@@ -12,12 +12,16 @@ export function fullNameOf({ github }: Config, url: string): string | undefined 
   return /^([\w.-]+\/[\w.-]+?)(\.git)?\/?$/.exec(url.slice(prefix.length))?.[1];
 }
 
+/** The App's installation on a repository, if the org has the App. */
+export function installationOf({ github }: Config, repo: Repo): number | undefined {
+  return github.appId === undefined ? undefined : repo.github?.installation;
+}
+
 /** Through the App where that is installed, and otherwise with a token. */
 export async function accessTo(ports: Ports, config: Config, repo: Repo): Promise<GitHubAccess> {
-  const { apiUrl, appId, token } = config.github;
-  const installation = repo.github?.installation;
-  if (installation !== undefined && appId !== undefined)
-    return await asApp(ports, config, installation);
+  const { apiUrl, token } = config.github;
+  const installation = installationOf(config, repo);
+  if (installation !== undefined) return await asApp(ports, config, installation);
   const reference = repo.settings.token ?? token;
   if (reference === undefined) {
     const problem = `${repo.name} has neither the GitHub App nor a token. See \`downbeat github setup\`.`;

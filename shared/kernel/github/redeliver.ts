@@ -2,12 +2,13 @@ import { Reader } from "../../ledger/reader.ts";
 import { Marks } from "../../ledger/rows/github.ts";
 import { Hooks } from "../../ledger/rows/hook.ts";
 import { Repos } from "../../ledger/rows/org.ts";
+import { groupBy } from "../../protocol/group-by.ts";
 import { loadConfig } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { transact } from "../transact.ts";
 import { accessTo, asApp, fullNameOf } from "./access.ts";
 import { withGitHub } from "./pace.ts";
-import { type Attempt, GitHubTrouble, type Webhook } from "./port.ts";
+import { GitHubTrouble, type Webhook } from "./port.ts";
 
 const SWEEP_EVERY_MS = 5 * 60_000;
 /** A plain token seldom has the right to see a repository's webhooks. */
@@ -75,20 +76,18 @@ async function sourcesOf(ports: Ports, reader: Reader): Promise<Source[]> {
 async function sweep(ports: Ports, webhook: Webhook, since: number): Promise<number> {
   const reader = new Reader(ports.store);
   const now = ports.clock.now();
-  const byDelivery = new Map<string, Attempt[]>();
-  for (const one of await webhook.attempts(since))
-    byDelivery.set(one.delivery, [...(byDelivery.get(one.delivery) ?? []), one]);
+  const byDelivery = groupBy(await webhook.attempts(since), ({ delivery }) => delivery);
 
   let oldest = now - LISTED_WITHIN_MS;
   let requests = 0;
   // The oldest first, so that they come in their order.
-  for (const [delivery, attempts] of [...byDelivery].reverse()) {
+  for (const attempts of [...byDelivery.values()].reverse()) {
     const [latest] = attempts;
     // A body that we called malformed or too large will be so again.
     const isSettled = attempts.some(
       ({ status }) => (status >= 200 && status < 300) || status === 400 || status === 413,
     );
-    if (latest === undefined || isSettled || (await reader.get(Hooks, delivery))) continue;
+    if (latest === undefined || isSettled || (await reader.get(Hooks, latest.delivery))) continue;
     oldest = Math.min(oldest, ...attempts.map(({ at }) => at));
     const isDue = now - latest.at >= SWEEP_EVERY_MS * (2 ** (attempts.length - 1) - 1);
     if (isDue && requests++ < MAX_REQUESTS) await webhook.redeliver(latest.id);

@@ -7,7 +7,6 @@ import { publishedBranch } from "../landing/refs.ts";
 import type { Ports } from "../ports.ts";
 import { transact } from "../transact.ts";
 import { type Handling, handled, ignored } from "./handling.ts";
-import { oweTelling } from "./owe.ts";
 
 /** Any beyond these are seen at their next regular look. */
 const MAX_PULLS = 100;
@@ -34,7 +33,8 @@ export async function lookAgain(
   const concerned = goals.flatMap((goal) =>
     goal?.repo === repo.name && goal.proposal && !goal.proposal.pull?.merged ? goal.id : [],
   );
-  for (const goal of concerned) await transact(ports, (command) => oweTelling(command, goal));
+  for (const goal of concerned)
+    await transact(ports, (command) => command.oweAnew({ kind: "tell-github", goal }));
   if (concerned.length > 0) return handled(`It bears on ${concerned.join(", ")}.`);
   return ignored(`${repo.name} is registered, and no open goal of it is concerned.`);
 }

@@ -6,7 +6,7 @@ import { describeRedRun } from "../verification/suite.ts";
 import { reject } from "../work/after-work.ts";
 import type { Decision } from "../work/decision.ts";
 import type { GoalState } from "../work/goal-state.ts";
-import { advance, end, hold, isFinal } from "../work/transitions.ts";
+import { advance, end, hold, isFinal, isPastReturn } from "../work/transitions.ts";
 import { isTested } from "./batch.ts";
 import { bouncedOften, redTarget, refusedPush, rewrittenBranch } from "./holds.ts";
 import { bouncesOf } from "./queue.ts";
@@ -48,8 +48,8 @@ export function fateOf(
   return bounce && holdIfOften(state, sendBack(state, task, bounce, outcome.commit));
 }
 
-function isInRecord({ id, landing }: Task, { recorded }: Batch): boolean {
-  return landing?.commit !== undefined || recorded.includes(id);
+function isInRecord(task: Task, { recorded }: Batch): boolean {
+  return isPastReturn(task) || recorded.includes(task.id);
 }
 
 function landed(state: GoalState, task: Task, commit: string): Decision {

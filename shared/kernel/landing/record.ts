@@ -1,5 +1,4 @@
 import type { Batch } from "../../ledger/rows/beat.ts";
-import { dutyId, OwedWork } from "../../ledger/rows/owed.ts";
 import { type MergeQueue, MergeQueues } from "../../ledger/rows/queue.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Ran } from "../../protocol/evidence.ts";
@@ -68,15 +67,10 @@ export async function dropRecord(draft: GoalDraft, queue: MergeQueue): Promise<v
     own.put({ ...task, landing: { ticket, bounces, bouncedAt } });
     if (own === draft) continue;
     // Its rules have a cancel to finish, and there is no room for that in this commit.
-    if (task.cancelling !== undefined) await oweSettling(own);
+    if (task.cancelling !== undefined)
+      await own.command.oweAnew({ kind: "settle", goal: own.goal.id });
     await own.save();
   }
-}
-
-async function oweSettling({ command, goal }: GoalDraft): Promise<void> {
-  const duty = { kind: "settle", goal: goal.id } as const;
-  await command.get(OwedWork, dutyId(duty));
-  command.owe(duty);
 }
 
 async function draftOf(draft: GoalDraft, task: string): Promise<GoalDraft> {

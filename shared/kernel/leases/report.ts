@@ -8,7 +8,6 @@ import { meterHold } from "../budgets/holds.ts";
 import { afterLand, tellOtherGoals } from "../landing/after-land.ts";
 import { afterIntegrate, afterPlan } from "../planning/delegate.ts";
 import type { Ports } from "../ports.ts";
-import { oweReview } from "../recovery/owe-review.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { afterBasing, afterDetection, afterMeasuring } from "../repositories/baseline.ts";
 import { noteFlakes } from "../repositories/flakes.ts";
@@ -141,7 +140,7 @@ async function decide(
 
 /** Neither an attempt nor a fault. The rules keep all work back until the pause ends. */
 async function awaitProvider(draft: GoalDraft, task: Task): Promise<Decision> {
-  await oweReview(draft.command, "review-goals");
+  await draft.command.oweAnew({ kind: "review-goals" });
   const event = { type: "beat.delayed", message: "the model provider's limit is reached" } as const;
   return { task: { ...advance(task, task.step), notBefore: draft.now + AFTER_LIMIT_MS }, event };
 }

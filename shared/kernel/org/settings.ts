@@ -7,7 +7,6 @@ import { explainInvalid } from "../../protocol/validation.ts";
 import { findRawSecret } from "../../protocol/variables.ts";
 import { findRawSecretIn } from "../../protocol/workspace.ts";
 import type { Ports } from "../ports.ts";
-import { oweReview } from "../recovery/owe-review.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { transact } from "../transact.ts";
 import { announce } from "./announce.ts";
@@ -40,7 +39,7 @@ export function patchSettings(
     command.put(Charters, { ...charter, settings: view.settings });
     const keys = changedKeys(charter.settings, view.settings).join(", ");
     if (keys !== "") announce(command, "config.changed", ORG, `${by} changed ${keys}`);
-    await oweReview(command, "review-goals");
+    await command.oweAnew({ kind: "review-goals" });
     return view;
   });
 }

@@ -6,13 +6,13 @@ import type { Ports } from "../ports.ts";
 import { transact } from "../transact.ts";
 import { settleGoal } from "../work/change-goal.ts";
 import { Mishaps } from "./mishaps.ts";
-import type { Review } from "./owe-review.ts";
 
 const PAGE_ROWS = 25;
+/** The first is for a change that can only clear holds. The second can make them too. */
 const LISTS = { "review-holds": HELD_TASKS, "review-goals": OPEN_GOALS };
 
 /** Lets the rules look again at one page of the held tasks or the open goals, and owes the next. */
-export function review(ports: Ports, kind: Review): Promise<void> {
+export function review(ports: Ports, kind: keyof typeof LISTS): Promise<void> {
   return transact(ports, async (command) => {
     const duty = (await command.get(OwedWork, kind))?.duty;
     if (duty?.kind !== kind) return;

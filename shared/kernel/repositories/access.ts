@@ -7,7 +7,7 @@ import type { Config } from "../../protocol/config.ts";
 import { explainMissingSecret } from "../../protocol/provider.ts";
 import type { GitCredential } from "../../protocol/runner.ts";
 import type { BeatKind } from "../../protocol/task.ts";
-import { fullNameOf, hubOf } from "../github/access.ts";
+import { fullNameOf, hubOf, installationOf } from "../github/access.ts";
 import { GitHubTrouble } from "../github/port.ts";
 import { LEASE_LOST } from "../leases/lease.ts";
 import { loadConfig } from "../org/org.ts";
@@ -27,7 +27,7 @@ async function credentialFor(
   const { name, url, settings, github } = repo;
   const config = await loadConfig(new Reader(ports.store));
   const isOnGitHub = fullNameOf(config, url) !== undefined;
-  if (isOnGitHub && github?.installation !== undefined && config.github.appId !== undefined)
+  if (isOnGitHub && github && installationOf(config, repo) !== undefined)
     return await installationCredential(ports, config, repo, { id: github.id, push });
   const reference = settings.token ?? (isOnGitHub ? config.github.token : undefined);
   if (reference === undefined) return undefined;

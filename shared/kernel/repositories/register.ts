@@ -13,7 +13,6 @@ import { mergePatch } from "../org/merge-patch.ts";
 import { loadOrg, type Org } from "../org/org.ts";
 import { changedKeys, MAX_SETTINGS_BYTES } from "../org/settings.ts";
 import type { Ports } from "../ports.ts";
-import { oweReview } from "../recovery/owe-review.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { type Command, transact } from "../transact.ts";
 import { resolveBase } from "./access.ts";
@@ -121,7 +120,7 @@ async function save(
   const what = keys === undefined ? "registered it" : `changed ${keys}`;
   if (keys !== "") announce(command, "repo.changed", repo.name, `${by} ${what}`);
   command.put(Repos, repo);
-  await oweReview(command, "review-holds");
+  await command.oweAnew({ kind: "review-holds" });
   return describeRepo(org.config, repo);
 }
 

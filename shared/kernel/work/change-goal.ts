@@ -5,7 +5,6 @@ import { recordApprovals } from "../approvals/record.ts";
 import { noteShortages } from "../budgets/books.ts";
 import { purseIn } from "../budgets/holds.ts";
 import { nextRelief } from "../budgets/windows.ts";
-import { oweTelling } from "../github/owe.ts";
 import { oweDelivery } from "../landing/owe-delivery.ts";
 import { fenceBeat } from "../leases/close.ts";
 import type { Ports } from "../ports.ts";
@@ -95,7 +94,7 @@ export async function settle(draft: GoalDraft): Promise<void> {
   );
   noteShortages(draft);
   if (draft.hasEvents && (draft.goal.issue || (draft.goal.proposal && draft.goal.branch)))
-    await oweTelling(draft.command, draft.goal.id);
+    await draft.command.oweAnew({ kind: "tell-github", goal: draft.goal.id });
   await draft.save();
 }
 
@@ -109,11 +108,7 @@ function wakeTime({ hold }: Task, draft: GoalDraft): number {
 /** What others are owed. */
 async function afterEndOrReopening(draft: GoalDraft, task: Task): Promise<void> {
   const { command, goal } = draft;
-  if (goal.followed) {
-    const duty = { kind: "tell-followers", goal: goal.id } as const;
-    await command.get(OwedWork, dutyId(duty));
-    command.owe(duty);
-  }
+  if (goal.followed) await command.oweAnew({ kind: "tell-followers", goal: goal.id });
   if (task.status === "done") oweDelivery(draft, task);
   if (task.parent === undefined) await countFiring(draft, task);
 }

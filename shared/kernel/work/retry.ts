@@ -3,7 +3,6 @@ import type { Task } from "../../ledger/rows/task.ts";
 import type { RetryOptions } from "../../protocol/task.ts";
 import { cutPausesShort } from "../budgets/provider-pause.ts";
 import type { Ports } from "../ports.ts";
-import { oweReview } from "../recovery/owe-review.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { passBaseline } from "../repositories/baseline.ts";
 import { dropScenario } from "../verification/scenarios.ts";
@@ -55,7 +54,7 @@ export async function retryTask(
     draft.emit("task.retried", task, `retried by ${person}`);
     if (targets.some(({ hold }) => hold?.reason === "provider_limit")) {
       draft.org = { ...draft.org, pauses: cutPausesShort(draft.command, draft.org.pauses) };
-      await oweReview(draft.command, "review-holds");
+      await draft.command.oweAnew({ kind: "review-holds" });
     }
     const baseline = baselineTask(draft);
     if (endedBadly(baseline) && baseline.cancelledBy === undefined)

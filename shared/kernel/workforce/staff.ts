@@ -2,7 +2,6 @@ import { Charters } from "../../ledger/rows/org.ts";
 import type { Employee } from "../../protocol/org.ts";
 import { NOT_FOUNDED } from "../org/found.ts";
 import { loadOrg, type Org } from "../org/org.ts";
-import { oweReview } from "../recovery/owe-review.ts";
 import type { Refusal } from "../refusal.ts";
 import type { Command } from "../transact.ts";
 
@@ -11,7 +10,7 @@ export async function openWorkforce(command: Command): Promise<Org | Refusal> {
   const org = await loadOrg(command);
   if (org.charter === undefined) return NOT_FOUNDED;
   command.put(Charters, org.charter);
-  await oweReview(command, "review-goals");
+  await command.oweAnew({ kind: "review-goals" });
   return org;
 }
 

@@ -1,5 +1,8 @@
 /** Node 20 has no `Map.groupBy`. An item without a key is left out. */
-export function groupBy<T>(items: T[], key: (item: T) => string | undefined) {
+export function groupBy<T>(
+  items: T[],
+  key: (item: T) => string | undefined,
+): Map<string | undefined, T[]> {
   const groups = new Map<string | undefined, T[]>();
   for (const item of items) {
     const name = key(item);
