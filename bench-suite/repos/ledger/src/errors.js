@@ -1,0 +1,3 @@
+export class LedgerError extends Error {
+  name = "LedgerError";
+}
