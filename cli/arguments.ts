@@ -30,6 +30,13 @@ export function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
+/** For a flag that takes a list, and can be repeated too. */
+export function commaList(text: string, earlier: string[] = []): string[] {
+  const items = text.split(/[\s,]+/).filter(Boolean);
+  if (items.length === 0) throw new InvalidArgumentError("Give one or more, with commas between.");
+  return [...earlier, ...items];
+}
+
 /** A path as a shell must be given it. */
 export function shellQuote(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

@@ -1,4 +1,6 @@
-import { readFile } from "node:fs/promises";
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { describeError, errorCode } from "../shared/protocol/text.ts";
 import { UsageError } from "./errors.ts";
 
@@ -25,4 +27,28 @@ export async function readTextFile(path: string, name: string): Promise<string> 
 function encodingOf([first, second]: Uint8Array): string {
   if ((first === 0xff && second === 0xfe) || second === 0) return "utf-16le";
   return (first === 0xfe && second === 0xff) || first === 0 ? "utf-16be" : "utf-8";
+}
+
+/** A goal as it was given: `-` stands for standard input. */
+export async function readIntent(text: string): Promise<string> {
+  return text === "-" ? decodeText(await buffer(process.stdin), "Standard input") : text;
+}
+
+/** Every file in a folder and below it, by its path there. */
+export async function readTextFolder(
+  folder: string,
+  name: string,
+): Promise<Record<string, string>> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
+    throw new UsageError(`Cannot read the folder ${name}: ${describeError(error)}`);
+  });
+  const files: Record<string, string> = {};
+  for (const entry of entries.filter((one) => !/^(\.git|\.DS_Store|__pycache__)$/.test(one.name))) {
+    const [path, shown] = [join(folder, entry.name), `${name}/${entry.name}`];
+    if (!entry.isDirectory()) files[entry.name] = await readTextFile(path, shown);
+    else
+      for (const [inner, text] of Object.entries(await readTextFolder(path, shown)))
+        files[`${entry.name}/${inner}`] = text;
+  }
+  return files;
 }

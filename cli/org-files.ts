@@ -2,30 +2,29 @@ import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { closest, distance } from "fastest-levenshtein";
 import { CONFIG_FILE } from "../shared/kernel/portability/blueprint.ts";
-import { FileProblem, MarkdownFile } from "../shared/protocol/front-matter.ts";
+import { MarkdownFile } from "../shared/protocol/front-matter.ts";
+import { readVersionFolder, type VersionFolder } from "../shared/protocol/harness-files.ts";
 import type { Role } from "../shared/protocol/role.ts";
 import { readRole } from "../shared/protocol/role-file.ts";
+import { LEARNED_FOLDERS } from "../shared/protocol/routes/workforce.ts";
 import { describeError, errorCode } from "../shared/protocol/text.ts";
 import { readTextFile } from "./decode.ts";
-import { UsageError } from "./errors.ts";
+import { asUsageError, UsageError } from "./errors.ts";
 
-const FOLDERS = ["employees", "roles", "routines", "budgets"];
-const EXPORTED_PATH = new RegExp(`^((${FOLDERS.join("|")})/)?[\\w-]+\\.md$`);
+const SET_UP = ["employees", "roles", "routines", "budgets"];
+const FOLDERS = [...SET_UP, ...LEARNED_FOLDERS];
+const EXPORTED_PATH = new RegExp(`^((${FOLDERS.join("|")}|harness/v\\d+)/)?[\\w-]+\\.md$`);
 
 /** Markdown, by its path within the folder. */
 type Files = Record<string, string>;
 
 export async function readRoleFile(path: string, name = path): Promise<Role> {
   const text = await readTextFile(path, name);
-  try {
-    return readRole(new MarkdownFile(name, text));
-  } catch (error) {
-    throw error instanceof FileProblem ? new UsageError(error.message) : error;
-  }
+  return asUsageError(() => readRole(new MarkdownFile(name, text)));
 }
 
 export async function readOrgFolder(folder: string): Promise<Files> {
-  const paths = await listOrgFiles(folder);
+  const paths = await listOrgFiles(folder, FOLDERS);
   if (paths.length === 0) {
     throw new UsageError(
       `${folder} has no ${CONFIG_FILE}, and no Markdown in ${FOLDERS.join(", ")}. \`downbeat export\` writes such a folder.`,
@@ -41,10 +40,14 @@ export async function readOrgFolder(folder: string): Promise<Files> {
  * Over an earlier export, it also removes the files of what the org no longer has, so that an
  * import does not bring them back. Returns those.
  */
-export async function writeOrgFolder(folder: string, files: Files): Promise<string[]> {
+export async function writeOrgFolder(
+  folder: string,
+  files: Files,
+  learned: string[],
+): Promise<string[]> {
   const stray = Object.keys(files).find((path) => !EXPORTED_PATH.test(path));
   if (stray !== undefined) throw new Error(`The org sent a file that no export has: ${stray}`);
-  const earlier = await listOrgFiles(folder);
+  const earlier = await listOrgFiles(folder, [...SET_UP, ...learned]);
   if (earlier.length > 0 && !earlier.includes(CONFIG_FILE)) {
     throw new UsageError(
       `${folder} holds ${earlier[0]}, but is not an earlier export. Choose another folder.`,
@@ -53,20 +56,51 @@ export async function writeOrgFolder(folder: string, files: Files): Promise<stri
   const stale = earlier.filter((path) => !Object.hasOwn(files, path));
   // First, since on some disks `Dev.md` and `dev.md` are one file.
   for (const path of stale) await rm(join(folder, path));
+  await writeFiles(folder, files);
+  return stale;
+}
+
+/** The pages of a harness version, by their names. `name` is the folder as the user knows it. */
+export async function readVersionFiles(folder: string, name: string): Promise<VersionFolder> {
+  // Any other file may be a page that was saved under the wrong name.
+  const names = (await namesIn(folder)).filter(isMeant);
+  if (names.length === 0)
+    throw new UsageError(
+      `${name} has no pages. \`downbeat harness show --out <folder>\` writes such a folder.`,
+    );
+  const files: Files = {};
+  for (const one of names) files[one] = await readTextFile(join(folder, one), `${name}/${one}`);
+  return asUsageError(() => readVersionFolder(name, files));
+}
+
+export async function writeVersionFiles(folder: string, files: Files): Promise<void> {
+  const [taken] = (await namesIn(folder)).filter((name) => Object.hasOwn(files, name));
+  if (taken !== undefined)
+    throw new UsageError(`${folder} already has ${taken}. Choose another folder.`);
+  await writeFiles(folder, files);
+}
+
+export async function writeFiles(folder: string, files: Files): Promise<void> {
   for (const [path, text] of Object.entries(files)) {
     await mkdir(dirname(join(folder, path)), { recursive: true });
     await writeFile(join(folder, path), text);
   }
-  return stale;
 }
 
-/** A README, and what editors and file managers leave behind, are no part of the org. */
-async function listOrgFiles(folder: string): Promise<string[]> {
+/** A README, and what editors and file managers leave behind, are no part of anything. */
+export function isMeant(name: string): boolean {
+  return !/^[.#~]|~$|\.(bak|orig|swp)$|^(README\.md|Thumbs\.db|desktop\.ini)$/i.test(name);
+}
+
+async function listOrgFiles(folder: string, folders: string[]): Promise<string[]> {
   const paths: string[] = (await namesIn(folder)).filter((name) => name === CONFIG_FILE);
-  for (const inner of FOLDERS) {
+  const inHarness = folders.includes("harness") ? await namesIn(join(folder, "harness")) : [];
+  const versions = inHarness
+    .filter((name) => isMeant(name) && !name.includes("."))
+    .map((name) => `harness/${name}`);
+  for (const inner of [...folders, ...versions]) {
     const names = await namesIn(join(folder, inner));
-    const isPart = (name: string): boolean =>
-      /^[^.#~].*\.(md|markdown)$/i.test(name) && name !== "README.md";
+    const isPart = (name: string): boolean => isMeant(name) && /\.(md|markdown)$/i.test(name);
     paths.push(...names.filter(isPart).map((name) => `${inner}/${name}`));
   }
   return paths.sort();
@@ -82,7 +116,7 @@ async function refuseMisspelt(folder: string): Promise<void> {
   }
 }
 
-function namesIn(folder: string): Promise<string[]> {
+export function namesIn(folder: string): Promise<string[]> {
   return readdir(folder).catch((error: unknown) => {
     if (errorCode(error) === "ENOENT") return [];
     throw new UsageError(`Cannot read the folder ${folder}: ${describeError(error)}`);

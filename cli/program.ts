@@ -2,16 +2,21 @@ import { Command, CommanderError } from "commander";
 import { describeError } from "../shared/protocol/text.ts";
 import { VERSION } from "../shared/protocol/version.ts";
 import { defineApprovals } from "./commands/approvals.ts";
+import { defineBench } from "./commands/bench.ts";
 import { defineBudget } from "./commands/budget.ts";
 import { defineConfig } from "./commands/config.ts";
 import { defineDemo } from "./commands/demo.ts";
 import { defineDoctor } from "./commands/doctor.ts";
 import { defineDrive } from "./commands/drive.ts";
+import { defineEvals } from "./commands/evals.ts";
 import { defineEvents } from "./commands/events.ts";
+import { defineExperiments } from "./commands/experiments.ts";
 import { defineGates } from "./commands/gates.ts";
 import { defineGitHub } from "./commands/github.ts";
+import { defineHarness } from "./commands/harness.ts";
 import { defineInit } from "./commands/init.ts";
 import { defineInspect } from "./commands/inspect.ts";
+import { defineLearnings } from "./commands/learnings.ts";
 import { defineLogin } from "./commands/login.ts";
 import { defineMail } from "./commands/mail.ts";
 import { defineMemory } from "./commands/memory.ts";
@@ -47,6 +52,11 @@ const DEFINITIONS = [
   defineGates,
   defineTrust,
   defineBudget,
+  defineLearnings,
+  defineHarness,
+  defineEvals,
+  defineExperiments,
+  defineBench,
   definePortability,
   defineConfig,
   defineToken,

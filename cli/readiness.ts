@@ -71,13 +71,15 @@ export function explainNoSandbox({ passedOver }: Chosen): string {
 export interface Readiness extends SandboxWishes {
   /** What is missing is only a warning, for a server that can be given it later. */
   lenient?: boolean;
+  /** No agent will run. */
+  agentless?: boolean;
 }
 
 /** Before this process starts runners. An org that runs elsewhere has its own keys and sandbox. */
 export async function checkReadyToDrive(
   { env, output }: Session,
   connection: Connection,
-  { sandbox, gvisor, unattended, lenient }: Readiness,
+  { sandbox, gvisor, unattended, lenient, agentless }: Readiness,
 ): Promise<void> {
   const { local } = connection;
   if (local === undefined) {
@@ -85,7 +87,10 @@ export async function checkReadyToDrive(
     throw new UsageError("--sandbox and --gvisor are for a local org. A deployed one has its own.");
   }
   local.sandboxes.wishes = { sandbox, gvisor, unattended };
-  const [chosen, castings] = await Promise.all([local.chooseSandbox(), readCastings(connection)]);
+  const [chosen, castings] = await Promise.all([
+    local.chooseSandbox(),
+    agentless ? [] : readCastings(connection),
+  ]);
   if (chosen.choice.refusal !== undefined) throw new UsageError(chosen.choice.refusal);
   const problem = (await missingKey(connection, castings)) ?? missingEngine(castings, chosen, env);
   if (problem !== undefined && !lenient) throw new UsageError(problem);

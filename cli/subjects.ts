@@ -1,5 +1,6 @@
 import type { BudgetView } from "../shared/protocol/budget.ts";
 import { ApiError, type Client } from "../shared/protocol/client.ts";
+import { type ExperimentView, isExperimentId } from "../shared/protocol/experiment.ts";
 import { ORG } from "../shared/protocol/names.ts";
 import { PROBLEM_STATUS } from "../shared/protocol/problem.ts";
 import type { BudgetRaise, TaskView } from "../shared/protocol/task.ts";
@@ -7,17 +8,18 @@ import type { Trust } from "../shared/protocol/trust.ts";
 
 // People name a subject by one word, where the API has a route for each kind of subject.
 
-/** The scope is `org`, an employee, a goal or a task. */
+/** The scope is `org`, an employee, a goal, a task or an experiment. */
 export async function raiseBudget(
   api: Client,
   id: string,
   { usd, beat }: BudgetRaise,
-): Promise<BudgetView | TaskView> {
+): Promise<BudgetView | TaskView | ExperimentView> {
   const { items: employees } = await api.listEmployees({});
   const account = [ORG, ...employees.map(({ name }) => name)].find(
     (name) => name.toLowerCase() === id.toLowerCase(),
   );
   if (account !== undefined) return await api.raiseCap({ params: { id: account }, body: { usd } });
+  if (isExperimentId(id)) return await api.fundExperiment({ params: { id }, body: { usd } });
   return await api.raiseBudget({ params: { id }, body: { usd, beat } }).catch((error: unknown) => {
     if (!(error instanceof ApiError) || error.status !== PROBLEM_STATUS.not_found) throw error;
     throw new ApiError(

@@ -7,6 +7,7 @@ import { type Driver, remoteDriver } from "./driver.ts";
 import { Budgets } from "./groups/budgets.ts";
 import { DefinitionsOfDone, Governance, TrustPostures } from "./groups/governance.ts";
 import { Inspect } from "./groups/inspect.ts";
+import { Learning } from "./groups/learning.ts";
 import { Mail, Memory } from "./groups/mail-and-memory.ts";
 import { Routines } from "./groups/routines.ts";
 import { Workforce } from "./groups/workforce.ts";
@@ -29,6 +30,7 @@ export class Org {
   readonly mail: Mail;
   readonly memory: Memory;
   readonly inspect: Inspect;
+  readonly learning: Learning;
   readonly #api: Client;
   readonly #driver: Driver;
 
@@ -44,6 +46,7 @@ export class Org {
     this.mail = new Mail(api);
     this.memory = new Memory(api);
     this.inspect = new Inspect(api);
+    this.learning = new Learning(api);
   }
 
   /** Opens a local org, or founds one. Nothing runs until `drain`, `start` or `tick`. */

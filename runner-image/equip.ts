@@ -36,11 +36,12 @@ export async function equip(place: Place, apiUrl: string, claimed: Claimed): Pro
   const { claim, routes, lease, log, redactor } = claimed;
   const { assignment } = claim;
   const { relays } = routes;
+  const { remote: url, shelved, shelves } = assignment;
   const site = prepareSite({
     ...place,
     relays,
     readable: engineFiles(assignment),
-    repository: isRemoteUrl(assignment.remote) ? undefined : assignment.remote,
+    repository: url !== undefined && isRemoteUrl(url) ? undefined : url,
   });
   const mirror = await Mirror.create({
     directory: site.vault,
@@ -49,15 +50,18 @@ export async function equip(place: Place, apiUrl: string, claimed: Claimed): Pro
     env: { ...place.env, ...routes.gitEnv },
   });
   const credential = credentialSource(claimed);
-  const repository = await GitRemote.connect(mirror, assignment.remote, credential);
-  const usesShelf = assignment.shelved || assignment.trust === "read_only";
-  const remote = usesShelf ? new Shelf(repository, mirror, lease, assignment) : repository;
+  const repository =
+    url === undefined ? undefined : await GitRemote.connect(mirror, url, credential);
+  const remote =
+    repository && !shelved && !shelves
+      ? repository
+      : new Shelf(repository, mirror, lease, assignment);
   const note = (text: string): void => log.note(text);
   const submodules = new Submodules({ mirror, remote, assignment, credential, note });
   const { signal } = lease;
   const sandbox = new Sandbox({ site, assignment, apiUrl, log, redactor, signal, submodules });
-  const url = relays ? `http://${LOOPBACK}:${relays.gatewayPort}` : claim.model.url;
-  const model = { url, token: claim.model.token };
+  const gateway = relays ? `http://${LOOPBACK}:${relays.gatewayPort}` : claim.model.url;
+  const model = { url: gateway, token: claim.model.token };
   // The caller's code is outside the sandbox, where no narrower posture could be enforced.
   const caller = place.asksCaller && assignment.trust === "standard" ? claim : undefined;
   const { env } = place;

@@ -1,12 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { ApiError, createClient } from "../shared/protocol/client.ts";
 import { PROBLEM_STATUS } from "../shared/protocol/problem.ts";
-import { type Claim, EXIT_NOT_MINE, type Report } from "../shared/protocol/runner.ts";
+import {
+  type Assignment,
+  type Claim,
+  EXIT_NOT_MINE,
+  type Report,
+} from "../shared/protocol/runner.ts";
 import { clip, describeError } from "../shared/protocol/text.ts";
 import { baseline } from "./beats/baseline.ts";
 import { land } from "./beats/land.ts";
 import { manage } from "./beats/manage.ts";
 import { oracle } from "./beats/oracle.ts";
+import { reflect } from "./beats/reflect.ts";
+import { score } from "./beats/score.ts";
 import { trial } from "./beats/trial.ts";
 import { verify } from "./beats/verify.ts";
 import { work } from "./beats/work.ts";
@@ -51,7 +58,8 @@ export async function supervise(options: RunnerOptions): Promise<number> {
     const report = await doBeat(options, { claim, routes, lease, log, redactor }).catch(
       (error: unknown): Report => {
         log.note(describeError(error));
-        return lease.signal.aborted ? { outcome: { kind: "interrupted" } } : faulted(error);
+        if (lease.signal.aborted) return { outcome: { kind: "interrupted" } };
+        return faulted(lostBase(error, claim.assignment) ?? error);
       },
     );
     await log.close();
@@ -97,6 +105,11 @@ async function doBeat(options: RunnerOptions, claimed: Claimed): Promise<Report>
       return await verify(context, job);
     case "land":
       return await land(context, job);
+    case "learn":
+    case "evolve":
+      return await reflect(context, job);
+    case "score":
+      return await score(context, job);
   }
 }
 
@@ -109,6 +122,12 @@ async function sendReport(lease: Lease, report: Report): Promise<void> {
     if (!(error instanceof ApiError && unacceptable.includes(error.status))) throw error;
     await lease.call((api) => api.report({ body: faulted(error) }));
   }
+}
+
+/** No number of tries would bring it back. */
+function lostBase(error: unknown, { trustedBase }: Assignment): Blocked | undefined {
+  if (!describeError(error).includes(`not our ref ${trustedBase}`)) return undefined;
+  return new Blocked("base_gone", `Its base commit ${trustedBase} is gone from the repository.`);
 }
 
 function faulted(error: unknown): Report {

@@ -4,7 +4,9 @@ import { readAll } from "../../shared/protocol/client.ts";
 import { parseId, parseUsd } from "../arguments.ts";
 import { answer, withOrg } from "../connection.ts";
 import { UsageError } from "../errors.ts";
+import { renderHeading, renderWayOn } from "../render/experiment.ts";
 import { renderBudgets, renderSpendLines } from "../render/money.ts";
+import { paragraphs } from "../render/table.ts";
 import type { Act, Session } from "../session.ts";
 import { raiseBudget } from "../subjects.ts";
 import { renderSteered } from "./steer.ts";
@@ -74,11 +76,12 @@ async function raise(
 ): Promise<undefined> {
   await withOrg(session, async (connection) => {
     const raised = await raiseBudget(connection.api, id, { usd, beat });
-    session.output.result(raised, (colors) =>
-      "scope" in raised
-        ? renderBudgets([raised], colors)
-        : renderSteered(raised, connection, colors),
-    );
+    session.output.result(raised, (colors) => {
+      if ("scope" in raised) return renderBudgets([raised], colors);
+      return "arms" in raised
+        ? paragraphs(renderHeading(raised, colors), renderWayOn(raised, colors))
+        : renderSteered(raised, connection, colors);
+    });
   });
 }
 

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { type Client, readAll } from "../../shared/protocol/client.ts";
+import { isExperimentId } from "../../shared/protocol/experiment.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
 import type { BeatView } from "../../shared/protocol/task.ts";
 import { parseId } from "../arguments.ts";
@@ -12,6 +13,7 @@ import { renderReport } from "../render/report.ts";
 import { indented, paragraphs } from "../render/table.ts";
 import { renderDetails, renderHeadline, renderHold } from "../render/task.ts";
 import type { Act, Session } from "../session.ts";
+import { showExperiment } from "./experiments.ts";
 
 export function defineInspect(program: Command, act: Act): void {
   const ofTask = (name: string, what = "a goal or a task"): Command =>
@@ -20,7 +22,9 @@ export function defineInspect(program: Command, act: Act): void {
     .command("status")
     .description("see what is running, open and lately ended")
     .action(act(status));
-  ofTask("show").description("see one goal or task").action(act(show));
+  ofTask("show", "a goal, a task or an experiment")
+    .description("see one goal, task or experiment")
+    .action(act(show));
   ofTask("logs", "a goal, a task or a beat")
     .description("read what its beats printed")
     .action(act(logs));
@@ -59,6 +63,7 @@ function flaky(session: Session, { repo }: { repo?: string }): Promise<undefined
 }
 
 function show(session: Session, id: string): Promise<undefined> {
+  if (isExperimentId(id)) return showExperiment(session, id);
   return answer(session, (api) => api.getTask({ params: { id } }), renderDetails);
 }
 

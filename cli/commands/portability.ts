@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { plural } from "../../shared/protocol/text.ts";
 import { answer, withOrg } from "../connection.ts";
-import { readOrgFolder, writeOrgFolder } from "../org-files.ts";
+import { exportTo, importFrom, type Learned } from "../org-transfer.ts";
 import { oneLine } from "../output.ts";
 import type { Act, Session } from "../session.ts";
 
@@ -11,6 +11,10 @@ export function definePortability(program: Command, act: Act): void {
     .command("export")
     .description("write employees, roles, routines, budgets and settings as Markdown")
     .argument("<folder>", "a new one, or an earlier export")
+    .option("--lessons", "with the lessons")
+    .option("--memory", "with the memory")
+    .option("--harness", "with the harness versions")
+    .option("--all", "with all three")
     .action(act(exportOrg));
   program
     .command("import")
@@ -20,10 +24,15 @@ export function definePortability(program: Command, act: Act): void {
     .action(act(importOrg));
 }
 
-async function exportOrg(session: Session, folder: string): Promise<undefined> {
-  const { files } = await withOrg(session, ({ api }) => api.exportOrg({}));
-  const removed = await writeOrgFolder(resolve(session.cwd, folder), files);
-  const written = Object.keys(files);
+async function exportOrg(
+  session: Session,
+  folder: string,
+  options: Learned & { all?: boolean },
+): Promise<undefined> {
+  const wanted = options.all ? { lessons: true, memory: true, harness: true } : options;
+  const { written, removed } = await withOrg(session, ({ api }) =>
+    exportTo(api, resolve(session.cwd, folder), wanted),
+  );
   session.output.result({ written, removed }, () =>
     [
       `Wrote ${plural(written.length, "file")} to ${oneLine(folder)}.`,
@@ -37,10 +46,9 @@ async function importOrg(
   folder: string,
   { dryRun }: { dryRun?: boolean },
 ): Promise<undefined> {
-  const files = await readOrgFolder(resolve(session.cwd, folder));
   return await answer(
     session,
-    (api) => api.importOrg({ body: { files, dryRun } }),
+    (api) => importFrom(api, resolve(session.cwd, folder), dryRun),
     ({ changes }) => {
       if (changes.length === 0) return "Nothing changes: the org is as the files say.";
       const count = plural(changes.length, "change");

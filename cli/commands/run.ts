@@ -1,14 +1,14 @@
-import { buffer } from "node:stream/consumers";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { endedBadly } from "../../shared/kernel/work/transitions.ts";
 import { Gate } from "../../shared/protocol/approvals.ts";
+import { isExperimentId } from "../../shared/protocol/experiment.ts";
 import { isRemoteUrl } from "../../shared/protocol/runner.ts";
 import { Priority, type TaskView } from "../../shared/protocol/task.ts";
 import { describeError } from "../../shared/protocol/text.ts";
 import { Trust } from "../../shared/protocol/trust.ts";
 import { collect, parseId, parseUsd } from "../arguments.ts";
 import { type Connection, withOrg } from "../connection.ts";
-import { decodeText } from "../decode.ts";
+import { readIntent } from "../decode.ts";
 import { EXIT } from "../errors.ts";
 import { driveGoal, EventReader, isAtRest } from "../follow.ts";
 import { Repository } from "../local/repository.ts";
@@ -16,6 +16,7 @@ import type { SandboxWishes } from "../local/sandbox-chooser.ts";
 import { checkReadyToDrive, withSandboxOptions } from "../readiness.ts";
 import { renderHeadline, renderOutcome } from "../render/task.ts";
 import type { Act, Session } from "../session.ts";
+import { resumeExperiment } from "./experiments.ts";
 
 interface GoalOptions {
   assignee?: string;
@@ -39,7 +40,7 @@ export function defineRun(program: Command, act: Act): void {
     .action(act(submit));
   withSandboxOptions(program.command("resume"))
     .description("drive one goal on; ends as `run` does")
-    .argument("<id>", "the goal, or one of its tasks", parseId)
+    .argument("<id>", "the goal or one of its tasks, or an experiment", parseId)
     .action(act(resume));
 }
 
@@ -89,6 +90,7 @@ export function run(
 }
 
 function resume(session: Session, taskId: string, wishes: SandboxWishes): Promise<number> {
+  if (isExperimentId(taskId)) return resumeExperiment(session, taskId, wishes);
   return withOrg(session, async (connection) => {
     const { goal: id, moving } = await connection.api.getTask({ params: { id: taskId } });
     await checkReadyToDrive(session, connection, { ...wishes, lenient: !moving });
@@ -115,7 +117,7 @@ async function record(
   options: GoalOptions,
 ): Promise<TaskView> {
   const { assignee, priority, repo, base, trust, after, dod: done, gate: gates } = options;
-  const intent = text === "-" ? decodeText(await buffer(process.stdin), "Standard input") : text;
+  const intent = await readIntent(text);
   const terms = { assignee, priority, repo, base, trust, after, done, gates };
   const body = { intent, ...terms, budgetUsd: options.budget, origin: { kind: "cli" } };
   const goal = await connection.api.submit({ body, idempotencyKey: options.key });

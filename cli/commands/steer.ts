@@ -1,17 +1,19 @@
 import type { Command } from "commander";
 import type { Client } from "../../shared/protocol/client.ts";
+import { isExperimentId } from "../../shared/protocol/experiment.ts";
 import type { RetryOptions, TaskView } from "../../shared/protocol/task.ts";
 import { parseId, parseName } from "../arguments.ts";
 import { type Connection, withOrg } from "../connection.ts";
 import type { Colors } from "../output.ts";
 import { renderHeadline, renderHold } from "../render/task.ts";
 import type { Act, Session } from "../session.ts";
+import { cancelExperiment } from "./experiments.ts";
 
 export function defineSteer(program: Command, act: Act): void {
   program
     .command("cancel")
     .description("stop a goal or a task, and all below it")
-    .argument("<id>", "a goal or a task", parseId)
+    .argument("<id>", "a goal, a task or an experiment", parseId)
     .action(act(cancel));
   program
     .command("retry")
@@ -31,6 +33,7 @@ export function defineSteer(program: Command, act: Act): void {
 }
 
 async function cancel(session: Session, id: string): Promise<undefined> {
+  if (isExperimentId(id)) return await cancelExperiment(session, id);
   const task = await withOrg(session, ({ api }) => api.cancel({ params: { id } }));
   const late =
     task.status !== "cancelled" && "Its push has begun. It is cancelled only if that fails.";

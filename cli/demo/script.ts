@@ -119,6 +119,13 @@ function judge(prompt: string): Call {
   return finish({ pass: false, score: 0.5, summary: "Accented letters are lost.", issues });
 }
 
+function learn(prompt: string): Call {
+  const cites = /^\S+(?= work\.rejected )/m.exec(prompt)?.slice(0, 1);
+  const text =
+    "In textkit, reduce accented letters to plain ones before matching a-z, or they are lost.";
+  return finish({ edits: [{ op: "add", domain: "text", text, cites }] });
+}
+
 /** The model's replies to a brief, in order. Each is a list of tool calls. */
 export function repliesTo(prompt: string): Call[][] {
   const look = [{ name: "list_files", input: {} }];
@@ -128,6 +135,7 @@ export function repliesTo(prompt: string): Call[][] {
     const summary = "textkit now has slug, words and describe, each with a test.";
     return [look, [finish({ decision: "accept", summary })]];
   }
+  if (prompt.startsWith("# You are the librarian")) return [[learn(prompt)]];
   const label = /^Label: (.*)$/m.exec(prompt)?.[1] ?? "";
   if (label === "slug" && prompt.includes("slug drops accented letters")) return REPAIR_SLUG;
   return WORK[label] ?? [];

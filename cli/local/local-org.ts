@@ -54,6 +54,7 @@ export interface LocalOrgOptions {
 export class LocalOrg {
   readonly api: Client;
   readonly ports: Ports;
+  readonly home: string;
   readonly sandboxes: SandboxChooser;
   private readonly options: LocalOrgOptions;
   private readonly app: Hono;
@@ -69,6 +70,7 @@ export class LocalOrg {
   constructor(options: LocalOrgOptions) {
     const { home, env, programs } = options;
     this.options = options;
+    this.home = home;
     this.sandboxes = new SandboxChooser(home, programs, env);
     this.launcher = new ProcessLauncher({
       records: join(home, "runners"),
@@ -120,7 +122,7 @@ export class LocalOrg {
     await this.stopBeating?.();
     this.reach = { dispatch: reach, launch: reach };
     const pulse = new Pulse(() => this.beat(), HEARTBEAT_MS);
-    const stopListening = doorbell.listen(this.options.home, () => void pulse.now());
+    const stopListening = doorbell.listen(this.home, () => void pulse.now());
     this.stopBeating = () => {
       stopListening();
       return pulse.stop();
@@ -187,7 +189,7 @@ export class LocalOrg {
 
   private async send(message: Message, delayMs: number): Promise<void> {
     await this.queue.send(message, delayMs);
-    if (message.kind === "dispatch") doorbell.ring(this.options.home);
+    if (message.kind === "dispatch") doorbell.ring(this.home);
   }
 
   private async deliver(message: Message): Promise<void> {

@@ -52,7 +52,18 @@ function renderEvent({ at, type, label, message }: Event, lead: string, colors: 
 function colorOf(verb: string, colors: Colors): (text: string) => string {
   if (["passed", "verified", "done", "published", "merged", "proposed"].includes(verb))
     return colors.green;
-  if (["rejected", "flagged", "flaky", "skipped", "faulted", "interrupted", "held"].includes(verb))
+  if (
+    [
+      "rejected",
+      "refused",
+      "flagged",
+      "flaky",
+      "skipped",
+      "faulted",
+      "interrupted",
+      "held",
+    ].includes(verb)
+  )
     return colors.yellow;
   return ["failed", "cancelled"].includes(verb) ? colors.red : colors.cyan;
 }

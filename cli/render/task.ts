@@ -73,6 +73,7 @@ export function renderDetails(task: TaskView, colors: Colors): string {
     ["attempts", String(task.attempts)],
     ["done when", oneLine(task.done.map(describeObligation).join("; ")) || "it is accepted"],
     ...(task.origin ? [["from", describeOrigin(task.origin, task.requester)]] : []),
+    ...(task.harness ? [["harness", task.harness]] : []),
     ...(task.computeUsd > 0 ? [["Fargate time", formatUsd(task.computeUsd)]] : []),
     ...(task.running ? [["running", task.running]] : []),
     ...(task.dependsOn.length > 0 ? [["depends on", task.dependsOn.join(", ")]] : []),
@@ -103,6 +104,10 @@ function describeOrigin({ kind, id }: Origin, requester: string | undefined): st
 function renderNextSteps(task: TaskView, colors: Colors): string | undefined {
   if (task.hold !== undefined) {
     return `${renderHold(task.hold, colors)}\nThen: downbeat resume ${task.goal}`;
+  }
+  if (task.experiment !== undefined) {
+    const reason = task.reason === undefined ? "" : `Reason: ${plain(task.reason)}\n`;
+    return `${reason}It is part of an experiment, and lands nothing: downbeat show ${task.experiment}`;
   }
   if (task.status === "failed" || task.status === "cancelled") return renderBadEnd(task);
   if (task.status === "done" && task.trust === "read_only" && task.outcome === "code") {

@@ -1,6 +1,8 @@
 import type { ROUTES } from "../../shared/protocol/routes.ts";
+import { experimentHandlers } from "./handlers/experiments.ts";
 import { governanceHandlers } from "./handlers/governance.ts";
 import type { HandlersOf, Host } from "./handlers/host.ts";
+import { learningHandlers } from "./handlers/learning.ts";
 import { orgHandlers } from "./handlers/org.ts";
 import { routineHandlers } from "./handlers/routines.ts";
 import { runnerHandlers } from "./handlers/runner.ts";
@@ -15,6 +17,8 @@ export function createHandlers(host: Host): HandlersOf<typeof ROUTES> {
     ...governanceHandlers(host),
     ...workforceHandlers(host),
     ...routineHandlers(host),
+    ...learningHandlers(host),
+    ...experimentHandlers(host),
     ...setupHandlers(host),
     ...runnerHandlers(host),
   };

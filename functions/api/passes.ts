@@ -16,7 +16,7 @@ export async function issuePasses(
   const { assignment, model, deadline } = claim;
   const issue = (hosts: string[]): Promise<string> => issuer.issue(hosts, deadline + GRACE_MS);
   return {
-    supervisor: await issue([apiUrl, assignment.remote].map(hostOf)),
+    supervisor: await issue([apiUrl, assignment.remote ?? []].flat().map(hostOf)),
     agent: await issue([hostOf(model.url), ...assignment.allowedHosts]),
   };
 }

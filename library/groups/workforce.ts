@@ -1,4 +1,5 @@
-import { readOrgFolder, readRoleFile, writeOrgFolder } from "../../cli/org-files.ts";
+import { readRoleFile } from "../../cli/org-files.ts";
+import { exportTo, importFrom, type Learned } from "../../cli/org-transfer.ts";
 import type { Employee, EmployeeEdit } from "../../shared/protocol/org.ts";
 import type { RoleInput, RoleView } from "../../shared/protocol/role.ts";
 import { Group } from "../calls.ts";
@@ -37,16 +38,13 @@ export class Workforce extends Group {
   }
 
   /** Writes the org as Markdown. Gives the files' paths within the folder. */
-  async export(folder: string): Promise<string[]> {
-    const { files } = await this.api.exportOrg({});
-    await writeOrgFolder(folder, files);
-    return Object.keys(files);
+  async export(folder: string, learned: Learned = {}): Promise<string[]> {
+    return (await exportTo(this.api, folder, learned)).written;
   }
 
   /** Checks the whole folder, and then applies it. Gives a line for each change. */
   async import(folder: string, { dryRun = false } = {}): Promise<string[]> {
-    const files = await readOrgFolder(folder);
-    return (await this.api.importOrg({ body: { files, dryRun } })).changes;
+    return (await importFrom(this.api, folder, dryRun)).changes;
   }
 
   private edit(id: string, body: EmployeeEdit): Promise<Employee> {

@@ -1,8 +1,10 @@
-import type { BriefFacts, ChildOutcome, Input, Scenario } from "../../shared/protocol/brief.ts";
+import type { BriefFacts, Input, Scenario } from "../../shared/protocol/brief.ts";
 import type { Letter } from "../../shared/protocol/mail.ts";
 import type { AgentOrder } from "../../shared/protocol/runner.ts";
 import { type CommandRun, type Commands, describeExit } from "../../shared/protocol/suite.ts";
+import { describeChild, list, quoted, section } from "./markup.ts";
 import lowTrust from "./notices/low-trust.md";
+import { evolutionSections, studySections } from "./reflection.ts";
 
 /** What the runner found out for itself, before the agent starts. */
 export interface Findings {
@@ -24,9 +26,17 @@ export interface Surroundings extends Findings {
  * The whole brief as text. What is the same for many beats comes first, where a cache can keep it.
  */
 export function composePrompt({ instructions, facts }: AgentOrder, around: Surroundings): string {
+  const { study, evolution } = facts;
+  const sections =
+    (study && studySections(study)) ??
+    (evolution && evolutionSections(evolution)) ??
+    taskSections(facts, around);
+  return [instructions, ...sections].filter((part) => part !== "").join("\n\n");
+}
+
+function taskSections(facts: BriefFacts, around: Surroundings): string[] {
   const { runs = [], notices = [], diff } = around;
   return [
-    instructions,
     section("The repository's own instructions", [
       ...around.repositoryInstructions.map(quoted("instructions")),
       ...list("Before you work in one of these folders, read its own:", around.nestedInstructions),
@@ -40,6 +50,7 @@ export function composePrompt({ instructions, facts }: AgentOrder, around: Surro
     section("Hidden scenarios", (facts.scenarios ?? []).map(describeScenario)),
     section("Commands that were run", runs.map(describeRun)),
     section("The change", diff === undefined ? [] : [quoted("diff")(diff)]),
+    section("Lessons from earlier goals", facts.lessons.map(quoted("lesson"))),
     section("From the org's memory, which may be out of date", facts.memory.map(quoted("memory"))),
     section("Your mail", facts.mail.map(describeMail)),
     section("Notes, oldest first", facts.notes.map(quoted("note"))),
@@ -47,22 +58,7 @@ export function composePrompt({ instructions, facts }: AgentOrder, around: Surro
       ...notices,
       ...(facts.trust === "standard" ? [] : [lowTrust.trim()]),
     ]),
-  ]
-    .filter((part) => part !== "")
-    .join("\n\n");
-}
-
-function section(title: string, parts: string[]): string {
-  return parts.length === 0 ? "" : [`## ${title}`, ...parts].join("\n\n");
-}
-
-/** Sets a text apart, in a way that the text cannot end early. */
-function quoted(tag: string): (text: string) => string {
-  return (text) => `<${tag}>\n${text.trimEnd().replaceAll(`</${tag}>`, `<\\/${tag}>`)}\n</${tag}>`;
-}
-
-function list(title: string, items: string[]): string[] {
-  return items.length === 0 ? [] : [[title, ...items].join("\n- ")];
+  ];
 }
 
 function describeRepository({ commands, knownFailures, base }: Surroundings): string[] {
@@ -121,12 +117,6 @@ function describeInput({ label, id, outcome, summary, document }: Input): string
 function describeMail({ from, byAgent, kind, task, text }: Letter): string {
   const about = task === undefined ? "" : `, about ${task}`;
   return `### ${kind} from ${from}, ${byAgent ? "an agent" : "a person"}${about}\n${quoted("mail")(text)}`;
-}
-
-function describeChild(child: ChildOutcome): string {
-  const { label, status, assignee, attempts, intent, summary } = child;
-  const heading = `### ${label}: ${status} (with ${assignee ?? "nobody"}; attempts: ${attempts})`;
-  return [heading, quoted("task")(intent), quoted("outcome")(summary)].join("\n");
 }
 
 function describeScenario({ id, given, when, then, check, probe }: Scenario): string {

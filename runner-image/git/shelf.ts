@@ -10,17 +10,23 @@ import type { Mirror } from "./mirror.ts";
 import type { Remote } from "./remote.ts";
 
 /**
- * The repository, together with the commits that the goal's read-only beats have shelved with the
- * org. A beat that is itself read-only shelves its work, and never writes to the repository.
+ * The repository, together with the commits that the goal's beats have shelved with the org. A
+ * read-only beat or a replay's shelves its work, and never writes to the repository. A bench's
+ * fixture has no repository, and its base is on the shelf too.
  */
 export class Shelf implements Remote {
-  private readonly repository: Remote;
+  private readonly repository: Remote | undefined;
   private readonly mirror: Mirror;
   private readonly lease: Lease;
   private readonly assignment: Assignment;
   private readonly bundle: string;
 
-  constructor(repository: Remote, mirror: Mirror, lease: Lease, assignment: Assignment) {
+  constructor(
+    repository: Remote | undefined,
+    mirror: Mirror,
+    lease: Lease,
+    assignment: Assignment,
+  ) {
     this.repository = repository;
     this.mirror = mirror;
     this.lease = lease;
@@ -29,11 +35,13 @@ export class Shelf implements Remote {
   }
 
   async fetch(...commits: string[]): Promise<void> {
-    const found = await Promise.all(commits.map((commit) => this.find(commit)));
-    await this.repository.fetch(
-      this.assignment.trustedBase,
-      ...commits.filter((_, at) => !found[at]),
-    );
+    const { trustedBase } = this.assignment;
+    // The base first, since the other bundles build on it.
+    const base = (await this.mirror.has(trustedBase)) ? [] : [trustedBase];
+    const wanted = [...base, ...commits.filter((commit) => commit !== trustedBase)];
+    const found = await Promise.all(wanted.map((commit) => this.find(commit)));
+    const rest = wanted.filter((_, at) => !found[at]);
+    if (rest.length > 0) await this.reach().fetch(...rest);
     for (const { commit, bundle } of found.flatMap((one) => one ?? [])) {
       await writeFile(this.bundle, bundle, "base64");
       await this.mirror.git(["fetch", "--quiet", this.bundle, `${commit}:refs/fetched/${commit}`]);
@@ -41,7 +49,7 @@ export class Shelf implements Remote {
   }
 
   async refs(...patterns: string[]): Promise<Map<string, string>> {
-    const refs = await this.repository.refs(...patterns);
+    const refs = (await this.repository?.refs(...patterns)) ?? new Map<string, string>();
     for (const ref of patterns) {
       const shelved = await this.find(ref);
       if (shelved !== undefined) refs.set(ref, shelved.commit);
@@ -50,9 +58,9 @@ export class Shelf implements Remote {
   }
 
   async tryPush(commit: string, refs: string[]): Promise<string | undefined> {
-    const { trust, ownRef, trustedBase } = this.assignment;
-    if (trust !== "read_only") return await this.repository.tryPush(commit, refs);
-    if (refs.some((ref) => ref !== ownRef)) return "read-only work is never pushed";
+    const { shelves, ownRef, trustedBase } = this.assignment;
+    if (!shelves) return await this.reach().tryPush(commit, refs);
+    if (refs.some((ref) => ref !== ownRef)) return "shelved work is never pushed";
     await this.mirror.git(["update-ref", "refs/shelved", commit]);
     await this.mirror.git([
       "bundle",
@@ -63,13 +71,20 @@ export class Shelf implements Remote {
       `^${trustedBase}`,
     ]);
     const bundle = await readFile(this.bundle, "base64");
-    if (bundle.length > MAX_BUNDLE_CHARACTERS) return "read-only work is limited to 3.5 MB, packed";
+    if (bundle.length > MAX_BUNDLE_CHARACTERS)
+      return "read-only work and replays are limited to 3.5 MB, packed";
     await this.lease.call((api) => api.shelve({ body: { commit, bundle } }));
     return undefined;
   }
 
   async deleteRefs(...patterns: string[]): Promise<void> {
-    if (this.assignment.trust !== "read_only") await this.repository.deleteRefs(...patterns);
+    if (!this.assignment.shelves) await this.reach().deleteRefs(...patterns);
+  }
+
+  private reach(): Remote {
+    if (this.repository === undefined)
+      throw new Error("That commit is not on the shelf, and there is no repository.");
+    return this.repository;
   }
 
   private async find(name: string): Promise<Shelved | undefined> {

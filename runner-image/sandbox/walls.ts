@@ -58,6 +58,8 @@ export function planMounts(site: Site, { withSystem }: { withSystem: boolean }):
   const personal = [
     ...[...SYSTEM_SECRETS, ...CREDENTIALS.map((name) => join(home, name))],
     ...(repository === undefined ? [] : [repository, join(repository, ".git")]),
+    // Its checks and solutions. A global install puts the package inside Node's own folder.
+    join(site.programs, "..", "..", "bench-suite"),
     ...named.flatMap((path) => privateFiles(path, SEARCH_DEPTH.named)),
     ...toolchains.flatMap((path) => privateFiles(path, SEARCH_DEPTH.toolchain)),
     ...[...(withSystem ? ["/usr"] : []), ...toolchains, ...named].flatMap(prefixSettingsIn),
@@ -81,7 +83,7 @@ export function planMounts(site: Site, { withSystem }: { withSystem: boolean }):
   return { mounts, links: linksTo(given, mounts) };
 }
 
-/** To mount over hidden files. /dev/null there could not be opened, which Yarn 1 takes for fatal. */
+/** To mount over hidden files. /dev/null there could not be opened, which is fatal to Yarn 1. */
 export function makeBlank({ vault }: Site): string {
   const path = join(vault, "blank");
   writeFileSync(path, "", { mode: 0o644 });

@@ -4,9 +4,10 @@ import type { Item } from "./store.ts";
 
 /**
  * Raise this when an older release would misread a row, and upgrade older rows in `decode`.
- * Formats 2 and 3 only add fields, but an older reader would drop them, and so pass a gate.
+ * Formats 2 to 4 only add fields, but an older reader would drop them, and so pass a gate, or land
+ * a replay.
  */
-export const FORMAT = 3;
+export const FORMAT = 4;
 
 export function decode<Row>(schema: z.ZodType<Row>, item: Item): Row {
   if (item.format > FORMAT) {

@@ -16,6 +16,16 @@ export function baselineOf(goal: string): string {
   return childId(goal, 0);
 }
 
+/** The task that follows a goal's end: its librarian's, or a replay's scorer. */
+export function epilogueOf(goal: string, step: "learn" | "score"): string {
+  return `${goal}-${step}`;
+}
+
+/** An experiment's goals have its id, and a number. The evolver's is 0. */
+export function replayId(experiment: string, ordinal: number): string {
+  return `${experiment}r${ordinal}`;
+}
+
 export function isWithin(id: string, ancestor: string): boolean {
   return id === ancestor || id.startsWith(`${ancestor}-`);
 }

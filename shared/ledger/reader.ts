@@ -24,6 +24,12 @@ export class Reader {
     return item && decode(table.schema, item);
   }
 
+  /** The rows that an index has found, less those that have gone since. */
+  async atAll<Row>(table: Table<Row>, candidates: Candidate[]): Promise<Row[]> {
+    const rows = await Promise.all(candidates.map(({ key }) => this.at(table, key)));
+    return rows.filter((row) => row !== undefined);
+  }
+
   /** One page of the rows whose ids start with `prefix`, after the row with the id `after`. */
   async page<Row>(
     table: Table<Row>,

@@ -1,8 +1,12 @@
 import { z } from "zod";
 import { Protocol } from "./config.ts";
 import { OutcomeKind } from "./done.ts";
+import { Event } from "./events.ts";
+import { Tuning, VersionSummary } from "./harness.ts";
+import { Lesson } from "./lesson.ts";
 import { Letter } from "./mail.ts";
 import { PlannedScenario } from "./results.ts";
+import { Stats } from "./stats.ts";
 import { Status } from "./task.ts";
 import { Trust } from "./trust.ts";
 
@@ -33,9 +37,40 @@ export const Input = z.object({
 });
 export type Input = z.infer<typeof Input>;
 
+/** A goal that did not go smoothly, without its hidden scenarios. */
+export const Setback = z.object({
+  intent: z.string(),
+  status: Status,
+  tasks: z.array(ChildOutcome.extend({ notes: z.array(z.string()) })),
+});
+export type Setback = z.infer<typeof Setback>;
+
+/** What a librarian learns from. */
+export const Study = Setback.extend({
+  repo: z.string(),
+  domain: z.string(),
+  events: z.array(Event.pick({ id: true, type: true, label: true, message: true })),
+  lessons: z.array(Lesson).describe("Those nearest to the goal"),
+  domains: z.array(z.object({ name: z.string(), room: z.number() })),
+});
+export type Study = z.infer<typeof Study>;
+
+/** What an evolver works from. It has nothing of the cases that will grade its candidates. */
+export const Evolution = z.object({
+  version: z.string(),
+  candidates: z.number().describe("How many it may propose"),
+  pages: z.record(z.string(), z.string()).describe("Those that it may change"),
+  roles: z.record(z.string(), Tuning),
+  passThreshold: z.number(),
+  stats: Stats,
+  history: z.array(VersionSummary.pick({ version: true, status: true, rationale: true })),
+  setbacks: z.array(Setback),
+});
+export type Evolution = z.infer<typeof Evolution>;
+
 /** The part of a brief that the ledger knows. The runner adds what only git and the checks can. */
 export const BriefFacts = z.object({
-  kind: z.enum(["plan", "work", "oracle", "judge", "integrate"]),
+  kind: z.enum(["plan", "work", "oracle", "judge", "integrate", "learn", "evolve"]),
   role: z.string(),
   employee: z.string(),
   model: z.string(),
@@ -66,6 +101,8 @@ export const BriefFacts = z.object({
     .optional(),
   children: z.array(ChildOutcome).optional(),
   scenarios: z.array(Scenario).optional(),
+  study: Study.optional(),
+  evolution: Evolution.optional(),
 });
 export type BriefFacts = z.infer<typeof BriefFacts>;
 

@@ -107,6 +107,19 @@ export const Limits = closedObject({
 const WEBHOOK_FORMS = 'give a reference such as "ref:secret/SLACK_WEBHOOK", or an address';
 const Webhook = z.union([SecretRef, z.url({ protocol: /^https?$/ })], { error: WEBHOOK_FORMS });
 
+/** Fewer cases than this cannot reach 0.05 in a sign test, even if every one is won. */
+export const LEAST_CASES = 5;
+
+export const EvolveSettings = closedObject({
+  sample: Count(LEAST_CASES, 100).default(20),
+  candidates: Count(1, 4).default(1),
+  every: z
+    .union([z.literal(false), Count(0, 100_000)], { error: "give a number of goals, or false" })
+    .default(false),
+  budgetUsd: Usd.default(100),
+  replayBudgetUsd: Usd.default(5),
+});
+
 export const Config = closedObject({
   concurrency: Count(1, 500).default(3),
   goalBudgetUsd: Usd.default(20),
@@ -139,7 +152,7 @@ export const Config = closedObject({
   }).prefault({}),
   notify: z.union([Webhook, closedObject({ url: Webhook })], { error: WEBHOOK_FORMS }).optional(),
   github: GitHubSettings.prefault({}),
-  evolve: closedObject({}).prefault({}),
+  evolve: EvolveSettings.prefault({}),
 });
 export type Config = z.infer<typeof Config>;
 

@@ -66,6 +66,17 @@ export const EventType = z.enum([
   "approval.denied",
   "approval.returned",
   "approval.withdrawn",
+  "lesson.added",
+  "lesson.updated",
+  "lesson.removed",
+  "lesson.refused",
+  "learning.skipped",
+  "harness.added",
+  "harness.promoted",
+  "case.changed",
+  "experiment.started",
+  "experiment.ended",
+  "experiment.skipped",
 ]);
 export type EventType = z.infer<typeof EventType>;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MAX_OBLIGATIONS, OBLIGATION_FORMS } from "./done.ts";
+import { MAX_LESSON_CHARACTERS } from "./lesson.ts";
 import { OutgoingMail } from "./mail.ts";
 import { Priority } from "./task.ts";
 
@@ -158,12 +159,52 @@ export const IntegrateResult = z.object({
 });
 export type IntegrateResult = z.infer<typeof IntegrateResult>;
 
+// The kernel checks each of these by itself, so that a bad one is set aside and the rest stand.
+
+export const LessonEdit = z.object({
+  op: z.enum(["add", "update", "remove"]),
+  id: z.string().max(100).optional().describe("Of the lesson to update or remove"),
+  domain: z.string().max(100).optional().describe('Or "global". By default the goal\'s'),
+  text: Summary.optional().describe(`The lesson, in at most ${MAX_LESSON_CHARACTERS} characters`),
+  cites: z
+    .array(z.string().max(100))
+    .max(50)
+    .default([])
+    .describe("Ids of the events that show it"),
+});
+export type LessonEdit = z.infer<typeof LessonEdit>;
+
+export const LearnResult = z.object({ edits: z.array(LessonEdit).max(10) });
+export type LearnResult = z.infer<typeof LearnResult>;
+
+export const EvolveResult = z.object({
+  candidates: z
+    .array(
+      z.object({
+        rationale: Text.max(2000).describe("The pattern that you saw, and why this should mend it"),
+        pages: z
+          .record(z.string(), z.string().max(40_000))
+          .optional()
+          .describe('The whole new text of each page that you change, by its name, such as "work"'),
+        roles: z
+          .record(z.string(), z.record(z.string(), z.unknown()))
+          .optional()
+          .describe('By role, such as { "engineer": { "tier": "strong" } }'),
+        passThreshold: z.number().optional(),
+      }),
+    )
+    .max(8),
+});
+export type EvolveResult = z.infer<typeof EvolveResult>;
+
 export const RESULTS = {
   plan: PlanResult,
   work: WorkResult,
   oracle: OracleResult,
   judge: JudgeResult,
   integrate: IntegrateResult,
+  learn: LearnResult,
+  evolve: EvolveResult,
 } as const;
 
 export type BriefKind = keyof typeof RESULTS;

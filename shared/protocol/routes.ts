@@ -1,5 +1,7 @@
 import type { z } from "zod";
+import { experimentRoutes } from "./routes/experiments.ts";
 import { governanceRoutes } from "./routes/governance.ts";
+import { learningRoutes } from "./routes/learning.ts";
 import { orgRoutes } from "./routes/org.ts";
 import { routineRoutes } from "./routes/routines.ts";
 import { runnerRoutes } from "./routes/runner.ts";
@@ -13,6 +15,8 @@ export const ROUTES = {
   ...governanceRoutes,
   ...workforceRoutes,
   ...routineRoutes,
+  ...learningRoutes,
+  ...experimentRoutes,
   ...setupRoutes,
   ...runnerRoutes,
 };

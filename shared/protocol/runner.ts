@@ -1,13 +1,16 @@
 import { z } from "zod";
 import { BriefFacts, Scenario } from "./brief.ts";
 import { Engine, Protocol } from "./config.ts";
+import { Check } from "./eval-case.ts";
 import { ChangeSize, Flag, MAX_FLAGS, MutationScore, Opinion } from "./evidence.ts";
 import { HostPattern } from "./hosts.ts";
 import { LandJob, LandOutcome } from "./landing.ts";
 import { Commit } from "./names.ts";
 import {
+  EvolveResult,
   IntegrateResult,
   JudgeResult,
+  LearnResult,
   MAX_DOCUMENT_CHARACTERS,
   OracleResult,
   PlanResult,
@@ -84,6 +87,9 @@ const Job = z.discriminatedUnion("kind", [
     mutation: z.object({ mutants: z.number(), floor: z.number().optional() }).optional(),
     judging: Judging,
   }),
+  z.object({ kind: z.literal("learn"), agent: AgentOrder }),
+  z.object({ kind: z.literal("evolve"), agent: AgentOrder }),
+  z.object({ kind: z.literal("score"), commit: Commit, check: Check }),
   LandJob,
 ]);
 export type Job = z.infer<typeof Job>;
@@ -92,7 +98,7 @@ export type JobOf<Kind extends Job["kind"]> = Extract<Job, { kind: Kind }>;
 export const Assignment = z.object({
   beat: z.string(),
   employee: z.string().optional(),
-  remote: z.string(),
+  remote: z.string().optional().describe("Absent when the beat has no repository to reach"),
   goalBase: Commit,
   trustedBase: Commit.describe(
     "The base as people gave it, which no agent of another goal added to",
@@ -108,6 +114,7 @@ export const Assignment = z.object({
   allowedHosts: z.array(z.string()),
   trust: Trust,
   shelved: z.boolean().describe("Some of the goal's commits are on the shelf, and not in git"),
+  shelves: z.boolean().optional().describe("Its own commits go to the shelf too"),
   env: Values,
   setupEnv: Values,
   services: z.array(Service.extend({ name: z.string(), env: Values })),
@@ -139,7 +146,7 @@ export type Claim = z.infer<typeof Claim>;
 export const GitCredential = z.object({ username: z.string(), password: z.string() });
 export type GitCredential = z.infer<typeof GitCredential>;
 
-/** Commits of read-only work, which the org keeps because they may not be pushed. */
+/** Commits of read-only work or of a replay, which the org keeps because they may not be pushed. */
 export const Shelved = z.object({ commit: Commit, bundle: z.base64().max(MAX_BUNDLE_CHARACTERS) });
 export type Shelved = z.infer<typeof Shelved>;
 
@@ -184,6 +191,9 @@ export const Outcome = z.discriminatedUnion("kind", [
     result: JudgeResult.optional(),
     opinions: z.array(Opinion).max(10).optional(),
   }),
+  z.object({ kind: z.literal("learned"), result: LearnResult }),
+  z.object({ kind: z.literal("proposed"), result: EvolveResult }),
+  z.object({ kind: z.literal("scored"), runs: Runs, checks: Runs }),
   ...LandOutcome.options,
   z
     .object({ kind: z.literal("failed"), reason: Reason })
@@ -192,7 +202,7 @@ export const Outcome = z.discriminatedUnion("kind", [
   z
     .object({
       kind: z.literal("blocked"),
-      by: z.enum(["sandbox", "engine", "lfs"]),
+      by: z.enum(["sandbox", "engine", "lfs", "base_gone"]),
       reason: Reason,
     })
     .describe("The runner lacks something that only a person can give it"),

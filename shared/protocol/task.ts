@@ -35,11 +35,15 @@ export const BeatKind = z.enum([
   "integrate",
   "land",
   "trial",
+  "learn",
+  "evolve",
+  "score",
 ]);
 export type BeatKind = z.infer<typeof BeatKind>;
 
-const HoldReason = z.enum([
+export const HoldReason = z.enum([
   "approval",
+  "base_gone",
   "baseline",
   "budget",
   "engine",
@@ -125,6 +129,8 @@ export const TaskView = TaskSummary.extend({
     .optional()
     .describe("The address of its repository, unless that is a local one"),
   base: Commit,
+  harness: z.string().optional().describe("The version that its goal began with"),
+  experiment: z.string().optional().describe("Set on a replay, and on an evolver's goal"),
   priority: Priority,
   createdAt: z.iso.datetime(),
   budgetUsd: z.number().describe("The goal's cap"),

@@ -7,9 +7,7 @@ export function closedObject<Shape extends z.ZodRawShape>(
 ): z.ZodObject<z.core.util.Writeable<Shape>, z.core.$strict> {
   const known = Object.keys(shape);
   const explain = (key: string): string =>
-    known.length === 0
-      ? `unknown key "${key}" (this release has no settings here)`
-      : `unknown key "${key}" (did you mean "${closest(key, known)}"?)`;
+    `unknown key "${key}" (did you mean "${closest(key, known)}"?)`;
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === "unrecognized_keys" ? issue.keys.map(explain).join("; ") : undefined,

@@ -38,14 +38,14 @@ const DEFINITIONS: RoleInput[] = [
   },
   {
     name: "librarian",
-    description: "Takes no work in this release",
+    description: "Turns a goal's repairs and failures into lessons",
     duty: "learn",
     tier: "fast",
     beatBudgetUsd: 1,
   },
   {
     name: "evolver",
-    description: "Takes no work in this release",
+    description: "Proposes changes to the harness",
     duty: "evolve",
     tier: "strong",
     beatBudgetUsd: 5,

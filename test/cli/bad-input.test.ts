@@ -46,7 +46,7 @@ it("refuses a bad goal or flag, and records nothing", async () => {
     [["submit", "x", "--base", "--output=x"], /no commit called/],
     [["show", "nope"], /no task "nope"/],
     [["config", "set", "leaseSeconds", "soon"], /leaseSeconds: .*expected number/],
-    [["stauts"], /Did you mean status/],
+    [["stauts"], /Did you mean one of stats, status/],
   ];
   for (const [args, message] of cases) expectRefusal(await project.cli(...args), message);
   expect(await project.json("cancel", "nope")).toEqual({

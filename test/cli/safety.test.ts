@@ -145,15 +145,15 @@ it("keeps a canary secret and a canary scenario where they belong, through a run
     expect.stringContaining("[hidden]"),
   ]);
 
-  // The scenario: its own blob, the logs of the planner and the judge, and the judge's briefs.
+  // The scenario: its own blob, its case's, the logs of the planner and the judge, and the judge's briefs.
   const beats = await project.json("logs", goal.id);
+  const kinds = { '[{"id":"s1"': "scenarios", '{"commands"': "case" };
   const kindOf = (place) =>
     beats.find(({ id }) => place.includes(`/logs/${id}/`))?.kind ??
-    (readFileSync(`${project.root}/.downbeat/${place}`, "utf8").startsWith('[{"id":"s1"')
-      ? "scenarios"
-      : place);
+    kinds[readFileSync(`${project.root}/.downbeat/${place}`, "utf8").slice(0, 11)] ??
+    place;
   expect(new Set(placesWith(project, ["ZX-99417-Q"]).map(kindOf))).toEqual(
-    new Set(["scenarios", "plan", "verify"]),
+    new Set(["scenarios", "case", "plan", "verify"]),
   );
   const knowing = briefs.filter((brief) => JSON.stringify(brief).includes("ZX-99417-Q"));
   expect(new Set(knowing.map(({ kind }) => kind))).toEqual(new Set(["judge"]));

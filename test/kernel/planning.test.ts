@@ -48,6 +48,7 @@ describe("a plan", () => {
       status: "failed",
       reason: expect.stringContaining("no tasks"),
     });
+    await org.pass("learn");
     await org.expectNothingLeft();
   });
 

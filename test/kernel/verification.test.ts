@@ -67,6 +67,7 @@ describe("a change is sent back", () => {
       attempts: 3,
       keptAt: `refs/downbeat/${goal}/beats/${goal}_5`,
     });
+    await org.pass("learn");
     await org.expectNothingLeft();
   });
 });

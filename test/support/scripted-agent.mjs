@@ -56,6 +56,7 @@ const answers = {
       ...forAttempt(script.verdicts),
     };
   },
+  learn: () => ({ edits: [] }),
   integrate() {
     const hasFailure = brief.children.at(-1).status === "failed";
     const answer = hasFailure ? script.integrate?.[brief.task.label] : undefined;

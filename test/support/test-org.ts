@@ -274,6 +274,15 @@ class TestRunner {
     });
   }
 
+  learned(edits = []) {
+    return this.report({ kind: "learned", result: { edits } });
+  }
+
+  scored(isGreen) {
+    const checks = this.job.check.commands.map(() => ran("check", isGreen ? 0 : 1));
+    return this.report({ kind: "scored", runs: [], checks });
+  }
+
   /** Records the batch, or those of it that `picks` likes, and returns its head. */
   async record(proof, picks = () => true) {
     const { recorded, tip = BASE } = this.job;
@@ -312,6 +321,8 @@ class TestRunner {
       verify: () => this.verified(),
       integrate: () => this.integrated("accept"),
       land: () => this.land(),
+      learn: () => this.learned(),
+      score: () => this.scored(true),
     };
     await ways[this.job.kind]();
   }

@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { startAttentiveModel, suiteOf } from "../support/attentive-model.ts";
 import { Cloud } from "../support/aws/cloud.ts";
 import { adminClient, GIT_TOKEN, joinOrg } from "../support/aws/team.ts";
 import { followSetup } from "../support/browser.ts";
@@ -332,6 +333,53 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     expect(cloud.used).toContain("webhook sqs:SendMessage");
     await github.post.settled();
     await api.patchConfig({ body: { github: null } });
+  });
+
+  it("learns a lesson, and benches a suite that has no remote with it", async () => {
+    const { project, remote, configure } = await joinOrg(cloud, suiteOf({ hard: "Hard" }));
+    const model = await startAttentiveModel();
+    const { models, prices } = model.settings;
+    const usual = cloud.model;
+    cloud.model = { url: model.settings.provider.baseUrl };
+    onTestFinished(() => Object.assign(cloud, { model: usual }));
+    await configure({
+      engine: "builtin",
+      models,
+      prices,
+      setupCommand: "",
+      testCommand: "sh test.sh",
+    });
+    const goal = await project.json("run", "First", "--repo", remote.name, "--assignee", "dev");
+    expect(goal).toMatchObject({ status: "done", attempts: 2 });
+
+    const refs = remote.git("for-each-ref");
+    const { code, json, stderr } = await project.cli(
+      "bench",
+      "--suite",
+      "../suite",
+      "--out",
+      "../out",
+      "--json",
+    );
+    expect(code, stderr).toBe(0);
+    expect(json).toMatchObject({
+      scripted: true,
+      replays: [{ grade: "passed" }],
+      experiment: { lessons: 1 },
+    });
+    expect(json.replays[0].computeUsd).toBeGreaterThan(0);
+    expect((await project.json("show", json.replays[0].goal)).tasks).toMatchObject([
+      { attempts: 1 },
+    ]);
+    expect(remote.git("for-each-ref")).toBe(refs);
+
+    // A cycle begins in one function, and its evolver's answer is taken in by another.
+    for (const at of [1, 2, 3, 4, 5])
+      await project.cli("evals", "add", `Case ${at}`, "--repo", remote.name, "--check", "true");
+    expect(await project.json("evolve")).toMatchObject({
+      status: "finished",
+      reason: "The evolver proposed no change.",
+    });
   });
 
   it("keeps the proxy for a while after the last work, and then runs nothing", async () => {

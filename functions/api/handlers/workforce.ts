@@ -24,8 +24,8 @@ export function workforceHandlers({ ports }: Host): HandlersOf<typeof workforceR
     addMemory: ({ body, person, idempotencyKey }) =>
       addMemory(ports, body, { person: person.name, idempotencyKey }),
     // These two are loaded when they are wanted, with the YAML parser.
-    exportOrg: async () =>
-      (await import("../../../shared/kernel/portability/export.ts")).exportOrg(ports),
+    exportOrg: async ({ query }) =>
+      (await import("../../../shared/kernel/portability/export.ts")).exportOrg(ports, query),
     importOrg: async ({ body, person }) =>
       (await import("../../../shared/kernel/portability/import.ts")).importOrg(
         ports,

@@ -60,7 +60,7 @@ export class Submodules {
   async of(commit: string): Promise<Submodule[]> {
     const { mirror, remote, assignment } = this.order;
     const links = await gitlinksOf(mirror, commit);
-    if (links.length === 0) return [];
+    if (links.length === 0 || assignment.remote === undefined) return [];
     const { trustedBase } = assignment;
     if (!(await mirror.has(trustedBase))) await remote.fetch(trustedBase);
     const sources = await topSources(assignment.remote, mirror.env);
@@ -117,7 +117,10 @@ export class Submodules {
     const { assignment, credential } = this.order;
     const causes = "refusal" in sources.address ? [sources.address.refusal] : [];
     for (const url of urlsOf(sources)) {
-      const lend = isSameOrigin(url, assignment.remote) ? credential : async () => undefined;
+      const lend =
+        assignment.remote && isSameOrigin(url, assignment.remote)
+          ? credential
+          : async () => undefined;
       try {
         return await (await GitRemote.connect(mirror, url, lend)).fetch(commit);
       } catch (error) {

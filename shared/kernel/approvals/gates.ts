@@ -27,6 +27,8 @@ function subjectAt(gate: AnyGate, task: Task, state: GoalState): string | undefi
 /** The approvals that a task must have to go on from where it is. */
 function questionsFor(task: Task, state: GoalState): Question[] {
   if (isFinal(task) || isPastReturn(task) || task.landed !== undefined) return [];
+  // Nothing of an experiment's lands, and nobody would be there to answer.
+  if (state.goal.experiment !== undefined) return [];
   const gates: Omit<Question, "subject">[] = [
     ...raisedByFindings(task, state),
     ...(task.gates ?? []),

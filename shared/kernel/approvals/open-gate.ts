@@ -16,6 +16,7 @@ export function openGate(
     const revision = { add: [{ kind: "approval" as const, by: approvers }], remove: [] };
     const problem =
       whyFixed(task) ??
+      (draft.goal.experiment && `${id} is part of an experiment, which has no gates`) ??
       (gate === "result" ? revisionProblem(task, revision) : undefined) ??
       (gate === "plan" && task.step !== "plan" && !task.delegation
         ? `${id} is not a manager's, so it has no plan`

@@ -3,6 +3,7 @@ import type { Beat, Meter } from "../../ledger/rows/beat.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Micros } from "../../protocol/money.ts";
 import { ORG } from "../../protocol/names.ts";
+import { count } from "../stats/count.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 import { rootOf } from "../work/goal-state.ts";
 import {
@@ -43,6 +44,7 @@ export async function settleBeat(draft: GoalDraft, beat: Beat): Promise<Meter> {
     lent: lent - drawn,
   };
   draft.goal = { ...goal, budget };
+  count(draft, { spent: whole.spent });
   openIncident(draft, purseIn(draft, undefined), "warning");
 
   const charges = [{ id: ORG, tally: whole, drawn }];
@@ -91,7 +93,8 @@ function noteShortage(
 
 function openIncident(draft: GoalDraft, purse: Purse, kind: Incident["kind"]): void {
   const due = dueIncident(purse, kind, draft.now);
-  if (due === undefined) return;
+  // A replay's cap is part of the test, and nothing to warn of.
+  if (due === undefined || (draft.goal.experiment && purse.account === undefined)) return;
   const { incident, message } = due;
   if (purse.account === undefined)
     draft.goal = { ...draft.goal, budget: { ...draft.goal.budget, incident } };

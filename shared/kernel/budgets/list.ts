@@ -1,7 +1,6 @@
 import { Reader } from "../../ledger/reader.ts";
 import { Accounts, type Tally } from "../../ledger/rows/account.ts";
-import { ALL_GOALS, type Goal, Goals, OPEN_GOALS } from "../../ledger/rows/goal.ts";
-import type { Candidate } from "../../ledger/store.ts";
+import { ALL_GOALS, Goals, OPEN_GOALS } from "../../ledger/rows/goal.ts";
 import type { BudgetView, SpendBy, SpendLine, Window } from "../../protocol/budget.ts";
 import { toUsd } from "../../protocol/money.ts";
 import type { Page, Paging } from "../inspect/paging.ts";
@@ -23,7 +22,7 @@ export async function listBudgets({ store, clock }: Ports): Promise<BudgetView[]
   const reader = new Reader(store);
   const { accounts, employees } = await loadOrg(reader);
   const ids = [undefined, ...employees.map(({ name }) => name)].map(accountOf);
-  const goals = await goalsAt(reader, await reader.find({ ...OPEN_GOALS, limit: GOALS_READ }));
+  const goals = await reader.atAll(Goals, await reader.find({ ...OPEN_GOALS, limit: GOALS_READ }));
   return [
     ...ids.map((id) => purseOf(findAccount(accounts, id), clock.now())),
     ...goals.map(goalPurse).filter(({ incident }) => incident !== undefined),
@@ -37,7 +36,7 @@ export async function listSpend(
   const reader = new Reader(store);
   if (by === "goal") {
     const page = await reader.find({ ...ALL_GOALS, descending: true, after: cursor, limit });
-    const items = (await goalsAt(reader, page)).map((goal) => ({
+    const items = (await reader.atAll(Goals, page)).map((goal) => ({
       name: goal.id,
       ...inUsd(goalPurse(goal)),
     }));
@@ -70,9 +69,4 @@ export function viewPurse(purse: Purse): BudgetView {
 
 function inUsd({ spent, compute }: Tally): Omit<SpendLine, "name"> {
   return { spentUsd: toUsd(spent), computeUsd: toUsd(compute) };
-}
-
-async function goalsAt(reader: Reader, candidates: Candidate[]): Promise<Goal[]> {
-  const goals = await Promise.all(candidates.map(({ key }) => reader.at(Goals, key)));
-  return goals.flatMap((goal) => goal ?? []);
 }

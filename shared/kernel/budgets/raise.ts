@@ -3,7 +3,7 @@ import { Beats } from "../../ledger/rows/beat.ts";
 import { formatUsd, toMicros } from "../../protocol/money.ts";
 import type { BudgetRaise } from "../../protocol/task.ts";
 import type { Ports } from "../ports.ts";
-import type { Refusal } from "../refusal.ts";
+import { type Refusal, refuse } from "../refusal.ts";
 import { changeTask } from "../work/change-goal.ts";
 import { release } from "../work/transitions.ts";
 import { capIsHigher } from "./caps.ts";
@@ -16,6 +16,12 @@ export function raiseBudget(
   person: string,
 ): Promise<undefined | Refusal> {
   return changeTask(ports, id, async (draft, task) => {
+    const { experiment } = draft.goal;
+    if (experiment !== undefined)
+      return refuse(
+        "conflict",
+        `Its cap is the same for every arm of ${experiment}, and cannot be raised.`,
+      );
     const cap = toMicros(usd);
     const ofGoal = task.parent === undefined && !beat;
     const lastBeat = await draft.command.get(Beats, beatId(task.id, task.epoch));

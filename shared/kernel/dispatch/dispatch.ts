@@ -1,4 +1,6 @@
+import { replayId } from "../../ledger/ids.ts";
 import { Reader } from "../../ledger/reader.ts";
+import { Experiments } from "../../ledger/rows/experiment.ts";
 import { type Slot, Slots } from "../../ledger/rows/slot.ts";
 import { queueOf, queueOrder, Tasks } from "../../ledger/rows/task.ts";
 import type { Candidate } from "../../ledger/store.ts";
@@ -56,23 +58,32 @@ async function findQueued(
   reader: Reader,
   moment: { org: Org; now: number },
   filled: Slot[],
-  { reach, fresh }: DispatchOrder,
+  order: DispatchOrder,
   mishaps: Mishaps,
 ): Promise<Queued[]> {
   const { org } = moment;
   const free = org.config.concurrency - countFilled(filled, ORG_SLOTS);
   if (free <= 0) return [];
-  const goal = reach.kind === "goal" ? reach.goal : fresh;
+  const goals = await goalsToRead(reader, order);
   const open =
-    reach.kind === "org" ? allPools(org).filter((pool) => findSeat(pool, moment, filled)) : [];
+    order.reach.kind === "org"
+      ? allPools(org).filter((pool) => findSeat(pool, moment, filled))
+      : [];
   const found = await Promise.all([
-    goal === undefined ? [] : mishaps.contain(goal, () => queuedInGoal(reader, goal)),
+    ...goals.map((goal) => mishaps.contain(goal, () => queuedInGoal(reader, goal))),
     ...open.map(async (pool) => {
       const heads = await reader.find({ ...queueOf(pool), limit: free + SPARE_CANDIDATES });
       return heads.map((candidate) => ({ ...candidate, pool }));
     }),
   ]);
   return found.flatMap((queued) => queued ?? []).sort((a, b) => (a.sort < b.sort ? -1 : 1));
+}
+
+async function goalsToRead(reader: Reader, { reach, fresh }: DispatchOrder): Promise<string[]> {
+  if (reach.kind === "goal") return [reach.goal];
+  if (reach.kind !== "experiment") return fresh === undefined ? [] : [fresh];
+  const { open = [] } = (await reader.get(Experiments, reach.id)) ?? {};
+  return open.map(({ ordinal }) => replayId(reach.id, ordinal));
 }
 
 async function queuedInGoal(reader: Reader, goal: string): Promise<Queued[]> {

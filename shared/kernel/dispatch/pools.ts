@@ -10,16 +10,22 @@ import { isReview } from "../work/transitions.ts";
 // Each pool is a queue of its own, so that one employee's backlog never hides another's task.
 
 export const REVIEWERS = "reviewers";
+export const LIBRARIANS = "librarians";
+export const EVOLVERS = "evolvers";
 /** Goals that wait for a base branch. */
 export const MERGES = "merge";
 /** Beats that need a slot of the org, but no employee. `verify` is for those that need no judge. */
-export const UNSTAFFED_POOLS = ["baseline", "land", MERGES, "trial", "verify"];
+export const UNSTAFFED_POOLS = ["baseline", "land", MERGES, "score", "trial", "verify"];
+
+/** The pool of each duty that takes no tasks. */
+const SHARED_POOLS = { review: REVIEWERS, learn: LIBRARIANS, evolve: EVOLVERS };
 
 export function poolFor(task: Task, state: GoalState): string {
   if (task.step === "oracle" || (task.step === "verify" && needsJudge(task, state.repo)))
     return REVIEWERS;
   if (task.step === "land" && mergeBranchOf(state, task) !== undefined) return MERGES;
   if (UNSTAFFED_POOLS.includes(task.step)) return task.step;
+  if (task.step === "learn" || task.step === "evolve") return SHARED_POOLS[task.step];
   if (task.assignee === undefined) return teamPool(parentOf(state, task)?.assignee);
   // A manager does no work itself. What it is handed goes to the first of its engineers to be free.
   const assignee = employeeNamed(state.org, task.assignee);
@@ -29,7 +35,7 @@ export function poolFor(task: Task, state: GoalState): string {
 
 function poolsOf(org: Org, employee: Employee): string[] {
   const role = roleOf(org, employee);
-  if (!takesTasks(role)) return role.duty === "review" ? [REVIEWERS] : [];
+  if (role.duty !== "build" && role.duty !== "manage") return [SHARED_POOLS[role.duty]];
   const isEngineer = role.duty === "build" && role.outcome === "code";
   return [`employee/${employee.name}`, ...(isEngineer ? [teamPool(employee.reportsTo)] : [])];
 }
@@ -45,7 +51,9 @@ export function takersOf(pool: string, org: Org): Employee[] {
 /** Roles can change, so this is what keeps an author from reviewing, or a builder from planning. */
 export function mayTake(org: Org, employee: Employee, task: Task): boolean {
   if (isReview(task.step)) return employee.name !== task.assignee;
-  return roleOf(org, employee).duty === (task.step === "work" ? "build" : "manage");
+  const { duty } = roleOf(org, employee);
+  if (task.step === "learn" || task.step === "evolve") return duty === task.step;
+  return duty === (task.step === "work" ? "build" : "manage");
 }
 
 /** The direct reports to whom a manager can give tasks. */

@@ -126,9 +126,10 @@ function recordBeat(
     status: task.status === "ready" ? "working" : task.status,
     pool: undefined,
     epoch: task.epoch + 1,
+    startedAt: task.startedAt ?? now,
     beat: id,
     ranAs: undefined,
-    assignee: isWork ? employee?.name : task.assignee,
+    assignee: isWork || task.step === "learn" ? employee?.name : task.assignee,
     workBeats: isWork ? [id, ...task.workBeats].slice(0, REMEMBERED_WORK_BEATS) : task.workBeats,
   });
   const who = employee ? ` by ${employee.name}` : "";

@@ -4,6 +4,7 @@ import type { TaskView } from "../../protocol/task.ts";
 import { loadPicture, viewTask } from "../inspect/goal-view.ts";
 import type { Ports } from "../ports.ts";
 import { rootOf } from "../work/goal-state.ts";
+import { makesSomething } from "../work/transitions.ts";
 import { repairsOf } from "./rules.ts";
 
 /** All that GitHub is told of a goal comes from its views, which have no hidden scenario. */
@@ -21,9 +22,7 @@ export async function readStory({ store, blobs, clock }: Ports, id: string): Pro
   const picture = await loadPicture(new Reader(store), id, clock.now());
   if (picture === undefined) throw new Error(`The ledger has lost the goal ${id}.`);
   const root = rootOf(picture);
-  const below = [...picture.tasks.values()].filter(
-    (task) => task !== root && task.step !== "baseline",
-  );
+  const below = [...picture.tasks.values()].filter((task) => task !== root && makesSomething(task));
   const repairs = repairsOf(picture);
   const heads = [root, ...repairs].flatMap(({ arrival }) => arrival?.head ?? []);
   const tasks = await Promise.all(below.map((task) => viewTask(blobs, picture, task)));

@@ -51,7 +51,7 @@ export async function readFeed(ports: Ports, { cursor = "", limit }: Paging): Pr
   };
 }
 
-function toEvents(batch: EventBatch): Event[] {
+export function toEvents(batch: EventBatch): Event[] {
   return batch.events.map((event, at) => ({
     id: `${EventBatches.id(batch)}_${sortable(at, 3)}`,
     at: new Date(batch.at).toISOString(),

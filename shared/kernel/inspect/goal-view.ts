@@ -12,7 +12,7 @@ import { beatRef, integrationRef, mergeBranchOf } from "../landing/refs.ts";
 import type { Org } from "../org/org.ts";
 import type { Blobs } from "../ports.ts";
 import { getBlob, wholeText } from "../texts.ts";
-import { trustOf } from "../trust/posture.ts";
+import { pushesNothing, trustOf } from "../trust/posture.ts";
 import { childrenOf, type GoalState, loadGoal, rootOf, subtreeOf } from "../work/goal-state.ts";
 import { nextMove } from "../work/rules.ts";
 import { attemptsMade, isFinal, isMoving } from "../work/transitions.ts";
@@ -58,7 +58,7 @@ async function loadSteadyGoal(
 
 export async function viewTask(blobs: Blobs, picture: GoalPicture, task: Task): Promise<TaskView> {
   const { goal } = picture;
-  const inGit = task.diff !== undefined && trustOf(picture, task) !== "read_only";
+  const inGit = task.diff !== undefined && !pushesNothing(goal, trustOf(picture, task));
   const isStored = task.status === "done" && task.outcome !== undefined;
   const kept = inGit && task.landed === undefined && !isStored ? task.workBeats[0] : undefined;
   const summary = summarise(picture, task);
@@ -75,6 +75,8 @@ export async function viewTask(blobs: Blobs, picture: GoalPicture, task: Task): 
     repo: goal.repo,
     remote: isRemoteUrl(picture.repo.url) ? picture.repo.url : undefined,
     base: goal.base,
+    harness: goal.harness,
+    experiment: goal.experiment,
     priority: task.priority,
     createdAt: new Date(task.createdAt).toISOString(),
     budgetUsd: toUsd(goal.budget.cap),

@@ -2,6 +2,7 @@ import type { Batch } from "../../ledger/rows/beat.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Bounce, LandOutcome } from "../../protocol/landing.ts";
 import { delegateMerge } from "../planning/delegate.ts";
+import { pushesNothing } from "../trust/posture.ts";
 import { describeRedRun } from "../verification/suite.ts";
 import { reject } from "../work/after-work.ts";
 import type { Decision } from "../work/decision.ts";
@@ -75,8 +76,8 @@ function landed(state: GoalState, task: Task, commit: string): Decision {
       goal: { tip: head, ...rebased },
     };
   }
-  if (task.trust === "read_only") {
-    const reason = "verified; it is read-only, so nothing was pushed";
+  if (pushesNothing(goal, task.trust)) {
+    const reason = `verified; it is ${goal.replay ? "a replay" : "read-only"}, so nothing was pushed`;
     return { task: end(task, "done", reason), goal: { tip: commit } };
   }
   const branch = publishedBranch(task.id);

@@ -6,6 +6,7 @@ import { defuse } from "../github/markdown.ts";
 import type { Subject } from "../leases/brief.ts";
 import type { Blobs } from "../ports.ts";
 import { wholeText } from "../texts.ts";
+import { pushesNothing } from "../trust/posture.ts";
 import { changeOf, type GoalState } from "../work/goal-state.ts";
 import { gatherBatch, isTested, type Member, recordedIn, termsOf } from "./batch.ts";
 import { queueIdOf, readQueue } from "./branch-queue.ts";
@@ -55,7 +56,7 @@ function destinationOf({
   const { goal } = state;
   if (mergeBranchOf(state, task)) return { target: targetOf(state, task), isBaseBranch: true };
   if (task.repairs) return { target: targetOf(state, task) };
-  const pushes = trust !== "read_only";
+  const pushes = !pushesNothing(goal, trust);
   const isGoal = task.parent === undefined;
   const publish = pushes && isGoal ? `refs/heads/${publishedBranch(goal.id)}` : undefined;
   // A planned goal is published as the very commit that passed its gate.

@@ -1,11 +1,12 @@
 import { Deliveries } from "../../ledger/rows/delivery.ts";
 import type { Task } from "../../ledger/rows/task.ts";
+import { pushesNothing } from "../trust/posture.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 
 /** Code is delivered with its whole goal, and a document by itself. */
-export function oweDelivery({ command, org, now }: GoalDraft, task: Task): void {
+export function oweDelivery({ command, org, goal, now }: GoalDraft, task: Task): void {
   const kind = task.outcome ?? "code";
   const isWhole = kind === "code" ? task.parent === undefined && task.landed !== undefined : true;
-  if (!isWhole || task.ranAs === "read_only" || !org.charter?.landers?.includes(kind)) return;
+  if (!isWhole || pushesNothing(goal, task.ranAs) || !org.charter?.landers?.includes(kind)) return;
   command.put(Deliveries, { kind, task: task.id, dueAt: now, tries: 0 });
 }

@@ -15,8 +15,8 @@ import { castingOf } from "../workforce/casting.ts";
 /** What an agent's beat leaves beside its task's next step: mail, requests and a memory. */
 export async function afterAgent(draft: GoalDraft, beat: Beat, outcome: Outcome): Promise<void> {
   const employee = employeeNamed(draft.org, beat.employee);
-  // An oracle has not seen the work, and has nothing to tell.
-  if (outcome.kind === "devised") return;
+  // An oracle has not seen the work, and has nothing to tell. A replay leaves no trace.
+  if (outcome.kind === "devised" || draft.goal.experiment || beat.kind === "learn") return;
   const result = "result" in outcome ? outcome.result : undefined;
   if (employee === undefined || (result === undefined && outcome.kind !== "failed")) return;
   const task = taskOf(draft, beat.task);
@@ -25,7 +25,7 @@ export async function afterAgent(draft: GoalDraft, beat: Beat, outcome: Outcome)
   if (result === undefined) return;
 
   await markRead(draft.command, beat);
-  if (result.mail?.length) {
+  if ("mail" in result && result.mail?.length) {
     const strip = await stripperFor(draft, beat, outcome);
     const letters = result.mail.map((mail) => ({ ...mail, text: strip(mail.text) }));
     sendAgentMail(draft, { employee, task, lowTrust }, letters);

@@ -2,14 +2,23 @@ import type { Beat } from "../../ledger/rows/beat.ts";
 import { Unread } from "../../ledger/rows/mail.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { obliges } from "../../protocol/done.ts";
+import type { RepoView } from "../../protocol/org.ts";
 import { protocolOf } from "../../protocol/provider.ts";
 import type { Assignment, Job } from "../../protocol/runner.ts";
 import type { BeatKind } from "../../protocol/task.ts";
 import { narrowest } from "../../protocol/trust.ts";
+import type { Workspace } from "../../protocol/workspace.ts";
+import { FIRST_HARNESS } from "../../roles/harness.ts";
+import { evolutionFor } from "../experiments/evolver.ts";
+import { scoreJob } from "../experiments/scorer.ts";
+import { loadHarness } from "../harness/versions.ts";
 import { landJob } from "../landing/job.ts";
 import { beatRef } from "../landing/refs.ts";
+import { studyFor } from "../lessons/librarian.ts";
 import { unreadMail } from "../mail/inbox.ts";
 import { employeeNamed } from "../org/org.ts";
+import { reachesRepository } from "../repositories/access.ts";
+import { pushesNothing } from "../trust/posture.ts";
 import { provide } from "../trust/provisions.ts";
 import { verifyJob } from "../verification/job.ts";
 import { landingSuite, leastTestsFor, verifyingSuite, wholeSuite } from "../verification/suite.ts";
@@ -22,7 +31,7 @@ import { agentOrder, type Subject } from "./brief.ts";
 /** An assignment, with what its beat must remember of it. */
 export type Order = { assignment: Assignment } & Pick<Beat, "role" | "models" | "mail" | "batch">;
 
-/** All that a runner learns. Only a `verify` beat's has hidden scenarios in it. */
+/** All that a runner learns. Only `verify` is given hidden scenarios, and only `score` a check. */
 export async function buildAssignment(
   state: GoalDraft,
   task: Task,
@@ -31,16 +40,22 @@ export async function buildAssignment(
   const { org, repo, goal, command } = state;
   const { git, secrets } = command.ports;
   const employee = employeeNamed(org, beat.employee);
-  const casting = employee && castingOf(org, employee);
+  const harness = employee ? await loadHarness(command.ports, goal.harness) : FIRST_HARNESS;
+  const casting = employee && castingOf(org, employee, harness);
   const trust = narrowest(task.ranAs, casting?.trust);
-  // A manager's beat runs none of the repository's commands.
-  const needs = beat.kind === "plan" || beat.kind === "integrate" ? { env: repo.env } : repo;
-  const provided = await provide(secrets, { ...needs, trust, roleEnv: casting?.env });
+
+  const provided = await provide(secrets, {
+    ...workspaceFor(beat.kind, repo),
+    trust,
+    roleEnv: casting?.env,
+  });
   if ("missing" in provided) return provided;
 
   const { roleEnv, ...provisions } = provided;
-  const mail = employee ? await unreadMail(command, employee.name, trust) : [];
-  const subject = { state, task, beat, trust, casting, roleEnv, mail };
+  const hasMail = employee !== undefined && goal.experiment === undefined && beat.kind !== "learn";
+  const shelves = pushesNothing(goal, trust);
+  const mail = hasMail ? await unreadMail(command, employee.name, trust) : [];
+  const subject = { state, task, beat, trust, casting, harness, roleEnv, mail };
   const { job, batch } =
     beat.kind === "land"
       ? await landJob(subject)
@@ -48,7 +63,7 @@ export async function buildAssignment(
   const assignment = {
     beat: beat.id,
     employee: beat.employee ?? task.assignee,
-    remote: git.remote(repo.url),
+    remote: reachesRepository(goal, beat.kind) ? git.remote(repo.url) : undefined,
     goalBase: goal.base,
     ownRef: beatRef(goal, beat.id),
     trustedBase: task.absorbs ?? goal.submittedBase ?? goal.base,
@@ -60,6 +75,7 @@ export async function buildAssignment(
     allowedHosts: org.config.sandbox.allowedHosts,
     trust,
     shelved: goal.shelved === true,
+    shelves,
     ...provisions,
     job,
   };
@@ -70,6 +86,12 @@ export async function buildAssignment(
     batch,
     mail: mail.map(Unread.id),
   };
+}
+
+/** A manager's beat runs none of the repository's commands, and some have no repository at all. */
+function workspaceFor(kind: BeatKind, repo: RepoView): Workspace {
+  if (kind === "learn" || kind === "evolve") return {};
+  return kind === "plan" || kind === "integrate" ? { env: repo.env } : repo;
 }
 
 function modelsFor(job: Job, casting: Casting | undefined): string[] {
@@ -87,6 +109,15 @@ function commandsFor(
 ): Pick<Assignment, "commands" | "suite"> {
   const { commands } = state.repo;
   if (job.kind === "baseline") return { commands, suite: wholeSuite(state.repo) };
+  if (job.kind === "learn" || job.kind === "evolve") return { commands: {}, suite: [] };
+  // A replay's work has passed the tests already, or it cannot count as passed anyway.
+  if (job.kind === "score")
+    return {
+      commands,
+      suite: state.goal.replay?.gradeOnly
+        ? wholeSuite(state.repo).filter(({ name }) => name === "test")
+        : [],
+    };
   const checks = landingSuite(state, task).flatMap((step) =>
     step.name === "check" ? step.command : [],
   );
@@ -138,5 +169,13 @@ async function jobFor(subject: Subject, kind: Exclude<BeatKind, "land">): Promis
       return { kind, commit: changeOf(task).base, agent: await agentOrder(subject, kind) };
     case "verify":
       return await verifyJob(subject);
+    case "learn":
+      return { kind, agent: await agentOrder(subject, kind, { study: await studyFor(state) }) };
+    case "evolve": {
+      const evolution = await evolutionFor(state, subject.harness);
+      return { kind, agent: await agentOrder(subject, kind, { evolution }) };
+    }
+    case "score":
+      return await scoreJob(state);
   }
 }

@@ -1,8 +1,9 @@
 import type { Beat } from "../../ledger/rows/beat.ts";
 import type { Mail } from "../../ledger/rows/mail.ts";
 import type { Task } from "../../ledger/rows/task.ts";
-import type { BriefFacts, ChildOutcome } from "../../protocol/brief.ts";
+import type { BriefFacts } from "../../protocol/brief.ts";
 import { describeObligation } from "../../protocol/done.ts";
+import type { Harness } from "../../protocol/harness.ts";
 import { Letter } from "../../protocol/mail.ts";
 import type { Employee } from "../../protocol/org.ts";
 import type { BriefKind } from "../../protocol/results.ts";
@@ -11,14 +12,16 @@ import type { Trust } from "../../protocol/trust.ts";
 import type { Variables } from "../../protocol/variables.ts";
 import { instructionsFor } from "../../roles/harness.ts";
 import { takesTasks } from "../../roles/roles.ts";
+import { lessonsFor } from "../lessons/relevant.ts";
 import { recall } from "../memory/recall.ts";
 import { employeeNamed, type Org, roleOf } from "../org/org.ts";
 import { roundsLeft, teamFor } from "../planning/delegate.ts";
+import { outcomeOf } from "../planning/outcome.ts";
 import type { Blobs } from "../ports.ts";
 import { wholeText } from "../texts.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 import { childrenOf, rootOf } from "../work/goal-state.ts";
-import { attemptsMade, isReview } from "../work/transitions.ts";
+import { isReview } from "../work/transitions.ts";
 import type { Casting } from "../workforce/casting.ts";
 import { inputsFor } from "./inputs.ts";
 
@@ -30,6 +33,8 @@ export interface Subject {
   trust: Trust;
   /** Absent for a beat that has no agent. */
   casting?: Casting;
+  /** The version that its goal began with. */
+  harness: Harness;
   roleEnv: Variables;
   mail: Mail[];
 }
@@ -46,6 +51,9 @@ export async function agentOrder(
   const { blobs } = state.command.ports;
   const { config, role, model, api } = casting;
   const { agentSteps: steps, contextTokens, outputTokens } = config.limits;
+  const isTrusted = trust === "standard";
+  const isAuthor = kind === "plan" || kind === "work" || kind === "integrate";
+  const mayRecall = isTrusted && (isAuthor || kind === "judge") && !state.goal.experiment;
   const facts: BriefFacts = {
     ...{ kind, model, api, trust },
     role: role.name,
@@ -59,17 +67,23 @@ export async function agentOrder(
     // They could tell an oracle of the change.
     notes:
       kind === "oracle" ? [] : await Promise.all(task.notes.map((one) => wholeText(blobs, one))),
-    lessons: [],
+    // They come from what authors wrote, which must not reach a judge.
+    lessons: isTrusted && isAuthor ? await lessonsFor(state, task) : [],
     // A reviewer may have had another role when an agent wrote to it.
     mail: subject.mail.flatMap((one) =>
       isReview(beat.kind) && one.byAgent ? [] : Letter.parse(one),
     ),
-    memory: trust === "standard" && kind !== "oracle" ? await recall(state, employee, task) : [],
+    memory: mayRecall ? await recall(state, employee, task) : [],
     inputs: await inputsFor(state, task),
     ...(await managersFacts(subject, kind)),
     ...more,
   };
-  const instructions = instructionsFor(kind, facts.task.outcome, role, config);
+  const instructions = instructionsFor(
+    subject.harness,
+    { kind, outcome: facts.task.outcome },
+    role,
+    config,
+  );
   return {
     engine: config.engine,
     env,
@@ -117,21 +131,4 @@ async function managersFacts(
     childrenOf(state, task).map((child) => outcomeOf(blobs, child)),
   );
   return { delegation, children };
-}
-
-async function outcomeOf(blobs: Blobs, child: Task): Promise<ChildOutcome> {
-  const detail = child.status === "done" ? child.summary : child.notes.at(-1);
-  const parts = [
-    child.status === "done" ? "" : child.reason,
-    detail && (await wholeText(blobs, detail)),
-  ];
-  return {
-    id: child.id,
-    label: child.label,
-    intent: await wholeText(blobs, child.intent),
-    status: child.status,
-    assignee: child.assignee ?? null,
-    attempts: attemptsMade(child),
-    summary: parts.filter(Boolean).join("\n"),
-  };
 }

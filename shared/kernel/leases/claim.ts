@@ -41,7 +41,7 @@ export async function claimBeat(
     if ("missing" in order) return await turnAway(draft, beat, order.missing);
 
     const { assignment, ...granted } = order;
-    if (assignment.trust === "read_only") draft.goal = { ...draft.goal, shelved: true };
+    if (assignment.shelves) draft.goal = { ...draft.goal, shelved: true };
     const claim = beat.claim ?? {
       runner,
       at: draft.now,
@@ -96,5 +96,6 @@ function longestBeatMs({ beatTimeoutSeconds }: Config, assignment: Assignment): 
 /** How often a beat may well run setup and its suite. */
 function passesOf(job: Job): number {
   if (job.kind === "land") return 2 * job.changes.length + 2;
+  if (job.kind === "score") return 1 + job.check.commands.length;
   return job.kind === "verify" ? 4 + (job.mutation?.mutants ?? 0) : 2;
 }

@@ -5,12 +5,16 @@ import { LandOutcome } from "../../protocol/landing.ts";
 import type { Outcome, Report } from "../../protocol/runner.ts";
 import type { BeatKind } from "../../protocol/task.ts";
 import { meterHold } from "../budgets/holds.ts";
+import { afterProposal } from "../experiments/evolver.ts";
+import { afterScoring } from "../experiments/scorer.ts";
 import { afterLand, tellOtherGoals } from "../landing/after-land.ts";
+import { afterLearning } from "../lessons/librarian.ts";
 import { afterIntegrate, afterPlan } from "../planning/delegate.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { afterBasing, afterDetection, afterMeasuring } from "../repositories/baseline.ts";
 import { noteFlakes } from "../repositories/flakes.ts";
+import { countVerification } from "../stats/count.ts";
 import { putBlob } from "../texts.ts";
 import { afterOracle } from "../verification/oracle.ts";
 import { knownTexts, scenariosFor, storeScenarios } from "../verification/scenarios.ts";
@@ -35,6 +39,9 @@ const AFTER_LIMIT_MS = 2000;
 const ANY_BEATS: Outcome["kind"][] = ["faulted", "blocked", "interrupted"];
 const OUTCOMES: Record<BeatKind, Outcome["kind"][]> = {
   trial: ["tried"],
+  learn: ["learned", "failed"],
+  evolve: ["proposed", "failed"],
+  score: ["scored"],
   baseline: ["measured", "detected", "based"],
   plan: ["planned", "failed"],
   work: ["worked", "failed"],
@@ -110,6 +117,7 @@ async function decide(
     case "devised":
       return await afterOracle(blobs, task, outcome.result);
     case "verified":
+      countVerification(draft, outcome);
       return afterVerify(draft, task, outcome, {
         reviewer: beat.employee ?? "",
         scenarios: await scenariosFor(blobs, draft, task),
@@ -117,6 +125,12 @@ async function decide(
       });
     case "integrated":
       return afterIntegrate(draft, task, outcome.result);
+    case "learned":
+      return await afterLearning(draft, task, outcome.result, beat.employee ?? "");
+    case "proposed":
+      return await afterProposal(draft, task, outcome.result);
+    case "scored":
+      return await afterScoring(draft, task, outcome);
     case "landed":
     case "bounced":
     case "red_target":

@@ -4,6 +4,7 @@ import { type Task, Tasks } from "../../ledger/rows/task.ts";
 import { type MemoryRecord, MemoryScope } from "../../protocol/memory.ts";
 import type { Employee } from "../../protocol/org.ts";
 import { roleOf } from "../org/org.ts";
+import { countShared, wordsOfTask } from "../words.ts";
 import type { GoalDraft } from "../work/goal-draft.ts";
 import { endedBadly } from "../work/transitions.ts";
 import { ownersIn } from "./circles.ts";
@@ -38,9 +39,8 @@ export async function recall(draft: GoalDraft, employee: Employee, task: Task): 
 
 /** Best first, and each text once. */
 function rank(records: MemoryRecord[], task: Task): MemoryRecord[] {
-  const wanted = wordsOf([task.label, task.intent.text, ...task.paths].join(" "));
-  const shared = ({ text }: MemoryRecord): number =>
-    [...wordsOf(text)].filter((word) => wanted.has(word)).length;
+  const wanted = wordsOfTask(task);
+  const shared = ({ text }: MemoryRecord): number => countShared(text, wanted);
   return records
     .toSorted((a, b) => shared(b) - shared(a) || b.at.localeCompare(a.at))
     .filter((record, at, all) => all.findIndex(({ text }) => text === record.text) === at);
@@ -51,8 +51,4 @@ async function describe(reader: Reader, { at, author, task, text }: MemoryRecord
   const now = task === undefined ? undefined : await reader.get(Tasks, task);
   const fate = now && endedBadly(now) ? ` (That task ended as ${now.status}.)` : "";
   return `${at.slice(0, 10)}, ${author}: ${text}${fate}`;
-}
-
-function wordsOf(text: string): Set<string> {
-  return new Set(text.toLowerCase().match(/[\p{L}\p{N}_]{4,}/gu));
 }

@@ -100,9 +100,8 @@ export async function listMemory(
 ): Promise<Page<MemoryRecord>> {
   const reader = new Reader(ports.store);
   const page = await reader.find({ ...ALL_MEMORY, descending: true, after: cursor, limit });
-  const rows = await Promise.all(page.map(({ key }) => reader.at(Memories, key)));
-  const items = rows
-    .flatMap((row) => row ?? [])
-    .filter((row) => (scope ?? row.scope) === row.scope && (author ?? row.author) === row.author);
+  const items = (await reader.atAll(Memories, page)).filter(
+    (row) => (scope ?? row.scope) === row.scope && (author ?? row.author) === row.author,
+  );
   return { items, cursor: page[limit - 1]?.sort };
 }

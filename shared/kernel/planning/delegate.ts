@@ -10,7 +10,7 @@ import type { Strip } from "../verification/secrecy.ts";
 import { reject } from "../work/after-work.ts";
 import { mayPlanAt, termsFor } from "../work/assign.ts";
 import type { Decision } from "../work/decision.ts";
-import { childrenOf, type GoalState } from "../work/goal-state.ts";
+import { childrenOf, type GoalState, limitsOf } from "../work/goal-state.ts";
 import { attemptsFor } from "../work/rules.ts";
 import { addNote, advance, end, newTask, standingRejection } from "../work/transitions.ts";
 import { planProblems } from "./check-plan.ts";
@@ -79,7 +79,7 @@ export function afterRedGate(state: GoalState, manager: Task, note: string): Dec
   const delegation = delegationOf(manager);
   const event = { type: "work.rejected", message: note } as const;
   const noted = addNote(manager, `The final review rejected the goal. ${note}`);
-  if (delegation.rounds >= state.org.config.limits.rounds) {
+  if (delegation.rounds >= limitsOf(state).rounds) {
     const reason = `the goal gate is red, and no rounds are left: ${firstLine(note)}`;
     return { task: end(noted, "failed", reason), event };
   }
@@ -116,9 +116,9 @@ export function teamFor(state: GoalState, manager: Task): Employee[] {
   );
 }
 
-export function roundsLeft({ org }: GoalState, { delegation }: Task): number {
+export function roundsLeft(state: GoalState, { delegation }: Task): number {
   const used = (delegation?.rounds ?? 0) - (delegation?.roundOpen ? 1 : 0);
-  return Math.max(0, org.config.limits.rounds - used);
+  return Math.max(0, limitsOf(state).rounds - used);
 }
 
 function accept(state: GoalState, manager: Task, summary: string): Decision {

@@ -1,11 +1,25 @@
 import { Reader } from "../../ledger/reader.ts";
+import type { RouteRequest } from "../../protocol/routes.ts";
 import { loadOrg } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { partsOf, writePart } from "./blueprint.ts";
+import { exportLessons } from "./learned/lessons.ts";
+import { exportMemory } from "./learned/memory.ts";
+import type { Files } from "./learned/plan.ts";
+import { exportVersions } from "./learned/versions.ts";
 
-export async function exportOrg({ store }: Ports): Promise<{ files: Record<string, string> }> {
-  const reader = new Reader(store);
-  return {
-    files: Object.fromEntries((await partsOf(reader, await loadOrg(reader))).map(writePart)),
+export async function exportOrg(
+  ports: Ports,
+  { lessons, memory, harness, cursor }: RouteRequest<"exportOrg">["query"],
+): Promise<{ files: Files; cursor?: string }> {
+  if (cursor !== undefined) return await exportMemory(ports, cursor);
+  const reader = new Reader(ports.store);
+  const page = memory ? await exportMemory(ports, undefined) : undefined;
+  const files = {
+    ...Object.fromEntries((await partsOf(reader, await loadOrg(reader))).map(writePart)),
+    ...(lessons && (await exportLessons(reader))),
+    ...(harness && (await exportVersions(ports))),
+    ...page?.files,
   };
+  return { files, cursor: page?.cursor };
 }

@@ -5,10 +5,10 @@ import { Routines } from "../../ledger/rows/routine.ts";
 import { FileProblem } from "../../protocol/front-matter.ts";
 import { ORG } from "../../protocol/names.ts";
 import type { Employee } from "../../protocol/org.ts";
-import { plural } from "../../protocol/text.ts";
+import { LEARNED_FOLDERS } from "../../protocol/routes/workforce.ts";
 import { accountOf, findAccount } from "../budgets/accounts.ts";
 import { putCap } from "../budgets/caps.ts";
-import { announce } from "../org/announce.ts";
+import { NOT_FOUNDED } from "../org/found.ts";
 import { employeeNamed, loadOrg, type Org, roleNamed } from "../org/org.ts";
 import { changedKeys } from "../org/settings.ts";
 import type { Ports } from "../ports.ts";
@@ -20,6 +20,10 @@ import { declaredId } from "../workforce/hire.ts";
 import { openWorkforce } from "../workforce/staff.ts";
 import { type Part, partsOf, writePart } from "./blueprint.ts";
 import { checkSources, withParts } from "./check.ts";
+import { planLessons } from "./learned/lessons.ts";
+import { planMemory } from "./learned/memory.ts";
+import { announceImport } from "./learned/plan.ts";
+import { planVersions } from "./learned/versions.ts";
 import { readSource, type Source } from "./read.ts";
 
 /** Each needs only those before it, so an import that takes several commits is sound after each. */
@@ -37,19 +41,32 @@ export async function importOrg(
   { files, dryRun }: { files: Record<string, string>; dryRun: boolean },
   person: string,
 ): Promise<{ dryRun: boolean; changes: string[] } | Refusal> {
+  if (Object.keys(files).length === 0) return refuse("invalid", "There are no files to import.");
   try {
-    const sources = Object.entries(files).map(([path, text]) => readSource(path, text));
-    if (sources.length === 0) return refuse("invalid", "There are no files to import.");
-    sources.sort((a, b) => ORDER.indexOf(a.part.kind) - ORDER.indexOf(b.part.kind));
+    const sources = Object.entries(files)
+      .filter(([path]) => !LEARNED_FOLDERS.some((folder) => path.startsWith(`${folder}/`)))
+      .map(([path, text]) => readSource(path, text))
+      .sort((a, b) => ORDER.indexOf(a.part.kind) - ORDER.indexOf(b.part.kind));
     const reader = new Reader(ports.store);
-    const changes = await plan(reader, await loadOrg(reader), sources, ports.clock.now());
-    const refusal =
-      dryRun || changes.length === 0 ? undefined : await applyAll(ports, sources, person);
-    for (const { part } of dryRun || refusal ? [] : changes) {
+    const org = await loadOrg(reader);
+    const changes = await plan(reader, org, sources, ports.clock.now());
+    const learned = [
+      await planVersions(ports, files),
+      await planLessons(ports, files),
+      await planMemory(ports, files),
+    ];
+    const lines = [...changes.map(({ line }) => line), ...learned.flatMap((one) => one.lines)];
+    if (dryRun) return { dryRun, changes: lines };
+    if (org.charter === undefined) return NOT_FOUNDED;
+
+    const refusal = changes.length === 0 ? undefined : await applyAll(ports, sources, person);
+    if (refusal !== undefined) return refusal;
+    for (const { part } of changes) {
       if (part.kind === "employee" && part.employee.status === "terminated")
         await clearUpAfter(ports, part.employee);
     }
-    return refusal ?? { dryRun, changes: changes.map(({ line }) => line) };
+    for (const one of learned) if (one.lines.length > 0) await one.apply(person);
+    return { dryRun, changes: lines };
   } catch (error) {
     if (error instanceof FileProblem)
       return refuse("invalid", `${error.message}\nNothing was changed.`);
@@ -138,13 +155,7 @@ async function applyAll(
         await apply(command, org, part, person);
         done.push(line);
       }
-      if (done.length > 0)
-        announce(
-          command,
-          "org.imported",
-          ORG,
-          `${person} made ${plural(done.length, "change")}: ${done.join(", ")}`,
-        );
+      announceImport(command, person, done);
       return changes.length - done.length;
     });
     if (isRefusal(left) || left === 0) return left || undefined;

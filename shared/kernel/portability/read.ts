@@ -61,7 +61,7 @@ function readPart(file: MarkdownFile): Part {
       throw new FileProblem(
         path,
         1,
-        `it is neither ${CONFIG_FILE} nor in employees, roles, routines or budgets`,
+        `it is neither ${CONFIG_FILE} nor in employees, roles, routines, budgets, lessons, memory or harness`,
       );
   }
 }

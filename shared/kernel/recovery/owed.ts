@@ -4,6 +4,8 @@ import { type Duty, dutyId, OWED_WORK, type Owed, OwedWork } from "../../ledger/
 import { sortable } from "../../ledger/table.ts";
 import { launchBeat } from "../dispatch/launch.ts";
 import { type Reach, reaches } from "../dispatch/reach.ts";
+import { advanceExperiment } from "../experiments/advance.ts";
+import { startDueCycle } from "../experiments/start-cycle.ts";
 import { actOnHook } from "../github/act.ts";
 import { tellGitHub } from "../github/tell.ts";
 import { announce } from "../org/announce.ts";
@@ -42,7 +44,7 @@ export async function payOwed(ports: Ports, owed: Owed, reach: Reach): Promise<v
   if (owed.dueAt > ports.clock.now()) return;
   if (duty.kind === "launch" && !reaches(reach, goalOf(duty.beat))) return;
   // Its goal would not be worked on.
-  if ((duty.kind === "fire" || duty.kind === "hook") && reach.kind !== "org") return;
+  if (["fire", "hook", "evolve"].includes(duty.kind) && reach.kind !== "org") return;
   try {
     await perform(ports, owed);
   } catch (error) {
@@ -62,6 +64,9 @@ async function perform(ports: Ports, owed: Owed): Promise<void> {
     case "stop":
       await ports.launcher.stop(duty.beat);
       return await discharge(ports, duty);
+    case "evolve":
+      await startDueCycle(ports);
+      return await discharge(ports, duty);
     case "notify":
       return await sendNotice(ports, owed, duty.text);
     // These rewrite their own rows, in the commit that does the work.
@@ -73,6 +78,8 @@ async function perform(ports: Ports, owed: Owed): Promise<void> {
       return await review(ports, duty.kind);
     case "tell-followers":
       return await tellFollowers(ports, duty.goal);
+    case "advance":
+      return await advanceExperiment(ports, duty.id);
     case "hook":
       return await actOnHook(ports, owed, duty.id);
     case "tell-github":

@@ -1,6 +1,6 @@
 import { Reader } from "../../ledger/reader.ts";
 import type { Beat } from "../../ledger/rows/beat.ts";
-import { Goals } from "../../ledger/rows/goal.ts";
+import { type Goal, Goals } from "../../ledger/rows/goal.ts";
 import { type Repo, Repos } from "../../ledger/rows/org.ts";
 import { Tasks } from "../../ledger/rows/task.ts";
 import type { Config } from "../../protocol/config.ts";
@@ -13,6 +13,7 @@ import { LEASE_LOST } from "../leases/lease.ts";
 import { loadConfig } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { pushesNothing } from "../trust/posture.ts";
 
 /** GitHub wants this name with a token, and most other hosts take any. */
 const DEFAULT_USERNAME = "x-access-token";
@@ -93,6 +94,10 @@ export async function resolveBaseBranch(
   );
 }
 
+export function reachesRepository({ replay }: Goal, kind: BeatKind): boolean {
+  return replay?.fixture === undefined && kind !== "learn" && kind !== "evolve";
+}
+
 /** A runner asks before each use of the remote, so a token that was replaced is picked up. */
 export async function lendCredential(
   ports: Ports,
@@ -101,11 +106,13 @@ export async function lendCredential(
   if (beat.end !== undefined) return LEASE_LOST;
   const reader = new Reader(ports.store);
   const goal = await reader.get(Goals, beat.id);
-  const repo = goal && (await reader.get(Repos, goal.repo));
+  if (goal === undefined || !reachesRepository(goal, beat.kind)) return {};
+  const repo = await reader.get(Repos, goal.repo);
   // A baseline pushes only to merge the work of the goals that its own follows.
-  const isMerging = beat.kind === "baseline" && goal?.after !== undefined && !goal.submittedBase;
+  const isMerging = beat.kind === "baseline" && goal.after !== undefined && !goal.submittedBase;
   const task = await reader.get(Tasks, beat.task);
-  const push = (PUSHING_BEATS.includes(beat.kind) && task?.ranAs !== "read_only") || isMerging;
+  const push =
+    (PUSHING_BEATS.includes(beat.kind) && !pushesNothing(goal, task?.ranAs)) || isMerging;
   const credential = repo && (await credentialFor(ports, repo, { push }));
   return isRefusal(credential) ? credential : { credential };
 }

@@ -16,7 +16,7 @@ const MAX_TESTS = 100;
 /** Counts what failed in this beat, and then passed on the same tree. */
 export async function noteFlakes(draft: GoalDraft, beat: Beat, outcome: Outcome): Promise<void> {
   const names = new Set(runsIn(outcome).flatMap(flakyNames));
-  if (names.size === 0) return;
+  if (names.size === 0 || draft.goal.replay) return;
   const { command, goal, now } = draft;
   const known = (await command.get(FlakeLists, goal.repo))?.tests ?? [];
   const seen = [...names].map((name) => ({

@@ -1,4 +1,5 @@
 import { isWithin } from "../../ledger/ids.ts";
+import type { Goal } from "../../ledger/rows/goal.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { narrowest, type Trust } from "../../protocol/trust.ts";
 import { ancestorsOf, type GoalState, rootOf } from "../work/goal-state.ts";
@@ -34,6 +35,11 @@ function reads(state: GoalState, task: Task, source: Task): boolean {
 export function assumeTrust(state: GoalState, task: Task, ofAuthor: Trust | undefined): Task {
   const ranAs = narrowest(trustOf(state, task), ofAuthor);
   return { ...task, ranAs, trust: ranAs === inheritedTrust(state, task) ? task.trust : ranAs };
+}
+
+/** Whether a beat's commits go to the shelf, and never to the repository. */
+export function pushesNothing(goal: Goal, trust: Trust | undefined): boolean {
+  return trust === "read_only" || goal.replay !== undefined;
 }
 
 /** A running beat was given its secrets and its network under the old posture. */

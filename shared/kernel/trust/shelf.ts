@@ -2,18 +2,29 @@ import { goalOf } from "../../ledger/ids.ts";
 import { Reader } from "../../ledger/reader.ts";
 import type { Beat } from "../../ledger/rows/beat.ts";
 import { Goals } from "../../ledger/rows/goal.ts";
+import { ORG } from "../../protocol/names.ts";
 import { Shelved } from "../../protocol/runner.ts";
 import { digest } from "../digest.ts";
 import { beatRef } from "../landing/refs.ts";
 import { LEASE_LOST } from "../leases/lease.ts";
-import type { Ports } from "../ports.ts";
+import type { Blobs, Ports } from "../ports.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 
-// Read-only work pushes nothing, and still needs checkpoints, verification and repairs. So its
-// commits go from beat to beat as git bundles, among the goal's blobs.
+// Read-only work and replays push nothing, and still need checkpoints, verification and repairs. So
+// their commits go from beat to beat as git bundles, among the goal's blobs.
 
 function shelfKey(beat: Beat, name: string): string {
   return `goals/${goalOf(beat.id)}/shelf/${digest(name)}`;
+}
+
+/** A fixture's whole repository. */
+export function bundleKey(id: string): string {
+  return `goals/${ORG}/bundles/${id}`;
+}
+
+export async function readShelved(blobs: Blobs, key: string): Promise<Shelved | undefined> {
+  const text = await blobs.get(key);
+  return text === undefined ? undefined : Shelved.parse(JSON.parse(text));
 }
 
 /** As with its ref in git, a runner that has been fenced can still save its last checkpoint. */
@@ -23,7 +34,7 @@ export async function shelve(
   shelved: Shelved,
 ): Promise<undefined | Refusal> {
   const goal = await new Reader(store).get(Goals, beat.id);
-  if (!goal?.shelved) return refuse("forbidden", "Only read-only work is shelved.");
+  if (!goal?.shelved) return refuse("forbidden", "Only read-only work and replays are shelved.");
   if (beat.end?.reported) return LEASE_LOST;
   for (const name of [shelved.commit, beatRef(goal, beat.id)]) {
     await blobs.put(shelfKey(beat, name), JSON.stringify(shelved));
@@ -32,11 +43,14 @@ export async function shelve(
 }
 
 export async function unshelve(
-  { blobs }: Ports,
+  { store, blobs }: Ports,
   beat: Beat,
   name: string,
 ): Promise<{ shelved?: Shelved } | Refusal> {
   if (beat.end !== undefined) return LEASE_LOST;
-  const text = await blobs.get(shelfKey(beat, name));
-  return { shelved: text === undefined ? undefined : Shelved.parse(JSON.parse(text)) };
+  const goal = await new Reader(store).get(Goals, beat.id);
+  const fixture = goal?.base === name ? goal.replay?.fixture : undefined;
+  return {
+    shelved: await readShelved(blobs, fixture ? bundleKey(fixture.bundle) : shelfKey(beat, name)),
+  };
 }

@@ -1,9 +1,11 @@
+import type { Goal } from "../../ledger/rows/goal.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Config } from "../../protocol/config.ts";
 import { obliges } from "../../protocol/done.ts";
 import { modelFor } from "../../protocol/provider.ts";
 import type { JobOf } from "../../protocol/runner.ts";
 import { type Judging, SENSITIVE_PATHS } from "../../protocol/verification.ts";
+import { thresholdOf } from "../harness/rules.ts";
 import { agentOrder, type Subject } from "../leases/brief.ts";
 import { wholeText } from "../texts.ts";
 import { changeOf, type GoalState, rootOf } from "../work/goal-state.ts";
@@ -26,7 +28,7 @@ export async function verifyJob(subject: Subject): Promise<VerifyJob> {
     // Measured even while the tiers are off, so that turning them on holds what is verified too.
     sensitivePaths: riskTiers ? riskTiers.paths : SENSITIVE_PATHS,
     mutation: mutationFor(state, task),
-    judging: judgingBy(casting?.config ?? config),
+    judging: judgingBy(casting?.config ?? config, state.goal),
   };
 }
 
@@ -54,13 +56,13 @@ async function whatWasAsked({ state, task }: Subject): Promise<VerifyJob["integr
   };
 }
 
-function judgingBy(config: Config): Judging {
+function judgingBy(config: Config, goal: Goal): Judging {
   const { panel, agenticJudge } = config.verification;
   const { judges: count = 0, models = [modelFor(config, "balanced")] } = panel || {};
   const seats = Math.max(count, models.length);
   const judges = Array.from({ length: seats }, (_, at) => models[at % models.length] ?? "");
   return {
-    threshold: config.passThreshold,
+    threshold: thresholdOf(config, goal),
     cheapModel: config.judgeTiers ? modelFor(config, "fast") : undefined,
     panel: panel ? judges : undefined,
     agentic: agenticJudge,

@@ -11,7 +11,8 @@ import { advance } from "../work/transitions.ts";
 import { isChange } from "./suite.ts";
 
 /** Once for each task, so that its repairs are held to the same tests. */
-export function needsOracle({ org }: GoalState, task: Task): boolean {
+export function needsOracle({ org, goal }: GoalState, task: Task): boolean {
+  if (goal.replay?.ablation === "no-scenarios" || goal.replay?.ablation === "solo") return false;
   const isNewWork = isChange(task) && task.absorbs === undefined;
   return org.config.verification.oracles && isNewWork && task.oracle === undefined;
 }

@@ -28,6 +28,7 @@ export async function scenariosFor(
   state: GoalState,
   task: Task,
 ): Promise<Scenario[]> {
+  if (state.goal.replay?.ablation === "no-scenarios") return [];
   const ofManager = await inForce(blobs, parentOf(state, task)?.delegation);
   return [
     ...ofManager.filter((scenario) => task.repairs || scenario.task === task.label),

@@ -5,6 +5,7 @@ import type { JudgeResult } from "../../protocol/results.ts";
 import type { OutcomeOf } from "../../protocol/runner.ts";
 import { isGreen } from "../../protocol/suite.ts";
 import { clip, firstLine } from "../../protocol/text.ts";
+import { thresholdOf } from "../harness/rules.ts";
 import { joinLandingQueue } from "../landing/queue.ts";
 import { fault } from "../leases/faults.ts";
 import { isContractBroken } from "../planning/contract.ts";
@@ -64,7 +65,7 @@ export function afterVerify(
   }
   return conclude({
     result,
-    objection: objectionTo(result, evidence, state.org.config.passThreshold),
+    objection: objectionTo(result, evidence, thresholdOf(state.org.config, state.goal)),
   });
 }
 

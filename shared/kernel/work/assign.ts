@@ -10,7 +10,7 @@ import { chooseAssignee } from "../workforce/chart.ts";
 import { changeTask, moveTask } from "./change-goal.ts";
 import type { GoalState } from "./goal-state.ts";
 import { attemptsFor } from "./rules.ts";
-import { advance, isFinal } from "./transitions.ts";
+import { advance, isFinal, makesSomething } from "./transitions.ts";
 
 type Terms = Pick<Task, "assignee" | "step" | "outcome" | "obligations" | "lastAttempt">;
 
@@ -76,8 +76,7 @@ export function assignTask(
     if (isRefusal(assignee)) return assignee;
     if (task.status === "done") return refuse("conflict", `${id} is done.`);
     if (task.landed !== undefined) return refuse("conflict", `${id} has been published.`);
-    if (task.step === "baseline" || task.step === "trial")
-      return refuse("invalid", `${id} needs no employee.`);
+    if (!makesSomething(task)) return refuse("invalid", `${id} is no work that can be assigned.`);
     if (task.assignee === name) return undefined;
     const moved = reassign(draft, task, assignee);
     if (typeof moved === "string") return refuse("conflict", `${moved}.`);

@@ -10,15 +10,17 @@ import { fenceBeat } from "../leases/close.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal } from "../refusal.ts";
 import { countFiring } from "../routines/failures.ts";
+import { countMove, handInCounters } from "../stats/count.ts";
 import { transact } from "../transact.ts";
 import type { Decision } from "./decision.ts";
+import { beginEpilogue } from "./epilogue.ts";
 import { GoalDraft } from "./goal-draft.ts";
 import { loadGoal, noSuchTask } from "./goal-state.ts";
 import { nextMove } from "./rules.ts";
 import { isFinal } from "./transitions.ts";
 
-/** Room for the largest move (a task, its beat, slots, accounts) and the rows of every commit. */
-const SPARE_WRITES = 25;
+/** Room for the largest move (a task, its beat, accounts, an epilogue) and every commit's rows. */
+const SPARE_WRITES = 32;
 /** Far more than any task needs in one command. Only rules that undo each other reach it. */
 const MAX_MOVES_PER_TASK = 50;
 
@@ -63,6 +65,7 @@ export async function moveTask(draft: GoalDraft, task: Task): Promise<void> {
   const { beat } = before;
   await recordApprovals(draft, before, task);
   draft.put(task);
+  countMove(draft, before, task);
   if (beat !== undefined && beat !== task.beat) await fenceBeat(draft, beat);
   if (isFinal(task) !== isFinal(before)) await afterEndOrReopening(draft, task);
 }
@@ -93,6 +96,7 @@ export async function settle(draft: GoalDraft): Promise<void> {
     Math.min(...[...draft.tasks.values()].map((task) => wakeTime(task, draft))),
   );
   noteShortages(draft);
+  await handInCounters(draft);
   if (draft.hasEvents && (draft.goal.issue || (draft.goal.proposal && draft.goal.branch)))
     await draft.command.oweAnew({ kind: "tell-github", goal: draft.goal.id });
   await draft.save();
@@ -105,12 +109,15 @@ function wakeTime({ hold }: Task, draft: GoalDraft): number {
   return hold?.until ?? (relief || Number.POSITIVE_INFINITY);
 }
 
-/** What others are owed. */
+/** What others are owed, and what follows a goal. */
 async function afterEndOrReopening(draft: GoalDraft, task: Task): Promise<void> {
   const { command, goal } = draft;
   if (goal.followed) await command.oweAnew({ kind: "tell-followers", goal: goal.id });
   if (task.status === "done") oweDelivery(draft, task);
   if (task.parent === undefined) await countFiring(draft, task);
+  if (task.parent === undefined && isFinal(task)) await beginEpilogue(draft);
+  if (goal.experiment !== undefined && [...draft.tasks.values()].every(isFinal))
+    await command.oweAnew({ kind: "advance", id: goal.experiment });
 }
 
 async function oweAt(

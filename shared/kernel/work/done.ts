@@ -16,7 +16,7 @@ import { type Refusal, refuse } from "../refusal.ts";
 import { changeTask, moveTask } from "./change-goal.ts";
 import type { GoalDraft } from "./goal-draft.ts";
 import { noSuchTask } from "./goal-state.ts";
-import { advance, isFinal, isPastReturn } from "./transitions.ts";
+import { advance, isFinal, isPastReturn, makesSomething } from "./transitions.ts";
 
 export const NEEDS_AN_OBLIGATION = "A definition of done needs at least one obligation";
 
@@ -48,7 +48,7 @@ export function reviseDone(
 }
 
 export function whyFixed(task: Task): string | undefined {
-  if (task.step === "baseline" || task.step === "trial") return `${task.id} makes nothing`;
+  if (!makesSomething(task)) return `${task.id} makes nothing`;
   if (task.status === "done") return `${task.id} is done`;
   if (task.landed !== undefined) return `${task.id} has been published`;
   return isPastReturn(task) ? `The push of ${task.id} has begun` : undefined;

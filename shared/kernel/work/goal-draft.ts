@@ -9,8 +9,9 @@ import { MAX_EVENT_CHARACTERS, notify } from "../org/announce.ts";
 import type { Org } from "../org/org.ts";
 import { shelveText } from "../texts.ts";
 import type { Command } from "../transact.ts";
+import { isWaitedOut } from "./abandon.ts";
 import type { GoalState } from "./goal-state.ts";
-import { isFinal } from "./transitions.ts";
+import { endedBadly, isFinal } from "./transitions.ts";
 
 /** A goal as one command is changing it. Unlike the transaction, it shows its own changes. */
 export class GoalDraft implements GoalState {
@@ -70,7 +71,7 @@ export class GoalDraft implements GoalState {
     const text = clip(message, MAX_EVENT_CHARACTERS);
     this.events.push({ type, task: task.id, label: task.label, message: text });
     const notice = noticeOf(type, task, text);
-    if (notice !== undefined) this.notices.push(notice);
+    if (notice !== undefined && isNews(type, task, this.goal)) this.notices.push(notice);
   }
 
   /**
@@ -98,7 +99,9 @@ export class GoalDraft implements GoalState {
 
   private announce(before: Task, task: Task): void {
     const reason = task.reason ?? "";
-    if (task.step === "baseline" && task.hold === undefined) {
+    if (task.step === "learn") {
+      if (endedBadly(task)) this.emit("learning.skipped", task, reason);
+    } else if (task.step === "baseline" && task.hold === undefined) {
       if (task.status === "done") this.emit("baseline.passed", task, reason);
       if (task.status === "failed") this.emit("baseline.failed", task, reason);
     } else if (task.hold !== undefined) {
@@ -119,6 +122,12 @@ export class GoalDraft implements GoalState {
       summary: task.summary && (await shelve(task.summary)),
     };
   }
+}
+
+/** An experiment tells of its own end, and of a goal only when that must wait. */
+function isNews(type: EventType, { hold }: Task, { experiment }: Goal): boolean {
+  if (experiment === undefined || type === "budget.warning") return true;
+  return type === "task.held" && hold !== undefined && isWaitedOut(hold);
 }
 
 /** Holds, warnings, escalations to people, and the ends of goals. */

@@ -1,12 +1,18 @@
 import { baselineOf, isWithin } from "../../ledger/ids.ts";
 import type { Reader } from "../../ledger/reader.ts";
 import { type Goal, Goals } from "../../ledger/rows/goal.ts";
+import type { Repo } from "../../ledger/rows/org.ts";
 import { type Task, Tasks } from "../../ledger/rows/task.ts";
+import type { Config } from "../../protocol/config.ts";
 import { obliges } from "../../protocol/done.ts";
+import type { Fixture } from "../../protocol/experiment.ts";
 import type { RepoView } from "../../protocol/org.ts";
+import { SuiteSettings } from "../../protocol/suite.ts";
+import { Workspace } from "../../protocol/workspace.ts";
 import { loadOrg, type Org } from "../org/org.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 import { describeRepo } from "../repositories/repos.ts";
+import { makesSomething } from "./transitions.ts";
 
 /** A goal is the unit of consistency: rules see all of its tasks at once. */
 export interface GoalState {
@@ -30,10 +36,37 @@ export async function loadGoal(
 }
 
 export function toGoalState(org: Org, goal: Goal, tasks: Task[], now: number): GoalState {
-  const repo = org.repos.find(({ name }) => name === goal.repo);
-  if (repo === undefined) throw new Error(`The repository of goal ${goal.id} is not registered.`);
+  const repo = repoOf(org, goal);
+  const config = goal.replay?.fixture ? withoutWorkspace(org.config) : org.config;
   const byId = new Map(tasks.map((task) => [task.id, task]));
-  return { org, repo: describeRepo(org.config, repo, goal.env), goal, tasks: byId, now };
+  return { org, repo: describeRepo(config, repo, goal.env), goal, tasks: byId, now };
+}
+
+/** A fixture is no repository of the org's, and comes with its own commands. */
+export function repoOf(
+  org: Org,
+  { repo: name, replay }: { repo: string; replay?: { fixture?: Fixture } },
+): Repo {
+  if (replay?.fixture !== undefined) {
+    const { setup, test } = replay.fixture;
+    return { name, url: "", detected: { setup, test }, settings: {} };
+  }
+  const repo = org.repos.find((one) => one.name === name);
+  if (repo === undefined) throw new Error(`The repository ${name} is not registered.`);
+  return repo;
+}
+
+/** The org's settings for its repositories, with their secrets, are not for a fixture. */
+function withoutWorkspace(config: Config): Config {
+  const keys = Object.keys({ ...SuiteSettings.shape, ...Workspace.shape });
+  const unset = Object.fromEntries(keys.map((key) => [key, undefined]));
+  return { ...config, ...unset, judgeOnly: false, landing: "branch" };
+}
+
+/** The org's, unless the goal is a replay without repairs. */
+export function limitsOf({ org, goal }: GoalState): Config["limits"] {
+  const { limits } = org.config;
+  return goal.replay?.ablation === "no-repair" ? { ...limits, attempts: 1, rounds: 0 } : limits;
 }
 
 export function noSuchTask(id: string): Refusal {
@@ -63,10 +96,10 @@ export function ancestorsOf(state: GoalState, task: Task): Task[] {
   return parent === undefined ? [] : [parent, ...ancestorsOf(state, parent)];
 }
 
-/** The tasks that it delegated, which the baseline is not one of. */
+/** The tasks that it delegated, which the baseline and the epilogue are not among. */
 export function childrenOf(state: GoalState, parent: Task): Task[] {
   return [...state.tasks.values()].filter(
-    (task) => task.parent === parent.id && task.step !== "baseline",
+    (task) => task.parent === parent.id && makesSomething(task),
   );
 }
 

@@ -92,7 +92,10 @@ export function providerRefusal(task: Task, cause: string): Hold {
   };
 }
 
-export type Blocker = Extract<Hold["reason"], "sandbox" | "engine" | "secret" | "lfs">;
+export type Blocker = Extract<
+  Hold["reason"],
+  "sandbox" | "engine" | "secret" | "lfs" | "base_gone"
+>;
 
 export function blocked(task: Task, reason: Blocker, detail: string): Hold {
   return { reason, detail, next: retry(goalOf(task.id)) };

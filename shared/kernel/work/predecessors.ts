@@ -18,6 +18,8 @@ export async function follow(draft: GoalDraft, ids: string[]): Promise<Refusal |
     const other = await loadGoal(command, id, draft.now, draft.org);
     const task = other?.tasks.get(id);
     if (other === undefined || task === undefined) return noSuchTask(id);
+    if (other.goal.experiment !== undefined)
+      return refuse("invalid", `${id} is part of an experiment, and lands nothing to follow.`);
     if (endedBadly(task))
       return refuse(
         "conflict",

@@ -25,6 +25,8 @@ import {
   advance,
   endedBadly,
   forgetRejection,
+  isEpilogue,
+  isFinal,
   isPastReturn,
   release,
 } from "./transitions.ts";
@@ -94,6 +96,13 @@ async function goOn(draft: GoalDraft, id: string, note: string | undefined): Pro
 }
 
 function whyNot(state: GoalState, task: Task): Refusal | undefined {
+  if (isEpilogue(task))
+    return refuse("conflict", `${task.id} follows its goal's end, and cannot be retried.`);
+  if (state.goal.experiment !== undefined && isFinal(rootOf(state)))
+    return refuse(
+      "conflict",
+      `Its experiment, ${state.goal.experiment}, has its result, which stands.`,
+    );
   const lineage = [task, ...ancestorsOf(state, task)];
   const done = lineage.find(({ status }) => status === "done");
   if (done !== undefined) {

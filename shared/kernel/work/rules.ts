@@ -9,12 +9,14 @@ import { awaitReview, followsOpenRepair } from "../github/rules.ts";
 import { awaitsEarlierRepair, finishWithoutLanding, hasLandingTurn } from "../landing/queue.ts";
 import { keepReadOnlyWorkOut, restartUnderNewTrust } from "../trust/posture.ts";
 import { handOver } from "../workforce/hand-over.ts";
+import { abandonHeldWork } from "./abandon.ts";
 import {
   ancestorsOf,
   awaitsOtherGoals,
   baselineTask,
   childrenOf,
   type GoalState,
+  limitsOf,
   needsTests,
   parentOf,
   rootOf,
@@ -26,9 +28,11 @@ import {
   end,
   endedBadly,
   hold,
+  isEpilogue,
   isFinal,
   isMoving,
   isPastReturn,
+  makesSomething,
   release,
   reopen,
 } from "./transitions.ts";
@@ -44,10 +48,12 @@ const RULES: Rule[] = [
   awaitReview,
   finishCancelling,
   followParent,
+  dismissLibrarian,
   reopenWithCause,
   followDependencies,
   endBackoff,
   releaseClearedHold,
+  abandonHeldWork,
   restartUnderNewTrust,
   handOver,
   mindGates,
@@ -75,11 +81,11 @@ export function nextMove(state: GoalState): Task | undefined {
  * several commits, and meanwhile it must neither start nor land.
  */
 export function isDueToBeCancelled(task: Task, state: GoalState): boolean {
-  return !isPastReturn(task) && ancestorsOf(state, task).some(isFinal);
+  return !isPastReturn(task) && !isEpilogue(task) && ancestorsOf(state, task).some(isFinal);
 }
 
-export function attemptsFor({ org }: Pick<GoalState, "org">, step: Task["step"]): number {
-  const { attempts, planRetries } = org.config.limits;
+export function attemptsFor(state: GoalState, step: Task["step"]): number {
+  const { attempts, planRetries } = limitsOf(state);
   return step === "plan" || step === "integrate" ? planRetries + 1 : attempts;
 }
 
@@ -95,8 +101,14 @@ function finishCancelling(task: Task): Task | undefined {
 function followParent(task: Task, state: GoalState): Task | undefined {
   const parent = parentOf(state, task);
   if (parent === undefined || !isFinal(parent)) return undefined;
-  if (isFinal(task) || isPastReturn(task)) return undefined;
+  if (isFinal(task) || isPastReturn(task) || isEpilogue(task)) return undefined;
   return cancelBecauseOf(task, parent, `its parent ${parent.id} ${fate(parent)}`);
+}
+
+/** It goes again when the goal next ends, and then knows how. */
+function dismissLibrarian(task: Task, state: GoalState): Task | undefined {
+  const isEarly = task.step === "learn" && !isFinal(task) && !isFinal(rootOf(state));
+  return isEarly ? end(task, "cancelled", "its goal was reopened") : undefined;
 }
 
 function reopenWithCause(task: Task, state: GoalState): Task | undefined {
@@ -167,7 +179,7 @@ function isOver({ until = Number.POSITIVE_INFINITY }: StoredHold, { now }: GoalS
 /** What keeps the whole goal from starting any beat. It shows as a hold on the goal. */
 function goalBlocker(state: GoalState): Hold | undefined {
   const { commands, judgeOnly, detecting } = state.repo;
-  if (rootOf(state).step === "trial") return undefined;
+  if (!makesSomething(rootOf(state))) return undefined;
   const isUntested = commands.test === undefined && !judgeOnly && !detecting;
   if (isUntested && needsTests(state)) return NO_TEST_COMMAND;
   const baseline = baselineTask(state);
@@ -195,10 +207,10 @@ function isWaiting(task: Task, state: GoalState): boolean {
   if (awaitsOtherGoals(state) || isBehindGate(task, state)) return true;
   if (awaitsEarlierRepair(task, state) || followsOpenRepair(task, state)) return true;
   if (task.step === "integrate") return !childrenOf(state, task).every(isFinal);
-  // Planning is paid for, and would be wasted on a repository that turns out to have no tests.
-  const needsBaseline =
-    task.step === "work" ||
-    (task.step === "plan" && (state.repo.detecting || unmergedWork(state).length > 0));
+  // Planning is paid for, and would be wasted on a repository that turns out to have no tests,
+  // or on a case that cannot run.
+  const isUnsure = state.repo.detecting || unmergedWork(state).length > 0 || !!state.goal.replay;
+  const needsBaseline = task.step === "work" || (task.step === "plan" && isUnsure);
   if (needsBaseline && baselineTask(state).status !== "done") return true;
   return task.dependsOn.some((id) => taskOf(state, id).status !== "done");
 }
@@ -220,7 +232,8 @@ function joinQueue(task: Task, state: GoalState): Task | undefined {
   const wantsBeat = ["ready", "verifying", "landing"].includes(task.status);
   if (!wantsBeat || isMoving(task) || isBehindGate(task, state)) return undefined;
   if (task.status === "landing" && !hasLandingTurn(task, state)) return undefined;
-  if (goalBlocker(state) !== undefined && !isPastReturn(task)) return undefined;
+  if (goalBlocker(state) !== undefined && !isPastReturn(task) && !isEpilogue(task))
+    return undefined;
 
   const obstacle = obstacleTo(task, state);
   if (obstacle === undefined) return { ...task, pool: poolFor(task, state) };

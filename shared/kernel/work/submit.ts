@@ -10,8 +10,8 @@ import type { Employee } from "../../protocol/org.ts";
 import type { Submission } from "../../protocol/task.ts";
 import { firstLine } from "../../protocol/text.ts";
 import { narrowest } from "../../protocol/trust.ts";
-import { HARNESS_VERSION } from "../../roles/harness.ts";
 import { type Requester, redeemKey } from "../access/receipts.ts";
+import { activeVersion, findVersion } from "../harness/versions.ts";
 import { BRANCH_FOLDER, DEFAULT_REF_PREFIX } from "../landing/refs.ts";
 import { loadOrg } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
@@ -22,7 +22,7 @@ import { type Command, transact } from "../transact.ts";
 import { castingOf } from "../workforce/casting.ts";
 import { chooseAssignee } from "../workforce/chart.ts";
 import { termsFor } from "./assign.ts";
-import { settle } from "./change-goal.ts";
+import { moveTask, settle } from "./change-goal.ts";
 import { NEEDS_AN_OBLIGATION } from "./done.ts";
 import { GoalDraft } from "./goal-draft.ts";
 import { toGoalState } from "./goal-state.ts";
@@ -38,9 +38,14 @@ export interface Footing {
   proposal?: Goal["proposal"];
 }
 
-export interface NewGoal extends Footing, Pick<Goal, "requester" | "routine" | "env" | "issue"> {
+export interface NewGoal
+  extends Footing,
+    Pick<Goal, "requester" | "routine" | "env" | "issue" | "experiment" | "replay"> {
   submission: Submission;
-  firstStep?: "trial";
+  /** By default the active version. */
+  harness?: string;
+  /** For a goal of one beat, which changes no code. */
+  errand?: { step: "trial" | "evolve"; employee?: Employee };
 }
 
 /** Records a goal, and returns its id. */
@@ -48,7 +53,7 @@ export async function submitGoal(
   ports: Ports,
   submission: Submission,
   requester: Requester,
-  firstStep?: "trial",
+  errand?: NewGoal["errand"],
 ): Promise<string | Refusal> {
   const footing = await findFooting(ports, submission);
   if (isRefusal(footing)) return footing;
@@ -65,7 +70,7 @@ export async function submitGoal(
       ...footing,
       submission: { ...request, origin },
       requester: requester.person,
-      firstStep,
+      errand,
     };
     return (await recordGoal(command, goal)) ?? footing.id;
   });
@@ -106,12 +111,16 @@ export async function findFooting(
 
 /** Within a larger command, so that a goal commits together with its cause. */
 export async function recordGoal(command: Command, given: NewGoal): Promise<Refusal | undefined> {
-  const { id, repo, base, baseBranch, submission, requester, routine, env, firstStep } = given;
+  const { id, repo, base, baseBranch, submission, requester, routine, env, errand, replay } = given;
   if ((await command.get(Goals, id)) !== undefined) return undefined;
   const org = await loadOrg(command);
-  const assignee = chooseAssignee(org, submission.assignee);
+  const assignee = errand?.employee ?? chooseAssignee(org, submission.assignee);
   if (isRefusal(assignee)) return assignee;
   if (submission.done?.length === 0) return refuse("invalid", `${NEEDS_AN_OBLIGATION}.`);
+
+  const { harness = activeVersion(org) } = given;
+  const version = await findVersion(command, harness);
+  if (isRefusal(version)) return version;
 
   const goal: Goal = {
     id,
@@ -122,7 +131,10 @@ export async function recordGoal(command: Command, given: NewGoal): Promise<Refu
     proposal: given.proposal,
     issue: given.issue,
     refPrefix: repo.settings.refPrefix ?? DEFAULT_REF_PREFIX,
-    harness: HARNESS_VERSION,
+    harness,
+    passThreshold: version?.passThreshold,
+    experiment: given.experiment,
+    replay,
     requester,
     origin: submission.origin,
     routine,
@@ -132,13 +144,13 @@ export async function recordGoal(command: Command, given: NewGoal): Promise<Refu
     budget: { cap: toMicros(submission.budgetUsd ?? org.config.goalBudgetUsd), spent: 0, lent: 0 },
   };
   const draft = new GoalDraft(command, toGoalState(org, goal, [], command.now));
-  const root = firstStep
-    ? trialTask(rootTask(draft, submission, assignee))
-    : rootTask(draft, submission, assignee);
+  const task = rootTask(draft, submission, assignee);
+  const root = errand ? errandTask(task, errand.step) : task;
   draft.put(root);
   const baseline = baselineBeside(root);
-  draft.put(firstStep ? end(baseline, "done", "a trial needs none") : baseline);
+  draft.put(errand || replay?.gradeOnly ? end(baseline, "done", "this goal needs none") : baseline);
   draft.emit("goal.submitted", root, firstLine(submission.intent));
+  if (replay?.gradeOnly) await moveTask(draft, end(root, "done", "its base is scored as it is"));
   const refusal = submission.after?.length
     ? await follow(draft, [...new Set(submission.after)])
     : undefined;
@@ -167,9 +179,9 @@ function rootTask(draft: GoalDraft, submission: Submission, assignee: Employee):
   });
 }
 
-/** It runs no agent and lands nothing, so it has no gate to pass. */
-function trialTask(root: Task): Task {
-  return { ...root, step: "trial", gates: undefined, trust: undefined, outcome: undefined };
+/** It lands nothing, so it has no gate to pass. */
+function errandTask(root: Task, step: "trial" | "evolve"): Task {
+  return { ...root, step, obligations: [], gates: undefined, trust: undefined, outcome: undefined };
 }
 
 /** As a task, the baseline gets its queue, lease and recovery like any other. */

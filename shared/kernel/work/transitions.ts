@@ -16,6 +16,9 @@ type Final = Extract<Status, "done" | "failed" | "cancelled">;
 const STATUS_BEFORE: Record<BeatKind, Status> = {
   baseline: "waiting",
   trial: "waiting",
+  learn: "waiting",
+  evolve: "waiting",
+  score: "waiting",
   plan: "waiting",
   work: "waiting",
   integrate: "waiting",
@@ -70,6 +73,16 @@ export function isReview(step: BeatKind): boolean {
   return step === "oracle" || step === "verify";
 }
 
+/** It begins once its goal has ended, and nothing that becomes of it changes that end. */
+export function isEpilogue({ step }: Task): boolean {
+  return step === "learn" || step === "score";
+}
+
+/** Work towards a goal, as against the machinery's own tasks. */
+export function makesSomething(task: Task): boolean {
+  return !isEpilogue(task) && !["baseline", "trial", "evolve"].includes(task.step);
+}
+
 export function attemptsMade(task: Task): number {
   return task.epoch === 0 ? 0 : task.attempt;
 }
@@ -110,6 +123,7 @@ export function reopen(task: Task, attempts: number): Task {
     ...advance(forgetRejection(task), isManaging ? "integrate" : task.step),
     reason: undefined,
     cancelledBy: undefined,
+    abandoned: undefined,
     attempt,
     lastAttempt: attempt + attempts - 1,
     faults: 0,

@@ -19,7 +19,7 @@ export function startTrial(
     ports,
     { intent, repo, priority: "critical", budgetUsd: TRIAL_BUDGET_USD },
     requester,
-    "trial",
+    { step: "trial" },
   );
 }
 

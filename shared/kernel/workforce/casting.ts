@@ -1,10 +1,12 @@
 import type { Config, Protocol } from "../../protocol/config.ts";
 import { isVendorEngine, VENDOR_ENGINES } from "../../protocol/engines.ts";
+import type { Harness } from "../../protocol/harness.ts";
 import type { Employee } from "../../protocol/org.ts";
 import { configFor, modelFor, protocolOf, settingsOfRole } from "../../protocol/provider.ts";
 import type { Role } from "../../protocol/role.ts";
 import { narrowest, type Trust } from "../../protocol/trust.ts";
 import type { Variables } from "../../protocol/variables.ts";
+import { tune } from "../../roles/harness.ts";
 import { type Org, roleOf } from "../org/org.ts";
 
 /** How one role's agents are run: by its settings, or else its definition, or else the org's. */
@@ -18,8 +20,12 @@ export interface Casting {
   env: Variables;
 }
 
-export function castingOf(org: Pick<Org, "config" | "roles">, employee: Employee): Casting {
-  const role = roleOf(org, employee);
+export function castingOf(
+  org: Pick<Org, "config" | "roles">,
+  employee: Employee,
+  harness?: Harness,
+): Casting {
+  const role = harness ? tune(roleOf(org, employee), harness) : roleOf(org, employee);
   const set = settingsOfRole(org.config, role.name);
   const own = { ...set, engine: set.engine ?? role.engine, model: set.model ?? role.model };
   const { timeoutSeconds = org.config.beatTimeoutSeconds, ...limits } = role.limits ?? {};

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { Ablation, Fixture } from "../../protocol/experiment.ts";
 import { PullRequestView } from "../../protocol/github.ts";
 import { Commit } from "../../protocol/names.ts";
+import { Counters } from "../../protocol/stats.ts";
 import { Origin } from "../../protocol/task.ts";
 import { goalPartition } from "../ids.ts";
 import { sortable, type Table } from "../table.ts";
@@ -17,6 +19,20 @@ const Predecessor = z.object({
   fate: z.string().optional(),
 });
 export type Predecessor = z.infer<typeof Predecessor>;
+
+/** A goal that is run only to be scored. It pushes nothing, and leaves no trace in the org. */
+const Replay = z.object({
+  /** The blob that holds what the scorer runs. */
+  check: z.string(),
+  fixture: Fixture.optional(),
+  /** The blob that holds the lessons that it may draw on. */
+  lessons: z.string().optional(),
+  ablation: Ablation.optional(),
+  /** The part of its cap that is kept from its agents, and given back for its scorer. */
+  scoring: z.number().int(),
+  /** No agent runs: its base is scored as it is. */
+  gradeOnly: z.literal(true).optional(),
+});
 
 /**
  * What a goal's tasks share. Every commit that changes one of them also writes this row, so its
@@ -42,9 +58,16 @@ export const Goal = z.object({
     .optional(),
   baseline: Measure.optional(),
   refPrefix: z.string(),
-  /** Set once a read-only beat may have put commits on the shelf. */
+  /** Set once a beat that pushes nothing may have put commits on the shelf. */
   shelved: z.literal(true).optional(),
   harness: z.string(),
+  /** That version's, if it has one. */
+  passThreshold: z.number().optional(),
+  /** What the stats have yet to hear of it. They never hear of an experiment's goal. */
+  counters: Counters.optional(),
+  /** Set on a replay, and on an evolver's goal. */
+  experiment: z.string().optional(),
+  replay: Replay.optional(),
   requester: z.string(),
   origin: Origin.optional(),
   /** From its routine: that one's `history`, and its variables. */
@@ -81,11 +104,14 @@ export const Goals: Table<Goal> = {
   schema: Goal,
   key: (id) => ({ pk: goalPartition(id), sk: "goal" }),
   id: (goal) => goal.id,
-  indexes: ({ id, createdAt, endedAt }) => ({
-    agenda: {
-      partition: (endedAt === undefined ? OPEN_GOALS : ENDED_GOALS).partition,
-      sort: `${sortable(endedAt ?? createdAt)}#${id}`,
-    },
-    catalog: { partition: ALL_GOALS.partition, sort: `${sortable(createdAt)}#${id}` },
-  }),
+  indexes({ id, createdAt, endedAt, experiment }) {
+    const { partition } = endedAt === undefined ? OPEN_GOALS : ENDED_GOALS;
+    const agenda = { partition, sort: `${sortable(endedAt ?? createdAt)}#${id}` };
+    // Hundreds of replays would bury the team's own goals. Their experiment lists them.
+    if (experiment !== undefined) return endedAt === undefined ? { agenda } : {};
+    return {
+      agenda,
+      catalog: { partition: ALL_GOALS.partition, sort: `${sortable(createdAt)}#${id}` },
+    };
+  },
 };

@@ -13,6 +13,8 @@ const Charter = z.object({
   settings: Settings,
   /** The kinds of outcome for which a library caller has a lander. */
   landers: z.array(OutcomeKind).optional(),
+  /** The active harness version, once one has been promoted. */
+  harness: z.string().optional(),
 });
 export type Charter = z.infer<typeof Charter>;
 

@@ -10,6 +10,8 @@ const Duty = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("tell-followers"), goal: z.string(), after: z.string().optional() }),
   z.object({ kind: z.literal("wake"), goal: z.string() }),
   z.object({ kind: z.literal("fire"), id: z.string() }),
+  z.object({ kind: z.literal("advance"), id: z.string() }),
+  z.object({ kind: z.literal("evolve") }),
   z.object({ kind: z.literal("hook"), id: z.string() }),
   z.object({ kind: z.literal("tell-github"), goal: z.string() }),
   z.object({ kind: z.literal("notify"), id: z.string(), text: z.string() }),

@@ -3,7 +3,7 @@ import { AnyGate, GateRequest } from "../../protocol/approvals.ts";
 import { Obligation, OutcomeKind } from "../../protocol/done.ts";
 import { Ran, Verdict } from "../../protocol/evidence.ts";
 import { Commit } from "../../protocol/names.ts";
-import { BeatKind, Finding, Hold, Priority, Status } from "../../protocol/task.ts";
+import { BeatKind, Finding, Hold, HoldReason, Priority, Status } from "../../protocol/task.ts";
 import { Trust } from "../../protocol/trust.ts";
 import { goalPartition, sortableId } from "../ids.ts";
 import type { IndexEntries } from "../store.ts";
@@ -117,6 +117,8 @@ export const Task = z.object({
   /** When its goal was submitted: its age in the queue. */
   submittedAt: z.number(),
   createdAt: z.number(),
+  /** When its first beat was recorded. */
+  startedAt: z.number().optional(),
 
   status: Status,
   /** The kind of beat that it is in, or needs next. */
@@ -126,6 +128,8 @@ export const Task = z.object({
   notBefore: z.number().optional(),
   hold: StoredHold.optional(),
   reason: z.string().optional(),
+  /** It ended in place of this hold, since nobody would have come to clear it. */
+  abandoned: HoldReason.optional(),
   /** The dependency or parent whose end cancelled it. It reopens when that one does. */
   cancelledBy: z.string().optional(),
   /** The reason of a cancel that waits for a landing past its point of no return. */

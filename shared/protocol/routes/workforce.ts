@@ -4,9 +4,13 @@ import { MemoryRecord, MemoryScope, NewMemory } from "../memory.ts";
 import { Employee, EmployeeEdit, Hire, Hired } from "../org.ts";
 import { Role, RoleView } from "../role.ts";
 import { closedObject } from "../validation.ts";
-import { Id, Paging, pageOf, type Route } from "./route.ts";
+import { Cursor, Id, Paging, pageOf, type Route } from "./route.ts";
 
 const Files = z.record(z.string().max(300), z.string()).describe("Markdown, by relative path");
+
+/** What an export has only on request. */
+export const LEARNED_FOLDERS = ["lessons", "memory", "harness"] as const;
+const Wanted = z.stringbool().default(false);
 
 export const workforceRoutes = {
   listEmployees: {
@@ -97,7 +101,11 @@ export const workforceRoutes = {
     path: "/v1/export",
     summary: "Write the org out as Markdown",
     access: "viewer",
-    response: z.object({ files: Files }),
+    query: z.object({ lessons: Wanted, memory: Wanted, harness: Wanted, cursor: Cursor }),
+    response: z.object({
+      files: Files,
+      cursor: z.string().optional().describe("Set while there is more memory"),
+    }),
   },
   importOrg: {
     method: "post",

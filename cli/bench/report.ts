@@ -1,0 +1,123 @@
+import type { ExperimentView, ReplayResult } from "../../shared/protocol/experiment.ts";
+import { formatUsd } from "../../shared/protocol/money.ts";
+import { plural } from "../../shared/protocol/text.ts";
+import type { Followed } from "../follow-experiment.ts";
+import { oneLine } from "../output.ts";
+import { formatPercent } from "../render/figures.ts";
+import { paragraphs } from "../render/table.ts";
+import type { Estimate } from "./estimates.ts";
+import method from "./method.md";
+import { type ArmSummary, summariseArms } from "./summary.ts";
+export interface BenchResults {
+  experiment: ExperimentView;
+  /** If so, its figures test the machinery, and say nothing of any model's quality. */
+  scripted: boolean;
+  /** What a reader must know before the figures. */
+  caveats: string[];
+  arms: ArmSummary[];
+  replays: ReplayResult[];
+}
+
+export const SCRIPTED = "Scripted: these results test the machinery, and are no figure of quality.";
+
+export function toResults({ experiment, replays }: Followed): BenchResults {
+  const { agents, arms, lessons, status, reason, replays: count } = experiment;
+  const isUnbilled =
+    replays.length > 0 && replays.every(({ spentUsd, computeUsd }) => spentUsd === computeUsd);
+  const scripted = isUnbilled || agents.some((agent) => /\bscripted\b/i.test(agent));
+  const faulted = replays.filter(({ grade }) => grade === "faulted");
+  const caveats = [
+    scripted && `${SCRIPTED}${isUnbilled ? " No model call was billed." : ""}`,
+    status !== "finished" &&
+      `Incomplete: ${count.ended} of ${count.planned} replays have ended. ${reason ?? ""}`,
+    faulted.length > 0 &&
+      `Left out: ${plural(faulted.length, "replay")} that met a fault of the machinery, such as ${faulted[0]?.goal}: ${faulted[0]?.reason}`,
+    ...experiment.setAside.map(({ subject, reason }) => `Set aside ${subject}: ${reason}`),
+    lessons === 0 &&
+      arms.some(({ ablation }) => ablation === "no-lessons") &&
+      "The org had no lessons, so no-lessons is the first arm again.",
+  ];
+  return {
+    experiment,
+    scripted,
+    caveats: caveats.flatMap((one) => (one ? oneLine(one) : [])),
+    arms: summariseArms(arms, replays),
+    replays,
+  };
+}
+
+export function describeEstimate(
+  figure: Estimate | null | undefined,
+  format: (value: number) => string,
+): string {
+  if (!figure) return "-";
+  return figure.interval
+    ? `${format(figure.mean)} (${figure.interval.map(format).join(" to ")})`
+    : format(figure.mean);
+}
+
+function signed(format: (value: number) => string): (value: number) => string {
+  return (value) => `${value < 0 ? "-" : "+"}${format(Math.abs(value))}`;
+}
+
+/** With a heading row. */
+export function armRows(arms: ArmSummary[]): string[][] {
+  const k = Math.max(1, ...arms.map(({ passHatK }) => passHatK.length));
+  const rows = arms.map(({ name, replays, passAt1, passHatK, usdPerGoal }) => {
+    const allOf = passHatK[k - 1];
+    return [
+      name,
+      String(replays),
+      describeEstimate(passAt1, formatPercent),
+      ...(k > 1 ? [allOf === undefined ? "-" : formatPercent(allOf)] : []),
+      describeEstimate(usdPerGoal, formatUsd),
+    ];
+  });
+  return [["arm", "replays", "pass@1", ...(k > 1 ? [`pass^${k}`] : []), "cost a goal"], ...rows];
+}
+
+/** The same, or nothing for one arm. */
+export function differenceRows([first, ...others]: ArmSummary[]): string[][] {
+  const points = signed((share) => String(Math.round(share * 100)));
+  const rows = others.map(({ name, difference }) => [
+    name,
+    describeEstimate(difference?.passAt1, points),
+    describeEstimate(difference?.usdPerGoal, signed(formatUsd)),
+  ]);
+  return rows.length === 0
+    ? []
+    : [[`against ${first?.name}`, "pass@1, in points", "cost a goal"], ...rows];
+}
+
+export function writeReport({ experiment, caveats, arms }: BenchResults): string {
+  const { id, createdAt, agents, cases, spentUsd, replayBudgetUsd } = experiment;
+  const byGoal = cases.map((one) => [
+    one.id,
+    ...arms.map(({ goals }) =>
+      Object.hasOwn(goals, one.id) ? `${goals[one.id]?.passes} of ${goals[one.id]?.runs}` : "-",
+    ),
+  ]);
+  const about = `${plural(cases.length, "goal")}, begun on ${createdAt.slice(0, 10)}, by ${agents.join("; ")}. It cost ${formatUsd(spentUsd)}, with at most ${formatUsd(replayBudgetUsd)} for a replay.`;
+  const text = paragraphs(
+    `# Bench ${id}`,
+    ...caveats.map((caveat) => `> **${asText(caveat)}**`),
+    asText(about),
+    "![pass@1 and cost of each arm](chart.svg)",
+    markdownTable(armRows(arms)),
+    markdownTable(differenceRows(arms)),
+    "## Passes by goal",
+    markdownTable([["goal", ...arms.map(({ name }) => name)], ...byGoal]),
+    method.trim(),
+  );
+  return `${text}\n`;
+}
+
+function markdownTable([heading, ...rows]: string[][]): string {
+  if (heading === undefined) return "";
+  const line = (cells: string[]): string => `| ${cells.map(asText).join(" | ")} |`;
+  return [line(heading), `|${"---|".repeat(heading.length)}`, ...rows.map(line)].join("\n");
+}
+
+function asText(text: string): string {
+  return oneLine(text).replace(/[\\`*_[\]<>|&~$]/g, "\\$&");
+}

@@ -1,0 +1,159 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { Ablation, type ExperimentView, MAX_REPEATS } from "../../shared/protocol/experiment.ts";
+import { commaList, parseUsd, shellQuote, wholeNumber } from "../arguments.ts";
+import { type Connection, withLocalOrg, withOrg } from "../connection.ts";
+import { EXIT, UsageError } from "../errors.ts";
+import { driveExperiment } from "../follow-experiment.ts";
+import { findHome } from "../local/home.ts";
+import type { SandboxWishes } from "../local/sandbox-chooser.ts";
+import { temporaryFolder } from "../local/temporary.ts";
+import { findLogin } from "../login-file.ts";
+import { withSandboxOptions } from "../readiness.ts";
+import type { Act, Session } from "../session.ts";
+import { conclude, estimateAndStart, resumeExperiment } from "./experiments.ts";
+
+interface BenchOptions extends SandboxWishes {
+  suite?: string;
+  goals?: string[];
+  arms?: string[];
+  ablations?: boolean;
+  repeats: number;
+  verifyOracles?: boolean;
+  budget?: number;
+  replayBudget?: number;
+  resume?: string | true;
+  out?: string;
+  dryRun?: boolean;
+}
+
+export function defineBench(program: Command, act: Act): void {
+  const terms = [
+    "suite",
+    "goals",
+    "arms",
+    "ablations",
+    "repeats",
+    "verifyOracles",
+    "budget",
+    "replayBudget",
+    "dryRun",
+  ];
+  withSandboxOptions(program.command("bench"))
+    .description("replay a suite of goals with hidden checks, and compare harnesses and ablations")
+    .option("--suite <folder>", "a suite of your own (default: the one that ships)")
+    .option(
+      "--goals <list>",
+      "only these, such as ledger-*,rooms-calendar-export; or the first N",
+      commaList,
+    )
+    .option(
+      "--arms <list>",
+      `versions, and any of ${Ablation.options.join(", ")} (default: the active version)`,
+      commaList,
+    )
+    .option("--ablations", "add all four of those")
+    .option(
+      "--repeats <count>",
+      "how often to replay each goal on each arm",
+      wholeNumber(MAX_REPEATS, 1),
+      1,
+    )
+    .addOption(
+      new Option(
+        "--verify-oracles",
+        "call no model: see that each check fails on its base, and passes on its solution",
+      ).conflicts(["arms", "ablations", "repeats"]),
+    )
+    .option(
+      "--budget <usd>",
+      "the cap on all of it (default: that on each replay, for all)",
+      parseUsd,
+    )
+    .option(
+      "--replay-budget <usd>",
+      "the cap on each replay (default: evolve.replayBudgetUsd)",
+      parseUsd,
+    )
+    .addOption(
+      new Option("--resume [id]", "go on with the latest bench, or with this one").conflicts(terms),
+    )
+    .option("--out <folder>", "where to write results.json, report.md and chart.svg")
+    .option("--dry-run", "only say what it may cost")
+    .action(act(bench));
+}
+
+async function bench(session: Session, options: BenchOptions): Promise<number> {
+  const { resume, verifyOracles: gradeOnly = false, repeats } = options;
+  if (resume !== undefined)
+    return await resumeExperiment(
+      session,
+      resume === true ? await latestBench(session) : resume,
+      options,
+    );
+
+  const { chooseGoals, readSuite, SHIPPED_SUITE } = await import("../bench/suite.ts");
+  const { uploadCases } = await import("../bench/fixtures.ts");
+  const suite = await readSuite(
+    resolve(session.cwd, options.suite ?? SHIPPED_SUITE),
+    options.suite ?? "the shipped suite",
+  );
+  const goals = chooseGoals(suite, options.goals);
+  const arms = [...(options.arms ?? []), ...(options.ablations ? Ablation.options : [])];
+  const open = gradeOnly ? withAnyOrg : withOrg<number>;
+  return await open(session, async (connection) => {
+    const { api } = connection;
+    const cases = await uploadCases(api, goals, { env: session.env, withAnswers: gradeOnly });
+    const body = {
+      cases,
+      arms,
+      repeats,
+      gradeOnly,
+      budgetUsd: options.budget,
+      replayBudgetUsd: options.replayBudget,
+    };
+    const start = (dryRun: boolean): Promise<ExperimentView> =>
+      api.bench({ body: { ...body, dryRun } });
+    const id = await estimateAndStart(session, connection, start, options);
+    if (id === undefined) return EXIT.ok;
+    return await conclude(
+      session,
+      connection,
+      await driveExperiment(session, connection, id),
+      options.out,
+    );
+  });
+}
+
+async function latestBench(session: Session): Promise<string> {
+  const { items } = await withOrg(session, ({ api }) => api.listExperiments({ query: {} }));
+  const latest = items.find(({ kind }) => kind === "bench");
+  if (latest === undefined)
+    throw new UsageError("There is no bench to resume. Start one with `downbeat bench`.");
+  return latest.id;
+}
+
+/** A suite can be checked where there is no org, such as in its own CI. */
+async function withAnyOrg(
+  session: Session,
+  use: (connection: Connection) => Promise<number>,
+): Promise<number> {
+  const hasOrg = (await findLogin(session.env)) ?? (await findHome(session).catch(() => undefined));
+  if (hasOrg) return await withOrg(session, use);
+  const home = await mkdtemp(join(temporaryFolder(session.env), "downbeat-bench-"));
+  let exitCode: number = EXIT.ok;
+  try {
+    exitCode = await withLocalOrg(session, home, async (connection) => {
+      await connection.api.foundOrg({});
+      return await use(connection);
+    });
+    return exitCode;
+  } finally {
+    if (exitCode === EXIT.ok) await rm(home, { recursive: true, force: true });
+    else
+      session.output.notice(
+        `\nIt ran in an org of its own. For its logs: export DOWNBEAT_HOME=${shellQuote(home)}`,
+      );
+  }
+}

@@ -1,0 +1,184 @@
+import { join, resolve } from "node:path";
+import type { Command } from "commander";
+import { type Client, readAll } from "../../shared/protocol/client.ts";
+import { LEAST_CASES } from "../../shared/protocol/config.ts";
+import type {
+  ExperimentSummary,
+  ExperimentView,
+  ReplayResult,
+} from "../../shared/protocol/experiment.ts";
+import { plural } from "../../shared/protocol/text.ts";
+import { parseUsd, wholeNumber } from "../arguments.ts";
+import { judgeOracles, renderOracles } from "../bench/oracles.ts";
+import { answer, type Connection, withOrg } from "../connection.ts";
+import { EXIT } from "../errors.ts";
+import { driveExperiment, exitCodeOf, type Followed, readReplays } from "../follow-experiment.ts";
+import type { SandboxWishes } from "../local/sandbox-chooser.ts";
+import { checkReadyToDrive, withSandboxOptions } from "../readiness.ts";
+import {
+  renderCycle,
+  renderEstimate,
+  renderHeading,
+  renderReplay,
+  renderWayOn,
+} from "../render/experiment.ts";
+import { paragraphs, table } from "../render/table.ts";
+import { renderSpend } from "../render/task.ts";
+import type { Act, Session } from "../session.ts";
+import { parseVersion } from "./harness.ts";
+
+interface EvolveOptions extends SandboxWishes {
+  candidate?: string;
+  sample?: number;
+  candidates?: number;
+  budget?: number;
+  dryRun?: boolean;
+}
+
+export function defineExperiments(program: Command, act: Act): void {
+  withSandboxOptions(program.command("evolve"))
+    .description(
+      "have the evolver propose a better harness, replay cases on it, and promote it if it wins",
+    )
+    .option("--candidate <version>", "try this version, in place of the evolver's", parseVersion)
+    .option(
+      "--sample <count>",
+      "how many cases (default: evolve.sample)",
+      wholeNumber(100, LEAST_CASES),
+    )
+    .option(
+      "--candidates <count>",
+      "how many proposals (default: evolve.candidates)",
+      wholeNumber(4, 1),
+    )
+    .option("--budget <usd>", "the cycle's cap (default: evolve.budgetUsd)", parseUsd)
+    .option("--dry-run", "only say what it may cost")
+    .action(act(evolve));
+  program
+    .command("experiments")
+    .description("list the cycles of evolve and the benches, newest first")
+    .action(act(list));
+}
+
+function evolve(session: Session, options: EvolveOptions): Promise<number> {
+  const { candidate, sample, candidates, budget: budgetUsd, dryRun } = options;
+  return withOrg(session, async (connection) => {
+    const body = { candidate, sample, candidates, budgetUsd };
+    const start = (dryRun: boolean): Promise<ExperimentView> =>
+      connection.api.evolve({ body: { ...body, dryRun } });
+    const id = await estimateAndStart(session, connection, start, { ...options, dryRun });
+    return id === undefined
+      ? EXIT.ok
+      : await conclude(session, connection, await driveExperiment(session, connection, id));
+  });
+}
+
+/** Says what it may cost, and then starts it, unless this is a dry run. */
+export async function estimateAndStart(
+  session: Session,
+  connection: Connection,
+  start: (dryRun: boolean) => Promise<ExperimentView>,
+  options: SandboxWishes & { dryRun?: boolean },
+): Promise<string | undefined> {
+  const { output } = session;
+  const plan = await start(true);
+  if (options.dryRun) {
+    output.result(plan, () => renderEstimate(plan));
+    return undefined;
+  }
+  const agentless = plan.kind === "oracles";
+  await checkReadyToDrive(session, connection, { ...options, agentless });
+  if (!agentless) output.progress(renderEstimate(plan));
+  const { id, replays } = await start(false);
+  output.progress(replays.ended + replays.running > 0 ? `Going on with ${id}.` : `Started ${id}.`);
+  return id;
+}
+
+export function resumeExperiment(
+  session: Session,
+  id: string,
+  options: SandboxWishes & { out?: string },
+): Promise<number> {
+  return withOrg(session, async (connection) => {
+    const { status, kind } = await connection.api.getExperiment({ params: { id } });
+    if (status === "running")
+      await checkReadyToDrive(session, connection, { ...options, agentless: kind === "oracles" });
+    return await conclude(
+      session,
+      connection,
+      await driveExperiment(session, connection, id),
+      options.out,
+    );
+  });
+}
+
+/** Reports how it stands, and gives the exit code. */
+export async function conclude(
+  session: Session,
+  { local }: Connection,
+  followed: Followed,
+  out?: string,
+): Promise<number> {
+  const { experiment, replays } = followed;
+  const { output } = session;
+  if (experiment.kind === "evolve") {
+    output.result(
+      { ...experiment, results: replays },
+      (colors) => `\n${renderCycle(followed, colors)}`,
+    );
+    return exitCodeOf(experiment);
+  }
+  if (experiment.kind === "oracles") {
+    const verdicts = judgeOracles(followed);
+    const sound = verdicts.every(({ problems }) => problems.length === 0);
+    output.result({ id: experiment.id, sound, goals: verdicts }, (colors) =>
+      experiment.status === "running"
+        ? renderWayOn(experiment, colors)
+        : `\n${renderOracles(verdicts, colors)}`,
+    );
+    return exitCodeOf(experiment) || (sound ? EXIT.ok : EXIT.failed);
+  }
+  const usual = local ? join(local.home, "bench", experiment.id) : `bench-${experiment.id}`;
+  const { publishBench } = await import("../bench/publish.ts");
+  await publishBench(output, followed, resolve(session.cwd, out ?? usual));
+  return exitCodeOf(experiment);
+}
+
+export function showExperiment(session: Session, id: string): Promise<undefined> {
+  const read = async (api: Client): Promise<ExperimentView & { results: ReplayResult[] }> => ({
+    ...(await api.getExperiment({ params: { id } })),
+    results: await readReplays(api, id),
+  });
+  return answer(session, read, ({ results: replays, ...experiment }, colors) => {
+    if (experiment.kind === "evolve") return renderCycle({ experiment, replays }, colors);
+    const lines = replays.map((one, at) => renderReplay(one, at + 1, experiment, colors));
+    const next = renderWayOn(experiment, colors) || `For its report: downbeat resume ${id}`;
+    return paragraphs(renderHeading(experiment, colors), lines.join("\n"), next);
+  });
+}
+
+export function cancelExperiment(session: Session, id: string): Promise<undefined> {
+  return answer(
+    session,
+    (api) => api.cancelExperiment({ params: { id } }),
+    () => `${id} is cancelled, with its open goals.`,
+  );
+}
+
+function list(session: Session): Promise<undefined> {
+  return answer(
+    session,
+    (api) => readAll((cursor) => api.listExperiments({ query: { cursor } }), 100),
+    (all, colors) => {
+      const row = (one: ExperimentSummary): string[] => [
+        colors.bold(one.id),
+        one.kind,
+        colors.dim(one.createdAt.slice(0, 16).replace("T", " ")),
+        one.promoted ? colors.green(`promoted ${one.promoted}`) : one.status.replaceAll("_", " "),
+        `${one.replays.ended} of ${plural(one.replays.planned, "replay")}`,
+        renderSpend(one),
+      ];
+      return table(all.map(row)) || "There has been no `evolve` and no `bench`.";
+    },
+  );
+}

@@ -1,0 +1,210 @@
+import { epilogueOf, replayId } from "../../ledger/ids.ts";
+import { MAX_WRITES } from "../../ledger/limits.ts";
+import { EvalCases, type Exercise } from "../../ledger/rows/eval-case.ts";
+import { type Experiment, Experiments, Results } from "../../ledger/rows/experiment.ts";
+import { Goals } from "../../ledger/rows/goal.ts";
+import { dutyId, OwedWork } from "../../ledger/rows/owed.ts";
+import type { Task } from "../../ledger/rows/task.ts";
+import type { Ending } from "../../protocol/experiment.ts";
+import { formatUsd, type Micros, toUsd } from "../../protocol/money.ts";
+import { plural } from "../../protocol/text.ts";
+import { loadOrg, type Org } from "../org/org.ts";
+import type { Ports } from "../ports.ts";
+import { isRefusal, type Refusal } from "../refusal.ts";
+import { type Command, transact } from "../transact.ts";
+import { changeGoal } from "../work/change-goal.ts";
+import { type GoalState, loadGoal, rootOf } from "../work/goal-state.ts";
+import { isFinal } from "../work/transitions.ts";
+import { concludeCycle } from "./conclude.ts";
+import { adoptProposals } from "./evolver.ts";
+import { exercisesOf } from "./exercise.ts";
+import { armOf, endExperiment } from "./record.ts";
+import { recordReplay, resultOf } from "./replays.ts";
+import { itemAt, roundOf, type Turn, turnsOf } from "./schedule.ts";
+
+// An experiment has no process. Each of its goals that ends owes it a step, and a step does one of
+// four things in one commit, and owes another: it takes in results, cancels, starts, or concludes.
+
+/** A goal takes up to seven rows to record. */
+const STARTS_IN_A_STEP = 8;
+const MAX_OPEN = 40;
+
+interface Step {
+  command: Command;
+  org: Org;
+  experiment: Experiment;
+  exercises: Exercise[];
+  turns: Turn[];
+}
+
+export function advanceExperiment(ports: Ports, id: string): Promise<void> {
+  const duty = { kind: "advance", id } as const;
+  return transact(ports, async (command) => {
+    // First, so that a goal which ends after it was looked at makes this commit conflict.
+    if ((await command.get(OwedWork, dutyId(duty))) === undefined) return;
+    const experiment = await command.get(Experiments, id);
+    if (experiment === undefined) throw new Error(`The ledger has lost the experiment ${id}.`);
+    const [org, exercises] = await Promise.all([
+      loadOrg(command),
+      exercisesOf(ports.blobs, experiment),
+    ]);
+    const step = { command, org, experiment, exercises, turns: turnsOf(experiment) };
+    const next =
+      (await takeInResults(step)) ??
+      (experiment.end ? await cancelOpenGoals(step) : await goOn(step));
+    if (next === undefined) return command.delete(OwedWork, dutyId(duty));
+    command.put(Experiments, next);
+    command.owe(duty);
+  });
+}
+
+async function takeInResults(step: Step): Promise<Experiment | undefined> {
+  const { command, org } = step;
+  let { experiment } = step;
+  for (const { ordinal } of step.experiment.open) {
+    const id = replayId(experiment.id, ordinal);
+    if (command.size > MAX_WRITES / 2 || (await command.get(Goals, id))?.endedAt === undefined)
+      continue;
+    const state = await loadGoal(command, id, command.now, org);
+    if (state === undefined) continue;
+    const { budget, open } = experiment;
+    experiment = {
+      ...experiment,
+      open: open.filter((one) => one.ordinal !== ordinal),
+      budget: { ...budget, spent: budget.spent + state.goal.budget.spent },
+    };
+    const now = { ...step, experiment };
+    experiment = await (ordinal === 0
+      ? takeInProposals(now, rootOf(state))
+      : takeInReplay(now, state, ordinal));
+  }
+  return experiment === step.experiment ? undefined : experiment;
+}
+
+async function takeInProposals(
+  { command, org, experiment, exercises }: Step,
+  task: Task,
+): Promise<Experiment> {
+  const { evolver, arms } = experiment;
+  if (evolver === undefined) return experiment;
+  const stop = (stopped: Experiment, status: Ending, reason: string): Experiment =>
+    endExperiment(command, org.config, stopped, status, reason);
+  if (task.status !== "done")
+    return stop(experiment, "inconclusive", `The evolver gave no answer: ${task.reason}`);
+
+  const terms = { incumbent: itemAt(arms, 0).name, wanted: evolver.candidates };
+  const { versions, setAside } = await adoptProposals(command, org, task, terms);
+  const all = [...arms, ...versions.map(armOf)];
+  const next = {
+    ...experiment,
+    arms: all,
+    evolver: undefined,
+    setAside: [...experiment.setAside, ...setAside],
+  };
+  if (versions.length > 0) return { ...next, rounds: [roundOf(exercises, [...all.keys()], 1)] };
+  return stop(
+    next,
+    "finished",
+    setAside.length > 0 ? "Every proposal was set aside." : "The evolver proposed no change.",
+  );
+}
+
+async function takeInReplay(step: Step, state: GoalState, ordinal: number): Promise<Experiment> {
+  const { command, org, exercises, turns } = step;
+  const turn = itemAt(turns, ordinal - 1);
+  const { id: subject } = itemAt(exercises, turn.case);
+  const replay = resultOf(state, {
+    case: subject,
+    arm: itemAt(step.experiment.arms, turn.arm).name,
+    repeat: turn.repeat,
+  });
+  const experiment = { ...step.experiment, ended: step.experiment.ended + 1 };
+  command.put(Results, { experiment: experiment.id, number: experiment.ended, replay });
+
+  const { grade, reason } = replay;
+  const isCycle = experiment.kind === "evolve";
+  // Whatever the rest showed, nothing could be promoted, so nothing more is spent.
+  if (grade === "faulted" && isCycle && experiment.end === undefined) {
+    const why = `The replay ${replay.goal} met a fault of the machinery: ${reason}`;
+    return endExperiment(command, org.config, experiment, "inconclusive", why);
+  }
+  if (grade !== "unusable" || experiment.setAside.some((one) => one.subject === subject))
+    return experiment;
+  const known =
+    isCycle && rootOf(state).abandoned === "base_gone" && (await command.get(EvalCases, subject));
+  if (known) command.put(EvalCases, { ...known, setAside: reason });
+  return { ...experiment, setAside: [...experiment.setAside, { subject, reason }] };
+}
+
+/** Each of them then ends, and owes another step. */
+async function cancelOpenGoals({ command, experiment: { id, open } }: Step): Promise<undefined> {
+  for (const { ordinal } of open) {
+    await changeGoal(command.ports, replayId(id, ordinal), async (draft) => {
+      const root = rootOf(draft);
+      const task = isFinal(root) ? draft.tasks.get(epilogueOf(root.id, "score")) : root;
+      if (task && !isFinal(task) && !task.cancelling)
+        draft.put({ ...task, cancelling: "its experiment has ended" });
+    });
+  }
+}
+
+async function goOn(step: Step): Promise<Experiment | undefined> {
+  const { command, org, experiment, exercises, turns } = step;
+  const stop = (status: Ending, reason: string): Experiment =>
+    endExperiment(command, org.config, experiment, status, reason);
+  const started = await startReplays(step);
+  if (isRefusal(started))
+    return stop("inconclusive", `A replay could not start: ${started.detail}`);
+  if (started !== undefined || experiment.open.length > 0) return started;
+  if (experiment.started < turns.length) {
+    const budget = formatUsd(toUsd(experiment.budget.cap));
+    return stop(
+      "out_of_budget",
+      `Its budget of ${budget} leaves too little for replay ${experiment.started + 1} of ${turns.length}.`,
+    );
+  }
+  if (experiment.kind === "evolve") return await concludeCycle(command, org, experiment, exercises);
+  return stop("finished", `It ran ${plural(turns.length, "replay")}.`);
+}
+
+/** A replay starts only if the budget could bear it and all the open ones at their caps. */
+async function startReplays(step: Step): Promise<Experiment | undefined | Refusal> {
+  const { command, org, exercises, turns } = step;
+  let { experiment } = step;
+  const room = Math.min(MAX_OPEN, org.config.concurrency + 1) - experiment.open.length;
+  for (const turn of turns
+    .slice(experiment.started)
+    .slice(0, Math.max(0, Math.min(room, STARTS_IN_A_STEP)))) {
+    const { budget, open, arms } = experiment;
+    const cap = await capFor(step, turn);
+    if (cap === undefined) break;
+
+    if (open.reduce((sum, one) => sum + one.stake, budget.spent + cap) > budget.cap) break;
+    const ordinal = experiment.started + 1;
+    const order = {
+      ordinal,
+      cap,
+      exercise: itemAt(exercises, turn.case),
+      arm: itemAt(arms, turn.arm),
+    };
+    const refusal = await recordReplay(command, org, experiment, order);
+    if (refusal !== undefined) return experiment === step.experiment ? refusal : experiment;
+    experiment = { ...experiment, started: ordinal, open: [...open, { ordinal, stake: cap }] };
+  }
+  return experiment === step.experiment ? undefined : experiment;
+}
+
+/** One agent alone gets what the first arm spent on the same goal, once that is known. */
+async function capFor(
+  { command, experiment, turns }: Step,
+  turn: Turn,
+): Promise<Micros | undefined> {
+  const { id, arms, budget } = experiment;
+  if (itemAt(arms, turn.arm).ablation !== "solo") return budget.perReplay;
+  const index = turns.findIndex(
+    (one) => one.arm === 0 && one.case === turn.case && one.repeat === turn.repeat,
+  );
+  const goal = await command.get(Goals, replayId(id, index + 1));
+  if (goal?.endedAt === undefined) return undefined;
+  return Math.min(goal.budget.spent || budget.perReplay, budget.perReplay);
+}

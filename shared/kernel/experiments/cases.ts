@@ -1,0 +1,145 @@
+import { Reader } from "../../ledger/reader.ts";
+import { ALL_CASES, type EvalCase, EvalCases } from "../../ledger/rows/eval-case.ts";
+import type { Lineage } from "../../ledger/rows/experiment.ts";
+import type { CaseSummary, CaseView, NewCase } from "../../protocol/eval-case.ts";
+import type { Page, Paging } from "../inspect/paging.ts";
+import { announce } from "../org/announce.ts";
+import { loadOrg, type Org } from "../org/org.ts";
+import type { Ports } from "../ports.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { resolveBase } from "../repositories/access.ts";
+import { chooseRepo } from "../repositories/repos.ts";
+import { getBlob, wholeText } from "../texts.ts";
+import { transact } from "../transact.ts";
+import { trustOf } from "../trust/posture.ts";
+import { loadGoal, rootOf } from "../work/goal-state.ts";
+import { chooseAssignee } from "../workforce/chart.ts";
+import { readCheck, storeTexts } from "./exercise.ts";
+import { caseIdOf } from "./harvest.ts";
+import { readLineage, topicOf } from "./lineage.ts";
+
+const STUDIED = "An evolver has been shown its goal.";
+
+export async function addCase(
+  ports: Ports,
+  wanted: NewCase,
+  person: string,
+): Promise<CaseSummary | Refusal> {
+  const reader = new Reader(ports.store);
+  const org = await loadOrg(reader);
+  const past = wanted.goal === undefined ? undefined : await termsOfGoal(ports, org, wanted.goal);
+  if (isRefusal(past)) return past;
+  const { intent = past?.intent, assignee = past?.assignee, check } = wanted;
+  if (intent === undefined) return refuse("invalid", "A case needs an intent, or a past goal.");
+  const repo = chooseRepo(org, wanted.repo ?? past?.repo);
+  if (isRefusal(repo)) return repo;
+  const taker = chooseAssignee(org, wanted.assignee);
+  if (isRefusal(taker)) return taker;
+  const base = await resolveBase(ports, repo, wanted.base ?? past?.base);
+  if (isRefusal(base)) return base;
+
+  const texts = await storeTexts(ports.blobs, { intent, check });
+  // It takes the place of the one that its goal left.
+  const id = caseIdOf(repo.name, past ? past.intent : JSON.stringify([texts, base]));
+  const terms = {
+    ...texts,
+    id,
+    repo: repo.name,
+    base,
+    assignee,
+    goal: past?.goal,
+    addedBy: person,
+  };
+  return await transact(ports, async (command) => {
+    const createdAt = (await command.get(EvalCases, id))?.createdAt ?? command.now;
+    const row = { ...terms, topic: topicOf(past?.intent ?? intent), createdAt };
+    command.put(EvalCases, row);
+    announce(command, "case.changed", id, `${person} added it: ${row.title}`);
+    return summariseCase(row, await readLineage(command));
+  });
+}
+
+interface PastGoal extends Pick<EvalCase, "goal" | "repo" | "base" | "assignee"> {
+  intent: string;
+}
+
+async function termsOfGoal(ports: Ports, org: Org, id: string): Promise<PastGoal | Refusal> {
+  const state = await loadGoal(new Reader(ports.store), id, ports.clock.now(), org);
+  if (state?.goal.id !== id)
+    return refuse("not_found", `There is no goal "${id}". \`downbeat status\` lists them.`);
+  const root = rootOf(state);
+  if (trustOf(state, root) !== "standard")
+    return refuse("invalid", `${id} is low-trust work, and a replay of it would not be.`);
+  const { repo, base } = state.goal;
+  return {
+    goal: id,
+    repo,
+    base,
+    assignee: root.assignee,
+    intent: await wholeText(ports.blobs, root.intent),
+  };
+}
+
+export async function removeCase(
+  ports: Ports,
+  id: string,
+  person: string,
+): Promise<undefined | Refusal> {
+  if ((await new Reader(ports.store).get(EvalCases, id)) === undefined) return noSuchCase(id);
+  await transact(ports, async (command) => {
+    if ((await command.get(EvalCases, id)) === undefined) return;
+    command.delete(EvalCases, id);
+    announce(command, "case.changed", id, `${person} removed it`);
+  });
+  return undefined;
+}
+
+export async function readCase({ store, blobs }: Ports, id: string): Promise<CaseView | Refusal> {
+  const reader = new Reader(store);
+  const row = await reader.get(EvalCases, id);
+  if (row === undefined) return noSuchCase(id);
+  return {
+    ...summariseCase(row, await readLineage(reader)),
+    intent: await getBlob(blobs, row.intent),
+    check: await readCheck(blobs, row.check),
+  };
+}
+
+export async function listCases(
+  { store }: Ports,
+  { cursor, limit }: Paging,
+): Promise<Page<CaseSummary>> {
+  const reader = new Reader(store);
+  const lineage = await readLineage(reader);
+  const page = await reader.find({ ...ALL_CASES, descending: true, after: cursor, limit });
+  const items = (await reader.atAll(EvalCases, page)).map((row) => summariseCase(row, lineage));
+  return { items, cursor: page[limit - 1]?.sort };
+}
+
+/** Why it may grade no candidate. */
+export function whySetAside(
+  { setAside, topic }: EvalCase,
+  { studied }: Lineage,
+): string | undefined {
+  return setAside ?? (studied.includes(topic) ? STUDIED : undefined);
+}
+
+function summariseCase(row: EvalCase, lineage: Lineage): CaseSummary {
+  const { id, title, repo, base, assignee, goal, addedBy } = row;
+  const createdAt = new Date(row.createdAt).toISOString();
+  return {
+    id,
+    title,
+    repo,
+    base,
+    assignee,
+    goal,
+    addedBy,
+    createdAt,
+    setAside: whySetAside(row, lineage),
+  };
+}
+
+function noSuchCase(id: string): Refusal {
+  return refuse("not_found", `There is no case "${id}". See \`downbeat evals list\`.`);
+}

@@ -1,0 +1,90 @@
+import type { Exercise } from "../../ledger/rows/eval-case.ts";
+import { type Experiment, Results } from "../../ledger/rows/experiment.ts";
+import { Versions } from "../../ledger/rows/harness.ts";
+import type { Comparison } from "../../protocol/experiment.ts";
+import { changesJudge } from "../harness/rules.ts";
+import { activate, activeVersion, loadHarness } from "../harness/versions.ts";
+import type { Org } from "../org/org.ts";
+import type { Command } from "../transact.ts";
+import { rule } from "./promotion.ts";
+import { endExperiment } from "./record.ts";
+import { itemAt } from "./schedule.ts";
+
+/** A cycle whose rounds have all ended: either it is decided, or it has another round. */
+export async function concludeCycle(
+  command: Command,
+  org: Org,
+  experiment: Experiment,
+  exercises: Exercise[],
+): Promise<Experiment> {
+  const { ports } = command;
+  const { id, arms } = experiment;
+  const incumbent = itemAt(arms, 0).name;
+  const results = (await command.all(Results, `${id}/`)).map(({ replay }) => replay);
+  const before = await loadHarness(ports, incumbent);
+  const candidates = await Promise.all(
+    arms.slice(1).map(async ({ name }) => ({
+      name,
+      changesJudge: changesJudge(before, await loadHarness(ports, name)),
+    })),
+  );
+  const ruling = rule({ incumbent, candidates, results });
+  if (ruling.kind === "again") {
+    const round = {
+      cases: ruling.cases.map((one) => exercises.findIndex(({ id }) => id === one)),
+      arms: [incumbent, ...ruling.candidates].map((one) =>
+        arms.findIndex(({ name }) => name === one),
+      ),
+      repeat: ruling.repeat,
+    };
+    return { ...experiment, rounds: [...experiment.rounds, round] };
+  }
+
+  const active = activeVersion(org);
+  const overtaken = {
+    decision: "inconclusive",
+    reason: `${active} was promoted meanwhile, and it was not tried against that.`,
+  } as const;
+  const comparisons = ruling.comparisons.map((one) =>
+    one.decision === "promoted" && active !== incumbent ? { ...one, ...overtaken } : one,
+  );
+  for (const comparison of comparisons) await recordDecision(command, org, experiment, comparison);
+  const isOpen = comparisons.every(({ decision }) => decision === "inconclusive");
+  const reason = comparisons
+    .map((one) => `${one.candidate} is ${one.decision}. ${one.reason}`)
+    .join("\n");
+  return endExperiment(
+    command,
+    org.config,
+    { ...experiment, comparisons },
+    isOpen ? "inconclusive" : "finished",
+    reason,
+  );
+}
+
+async function recordDecision(
+  command: Command,
+  { charter }: Org,
+  { id, arms }: Experiment,
+  comparison: Comparison,
+): Promise<void> {
+  const { candidate, decision, reason, cases, passed, wins, losses, pValue } = comparison;
+  const known = await command.get(Versions, candidate);
+  const score = {
+    experiment: id,
+    against: itemAt(arms, 0).name,
+    cases,
+    passed: passed.candidate,
+    wins,
+    losses,
+    pValue,
+  };
+  const version = known && { ...known, score };
+  if (decision === "promoted" && charter !== undefined) activate(command, charter, version, reason);
+  else if (version !== undefined && decision === "rejected") {
+    command.put(Versions, {
+      ...version,
+      standing: version.standing === "retired" ? "retired" : "rejected",
+    });
+  }
+}

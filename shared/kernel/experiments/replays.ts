@@ -1,0 +1,111 @@
+import { replayId } from "../../ledger/ids.ts";
+import type { Exercise } from "../../ledger/rows/eval-case.ts";
+import type { Experiment } from "../../ledger/rows/experiment.ts";
+import type { Arm, ReplayResult } from "../../protocol/experiment.ts";
+import { type Micros, toMicros, toUsd } from "../../protocol/money.ts";
+import type { Employee } from "../../protocol/org.ts";
+import { engineersOf } from "../dispatch/pools.ts";
+import { activeVersion } from "../harness/versions.ts";
+import type { Org } from "../org/org.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { getBlob } from "../texts.ts";
+import type { Command } from "../transact.ts";
+import { type GoalState, repoOf } from "../work/goal-state.ts";
+import { type NewGoal, recordGoal } from "../work/submit.ts";
+import { chooseAssignee, topManager } from "../workforce/chart.ts";
+import { gradeOf } from "./scorer.ts";
+
+/** Replays give way to the team's own goals. */
+const PRIORITY = "low";
+
+export interface ReplayOrder {
+  ordinal: number;
+  exercise: Exercise;
+  arm: Arm;
+  cap: Micros;
+}
+
+export async function recordReplay(
+  command: Command,
+  org: Org,
+  experiment: Experiment,
+  { ordinal, exercise, arm, cap }: ReplayOrder,
+): Promise<Refusal | undefined> {
+  const { ablation } = arm;
+  const { check, fixture } = exercise;
+  const isSolo = ablation === "solo";
+  const assignee = isSolo ? soloist(org) : chooseAssignee(org, exercise.assignee);
+  if (isSolo && isRefusal(assignee)) return assignee;
+  const gradeOnly = experiment.kind === "oracles" || undefined;
+  const lessons = ablation === "no-lessons" ? undefined : experiment.lessons?.blob;
+  // An hour of a runner's time, where that is paid for.
+  const scoring = Math.min(toMicros(command.ports.launcher.usdPerHour ?? 0), Math.floor(cap / 2));
+  return await recordGoal(command, {
+    ...footingOf(org, experiment, ordinal, exercise),
+    harness: arm.harness,
+    replay: { check, fixture, lessons, ablation, gradeOnly, scoring },
+    submission: {
+      intent: await getBlob(command.ports.blobs, exercise.intent),
+      // One who has left since is stood in for by the top manager.
+      assignee: isRefusal(assignee) ? undefined : assignee.name,
+      priority: PRIORITY,
+      budgetUsd: toUsd(cap - scoring),
+      done: isSolo ? [{ kind: "tests" }] : undefined,
+      origin: { kind: "replay", id: `${experiment.id} ${exercise.id} ${arm.name}` },
+    },
+  });
+}
+
+/** It reads no repository, though every goal names one. */
+export function recordEvolverGoal(
+  command: Command,
+  org: Org,
+  experiment: Experiment,
+  { exercise, evolver, cap }: { exercise: Exercise; evolver: Employee; cap: Micros },
+): Promise<Refusal | undefined> {
+  return recordGoal(command, {
+    ...footingOf(org, experiment, 0, exercise),
+    errand: { step: "evolve", employee: evolver },
+    submission: {
+      intent: `Propose changes to the harness ${activeVersion(org)}`,
+      priority: PRIORITY,
+      budgetUsd: toUsd(cap),
+      origin: { kind: "evolve", id: experiment.id },
+    },
+  });
+}
+
+function footingOf(
+  org: Org,
+  { id, requester }: Experiment,
+  ordinal: number,
+  exercise: Exercise,
+): Omit<NewGoal, "submission"> {
+  const repo = repoOf(org, { repo: exercise.repo, replay: exercise });
+  return { id: replayId(id, ordinal), repo, base: exercise.base, requester, experiment: id };
+}
+
+export function soloist(org: Org): Employee | Refusal {
+  const [engineer] = engineersOf(topManager(org)?.name, org);
+  return (
+    engineer ?? refuse("conflict", "The solo arm needs an engineer who reports to the top manager.")
+  );
+}
+
+/** Of a goal whose tasks are all final. */
+export function resultOf(
+  state: GoalState,
+  turn: Pick<ReplayResult, "case" | "arm" | "repeat">,
+): ReplayResult {
+  const { id, budget, counters, createdAt, endedAt = createdAt } = state.goal;
+  const starts = [...state.tasks.values()].flatMap(({ startedAt }) => startedAt ?? []);
+  return {
+    goal: id,
+    ...turn,
+    ...gradeOf(state),
+    flags: counters?.flags ?? 0,
+    spentUsd: toUsd(budget.spent),
+    computeUsd: toUsd(budget.compute ?? 0),
+    seconds: (endedAt - Math.min(endedAt, ...starts)) / 1000,
+  };
+}

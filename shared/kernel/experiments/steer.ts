@@ -1,0 +1,69 @@
+import { type Experiment, Experiments, Lineages } from "../../ledger/rows/experiment.ts";
+import { formatUsd, toMicros } from "../../protocol/money.ts";
+import { capIsHigher } from "../budgets/caps.ts";
+import { announce } from "../org/announce.ts";
+import { loadConfig } from "../org/org.ts";
+import type { Ports } from "../ports.ts";
+import { isRefusal, type Refusal, refuse } from "../refusal.ts";
+import { type Command, transact } from "../transact.ts";
+import { readLineage } from "./lineage.ts";
+import { endExperiment, noSuchExperiment } from "./record.ts";
+
+export function cancelExperiment(
+  ports: Ports,
+  id: string,
+  person: string,
+): Promise<Experiment | Refusal> {
+  return changeExperiment(ports, id, async (command, experiment) => {
+    const { status = "cancelled" } = experiment.end ?? {};
+    if (status !== "cancelled") return refuse("conflict", `${id} has already ended, as ${status}.`);
+    if (experiment.end !== undefined) return experiment;
+    return endExperiment(
+      command,
+      await loadConfig(command),
+      experiment,
+      "cancelled",
+      `${person} cancelled it.`,
+    );
+  });
+}
+
+/** Sets a new total, so that asking twice is harmless. */
+export function fundExperiment(
+  ports: Ports,
+  id: string,
+  usd: number,
+  person: string,
+): Promise<Experiment | Refusal> {
+  return changeExperiment(ports, id, async (command, experiment) => {
+    const { budget, end, kind } = experiment;
+    const cap = toMicros(usd);
+    if (end !== undefined && end.status !== "out_of_budget")
+      return refuse("conflict", `${id} has already ended, as ${end.status}.`);
+    if (cap <= budget.cap) return cap === budget.cap ? experiment : capIsHigher(budget.cap);
+    if (kind === "evolve") {
+      // A later cycle's evolver may have been shown this one's cases.
+      if ((await readLineage(command)).cycle !== id)
+        return refuse("conflict", `Another cycle has begun since ${id}.`);
+      command.put(Lineages, await readLineage(command));
+    }
+    announce(command, "budget.raised", id, `${person} raised its budget to ${formatUsd(usd)}`);
+    return { ...experiment, budget: { ...budget, cap }, end: undefined };
+  });
+}
+
+function changeExperiment(
+  ports: Ports,
+  id: string,
+  change: (command: Command, experiment: Experiment) => Promise<Experiment | Refusal>,
+): Promise<Experiment | Refusal> {
+  return transact(ports, async (command) => {
+    const before = await command.get(Experiments, id);
+    if (before === undefined) return noSuchExperiment(id);
+    const experiment = await change(command, before);
+    if (isRefusal(experiment) || experiment === before) return experiment;
+    command.put(Experiments, experiment);
+    await command.oweAnew({ kind: "advance", id });
+    return experiment;
+  });
+}

@@ -1,0 +1,102 @@
+import { replayId } from "../../ledger/ids.ts";
+import { Reader } from "../../ledger/reader.ts";
+import {
+  ALL_EXPERIMENTS,
+  type Experiment,
+  Experiments,
+  Results,
+  resultId,
+} from "../../ledger/rows/experiment.ts";
+import { Tasks } from "../../ledger/rows/task.ts";
+import type { ExperimentSummary, ExperimentView, ReplayResult } from "../../protocol/experiment.ts";
+import { toUsd } from "../../protocol/money.ts";
+import type { Hold } from "../../protocol/task.ts";
+import type { Page, Paging } from "../inspect/paging.ts";
+import type { Ports } from "../ports.ts";
+import { type Refusal, refuse } from "../refusal.ts";
+import { isMoving } from "../work/transitions.ts";
+import { exercisesOf } from "./exercise.ts";
+import { isOver, noSuchExperiment } from "./record.ts";
+import { turnsOf } from "./schedule.ts";
+
+export async function readExperiment(ports: Ports, id: string): Promise<ExperimentView | Refusal> {
+  const experiment = await new Reader(ports.store).get(Experiments, id);
+  return experiment === undefined ? noSuchExperiment(id) : await viewExperiment(ports, experiment);
+}
+
+export async function viewExperiment(
+  ports: Ports,
+  experiment: Experiment,
+): Promise<ExperimentView> {
+  const exercises = await exercisesOf(ports.blobs, experiment);
+  const summary = summariseExperiment(experiment);
+  const { evolver, id, open } = experiment;
+  return {
+    ...summary,
+    replays: {
+      ...summary.replays,
+      ...(evolver && { planned: exercises.length * (1 + evolver.candidates) }),
+    },
+    cases: exercises.map(({ id, title }) => ({ id, title })),
+    proposing: evolver && open.length > 0 ? replayId(id, 0) : undefined,
+    hold: await holdOf(ports, experiment),
+  };
+}
+
+async function holdOf({ store }: Ports, { id, open, end }: Experiment): Promise<Hold | undefined> {
+  const reader = new Reader(store);
+  let first: Hold | undefined;
+  for (const { ordinal } of end ? [] : open) {
+    const tasks = await reader.all(Tasks, replayId(id, ordinal));
+    const { hold } = tasks.find((task) => task.hold) ?? {};
+    if (hold === undefined || tasks.some(isMoving)) return undefined;
+    first ??= { reason: hold.reason, detail: hold.detail, next: hold.next };
+  }
+  return first;
+}
+
+function summariseExperiment(experiment: Experiment): ExperimentSummary {
+  const { id, kind, requester, arms, agents, setAside, comparisons, budget, started, ended } =
+    experiment;
+  const end = isOver(experiment) ? experiment.end : undefined;
+  return {
+    ...{ id, kind, requester, arms, agents, setAside, comparisons },
+    status: end?.status ?? "running",
+    reason: end?.reason,
+    createdAt: new Date(experiment.createdAt).toISOString(),
+    replays: { planned: turnsOf(experiment).length, ended, running: started - ended },
+    spentUsd: toUsd(budget.spent),
+    budgetUsd: toUsd(budget.cap),
+    replayBudgetUsd: toUsd(budget.perReplay),
+    lessons: experiment.lessons?.count ?? 0,
+    promoted: comparisons.find(({ decision }) => decision === "promoted")?.candidate,
+  };
+}
+
+export async function listExperiments(
+  { store }: Ports,
+  { cursor, limit }: Paging,
+): Promise<Page<ExperimentSummary>> {
+  const reader = new Reader(store);
+  const page = await reader.find({ ...ALL_EXPERIMENTS, descending: true, after: cursor, limit });
+  return {
+    items: (await reader.atAll(Experiments, page)).map(summariseExperiment),
+    cursor: page[limit - 1]?.sort,
+  };
+}
+
+export async function listReplays(
+  { store }: Ports,
+  id: string,
+  { cursor = "0", limit }: Paging,
+): Promise<Page<ReplayResult> | Refusal> {
+  const reader = new Reader(store);
+  if ((await reader.get(Experiments, id)) === undefined) return noSuchExperiment(id);
+  if (!/^\d{1,6}$/.test(cursor)) return refuse("invalid", "That is not a cursor of this list.");
+  const rows = await reader.page(Results, {
+    prefix: `${id}/`,
+    after: resultId(id, Number(cursor)),
+    limit,
+  });
+  return { items: rows.map(({ replay }) => replay), cursor: rows[limit - 1]?.number.toString() };
+}

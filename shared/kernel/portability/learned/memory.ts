@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { Reader } from "../../../ledger/reader.ts";
+import { ALL_MEMORY, Memories } from "../../../ledger/rows/memory.ts";
+import { Charters } from "../../../ledger/rows/org.ts";
+import { MarkdownFile, writeMarkdown } from "../../../protocol/front-matter.ts";
+import { type MemoryRecord, MemoryScope } from "../../../protocol/memory.ts";
+import { PersonName, prose } from "../../../protocol/names.ts";
+import { stemOf } from "../../../protocol/role-file.ts";
+import { closedObject } from "../../../protocol/validation.ts";
+import { listMemory } from "../../memory/records.ts";
+import type { Ports } from "../../ports.ts";
+import { type Command, transact } from "../../transact.ts";
+import { announceImport, type Files, filesIn, type Plan, refuseTwins } from "./plan.ts";
+
+const PAGE_RECORDS = 1000;
+/** One that moves to another scope takes two rows. */
+const RECORDS_IN_A_COMMIT = 45;
+const RECORDS_AT_AN_INSTANT = 100;
+
+const MemoryFile = closedObject({
+  id: z.string().regex(/^\w[\w-]{0,99}$/, "give up to 100 letters, digits, _ and -"),
+  at: z.iso.datetime({ offset: true }).transform((time) => new Date(time).toISOString()),
+  scope: MemoryScope.default("company"),
+  owner: z.string().max(200).default(""),
+  author: PersonName.default("import"),
+  task: z.string().max(200).optional(),
+  text: prose(2000),
+}).refine(({ scope, owner }) => (scope === "company") === (owner === ""), {
+  path: ["owner"],
+  error: "give one for any scope but company, and none for that",
+});
+
+/** It grows with every beat, and so goes in pages. */
+export async function exportMemory(
+  ports: Ports,
+  cursor: string | undefined,
+): Promise<{ files: Files; cursor?: string }> {
+  const page = await listMemory(ports, { cursor, limit: PAGE_RECORDS });
+  return { files: Object.fromEntries(page.items.map(writeRecord)), cursor: page.cursor };
+}
+
+function writeRecord({ id, text, owner, ...fields }: MemoryRecord): [string, string] {
+  return [`memory/${id}.md`, writeMarkdown({ ...fields, owner: owner || undefined }, text.trim())];
+}
+
+export async function planMemory(ports: Ports, files: Files): Promise<Plan> {
+  const reader = new Reader(ports.store);
+  // A time that stays the same, so that importing a file again finds its record.
+  const at = new Date((await reader.get(Charters, ""))?.foundedAt ?? 0).toISOString();
+  const sources = filesIn("memory", files).map(([path, text]) => {
+    const file = new MarkdownFile(path, text);
+    return {
+      file,
+      record: file.read(MemoryFile, { id: stemOf(file), at, text: file.body, ...file.fields }),
+    };
+  });
+  refuseTwins(sources.map(({ file, record }) => ({ file, id: record.id })));
+  const found = await Promise.all(
+    sources.map(async ({ record }) => ({ record, known: await findRecord(reader, record) })),
+  );
+  const changes = found.flatMap(({ record, known }) => {
+    const [path, text] = writeRecord(record);
+    return known && writeRecord(known)[1] === text
+      ? []
+      : { record, known, line: `${known ? "change" : "add"} ${path}` };
+  });
+  return {
+    lines: changes.map(({ line }) => line),
+    async apply(person) {
+      for (let from = 0; from < changes.length; from += RECORDS_IN_A_COMMIT) {
+        const some = changes.slice(from, from + RECORDS_IN_A_COMMIT);
+        await transact(ports, async (command) => {
+          await Promise.all(some.map(({ record, known }) => replace(command, known, record)));
+          announceImport(
+            command,
+            person,
+            some.map(({ line }) => line),
+          );
+        });
+      }
+    },
+  };
+}
+
+/** By its time and its id, since its scope may be what was edited. */
+async function findRecord(reader: Reader, record: MemoryRecord): Promise<MemoryRecord | undefined> {
+  const inPlace = await reader.get(Memories, Memories.id(record));
+  if (inPlace !== undefined) return inPlace;
+  const sort = `${record.at}#${record.id}`;
+  const near = await reader.find({
+    ...ALL_MEMORY,
+    after: sort.slice(0, -1),
+    limit: RECORDS_AT_AN_INSTANT,
+  });
+  return (
+    await reader.atAll(
+      Memories,
+      near.filter((one) => one.sort === sort),
+    )
+  )[0];
+}
+
+async function replace(
+  command: Command,
+  known: MemoryRecord | undefined,
+  record: MemoryRecord,
+): Promise<void> {
+  if (known && (await command.get(Memories, Memories.id(known))))
+    command.delete(Memories, Memories.id(known));
+  await command.get(Memories, Memories.id(record));
+  command.put(Memories, record);
+}

@@ -1,0 +1,34 @@
+import { Reader } from "../../ledger/reader.ts";
+import { Scoreboards } from "../../ledger/rows/harness.ts";
+import { toUsd } from "../../protocol/money.ts";
+import type { Stats } from "../../protocol/stats.ts";
+import { listVersions } from "../harness/versions.ts";
+import type { Page, Paging } from "../inspect/paging.ts";
+import type { Ports } from "../ports.ts";
+import { NO_COUNTERS } from "./count.ts";
+
+export async function statsOf(reader: Reader, version: string): Promise<Stats> {
+  const counters = (await reader.get(Scoreboards, version))?.counters ?? NO_COUNTERS;
+  const { tasksLanded, tasksFailed, conflicts } = counters;
+  const ratio = (part: number, whole: number): number | null => (whole > 0 ? part / whole : null);
+  return {
+    version,
+    firstPassYield: ratio(counters.firstPasses, tasksLanded + tasksFailed),
+    attemptsPerTask: ratio(counters.attempts, tasksLanded),
+    usdPerTask: ratio(toUsd(counters.spent), tasksLanded),
+    secondsPerTask: ratio(counters.milliseconds / 1000, tasksLanded),
+    conflictRate: ratio(conflicts, tasksLanded + conflicts),
+    judgeAgreement: ratio(counters.agreements, counters.verdicts),
+    counters,
+  };
+}
+
+/** Of the active version, and of each that has had a goal. A page may be short. */
+export async function listStats(ports: Ports, paging: Paging): Promise<Page<Stats>> {
+  const reader = new Reader(ports.store);
+  const { items: versions, cursor } = await listVersions(ports, paging);
+  const all = await Promise.all(versions.map(({ version }) => statsOf(reader, version)));
+  const isShown = ({ counters }: Stats, at: number): boolean =>
+    versions[at]?.status === "active" || Object.values(counters).some(Boolean);
+  return { items: all.filter(isShown), cursor };
+}
