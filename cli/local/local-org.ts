@@ -57,6 +57,8 @@ export class LocalOrg {
   readonly home: string;
   readonly sandboxes: SandboxChooser;
   private readonly options: LocalOrgOptions;
+  /** The owner's. It is in no ledger, and dies with this process. */
+  private readonly token = systemRandom.text(40);
   private readonly app: Hono;
   private readonly queue = new LocalQueue((message) => this.deliver(message));
   private readonly launcher: ProcessLauncher;
@@ -95,7 +97,7 @@ export class LocalOrg {
       clock: systemClock,
       random: systemRandom,
     };
-    const token = systemRandom.text(40);
+    const { token } = this;
     this.app = createApi({
       ports: this.ports,
       owner: { name: ownerName(env), token: async () => token },
@@ -128,6 +130,11 @@ export class LocalOrg {
       return pulse.stop();
     };
     return url;
+  }
+
+  /** A page of the dashboard, once this drives. A browser sends no fragment, so no log gets it. */
+  signInLink(path = "/"): string {
+    return `${this.listening().url}${path}#token=${this.token}`;
   }
 
   /** One heartbeat. Its runners need this process, so `runnersEnded` should follow. */
