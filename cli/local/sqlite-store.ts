@@ -37,7 +37,7 @@ export class SqliteStore implements Store {
   constructor(path: string) {
     this.database = new Database(path);
     this.database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
-    this.useWriteAheadLog();
+    this.enableWriteAheadLog();
     this.database.exec(`PRAGMA synchronous = FULL; ${SCHEMA}`);
   }
 
@@ -82,7 +82,7 @@ export class SqliteStore implements Store {
   }
 
   /** SQLite ignores the busy time-out when two processes switch a new file's journal at once. */
-  private useWriteAheadLog(): void {
+  private enableWriteAheadLog(): void {
     const deadline = Date.now() + BUSY_TIMEOUT_MS;
     for (;;) {
       try {
