@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs what `npm run test:system` needs. Into .tools/: moto, Node 24, PostgreSQL, pnpm, Claude
-# Code, Codex, and a stand-in for the runner's base image. From Debian: the sandboxes' programs.
+# Code, Codex, and a stand-in for the runner's base image. From Debian: the sandboxes' programs,
+# Chromium and tmux.
 # It needs root on Debian or Ubuntu, and micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -25,7 +26,7 @@ if [ ! -x "$tools/npm/node_modules/.bin/codex" ]; then
     @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 pnpm@10
 fi
 
-packages=(podman runc runsc debootstrap bubblewrap socat ripgrep iproute2)
+packages=(podman runc runsc debootstrap bubblewrap socat ripgrep iproute2 chromium tmux)
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq --no-install-recommends "${packages[@]}"
