@@ -3,6 +3,7 @@ import { copyFile, mkdir, rm, writeFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildDashboard } from "./build-dashboard.js";
 
 const FUNCTIONS = ["api", "webhook", "gateway", "dispatcher", "heartbeat", "routine", "task-state"];
 const GRAMMARS = ["javascript", "typescript", "tsx", "python", "go", "rust", "java"];
@@ -59,6 +60,7 @@ await Promise.all([
     proxy: "runner-image/egress/main.ts",
   }),
   bundle("dist/infra", { index: "infra/index.ts", app: "infra/app.ts" }, { packages: "external" }),
+  buildDashboard("dist/functions/api/dashboard"),
   ...FUNCTIONS.map((name) =>
     bundle(`dist/functions/${name}`, { index: `functions/${name}/handler.ts` }),
   ),

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { SpendBy, Window } from "../../shared/protocol/budget.ts";
 import { readAll } from "../../shared/protocol/client.ts";
+import { raiseBudget } from "../../shared/protocol/subjects.ts";
 import { parseId, parseUsd } from "../arguments.ts";
 import { answer, withOrg } from "../connection.ts";
 import { UsageError } from "../errors.ts";
@@ -8,7 +9,6 @@ import { renderHeading, renderWayOn } from "../render/experiment.ts";
 import { renderBudgets, renderSpendLines } from "../render/money.ts";
 import { paragraphs } from "../render/table.ts";
 import type { Act, Session } from "../session.ts";
-import { raiseBudget } from "../subjects.ts";
 import { renderSteered } from "./steer.ts";
 
 const NO_CAP = "none";

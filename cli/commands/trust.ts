@@ -1,10 +1,9 @@
 import { Argument, type Command } from "commander";
+import { setTrust } from "../../shared/protocol/subjects.ts";
 import { Trust } from "../../shared/protocol/trust.ts";
-
 import { parseId } from "../arguments.ts";
 import { withOrg } from "../connection.ts";
 import type { Act, Session } from "../session.ts";
-import { setTrust } from "../subjects.ts";
 import { renderSteered } from "./steer.ts";
 
 export function defineTrust(program: Command, act: Act): void {

@@ -101,6 +101,7 @@ export class LocalOrg {
     this.app = createApi({
       ports: this.ports,
       owner: { name: ownerName(env), token: async () => token },
+      dashboard: join(programs, "..", "functions", "api", "dashboard"),
       gatewayUrl: () => this.listening().gatewayUrl,
       heartbeat: () => this.beat(),
       // This process's own calls get the error in their replies. A runner's would go unseen.

@@ -2,13 +2,16 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { Hono } from "hono";
+import { type Context, Hono, type Next } from "hono";
+import { problemResponse } from "../../functions/api/problems.ts";
 import { createGateway, type GatewayOptions } from "../../functions/gateway/app.ts";
 import { createWebhook } from "../../functions/webhook/app.ts";
+import { refuse } from "../../shared/kernel/refusal.ts";
 import { errorCode } from "../../shared/protocol/text.ts";
 import { UsageError } from "../errors.ts";
 
 const GATEWAY_PATH = "/gateway";
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
 export interface LocalServer {
   url: string;
@@ -23,7 +26,9 @@ export async function startServer(
   port: number,
 ): Promise<LocalServer> {
   const app = new Hono()
+    // A tunnel may bring the webhook under any name. Its signature is its guard.
     .route("/", createWebhook(gateway))
+    .use(refuseOtherHosts)
     .mount(GATEWAY_PATH, createGateway(gateway).fetch)
     .mount("/", api.fetch);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
@@ -44,4 +49,14 @@ export async function startServer(
       await closed;
     },
   };
+}
+
+/** Any site can point a name of its own at 127.0.0.1, and a browser then takes us for that site. */
+async function refuseOtherHosts(c: Context, next: Next): Promise<Response | undefined> {
+  if (!LOOPBACK_HOST.test(c.req.header("host") ?? "")) {
+    const detail = "A local org answers only as 127.0.0.1 or localhost. Use that address.";
+    return problemResponse(refuse("forbidden", detail));
+  }
+  await next();
+  return undefined;
 }

@@ -1,4 +1,5 @@
 import {
+  describeExit,
   describeFlag,
   type Evidence,
   type Ran,
@@ -48,13 +49,8 @@ function render(rows: string[][]): string {
   return table(rows.map((row) => row.map(oneLine)));
 }
 
-function describeRan({ name, command, exitCode, flaky, knownFailures }: Ran): string {
-  const remarks = [
-    exitCode === null ? "stopped" : `exit ${exitCode}`,
-    knownFailures !== undefined && `only ${plural(knownFailures, "known failure")}`,
-    flaky && "on a second run",
-  ];
-  return `${name}${command ? ` \`${command}\`` : ""}: ${remarks.filter(Boolean).join(", ")}`;
+function describeRan(ran: Ran): string {
+  return `${ran.name}${ran.command ? ` \`${ran.command}\`` : ""}: ${describeExit(ran)}`;
 }
 
 function verdictRows({

@@ -1,5 +1,6 @@
 import { describeObligation } from "../../shared/protocol/done.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
+import { publishedRef } from "../../shared/protocol/published.ts";
 import type { Hold, Origin, Status, TaskSummary, TaskView } from "../../shared/protocol/task.ts";
 import { clip, firstLine, plural } from "../../shared/protocol/text.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
@@ -122,14 +123,11 @@ function renderNextSteps(task: TaskView, colors: Colors): string | undefined {
     return `Merged into ${colors.bold(oneLine(task.mergesInto))} as ${task.commit.slice(0, 10)}`;
   }
   if (task.branch === undefined) return undefined;
-  // By its short name, git would take the integration ref, which lacks any commit that people add.
-  const branch = task.remote ? `origin/${task.branch}` : `refs/heads/${task.branch}`;
+  const { ref, fetch } = publishedRef(task.branch, task);
   const steps = [
-    ...(task.remote
-      ? [["Fetch:", `git fetch origin refs/heads/${task.branch}:refs/remotes/${branch}`]]
-      : []),
-    ["Review:", `git log -p ${task.base.slice(0, 10)}..${branch}`],
-    ["Merge:", `git merge ${branch}`],
+    ...(fetch ? [["Fetch:", fetch]] : []),
+    ["Review:", `git log -p ${task.base.slice(0, 10)}..${ref}`],
+    ["Merge:", `git merge ${ref}`],
   ];
   return `Published ${colors.bold(task.branch)}\n${table(steps, "  ")}`;
 }

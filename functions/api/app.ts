@@ -10,6 +10,7 @@ import { bearerToken } from "../bearer.ts";
 import { authenticate, type Owner } from "./authenticate.ts";
 import type { Host } from "./handlers/host.ts";
 import { createHandlers } from "./handlers.ts";
+import { createPages, protectBrowsers } from "./pages.ts";
 import { problemResponse } from "./problems.ts";
 
 /** Lambda takes 6 MB, and part of that goes to the event around the body. */
@@ -17,6 +18,8 @@ const MAX_BODY_BYTES = 5 * 1024 * 1024;
 
 export interface ApiOptions extends Host {
   owner?: Owner;
+  /** The folder of the built dashboard. */
+  dashboard?: string;
   onError(error: unknown, path: string): void;
 }
 
@@ -24,7 +27,7 @@ export interface ApiOptions extends Host {
 type Handler = (request: object) => Promise<object>;
 
 export function createApi(options: ApiOptions): Hono {
-  const app = new Hono();
+  const app = new Hono().use(protectBrowsers);
   const tooLarge = refuse("too_large", "The request is over the limit of 5 MB.");
   const limit = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: () => problemResponse(tooLarge) });
 
@@ -44,6 +47,7 @@ export function createApi(options: ApiOptions): Hono {
     });
   }
 
+  if (options.dashboard !== undefined) app.route("/", createPages(options.dashboard));
   app.notFound(() => problemResponse(refuse("not_found", "No such route. See /v1/openapi.json.")));
   app.onError((error, c) => {
     options.onError(error, c.req.path);

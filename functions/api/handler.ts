@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { handle } from "hono/aws-lambda";
 import { ManagedSecrets } from "../../shared/aws/managed-secrets.ts";
 import { s3Blobs } from "../../shared/aws/s3-blobs.ts";
@@ -52,6 +53,7 @@ export const handler = handle(
         name: "admin",
         token: once(() => secrets.read(env.DOWNBEAT_ADMIN_SECRET), ADMIN_TOKEN_KEPT_MS),
       },
+      dashboard: fileURLToPath(new URL("dashboard", import.meta.url)),
       gatewayUrl: () => env.DOWNBEAT_GATEWAY_URL,
       heartbeat: () => invokeHeartbeat(env.DOWNBEAT_HEARTBEAT_FUNCTION),
       checks: async () =>

@@ -1,6 +1,6 @@
-import { raiseBudget } from "../../cli/subjects.ts";
 import type { BudgetView, SpendBy, SpendLine, Window } from "../../shared/protocol/budget.ts";
 import { readAll } from "../../shared/protocol/client.ts";
+import { raiseBudget } from "../../shared/protocol/subjects.ts";
 import { Group } from "../calls.ts";
 
 export class Budgets extends Group {

@@ -1,7 +1,7 @@
-import { setTrust } from "../../cli/subjects.ts";
 import type { ApprovalView } from "../../shared/protocol/approvals.ts";
 import { readAll } from "../../shared/protocol/client.ts";
 import type { TokenView } from "../../shared/protocol/org.ts";
+import { setTrust } from "../../shared/protocol/subjects.ts";
 import type { DoneView, TaskView } from "../../shared/protocol/task.ts";
 import type { Trust } from "../../shared/protocol/trust.ts";
 import { type Body, Group } from "../calls.ts";

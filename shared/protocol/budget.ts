@@ -32,6 +32,19 @@ export const BudgetView = Spend.extend({
 }).meta({ id: "Budget" });
 export type BudgetView = z.infer<typeof BudgetView>;
 
+export const BudgetHistory = BudgetView.extend({
+  renewsAt: z.iso.datetime().optional().describe("When some spend next stops counting"),
+  days: z
+    .array(
+      Spend.extend({
+        day: z.iso.date(),
+        soFarUsd: z.number().describe("The window's spend at the end of this day"),
+      }),
+    )
+    .describe("From the window's first day to today. For `total`, the last 30"),
+});
+export type BudgetHistory = z.infer<typeof BudgetHistory>;
+
 export const SpendBy = z.enum(["employee", "requester", "goal"]);
 export type SpendBy = z.infer<typeof SpendBy>;
 

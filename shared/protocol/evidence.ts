@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ApprovalKind } from "./approvals.ts";
 import { Commit } from "./names.ts";
+import { plural } from "./text.ts";
 
 /** A command that ran, without its output. */
 export const Ran = z.object({
@@ -11,6 +12,15 @@ export const Ran = z.object({
   flaky: z.literal(true).optional().describe("It passed on its second run"),
 });
 export type Ran = z.infer<typeof Ran>;
+
+export function describeExit({ exitCode, flaky, knownFailures }: Ran): string {
+  const remarks = [
+    exitCode === null ? "stopped" : `exit ${exitCode}`,
+    knownFailures !== undefined && `only ${plural(knownFailures, "known failure")}`,
+    flaky && "on a second run",
+  ];
+  return remarks.filter(Boolean).join(", ");
+}
 
 export const MAX_FLAGS = 20;
 

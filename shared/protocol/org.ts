@@ -10,6 +10,13 @@ import { Workspace } from "./workspace.ts";
 export const Scope = z.enum(["viewer", "operator", "admin"]);
 export type Scope = z.infer<typeof Scope>;
 
+export const Person = z.object({ name: z.string(), scope: Scope });
+export type Person = z.infer<typeof Person>;
+
+export function mayAct(person: Person, needed: Scope): boolean {
+  return Scope.options.indexOf(person.scope) >= Scope.options.indexOf(needed);
+}
+
 export const TokenView = z
   .object({ id: z.string(), name: z.string(), scope: Scope, createdAt: z.iso.datetime() })
   .meta({ id: "Token" });
@@ -102,12 +109,19 @@ export type EmployeeEdit = z.infer<typeof EmployeeEdit>;
 
 export const GoalSummary = TaskSummary.extend({
   title: z.string().describe("The first line of the intent"),
+  repo: z.string(),
   createdAt: z.iso.datetime(),
   budgetUsd: z.number(),
   tasksDone: z.number(),
   tasksTotal: z.number(),
 }).meta({ id: "GoalSummary" });
 export type GoalSummary = z.infer<typeof GoalSummary>;
+
+export const GoalFilter = z.object({
+  search: z.string().max(200).optional().describe("Words that its id or its intent's start has"),
+  status: z.enum(["open", "done", "failed", "cancelled"]).optional(),
+});
+export type GoalFilter = z.infer<typeof GoalFilter>;
 
 export const StatusView = z.object({
   moving: z.boolean().describe("Whether anything will go on without a person"),

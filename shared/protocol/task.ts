@@ -209,6 +209,7 @@ export const BeatView = z
     kind: BeatKind,
     employee: z.string().nullable(),
     startedAt: z.iso.datetime(),
+    endedAt: z.iso.datetime().optional(),
     outcome: z.string().optional().describe("Absent while it runs"),
     spentUsd: z.number(),
   })

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { createApi } from "../../functions/api/app.ts";
 import { handleMessage } from "../../shared/kernel/dispatch/handle-message.ts";
@@ -7,6 +8,7 @@ import { Mishaps } from "../../shared/kernel/recovery/mishaps.ts";
 import { transact } from "../../shared/kernel/transact.ts";
 import { createClient } from "../../shared/protocol/client.ts";
 import { BASE, fakePorts } from "./fake-ports.ts";
+import { ROOT } from "./tools.ts";
 
 const WHOLE_ORG = { kind: "org" };
 
@@ -50,6 +52,7 @@ export class TestOrg {
   app = createApi({
     ports: this.ports,
     owner: { name: "owner", token: async () => "owner-token" },
+    dashboard: join(ROOT, "dist/functions/api/dashboard"),
     gatewayUrl: () => "http://127.0.0.1/gateway",
     heartbeat: () => heartbeat(this.ports, WHOLE_ORG),
     onError: (error) => this.errors.push(error),

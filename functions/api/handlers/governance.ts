@@ -2,6 +2,7 @@ import { decide } from "../../../shared/kernel/approvals/decide.ts";
 import { listApprovals } from "../../../shared/kernel/approvals/list.ts";
 import { openGate } from "../../../shared/kernel/approvals/open-gate.ts";
 import { dismissIncident, raiseCap, setBudget } from "../../../shared/kernel/budgets/caps.ts";
+import { readHistory } from "../../../shared/kernel/budgets/history.ts";
 import { listBudgets, listSpend } from "../../../shared/kernel/budgets/list.ts";
 import { setTrust } from "../../../shared/kernel/trust/set-trust.ts";
 import { readDone, reviseDone } from "../../../shared/kernel/work/done.ts";
@@ -21,6 +22,7 @@ export function governanceHandlers({ ports }: Host): HandlersOf<typeof governanc
     setTrust: ({ params: { id }, body, person }) =>
       thenRead(ports, id, setTrust(ports, id, body.trust, person)),
     listBudgets: async () => ({ items: await listBudgets(ports) }),
+    getBudget: ({ params }) => readHistory(ports, params.id),
     setBudget: ({ params, body, person }) => setBudget(ports, params.id, body, person.name),
     raiseCap: ({ params, body, person }) => raiseCap(ports, params.id, body.usd, person.name),
     dismissIncident: ({ params, person }) => dismissIncident(ports, params.id, person.name),

@@ -1,9 +1,8 @@
-import type { Person } from "../../../shared/kernel/access/tokens.ts";
 import { readTask } from "../../../shared/kernel/inspect/tasks.ts";
 import type { Ports } from "../../../shared/kernel/ports.ts";
 import type { Refusal } from "../../../shared/kernel/refusal.ts";
 import type { Beat } from "../../../shared/ledger/rows/beat.ts";
-import type { HeartbeatReport } from "../../../shared/protocol/org.ts";
+import type { HeartbeatReport, Person } from "../../../shared/protocol/org.ts";
 import type {
   ROUTES,
   RouteName,

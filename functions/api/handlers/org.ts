@@ -10,6 +10,7 @@ import type { HandlersOf, Host } from "./host.ts";
 export function orgHandlers(host: Host): HandlersOf<typeof orgRoutes> {
   const { ports } = host;
   return {
+    me: async ({ person }) => person,
     status: () => readStatus(ports),
     stuck: ({ query }) => listStuck(ports, query),
     events: ({ query }) =>

@@ -1,5 +1,5 @@
 import { raiseBudget } from "../../../shared/kernel/budgets/raise.ts";
-import { listGoals } from "../../../shared/kernel/inspect/status.ts";
+import { listGoals } from "../../../shared/kernel/inspect/goals.ts";
 import { listBeats, readDiff, readTask } from "../../../shared/kernel/inspect/tasks.ts";
 import { readLog } from "../../../shared/kernel/leases/logs.ts";
 import { isRefusal } from "../../../shared/kernel/refusal.ts";

@@ -1,6 +1,6 @@
 import { Reader } from "../../ledger/reader.ts";
 import { type Token, Tokens } from "../../ledger/rows/org.ts";
-import { Scope, type TokenView } from "../../protocol/org.ts";
+import type { Person, TokenView } from "../../protocol/org.ts";
 import { digest, sameSecret } from "../digest.ts";
 import type { Page, Paging } from "../inspect/paging.ts";
 import { announce } from "../org/announce.ts";
@@ -8,15 +8,6 @@ import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { transact } from "../transact.ts";
 import { type Requester, redeemKey } from "./receipts.ts";
-
-export interface Person {
-  name: string;
-  scope: Scope;
-}
-
-export function mayAct(person: Person, needed: Scope): boolean {
-  return Scope.options.indexOf(person.scope) >= Scope.options.indexOf(needed);
-}
 
 export function createToken(
   ports: Ports,

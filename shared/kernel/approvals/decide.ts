@@ -4,7 +4,7 @@ import { type Approval, Approvals } from "../../ledger/rows/approval.ts";
 import { Tasks } from "../../ledger/rows/task.ts";
 import type { ApprovalView, Ruling } from "../../protocol/approvals.ts";
 import type { EventType } from "../../protocol/events.ts";
-import { mayAct, type Person } from "../access/tokens.ts";
+import { mayAct, type Person } from "../../protocol/org.ts";
 import { announce } from "../org/announce.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";

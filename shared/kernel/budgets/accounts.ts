@@ -6,7 +6,7 @@ import { ORG } from "../../protocol/names.ts";
 import { dayOf, firstDay, KEPT_DAYS, periodOf } from "./windows.ts";
 
 const DEFAULT_ORG_CAP = { amount: toMicros(200), window: "month" } as const;
-const NOTHING: Tally = { spent: 0, compute: 0 };
+export const NOTHING: Tally = { spent: 0, compute: 0 };
 export const REQUESTERS = "requester/";
 
 /** A cap as it stands now, whether it is a goal's, an employee's or the org's. */

@@ -105,6 +105,13 @@ export function accountNamed(org: Org, scope: string): Account | undefined {
   return findAccount(org.accounts, accountOf(scope === ORG ? undefined : scope));
 }
 
+export function noSuchAccount(scope: string): Refusal {
+  return refuse(
+    "not_found",
+    `"${scope}" is neither org nor an employee. See \`downbeat budget list\`.`,
+  );
+}
+
 function changeAccount(
   ports: Ports,
   scope: string,
@@ -112,12 +119,7 @@ function changeAccount(
 ): Promise<BudgetView | Refusal> {
   return transact(ports, async (command) => {
     const account = accountNamed(await loadOrg(command), scope);
-    if (account === undefined) {
-      return refuse(
-        "not_found",
-        `"${scope}" is neither org nor an employee. See \`downbeat budget list\`.`,
-      );
-    }
+    if (account === undefined) return noSuchAccount(scope);
     const changed = await change(command, account);
     return isRefusal(changed) ? changed : viewPurse(purseOf(changed, command.now));
   });

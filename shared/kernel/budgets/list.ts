@@ -67,6 +67,6 @@ export function viewPurse(purse: Purse): BudgetView {
   };
 }
 
-function inUsd({ spent, compute }: Tally): Omit<SpendLine, "name"> {
+export function inUsd({ spent, compute }: Tally): Omit<SpendLine, "name"> {
   return { spentUsd: toUsd(spent), computeUsd: toUsd(compute) };
 }

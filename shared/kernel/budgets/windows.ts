@@ -20,6 +20,13 @@ export function firstDay(window: Exclude<Window, "total">, now: number): string 
   return dayOf(now, back[window]);
 }
 
+/** The days that count now, oldest first. Of `total`, only the latest are known. */
+export function daysIn(window: Window, now: number): string[] {
+  const first = firstDay(window === "total" ? "rolling30" : window, now);
+  const kept = Array.from({ length: KEPT_DAYS }, (_, back) => dayOf(now, back));
+  return kept.filter((day) => day >= first).reverse();
+}
+
 /** Changes when the window starts afresh, which a rolling one never does. */
 export function periodOf(window: Window, now: number): string {
   return window === "month" || window === "week" ? `${window} ${firstDay(window, now)}` : window;

@@ -112,6 +112,7 @@ export function viewGoal(picture: GoalPicture): GoalSummary {
   return {
     ...summarise(picture, root),
     title: clip(firstLine(root.intent.text), TITLE_CHARACTERS),
+    repo: picture.goal.repo,
     createdAt: new Date(root.createdAt).toISOString(),
     budgetUsd: toUsd(picture.goal.budget.cap),
     tasksDone: children.filter(({ status }) => status === "done").length,
@@ -126,6 +127,7 @@ export function viewBeat(beat: Beat): BeatView {
     kind: beat.kind,
     employee: beat.employee ?? null,
     startedAt: new Date(beat.createdAt).toISOString(),
+    endedAt: beat.end && new Date(beat.end.at).toISOString(),
     outcome: beat.end?.outcome,
     spentUsd: toUsd(beat.meter.spent),
   };

@@ -1,19 +1,18 @@
 import { Reader } from "../../ledger/reader.ts";
 import { Beats } from "../../ledger/rows/beat.ts";
 import { FEED } from "../../ledger/rows/events.ts";
-import { ALL_GOALS, ENDED_GOALS, Goals, OPEN_GOALS } from "../../ledger/rows/goal.ts";
+import { ENDED_GOALS, OPEN_GOALS } from "../../ledger/rows/goal.ts";
 import { OWED_WORK, OwedWork } from "../../ledger/rows/owed.ts";
 import { Slots } from "../../ledger/rows/slot.ts";
 import { queueOf } from "../../ledger/rows/task.ts";
-import type { Candidate } from "../../ledger/store.ts";
 import { sortable } from "../../ledger/table.ts";
-import type { GoalSummary, StatusView } from "../../protocol/org.ts";
+import type { StatusView } from "../../protocol/org.ts";
 import { allPools } from "../dispatch/pools.ts";
 import { countFilled, ORG_SLOTS, slotsOf } from "../dispatch/slots.ts";
 import { loadOrg, type Org } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
-import { loadPicture, viewBeat, viewGoal } from "./goal-view.ts";
-import type { Page, Paging } from "./paging.ts";
+import { viewBeat } from "./goal-view.ts";
+import { viewGoals } from "./goals.ts";
 
 const OPEN_SHOWN = 20;
 const RECENT_SHOWN = 5;
@@ -38,16 +37,6 @@ export async function readStatus(ports: Ports): Promise<StatusView> {
     recent: await viewGoals(ports, org, ended),
     employees: org.employees.map((one) => ({ ...one, busy: countFilled(filled, slotsOf(one)) })),
   };
-}
-
-export async function listGoals(
-  ports: Ports,
-  { cursor, limit }: Paging,
-): Promise<Page<GoalSummary>> {
-  const reader = new Reader(ports.store);
-  const candidates = await reader.find({ ...ALL_GOALS, descending: true, after: cursor, limit });
-  const items = await viewGoals(ports, await loadOrg(reader), candidates);
-  return { items, cursor: candidates[limit - 1]?.sort };
 }
 
 /** Whether nothing is moving, and nothing has happened for this long. */
@@ -79,15 +68,4 @@ async function isWorkPending(reader: Reader, org: Org, now: number): Promise<boo
     heads.flat().length > 0 ||
     (await reader.page(Slots, { prefix: ORG_SLOTS, limit: 1 })).length > 0
   );
-}
-
-async function viewGoals(ports: Ports, org: Org, candidates: Candidate[]): Promise<GoalSummary[]> {
-  const reader = new Reader(ports.store);
-  const pictures = await Promise.all(
-    candidates.map(async ({ key }) => {
-      const goal = await reader.at(Goals, key);
-      return goal && (await loadPicture(reader, goal.id, ports.clock.now(), org));
-    }),
-  );
-  return pictures.flatMap((picture) => (picture ? viewGoal(picture) : []));
 }

@@ -8,6 +8,7 @@ import {
   revisionId,
 } from "../../ledger/rows/routine.ts";
 import type { Settings } from "../../protocol/config.ts";
+import { mayAct, type Person } from "../../protocol/org.ts";
 import {
   type FiringView,
   type NewRoutine,
@@ -18,7 +19,6 @@ import {
 import { explainInvalid } from "../../protocol/validation.ts";
 import { isReference } from "../../protocol/variables.ts";
 import { redeemKey } from "../access/receipts.ts";
-import { mayAct, type Person } from "../access/tokens.ts";
 import type { Page, Paging } from "../inspect/paging.ts";
 import { announce } from "../org/announce.ts";
 import { mergePatch } from "../org/merge-patch.ts";

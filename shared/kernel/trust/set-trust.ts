@@ -1,5 +1,5 @@
+import { mayAct, type Person } from "../../protocol/org.ts";
 import { narrowest, type Trust } from "../../protocol/trust.ts";
-import { mayAct, type Person } from "../access/tokens.ts";
 import type { Ports } from "../ports.ts";
 import { type Refusal, refuse } from "../refusal.ts";
 import { changeTask } from "../work/change-goal.ts";

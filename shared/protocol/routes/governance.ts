@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ApprovalView, GateRequest, Ruling } from "../approvals.ts";
-import { BudgetTerms, BudgetView, SpendBy, SpendLine, Window } from "../budget.ts";
+import { BudgetHistory, BudgetTerms, BudgetView, SpendBy, SpendLine, Window } from "../budget.ts";
 import { Usd } from "../money.ts";
 import { DoneRevision, DoneView, TaskView } from "../task.ts";
 import { Trust } from "../trust.ts";
@@ -66,6 +66,14 @@ export const governanceRoutes = {
     summary: "List the org's and the employees' budgets, and open goals' that have an incident",
     access: "viewer",
     response: pageOf(BudgetView),
+  },
+  getBudget: {
+    method: "get",
+    path: "/v1/budgets/{id}",
+    summary: "Read the budget of `org` or of an employee, with its spend by day",
+    access: "viewer",
+    params: Id,
+    response: BudgetHistory,
   },
   setBudget: {
     method: "put",

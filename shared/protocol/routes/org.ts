@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { EventPage } from "../events.ts";
-import { HeartbeatReport, StatusView } from "../org.ts";
+import { HeartbeatReport, Person, StatusView } from "../org.ts";
 import { OrgReport } from "../report.ts";
 import { HeldRoutine } from "../routine.ts";
 import { FlakyTest } from "../suite.ts";
@@ -9,6 +9,13 @@ import { TaskView } from "../task.ts";
 import { Paging, pageOf, type Route } from "./route.ts";
 
 export const orgRoutes = {
+  me: {
+    method: "get",
+    path: "/v1/me",
+    summary: "See whose token this is, and its scope",
+    access: "viewer",
+    response: Person,
+  },
   status: {
     method: "get",
     path: "/v1/status",

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { GoalSummary } from "../org.ts";
+import { GoalFilter, GoalSummary } from "../org.ts";
 import { BeatView, BudgetRaise, RetryOptions, Submission, TaskView } from "../task.ts";
 import { closedObject } from "../validation.ts";
 
@@ -18,9 +18,9 @@ export const workRoutes = {
   listGoals: {
     method: "get",
     path: "/v1/tasks",
-    summary: "List goals, newest first",
+    summary: "List goals, newest first. A filtered page may be short, or empty",
     access: "viewer",
-    query: Paging,
+    query: Paging.extend(GoalFilter.shape),
     response: pageOf(GoalSummary),
   },
   getTask: {

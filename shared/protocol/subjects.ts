@@ -1,10 +1,10 @@
-import type { BudgetView } from "../shared/protocol/budget.ts";
-import { ApiError, type Client } from "../shared/protocol/client.ts";
-import { type ExperimentView, isExperimentId } from "../shared/protocol/experiment.ts";
-import { ORG } from "../shared/protocol/names.ts";
-import { PROBLEM_STATUS } from "../shared/protocol/problem.ts";
-import type { BudgetRaise, TaskView } from "../shared/protocol/task.ts";
-import type { Trust } from "../shared/protocol/trust.ts";
+import type { BudgetView } from "./budget.ts";
+import { ApiError, type Client } from "./client.ts";
+import { type ExperimentView, isExperimentId } from "./experiment.ts";
+import { ORG } from "./names.ts";
+import { PROBLEM_STATUS } from "./problem.ts";
+import type { BudgetRaise, TaskView } from "./task.ts";
+import type { Trust } from "./trust.ts";
 
 // People name a subject by one word, where the API has a route for each kind of subject.
 

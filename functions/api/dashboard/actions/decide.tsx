@@ -1,0 +1,44 @@
+import type { ReactNode } from "react";
+import type { ApprovalView, Ruling } from "../../../../shared/protocol/approvals.ts";
+import type { Client } from "../../../../shared/protocol/client.ts";
+import { Field } from "../parts/field.tsx";
+import { Prose } from "../parts/text.tsx";
+import { Action, type Answers } from "./action.tsx";
+
+const DECISIONS = [
+  { decision: "approve", verb: "Approve", look: "primary" },
+  { decision: "revise", verb: "Send back", look: undefined },
+  { decision: "deny", verb: "Deny", look: "danger" },
+] as const;
+
+/** Only work can be done again. */
+const REVISABLE: ApprovalView["kind"][] = ["plan", "result", "risk", "integrity"];
+
+export function Decide({ approval: { id, kind, detail } }: { approval: ApprovalView }): ReactNode {
+  const decide =
+    (decision: Ruling["decision"]) =>
+    async (api: Client, { text }: Answers): Promise<string> => {
+      const { status } = await api.decide({
+        params: { id },
+        body: { decision, note: text("note") },
+      });
+      return `${id} was ${status}.`;
+    };
+  return DECISIONS.filter(({ decision }) => decision !== "revise" || REVISABLE.includes(kind)).map(
+    ({ decision, verb, look }) => (
+      <Action
+        key={decision}
+        label={verb}
+        look={look}
+        title={`${verb} ${id}?`}
+        confirm={verb}
+        run={decide(decision)}
+      >
+        <Prose text={detail} />
+        <Field label={decision === "revise" ? "What should change?" : "Note"}>
+          <textarea name="note" rows={2} required={decision === "revise"} />
+        </Field>
+      </Action>
+    ),
+  );
+}

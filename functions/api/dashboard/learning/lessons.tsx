@@ -1,0 +1,55 @@
+import { Lightbulb } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { goalOf } from "../../../../shared/ledger/ids.ts";
+import type { Lesson } from "../../../../shared/protocol/lesson.ts";
+import { plural } from "../../../../shared/protocol/text.ts";
+import { taskPath } from "../data/paths.ts";
+import { useRead } from "../data/read.ts";
+import { Card, Page } from "../parts/page.tsx";
+import { Empty, Loaded } from "../parts/states.tsx";
+import { Prose } from "../parts/text.tsx";
+
+export function Lessons(): ReactNode {
+  const reading = useRead(["lessons"], (api) => api.listLessons({ query: {} }));
+  return (
+    <Page
+      title="Lessons"
+      about="What past repairs have taught. Briefs carry those that bear on their work."
+    >
+      <Loaded reading={reading}>{({ items }) => <Domains lessons={items} />}</Loaded>
+    </Page>
+  );
+}
+
+function Domains({ lessons }: { lessons: Lesson[] }): ReactNode {
+  if (lessons.length === 0) {
+    return (
+      <div className="card">
+        <Empty icon={Lightbulb} title="No lessons yet">
+          <p>The librarian writes them after a goal that needed a repair, or that failed.</p>
+        </Empty>
+      </div>
+    );
+  }
+  return [...Map.groupBy(lessons, ({ domain }) => domain)].map(([domain, own]) => (
+    <Card key={domain} title={domain} aside={plural(own.length, "lesson")}>
+      <ul className="rows padded">
+        {own.map(({ id, text, author, cites }) => (
+          <li key={id} className="stack">
+            <Prose text={text} />
+            <p className="meta">
+              <code>{id}</code>
+              <span>by {author}</span>
+              {[...new Set(cites.map(goalOf))].map((goal) => (
+                <Link key={goal} href={taskPath(goal, "events")}>
+                  from {goal}
+                </Link>
+              ))}
+            </p>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  ));
+}

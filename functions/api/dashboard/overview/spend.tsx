@@ -1,0 +1,71 @@
+import type { ReactNode } from "react";
+import { useSearchParams } from "wouter";
+import type { BudgetView, Window } from "../../../../shared/protocol/budget.ts";
+import { formatUsd } from "../../../../shared/protocol/money.ts";
+import { ORG } from "../../../../shared/protocol/names.ts";
+import { RaiseCap } from "../actions/raise.tsx";
+import { useRead } from "../data/read.ts";
+import { SpendMeter } from "../parts/meter.tsx";
+import { Card } from "../parts/page.tsx";
+import { Loaded } from "../parts/states.tsx";
+import { SpendChart } from "./spend-chart.tsx";
+
+export const WINDOWS: Record<Window, string> = {
+  month: "this month",
+  week: "this week",
+  rolling30: "in 30 days",
+  total: "in all",
+};
+
+export function Spend({ budgets }: { budgets: BudgetView[] }): ReactNode {
+  const [params, setParams] = useSearchParams();
+  const employees =
+    useRead(["employees"], (api) => api.listEmployees({}), "still").data?.items ?? [];
+  const scope = params.get("spend") ?? ORG;
+  const history = useRead(["budget", scope], (api) => api.getBudget({ params: { id: scope } }));
+  const chooser = (
+    <select
+      aria-label="Whose spend"
+      value={scope}
+      onChange={({ target }) => setParams({ spend: target.value }, { replace: true })}
+    >
+      <option value={ORG}>The whole org</option>
+      {employees.map(({ name }) => (
+        <option key={name}>{name}</option>
+      ))}
+    </select>
+  );
+  return (
+    <Card title="Spend" aside={chooser}>
+      <Loaded reading={history}>{(budget) => <SpendChart budget={budget} />}</Loaded>
+      <ul className="caps">
+        {budgets.map((budget) => (
+          <Cap key={budget.scope} budget={budget} />
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function Cap({
+  budget: { scope, spentUsd, reservedUsd, capUsd, window },
+}: {
+  budget: BudgetView;
+}): ReactNode {
+  if (capUsd === null) return null;
+  return (
+    <li>
+      <div className="stack">
+        <p className="spread">
+          <strong>{scope}</strong>
+          <span className="muted">
+            {formatUsd(spentUsd)} of {formatUsd(capUsd)} {WINDOWS[window]}
+            {reservedUsd > 0 && `, ${formatUsd(reservedUsd)} set aside`}
+          </span>
+        </p>
+        <SpendMeter spent={spentUsd} cap={capUsd} />
+      </div>
+      <RaiseCap scope={scope} spent={spentUsd} cap={capUsd} label="Raise" />
+    </li>
+  );
+}

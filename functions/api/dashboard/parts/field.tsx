@@ -1,0 +1,28 @@
+import type { ReactNode } from "react";
+
+interface FieldProps {
+  label: string;
+  hint?: string;
+  children: ReactNode;
+}
+
+export function Field({ label, hint, children }: FieldProps): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: its child is the control
+    <label className="field">
+      <span>
+        {label} {hint && <span className="muted">{hint}</span>}
+      </span>
+      {children}
+    </label>
+  );
+}
+
+export function Check({ name, label }: { name: string; label: string }): ReactNode {
+  return (
+    <label className="check">
+      <input type="checkbox" name={name} />
+      {label}
+    </label>
+  );
+}

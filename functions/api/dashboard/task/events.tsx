@@ -1,0 +1,62 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Event } from "../../../../shared/protocol/events.ts";
+import type { TaskView } from "../../../../shared/protocol/task.ts";
+import { plural } from "../../../../shared/protocol/text.ts";
+import { taskPath } from "../data/paths.ts";
+import { Card } from "../parts/page.tsx";
+import { Loaded } from "../parts/states.tsx";
+import type { Tone } from "../parts/status.tsx";
+import { Prose } from "../parts/text.tsx";
+import { clockTime } from "../parts/time.tsx";
+import { useEvents } from "./history.ts";
+
+const TONES: [RegExp, Tone][] = [
+  [/\.(failed|rejected|faulted|denied)$/, "bad"],
+  [/\.(held|flagged|flaky|warning|reached|requested|returned)$/, "warn"],
+  [/\.(done|verified|passed|accepted|approved|published|merged)$/, "good"],
+];
+
+export function EventsTab({ task }: { task: TaskView }): ReactNode {
+  return (
+    <Card title="Events" aside="Newest first">
+      <Loaded reading={useEvents(task)}>
+        {({ events }) => <Feed events={events.toReversed()} of={task.id} />}
+      </Loaded>
+    </Card>
+  );
+}
+
+/** The task's own story, with each verdict that it was given. */
+export function Attempts({ task }: { task: TaskView }): ReactNode {
+  const events = useEvents(task).data?.events ?? [];
+  const own = events.filter((event) => event.task === task.id && event.type !== "beat.started");
+  if (own.length === 0) return null;
+  return (
+    <Card title="History" aside={plural(task.attempts, "attempt")}>
+      <Feed events={own} of={task.id} />
+    </Card>
+  );
+}
+
+function Feed({ events, of }: { events: Event[]; of: string }): ReactNode {
+  if (events.length === 0) return <p className="muted">Nothing has happened to it yet.</p>;
+  return (
+    <ol className="feed">
+      {events.map(({ id, type, at, task, label, message }) => (
+        <li key={id} className={TONES.find(([pattern]) => pattern.test(type))?.[1] ?? "idle"}>
+          <p className="spread">
+            <span>
+              <strong>{type.replace(".", " ")}</strong>{" "}
+              {task !== of && <Link href={taskPath(task)}>{label}</Link>}
+            </span>
+            <time className="muted" dateTime={at} title={new Date(at).toLocaleString()}>
+              {clockTime(at)}
+            </time>
+          </p>
+          <Prose text={message} />
+        </li>
+      ))}
+    </ol>
+  );
+}

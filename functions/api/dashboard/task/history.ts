@@ -1,0 +1,44 @@
+import { isWithin } from "../../../../shared/ledger/ids.ts";
+import { readAll } from "../../../../shared/protocol/client.ts";
+import type { Event } from "../../../../shared/protocol/events.ts";
+import type { BeatView, TaskView } from "../../../../shared/protocol/task.ts";
+import { type Reading, useRead, whileMoving } from "../data/read.ts";
+
+const limit = 100;
+
+/** Of the task and of those below it, in the order in which they began. */
+export function useBeats(task: TaskView): Reading<BeatView[]> {
+  const params = { id: task.id };
+  return useRead(
+    ["beats", task.id],
+    async (api) => {
+      const beats = await readAll((cursor) => api.listBeats({ params, query: { cursor, limit } }));
+      return beats.sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+    },
+    whileMoving(task),
+  );
+}
+
+/** Likewise. Only what is new is read. */
+export function useEvents(task: TaskView): Reading<{ events: Event[]; cursor?: string }> {
+  return useRead(
+    ["events", task.id],
+    async (api, last = { events: [] }) => {
+      let { events, cursor } = last;
+      for (;;) {
+        const page = await api.events({ query: { goal: task.goal, cursor, limit } });
+        events = [...events, ...page.items.filter((event) => isWithin(event.task, task.id))];
+        cursor = page.cursor;
+        if (!page.more) return { events, cursor };
+      }
+    },
+    whileMoving(task),
+  );
+}
+
+/** Gives a task's label by its id. Only events name those below its children. */
+export function useLabels(task: TaskView): (id: string) => string {
+  const events = useEvents(task).data?.events ?? [];
+  const labels = new Map(events.map((event) => [event.task, event.label]));
+  return (id) => labels.get(id) ?? id;
+}

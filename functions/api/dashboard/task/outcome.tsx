@@ -1,0 +1,57 @@
+import type { ReactNode } from "react";
+import { publishedRef } from "../../../../shared/protocol/published.ts";
+import type { TaskView } from "../../../../shared/protocol/task.ts";
+import { Card } from "../parts/page.tsx";
+import { Command, OutsideLink, Prose, ShortCommit } from "../parts/text.tsx";
+
+export function Outcome({ task }: { task: TaskView }): ReactNode {
+  const { status, reason, summary, document } = task;
+  const endedBadly = status === "failed" || status === "cancelled";
+  const hasLanded = status === "done" || status === "in_review";
+  if (!endedBadly && !hasLanded && summary === undefined) return null;
+  return (
+    <Card title={endedBadly || hasLanded ? "Outcome" : "Latest summary"}>
+      {endedBadly && reason && (
+        <div className={`callout ${status === "failed" ? "bad" : "idle"}`}>
+          <Prose text={reason} />
+        </div>
+      )}
+      {summary ? <Prose text={summary} /> : hasLanded && <p>{reason}</p>}
+      {document && (
+        <>
+          <h3>{task.outcome === "finding" ? "Finding" : "Document"}</h3>
+          <Prose text={document} />
+        </>
+      )}
+      {task.id === task.goal && <Whereabouts task={task} />}
+    </Card>
+  );
+}
+
+function Whereabouts({ task }: { task: TaskView }): ReactNode {
+  const { pullRequest: pull, mergesInto, commit, branch } = task;
+  if (pull !== undefined) {
+    return (
+      <p>
+        <OutsideLink url={pull.url}>Pull request #{pull.number}</OutsideLink>{" "}
+        {pull.merged && "is merged."}
+      </p>
+    );
+  }
+  if (mergesInto !== undefined && commit !== undefined) {
+    return (
+      <p>
+        Merged into <code>{mergesInto}</code> as <ShortCommit id={commit} />.
+      </p>
+    );
+  }
+  if (branch === undefined) return null;
+  const { ref, fetch } = publishedRef(branch, task);
+  return (
+    <>
+      <h3>Published as a branch</h3>
+      {fetch && <Command text={fetch} />}
+      <Command text={`git merge ${ref}`} />
+    </>
+  );
+}

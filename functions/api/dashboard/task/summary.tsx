@@ -1,0 +1,103 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { describeObligation } from "../../../../shared/protocol/done.ts";
+import { formatUsd } from "../../../../shared/protocol/money.ts";
+import type { TaskView } from "../../../../shared/protocol/task.ts";
+import { firstLine } from "../../../../shared/protocol/text.ts";
+import { routinePath, taskPath } from "../data/paths.ts";
+import { Card, Facts } from "../parts/page.tsx";
+import { OutsideLink, Prose, ShortCommit } from "../parts/text.tsx";
+import { Timeline } from "../timeline/timeline.tsx";
+import { Attempts } from "./events.tsx";
+import { Outcome } from "./outcome.tsx";
+import { TaskGraph } from "./task-graph.tsx";
+import { VerdictCard } from "./verdict.tsx";
+
+export function SummaryTab({ task }: { task: TaskView }): ReactNode {
+  return (
+    <>
+      {task.tasks.length > 0 && <TaskGraph tasks={task.tasks} />}
+      <Timeline task={task} />
+      <div className="columns">
+        <div>
+          <Outcome task={task} />
+          <Brief task={task} />
+          <VerdictCard task={task} />
+          <Notes notes={task.notes} />
+        </div>
+        <div>
+          <Details task={task} />
+          <Attempts task={task} />
+        </div>
+      </div>
+    </>
+  );
+}
+
+function Brief({ task: { id, goal, intent, criteria } }: { task: TaskView }): ReactNode {
+  const isTitle = id === goal && firstLine(intent) === intent.trim() && intent.length < 100;
+  if (isTitle && criteria.length === 0) return null;
+  return (
+    <Card title="Intent">
+      <Prose text={intent} />
+      {criteria.length > 0 && (
+        <>
+          <h3>Criteria</h3>
+          <ul className="bullets">
+            {[...new Set(criteria)].map((criterion) => (
+              <li key={criterion}>{criterion}</li>
+            ))}
+          </ul>
+        </>
+      )}
+    </Card>
+  );
+}
+
+function Notes({ notes }: { notes: string[] }): ReactNode {
+  if (notes.length === 0) return null;
+  return (
+    <Card title="Repair notes">
+      <ol className="notes">
+        {[...new Set(notes)].map((note) => (
+          <li key={note}>
+            <Prose text={note} />
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}
+
+function Details({ task }: { task: TaskView }): ReactNode {
+  const awaited = task.dependsOn.map((id) => (
+    <Link key={id} href={taskPath(id)}>
+      {id}
+    </Link>
+  ));
+  const rows = {
+    Repository: task.repo,
+    Base: <ShortCommit id={task.base} />,
+    "Depends on": awaited.length > 0 && <span className="meta">{awaited}</span>,
+    "Done when": task.done.map(describeObligation).join("; ") || "it is accepted",
+    Priority: task.priority,
+    Requester: task.requester,
+    From: <Source task={task} />,
+    Harness: task.harness,
+    Experiment: task.experiment,
+    "Merges into": task.mergesInto,
+    "Fargate time": task.computeUsd > 0 && formatUsd(task.computeUsd),
+    "Kept at": task.keptAt && <code>{task.keptAt}</code>,
+  };
+  return (
+    <Card title="Details">
+      <Facts rows={rows} />
+    </Card>
+  );
+}
+
+function Source({ task: { origin, issue } }: { task: TaskView }): ReactNode {
+  if (issue !== undefined) return <OutsideLink url={issue}>a GitHub issue</OutsideLink>;
+  if (origin?.kind !== "routine" || origin.id === undefined) return origin?.kind ?? "api";
+  return <Link href={routinePath(origin.id)}>the routine {origin.id}</Link>;
+}

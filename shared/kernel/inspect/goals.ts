@@ -1,0 +1,66 @@
+import { Reader } from "../../ledger/reader.ts";
+import { ALL_GOALS, Goals } from "../../ledger/rows/goal.ts";
+import { type Task, Tasks } from "../../ledger/rows/task.ts";
+import type { Candidate } from "../../ledger/store.ts";
+import type { GoalFilter, GoalSummary } from "../../protocol/org.ts";
+import { loadOrg, type Org } from "../org/org.ts";
+import type { Ports } from "../ports.ts";
+import { isFinal } from "../work/transitions.ts";
+import { loadPicture, viewGoal } from "./goal-view.ts";
+import type { Page, Paging } from "./paging.ts";
+
+/** A filtered page looks at no more goals than this, however long the history is. */
+const SEARCHED = 200;
+
+export async function listGoals(
+  ports: Ports,
+  { cursor, limit, ...filter }: Paging & GoalFilter,
+): Promise<Page<GoalSummary>> {
+  const reader = new Reader(ports.store);
+  const isFiltered = Boolean(filter.search || filter.status);
+  const reach = isFiltered ? SEARCHED : limit;
+  const seen = await reader.find({ ...ALL_GOALS, descending: true, after: cursor, limit: reach });
+  const found = isFiltered ? await sift(reader, seen, filter) : seen;
+  const items = await viewGoals(ports, await loadOrg(reader), found.slice(0, limit));
+  return { items, cursor: (found[limit - 1] ?? seen[reach - 1])?.sort };
+}
+
+export async function viewGoals(
+  ports: Ports,
+  org: Org,
+  candidates: Candidate[],
+): Promise<GoalSummary[]> {
+  const reader = new Reader(ports.store);
+  const goals = await reader.atAll(Goals, candidates);
+  const pictures = await Promise.all(
+    goals.map(({ id }) => loadPicture(reader, id, ports.clock.now(), org)),
+  );
+  return pictures.flatMap((picture) => (picture ? viewGoal(picture) : []));
+}
+
+async function sift(
+  reader: Reader,
+  candidates: Candidate[],
+  filter: GoalFilter,
+): Promise<Candidate[]> {
+  const roots = await Promise.all(
+    candidates.map(async ({ key }) => {
+      const goal = await reader.at(Goals, key);
+      return goal && (await reader.get(Tasks, goal.id));
+    }),
+  );
+  return candidates.filter((_, at) => roots[at] !== undefined && matches(roots[at], filter));
+}
+
+function matches(root: Task, { search = "", status }: GoalFilter): boolean {
+  if (status !== undefined && status !== (isFinal(root) ? root.status : "open")) return false;
+  const text = fold(`${root.id} ${root.intent.text}`);
+  return fold(search)
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+/** So that "creme" finds "Crème". */
+function fold(text: string): string {
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+}

@@ -1,0 +1,12 @@
+import type { TaskView } from "./task.ts";
+
+/** What a person's clone calls a goal's branch, and the command that brings it there. */
+export function publishedRef(
+  branch: string,
+  { remote }: Pick<TaskView, "remote">,
+): { ref: string; fetch?: string } {
+  // By its short name, git would take the integration ref, which lacks any commit that people add.
+  if (remote === undefined) return { ref: `refs/heads/${branch}` };
+  const ref = `origin/${branch}`;
+  return { ref, fetch: `git fetch origin refs/heads/${branch}:refs/remotes/${ref}` };
+}

@@ -1,0 +1,98 @@
+import { gunzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { spend } from "../support/money.ts";
+import { testOrg } from "../support/test-org.ts";
+
+test("each view's address gives the page, under a policy that allows only its own assets", async () => {
+  const { app } = await testOrg();
+  for (const path of ["/", "/goals", "/goals/g1/diff", "/tasks/g1-2", "/routines/a", "/stats"]) {
+    const reply = await app.request(path);
+    expect(reply.headers.get("content-type")).toBe("text/html; charset=utf-8");
+    expect(reply.headers.get("content-security-policy").split("; ")).toEqual(
+      expect.arrayContaining([
+        "default-src 'none'",
+        "script-src 'self'",
+        "style-src 'self'",
+        "frame-ancestors 'none'",
+        "trusted-types 'none'",
+      ]),
+    );
+  }
+  const assets = (await (await app.request("/")).text()).match(/\/assets\/[^"]+/g);
+  expect(assets).toHaveLength(3);
+  for (const path of assets) {
+    const packed = await app.request(path, { headers: { "accept-encoding": "gzip, br" } });
+    expect(packed.headers.get("cache-control")).toContain("immutable");
+    expect(gunzipSync(await packed.arrayBuffer()).toString()).toBe(
+      await (await app.request(path)).text(),
+    );
+  }
+  for (const path of [
+    "/assets/gone.js",
+    "/assets/..%2Findex.html",
+    `/assets/${"a".repeat(300)}.js`,
+    "/elsewhere",
+  ]) {
+    expect((await app.request(path)).status).toBe(404);
+  }
+});
+
+test("a token tells whose it is", async () => {
+  const org = await testOrg();
+  expect(await (await org.person("Ana", "viewer")).me({})).toEqual({
+    name: "Ana",
+    scope: "viewer",
+  });
+});
+
+test("a budget's history has each day of its window, and adds up to its spend", async () => {
+  const org = await testOrg();
+  for (const [usd, days] of [
+    [1, 40],
+    [2, 2],
+    [4, 0],
+  ]) {
+    const runner = await org.claim("work", await org.single());
+    await spend(org, runner, usd);
+    await runner.worked();
+    await org.passAll();
+    await org.wait(days * 86_400);
+  }
+  const month = await org.call("getBudget", "org");
+  expect(month).toMatchObject({ spentUsd: 6, capUsd: 200, renewsAt: "2027-03-01T00:00:00.000Z" });
+  expect(
+    month.days.map(({ day, spentUsd, soFarUsd }) => [day.slice(5), spentUsd, soFarUsd]),
+  ).toEqual([
+    ["02-01", 0, 0],
+    ["02-02", 0, 0],
+    ["02-03", 2, 2],
+    ["02-04", 0, 2],
+    ["02-05", 4, 6],
+  ]);
+  await org.call("setBudget", "dev", { usd: 50, window: "total" });
+  const { days } = await org.call("getBudget", "dev");
+  expect([days.length, days[0].soFarUsd, days.at(-1).soFarUsd]).toEqual([30, 1, 7]);
+  await expect(org.call("getBudget", "nobody")).rejects.toMatchObject({ status: 404 });
+});
+
+test("goals are found by their words and their status, a bounded stretch at a time", async () => {
+  const org = await testOrg();
+  const submit = async (intent) => {
+    org.ports.clock.advance(1);
+    return (await org.api.submit({ body: { intent } })).id;
+  };
+  const oldest = await submit("Crème brûlée\n\nWith a (crust).");
+  for (let at = 0; at < 200; at++) await submit("Something else");
+  const newest = await submit("CREME caramel");
+  await org.api.cancel({ params: { id: newest } });
+
+  async function pages(query) {
+    const { items, cursor } = await org.api.listGoals({ query });
+    return [items.map(({ id }) => id), ...(cursor ? await pages({ ...query, cursor }) : [])];
+  }
+  expect(await pages({ search: "creme" })).toEqual([[newest], [oldest]]);
+  expect(await pages({ search: " (crust  brulee" })).toEqual([[], [oldest]]);
+  expect(await pages({ search: newest.slice(0, 8), status: "cancelled" })).toEqual([[newest], []]);
+  expect((await pages({ search: "creme", status: "open" })).flat()).toEqual([oldest]);
+  expect((await pages({ status: "open", limit: 100 })).flat()).toHaveLength(201);
+});

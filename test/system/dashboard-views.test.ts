@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { NARROW, settled, violationsOn, WIDE, withChromium } from "../support/chromium.ts";
+import { serveOrg, stagedOrg } from "../support/staged-org.ts";
+import { testOrg } from "../support/test-org.ts";
+
+const open = withChromium();
+
+/** With a folder in SCREENSHOTS, each view is saved there, at both sizes and in both themes. */
+const { SCREENSHOTS } = process.env;
+const LOOKS = [
+  ["wide", WIDE, "light"],
+  ["narrow", NARROW, "dark"],
+  ...(SCREENSHOTS
+    ? [
+        ["wide", WIDE, "dark"],
+        ["narrow", NARROW, "light"],
+      ]
+    : []),
+];
+
+/** What is wrong with the page in any look: by axe, or because it scrolls sideways. */
+async function faultsOf(page, name) {
+  const faults = [];
+  await settled(page);
+  for (const [size, viewport, colorScheme] of LOOKS) {
+    await page.setViewportSize(viewport);
+    await page.emulateMedia({ colorScheme });
+    await settled(page);
+    if (SCREENSHOTS)
+      await page.screenshot({
+        path: join(SCREENSHOTS, `${name}-${size}-${colorScheme}.png`),
+        fullPage: true,
+      });
+    const found = await violationsOn(page);
+    if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
+      found.push("it scrolls sideways");
+    faults.push(...found.map((fault) => `${name}, ${size}, ${colorScheme}: ${fault}`));
+  }
+  return faults;
+}
+
+/** `views` are a name, a path, and a text that shows that the view has its data. */
+async function visit(page, views) {
+  const faults = [];
+  for (const [name, path, text] of views) {
+    await page.evaluate((to) => history.pushState(null, "", to), path);
+    await page.getByRole("main").getByText(text).first().waitFor();
+    faults.push(...(await faultsOf(page, name)));
+  }
+  return faults;
+}
+
+test("every view of a busy org is accessible, and fits a phone", async () => {
+  const { org, repaired, failed, gated, large } = await stagedOrg();
+  const page = await open((await serveOrg(org))());
+  await page.clock.setFixedTime(org.ports.clock.now() + 30_000);
+  await page.reload();
+  const faults = await visit(page, [
+    ["overview", "/", "Approve a result"],
+    ["goals", "/goals", "Upgrade the parser"],
+    ["goal-of-30", `/goals/${large}`, "switch-over"],
+    ["goal-of-1", `/goals/${repaired}`, "Published as a branch"],
+    ["gated", `/goals/${gated}`, "Approve a result"],
+    ["failed", `/goals/${failed}`, "gave up after 3 attempts"],
+    ["task", `/tasks/${repaired}-1`, "With no rows it prints nothing"],
+    ["diff", `/tasks/${repaired}-1/diff`, "src/export.ts"],
+    ["log", `/tasks/${repaired}-1/log`, "42 passed"],
+    ["events", `/goals/${repaired}/events`, "work rejected"],
+    ["team", "/team", "api-lead"],
+    ["routines", "/routines", "weekly mon@09:00"],
+    ["routine", "/routines/dependencies", "Revision 1"],
+    ["lessons", "/lessons", "Try every output format"],
+    ["stats", "/stats", "First-pass yield"],
+  ]);
+  expect(faults).toEqual([]);
+});
+
+test("so are the empty views, the errors, a dialog and the way in", async () => {
+  const link = await serveOrg(await testOrg());
+  const page = await open(link());
+  const faults = await visit(page, [
+    ["empty-overview", "/", "Nothing is running"],
+    ["empty-routines", "/routines", "No routines yet"],
+    ["empty-lessons", "/lessons", "No lessons yet"],
+    ["empty-stats", "/stats", "No stats yet"],
+    ["no-such-goal", "/goals/nothing", 'There is no task "nothing"'],
+    ["empty-goals", "/goals", "No goals yet"],
+  ]);
+  await page.getByRole("button", { name: "New goal" }).click();
+  await page.getByLabel("Priority").waitFor();
+  faults.push(...(await faultsOf(page, "dialog")));
+  await page.goto(link("/", "a-wrong-token"));
+  await page.getByText("That token is unknown or revoked").waitFor();
+  faults.push(...(await faultsOf(page, "sign-in")));
+  expect(faults).toEqual([]);
+});
