@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseJson } from "../shared/protocol/validation.ts";
 import { UsageError } from "./errors.ts";
 
@@ -35,6 +35,12 @@ export function commaList(text: string, earlier: string[] = []): string[] {
   const items = text.split(/[\s,]+/).filter(Boolean);
   if (items.length === 0) throw new InvalidArgumentError("Give one or more, with commas between.");
   return [...earlier, ...items];
+}
+
+export function withColorOptions(command: Command): Command {
+  return command
+    .addOption(new Option("--color", "use colour, even in a pipe").conflicts("plain"))
+    .option("--plain", "use no colour, even on a terminal");
 }
 
 /** A path as a shell must be given it. */

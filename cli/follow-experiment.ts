@@ -36,7 +36,7 @@ export async function driveExperiment(
     }
     for (const replay of await readReplays(api, id, replays.length)) {
       replays.push(replay);
-      output.progress(renderReplay(replay, replays.length, experiment, output.colors));
+      output.progress((colors) => renderReplay(replay, replays.length, experiment, colors));
     }
     // A hold for money that other beats have drawn clears in a moment.
     const isHeld = experiment.hold !== undefined && !(await api.status({})).running.length;

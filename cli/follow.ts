@@ -9,6 +9,9 @@ import { Progress } from "./render/progress.ts";
 
 // Watching moves nothing. Work is dispatched on the write, whether or not anyone looks.
 
+/** When local work has waited this long with nothing running, it seems that nobody drives it. */
+export const IDLE_HINT_MS = 5000;
+
 /** Reads events, each once, from where the last read ended. */
 export class EventReader {
   private readonly api: Client;
@@ -57,8 +60,8 @@ export async function driveGoal(
     output.progress(`${id} follows ${needed}, so goal ${earlier.goal} comes first.`);
     const theirs = new EventReader(api, earlier.goal);
     await theirs.next();
-    const rest = await driveGoal(connection, { id: earlier.goal, events: theirs }, output, stop);
-    if (!isFinal(await read(needed))) return rest;
+    const last = await driveGoal(connection, { id: earlier.goal, events: theirs }, output, stop);
+    if (!isFinal(await read(needed))) return last;
   }
   if (!stop.aborted) await local?.drive({ kind: "goal", goal: id });
   return await followGoal(connection, { id, events }, output, stop);
@@ -100,10 +103,29 @@ export async function followOrg(
   }
 }
 
+/** Waits for a person to move a goal that is at rest. False if `stop` is aborted first. */
+export async function untilItMoves(
+  connection: Connection,
+  { id, status }: TaskView,
+  stop: AbortSignal,
+): Promise<boolean> {
+  for (;;) {
+    await pause(connection, stop, 2);
+    if (stop.aborted) return false;
+    const goal = await patiently(() => connection.api.getTask({ params: { id } }));
+    if (goal.moving || goal.status !== status) return true;
+  }
+}
+
 export function isAtRest(task: TaskView): boolean {
   return !task.moving && (isFinal(task) || task.status === "held" || task.status === "in_review");
 }
 
-async function pause({ local }: Connection, signal: AbortSignal, factor = 1): Promise<void> {
-  await Promise.allSettled([sleep(factor * (local ? 150 : 1000), undefined, { signal })]);
+export function pause({ local }: Connection, signal: AbortSignal, factor = 1): Promise<void> {
+  return rest(factor * (local ? 150 : 1000), signal);
+}
+
+/** Sleeps, but no longer than until `signal` is aborted. */
+export async function rest(ms: number, signal: AbortSignal): Promise<void> {
+  await Promise.allSettled([sleep(ms, undefined, { signal })]);
 }

@@ -1,4 +1,6 @@
+import { inspect } from "node:util";
 import { EXIT } from "./errors.ts";
+import { plain } from "./escapes.ts";
 import { runProgram } from "./program.ts";
 
 /**
@@ -21,8 +23,19 @@ function interruption(): AbortSignal {
 // A reader that has gone away, as `head` does, is no reason to abandon work.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
 
+// Node would print the message raw, and onto a screen that `watch` has yet to give back.
+process.on("uncaughtException", (error) => {
+  process.once("exit", () => process.stderr.write(`${plain(inspect(error))}\n`));
+  process.exit(EXIT.failed);
+});
+
+let isInAHurry = false;
 process.exitCode = await runProgram(process.argv.slice(2), {
   cwd: process.cwd(),
   env: process.env,
   interruption,
+  exitPromptly: () => {
+    isInAHurry = true;
+  },
 });
+if (isInAHurry) process.stdout.write("", () => process.exit());

@@ -1,44 +1,93 @@
-import { stripVTControlCharacters } from "node:util";
+import { fstatSync } from "node:fs";
 import picocolors from "picocolors";
 import type { Environment } from "../runner-image/process/environment.ts";
+import { inertJson, plain, withControlsSpelled } from "./escapes.ts";
+
+export { plain };
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
-/** Text from users and agents stays text: it cannot move the cursor, or reorder what is shown. */
-export function plain(text: string): string {
-  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "");
+/** It may be called more than once, so it must change nothing. */
+export type Render = (colors: Colors) => string;
+
+export interface Streams {
+  stdin: NodeJS.ReadStream;
+  stdout: NodeJS.WriteStream & { fd?: number };
+  stderr: NodeJS.WriteStream;
 }
+
+/** The flags `--color` and `--plain`. They come before `NO_COLOR`, and before what the stream is. */
+export interface ColorWishes {
+  color?: boolean;
+  plain?: boolean;
+}
+
+const COLORS = picocolors.createColors(true);
+const NO_COLORS = picocolors.createColors(false);
 
 export function oneLine(text: string): string {
   return plain(text).replace(/\s+/g, " ").trim();
 }
 
-/** With `--json`, standard output is one JSON value, and all else goes to standard error. */
+/**
+ * All that a command prints passes through here, and no escape sequence but our own colours gets
+ * out. With `--json`, standard output is one JSON value, and all else goes to standard error.
+ */
 export class Output {
   readonly json: boolean;
-  readonly colors: Colors;
+  readonly streams: Streams;
   readonly progressStream: NodeJS.WriteStream;
   /** Whether progress can be redrawn in place. */
   readonly isLive: boolean;
+  private readonly hasColor: boolean;
 
-  constructor(json: boolean, env: Environment) {
+  constructor(json: boolean, env: Environment, streams: Streams = process, wishes?: ColorWishes) {
     this.json = json;
-    this.progressStream = json ? process.stderr : process.stdout;
+    this.streams = streams;
+    this.progressStream = json ? streams.stderr : streams.stdout;
     this.isLive = this.progressStream.isTTY === true && env.TERM !== "dumb";
-    this.colors = picocolors.createColors(this.isLive && !env.NO_COLOR);
+    this.hasColor = !wishes?.plain && (wishes?.color ?? (this.isLive && !env.NO_COLOR));
   }
 
-  /** `render` must pass all outside text through `plain`. */
-  result(value: unknown, render: (colors: Colors) => string): void {
-    const text = this.json ? JSON.stringify(value, null, 2) : render(this.colors);
-    if (text !== "") process.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
+  result(value: unknown, render: Render): void {
+    this.print(this.json ? inertJson(value) : this.paint(render));
   }
 
-  progress(line: string): void {
-    this.progressStream.write(`${line}\n`);
+  /**
+   * A file gets a patch unaltered. A pipe does only with `raw`, because it often ends in a
+   * terminal, by way of `head` or `less -R`.
+   */
+  patch(value: unknown, text: string, raw = false): void {
+    const { isTTY, fd } = this.streams.stdout;
+    const isExact = !isTTY && (raw || (fd !== undefined && fstatSync(fd).isFile()));
+    const shown = isExact ? text : withControlsSpelled(text);
+    this.print(this.json ? inertJson(value) : shown);
+    if (this.json || shown === text) return;
+    this.notice(
+      "Note: control characters are shown as <U+…>. For the exact patch, write it to a file, " +
+        "or pipe it with --raw.",
+    );
+  }
+
+  progress(line: string | Render): void {
+    this.progressStream.write(`${typeof line === "string" ? plain(line) : this.paint(line)}\n`);
   }
 
   notice(text: string): void {
-    process.stderr.write(`${plain(text)}\n`);
+    this.streams.stderr.write(`${plain(text)}\n`);
+  }
+
+  /**
+   * A sequence that is there without colours is not ours. So a view that forgets to pass outside
+   * text through `plain` loses its colours, and lets nothing through.
+   */
+  paint(render: Render): string {
+    const bare = render(NO_COLORS);
+    const clean = plain(bare);
+    return this.hasColor && clean === bare ? render(COLORS) : clean;
+  }
+
+  private print(text: string): void {
+    if (text !== "") this.streams.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
   }
 }

@@ -31,62 +31,75 @@ import { defineToken } from "./commands/token.ts";
 import { defineTrust } from "./commands/trust.ts";
 import { defineWorkforce } from "./commands/workforce.ts";
 import { EXIT, exitCodeFor } from "./errors.ts";
-import { Output } from "./output.ts";
+import { type ColorWishes, Output, plain, type Streams } from "./output.ts";
 import type { Act, Session } from "./session.ts";
 
-const DEFINITIONS = [
-  defineDemo,
-  defineInit,
-  defineDoctor,
-  defineRun,
-  defineDrive,
-  defineInspect,
-  defineEvents,
-  defineSteer,
-  defineMail,
-  defineMemory,
-  defineWorkforce,
-  defineRole,
-  defineRoutine,
-  defineApprovals,
-  defineGates,
-  defineTrust,
-  defineBudget,
-  defineLearnings,
-  defineHarness,
-  defineEvals,
-  defineExperiments,
-  defineBench,
-  definePortability,
-  defineConfig,
-  defineToken,
-  defineRepo,
-  defineSecret,
-  defineGitHub,
-  defineLogin,
-];
+/** By their heading in the help. */
+const DEFINITIONS = {
+  "Starting:": [defineDemo, defineInit, defineDoctor],
+  "Working:": [defineRun, defineDrive, defineSteer],
+  "Looking:": [defineInspect, defineEvents],
+  "Governance and money:": [defineApprovals, defineGates, defineTrust, defineBudget],
+  "The org:": [
+    defineWorkforce,
+    defineRole,
+    defineRoutine,
+    defineMail,
+    defineMemory,
+    definePortability,
+  ],
+  "Learning:": [defineLearnings, defineHarness, defineEvals, defineExperiments, defineBench],
+  "Settings and access:": [
+    defineConfig,
+    defineToken,
+    defineRepo,
+    defineSecret,
+    defineGitHub,
+    defineLogin,
+  ],
+};
 
-/** Runs one command line, and returns its exit code. All errors become messages here. */
-export async function runProgram(
-  args: string[],
-  surroundings: Omit<Session, "output">,
-): Promise<number> {
+/** Every command, with `act` around what each does. */
+export function defineProgram(act: Act, streams: Streams): Command {
   const program = new Command("downbeat")
     .description("An org of coding agents that turns a goal into verified commits.")
     .version(VERSION)
     .option("--json", "print one JSON value, and send progress to standard error")
     .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      writeOut: (text) => streams.stdout.write(text),
+      // The parser's errors quote the arguments.
+      writeErr: (text) => streams.stderr.write(plain(text)),
+    })
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
-  const output = (): Output => new Output(program.opts().json === true, surroundings.env);
+  for (const [heading, definitions] of Object.entries(DEFINITIONS)) {
+    program.commandsGroup(heading);
+    for (const define of definitions) define(program, act);
+  }
+  program.commandsGroup("Help:").helpCommand(true);
+  return program;
+}
 
+/** Runs one command line, and returns its exit code. All errors become messages here. */
+export async function runProgram(
+  args: string[],
+  surroundings: Omit<Session, "output">,
+  streams: Streams = process,
+): Promise<number> {
   let exitCode: number = EXIT.ok;
+  let wishes: ColorWishes = {};
+  const output = (): Output =>
+    new Output(program.opts().json === true, surroundings.env, streams, wishes);
+  const session = (): Session => ({ ...surroundings, output: output() });
   const act: Act =
     (run) =>
     async (...commandArgs) => {
-      exitCode = (await run({ ...surroundings, output: output() }, ...commandArgs)) ?? EXIT.ok;
+      exitCode = (await run(session(), ...commandArgs)) ?? EXIT.ok;
     };
-  for (const define of DEFINITIONS) define(program, act);
+  const program: Command = defineProgram(act, streams).hook("preAction", (_, command) => {
+    wishes = command.opts<ColorWishes>();
+  });
 
   try {
     await program.parseAsync(args, { from: "user" });

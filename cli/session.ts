@@ -8,6 +8,8 @@ export interface Session {
   output: Output;
   /** Takes over Ctrl-C. Until this is called, Ctrl-C simply ends the process. */
   interruption(): AbortSignal;
+  /** Ends the process with the command, even if a connection that was given up is still opening. */
+  exitPromptly(): void;
 }
 
 /**

@@ -1,12 +1,10 @@
 import type { Command } from "commander";
-import { type Client, readAll } from "../../shared/protocol/client.ts";
+import { readAll } from "../../shared/protocol/client.ts";
 import { isExperimentId } from "../../shared/protocol/experiment.ts";
-import { formatUsd } from "../../shared/protocol/money.ts";
-import type { BeatView } from "../../shared/protocol/task.ts";
-import { parseId } from "../arguments.ts";
+import { parseId, withColorOptions } from "../arguments.ts";
 import { answer, withOrg } from "../connection.ts";
-import { UsageError } from "../errors.ts";
-import { type Colors, oneLine, plain } from "../output.ts";
+import { EXIT } from "../errors.ts";
+import { followLogs, readLogs, renderLog } from "../logs.ts";
 import { renderFlaky } from "../render/evidence.ts";
 import { renderOrg } from "../render/org.ts";
 import { renderReport } from "../render/report.ts";
@@ -18,8 +16,7 @@ import { showExperiment } from "./experiments.ts";
 export function defineInspect(program: Command, act: Act): void {
   const ofTask = (name: string, what = "a goal or a task"): Command =>
     program.command(name).argument("<id>", what, parseId);
-  program
-    .command("status")
+  withColorOptions(program.command("status"))
     .description("see what is running, open and lately ended")
     .action(act(status));
   ofTask("show", "a goal, a task or an experiment")
@@ -27,9 +24,11 @@ export function defineInspect(program: Command, act: Act): void {
     .action(act(show));
   ofTask("logs", "a goal, a task or a beat")
     .description("read what its beats printed")
+    .option("-f, --follow", "go on printing, new beats too, until it is at rest")
     .action(act(logs));
   ofTask("diff")
     .description("see a task's change, or what has landed for a goal")
+    .option("--raw", "leave control characters as they are in a pipe, as `git apply` needs")
     .action(act(diff));
   program
     .command("stuck")
@@ -67,11 +66,10 @@ function show(session: Session, id: string): Promise<undefined> {
   return answer(session, (api) => api.getTask({ params: { id } }), renderDetails);
 }
 
-async function diff(session: Session, id: string): Promise<undefined> {
+async function diff(session: Session, id: string, { raw }: { raw?: boolean }): Promise<undefined> {
   const result = await withOrg(session, ({ api }) => api.getDiff({ params: { id } }));
   if (result.diff === "") session.output.notice(`${id} has no change yet.`);
-  // Into a file or a pipe it goes unaltered, so that `git apply` can take it.
-  session.output.result(result, () => (process.stdout.isTTY ? plain(result.diff) : result.diff));
+  session.output.patch(result, result.diff, raw);
 }
 
 async function stuck(session: Session): Promise<undefined> {
@@ -88,41 +86,23 @@ async function stuck(session: Session): Promise<undefined> {
   });
 }
 
-type BeatLog = BeatView & { log: string };
-
-async function logs(session: Session, id: string): Promise<undefined> {
-  const beats = await withOrg(session, ({ api }) => readLogs(api, id));
-  session.output.result(
-    beats,
-    (colors) =>
-      paragraphs(...beats.map((beat) => renderLog(beat, colors))) || `${id} has had no beat yet.`,
+async function logs(session: Session, id: string, options: { follow?: boolean }): Promise<number> {
+  const { output } = session;
+  const stop = options.follow ? untilUnread(session) : undefined;
+  const beats = await withOrg(session, (connection) =>
+    stop ? followLogs(connection, id, output, stop) : readLogs(connection.api, id),
   );
+  output.result(beats, (colors) => {
+    if (beats.length === 0) return `${id} has had no beat yet.`;
+    return stop ? "" : paragraphs(...beats.map((beat) => renderLog(beat, colors)));
+  });
+  return stop?.aborted ? EXIT.interrupted : EXIT.ok;
 }
 
-async function readLogs(api: Client, id: string): Promise<BeatLog[]> {
-  const [task = id, epoch] = id.split("_");
-  const all = await readAll((cursor) => api.listBeats({ params: { id: task }, query: { cursor } }));
-  const beats = epoch === undefined ? all : all.filter((beat) => beat.id === id);
-  if (epoch !== undefined && beats.length === 0) {
-    throw new UsageError(
-      `There is no beat "${id}". \`downbeat logs ${task}\` shows all of that task's.`,
-    );
-  }
-  const logged: BeatLog[] = [];
-  for (const beat of beats.toSorted((a, b) => a.startedAt.localeCompare(b.startedAt))) {
-    const chunks = await readAll((cursor) =>
-      api.getLog({ params: { id: beat.id }, query: { cursor } }),
-    );
-    logged.push({ ...beat, log: chunks.join("") });
-  }
-  return logged;
-}
-
-function renderLog(
-  { id, kind, employee, outcome, spentUsd, log }: BeatLog,
-  colors: Colors,
-): string {
-  const who = employee === null ? "" : ` by ${oneLine(employee)}`;
-  const heading = `── ${id}: ${kind}${who}, ${outcome ?? "running"}, ${formatUsd(spentUsd)}`;
-  return `${colors.bold(heading)}\n${plain(log)}`.trimEnd();
+/** Aborted by Ctrl-C, or when the reader has gone, as `head` and `grep -m1` do. */
+function untilUnread(session: Session): AbortSignal {
+  const stop = new AbortController();
+  session.interruption().addEventListener("abort", () => stop.abort());
+  session.output.progressStream.once("error", () => stop.abort());
+  return stop.signal;
 }

@@ -5,6 +5,7 @@ import type { TaskView } from "../../shared/protocol/task.ts";
 import { clip, firstLine } from "../../shared/protocol/text.ts";
 import { type Colors, type Output, oneLine } from "../output.ts";
 import { renderChildren, renderHeadline } from "./task.ts";
+import { pad, shorten } from "./width.ts";
 
 const LABEL_WIDTH = 12;
 const VERB_WIDTH = 11;
@@ -24,13 +25,13 @@ export class Progress {
   }
 
   show(events: Event[], goal?: TaskView): void {
-    const { colors } = this.output;
     if (events.length > 0) this.clear();
     for (const event of events) {
       const lead = goal === undefined ? event.goal : formatUsd(goal.spentUsd).padStart(7);
-      this.output.progress(renderEvent(event, lead, colors));
+      this.output.progress((colors) => renderEvent(event, lead, colors));
     }
-    if (goal !== undefined) this.footer?.(renderFooter(goal, colors));
+    if (goal !== undefined)
+      this.footer?.(this.output.paint((colors) => renderFooter(goal, colors)));
   }
 
   clear(): void {
@@ -39,14 +40,22 @@ export class Progress {
 }
 
 function renderEvent({ at, type, label, message }: Event, lead: string, colors: Colors): string {
-  const time = new Date(at).toTimeString().slice(0, 8);
-  const verb = type.split(".").at(-1) ?? type;
   return [
-    colors.dim(`${time} ${lead}`),
-    clip(oneLine(label), 2 * LABEL_WIDTH).padEnd(LABEL_WIDTH),
-    colorOf(verb, colors)(oneLine(verb).padEnd(VERB_WIDTH)),
+    colors.dim(`${clockTime(at)} ${lead}`),
+    pad(shorten(oneLine(label), 2 * LABEL_WIDTH), LABEL_WIDTH),
+    pad(renderVerb(type, colors), VERB_WIDTH),
     clip(oneLine(firstLine(message)), MESSAGE_CHARACTERS),
   ].join(" ");
+}
+
+/** In this machine's time zone. */
+export function clockTime(at: string): string {
+  return new Date(at).toTimeString().slice(0, 8);
+}
+
+export function renderVerb(type: string, colors: Colors): string {
+  const verb = oneLine(type.split(".").at(-1) ?? type);
+  return colorOf(verb, colors)(verb);
 }
 
 function colorOf(verb: string, colors: Colors): (text: string) => string {

@@ -1,15 +1,13 @@
-import { stripVTControlCharacters } from "node:util";
 import type { Colors } from "../output.ts";
+import { pad, widthOf } from "./width.ts";
 
 /** Rows in aligned columns. Cells may be coloured. */
 export function table(rows: string[][], indent = ""): string {
-  const width = (cell: string): number => stripVTControlCharacters(cell).length;
   const widths = (rows[0] ?? []).map((_, at) =>
-    Math.max(...rows.map((row) => width(row[at] ?? ""))),
+    rows.reduce((widest, row) => Math.max(widest, widthOf(row[at] ?? "")), 0),
   );
-  const pad = (cell: string, at: number): string =>
-    cell + " ".repeat((widths[at] ?? 0) - width(cell));
-  return rows.map((row) => `${indent}${row.map(pad).join("  ")}`.trimEnd()).join("\n");
+  const align = (cell: string, at: number): string => pad(cell, widths[at] ?? 0);
+  return rows.map((row) => `${indent}${row.map(align).join("  ")}`.trimEnd()).join("\n");
 }
 
 export function indented(text: string): string {
