@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { type Client, createClient } from "../shared/protocol/client.ts";
+import { type Impatience, impatientFetch } from "./impatience.ts";
 import { findHome } from "./local/home.ts";
 import type { LocalOrg } from "./local/local-org.ts";
 import { findLogin } from "./login-file.ts";
@@ -10,16 +11,20 @@ export interface Connection {
   api: Client;
   /** Absent for an org that runs elsewhere, and drives itself. */
   local?: LocalOrg;
+  /** The address of an org that runs elsewhere. */
+  url?: string;
 }
 
 /** Commands use the same API whether the org is in this process or deployed. */
 export async function withOrg<Result>(
   session: Session,
   use: (connection: Connection) => Promise<Result>,
+  impatience?: Impatience,
 ): Promise<Result> {
   const login = await findLogin(session.env);
-  if (login !== undefined) return await use({ api: createClient(login) });
-  return await withLocalOrg(session, await findHome(session), use);
+  if (login === undefined) return await withLocalOrg(session, await findHome(session), use);
+  const api = createClient({ ...login, fetch: impatience && impatientFetch(impatience) });
+  return await use({ api, url: login.url });
 }
 
 /** For a command that is one question to the org, and one answer to print. */
@@ -35,7 +40,7 @@ export async function answer<Value>(
 export async function withLocalOrg<Result>(
   { env, output }: Session,
   home: string,
-  use: (connection: Required<Connection>) => Promise<Result>,
+  use: (connection: Connection & { local: LocalOrg }) => Promise<Result>,
 ): Promise<Result> {
   const { LocalOrg } = await import("./local/local-org.ts");
   const local = new LocalOrg({

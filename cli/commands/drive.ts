@@ -11,6 +11,7 @@ import type { SandboxWishes } from "../local/sandbox-chooser.ts";
 import { plain } from "../output.ts";
 import { checkReadyToDrive, withSandboxOptions } from "../readiness.ts";
 import { renderOrg } from "../render/org.ts";
+import { dashboardLink, renderLink } from "../serving.ts";
 import type { Act, Session } from "../session.ts";
 
 const DEFAULT_PORT = 4317;
@@ -23,7 +24,7 @@ export function defineDrive(program: Command, act: Act): void {
     .description("run one heartbeat, and wait for the beats that it starts")
     .action(act(tick));
   withSandboxOptions(program.command("serve"))
-    .description("serve the API on loopback, and work on goals as they come")
+    .description("serve the dashboard and the API on loopback, and work on goals as they come")
     .option("--port <port>", "0 takes any free port", wholeNumber(65_535), DEFAULT_PORT)
     .action(act(serve));
 }
@@ -72,8 +73,15 @@ async function serve(
     const interruption = session.interruption();
     const events = await eventsFromNow(connection);
     const url = await connection.local.drive({ kind: "org" }, options.port);
-    const hint = "Make a token with `downbeat token create --name <person> --scope operator`.";
-    output.result({ url }, () => `Serving on ${url}, described at ${url}/v1/openapi.json\n${hint}`);
+    const link = dashboardLink(connection);
+    output.result({ url, link }, () =>
+      [
+        `Serving on ${url}, described at ${url}/v1/openapi.json`,
+        renderLink(link),
+        "That link signs you in as the owner until this stops, so keep it to yourself.",
+        "For others: downbeat token create --name <person> --scope operator",
+      ].join("\n"),
+    );
     await followOrg(connection, { events, isOver: async () => false }, output, interruption);
   });
   output.notice("\nStopped. Nothing is lost. Go on with: downbeat serve");

@@ -1,20 +1,19 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { endedBadly } from "../../shared/kernel/work/transitions.ts";
 import { Gate } from "../../shared/protocol/approvals.ts";
 import { isExperimentId } from "../../shared/protocol/experiment.ts";
 import { isRemoteUrl } from "../../shared/protocol/runner.ts";
 import { Priority, type TaskView } from "../../shared/protocol/task.ts";
-import { describeError } from "../../shared/protocol/text.ts";
 import { Trust } from "../../shared/protocol/trust.ts";
-import { collect, parseId, parseUsd } from "../arguments.ts";
+import { collect, parseId, parseUsd, wholeNumber } from "../arguments.ts";
+import { carryOut, type DriveOptions } from "../carry-out.ts";
 import { type Connection, withOrg } from "../connection.ts";
 import { readIntent } from "../decode.ts";
-import { EXIT } from "../errors.ts";
-import { driveGoal, EventReader, isAtRest } from "../follow.ts";
+import { UsageError } from "../errors.ts";
+import { EventReader } from "../follow.ts";
 import { Repository } from "../local/repository.ts";
-import type { SandboxWishes } from "../local/sandbox-chooser.ts";
 import { checkReadyToDrive, withSandboxOptions } from "../readiness.ts";
-import { renderHeadline, renderOutcome } from "../render/task.ts";
+import { renderHeadline } from "../render/task.ts";
+import { takePort } from "../serving.ts";
 import type { Act, Session } from "../session.ts";
 import { resumeExperiment } from "./experiments.ts";
 
@@ -32,16 +31,27 @@ interface GoalOptions {
 }
 
 export function defineRun(program: Command, act: Act): void {
-  withSandboxOptions(withGoalOptions(program.command("run")))
+  withDriveOptions(withGoalOptions(program.command("run")))
     .description("plan, build, verify and publish a goal, showing progress")
     .action(act(run));
   withGoalOptions(program.command("submit"))
     .description("record a goal and return")
     .action(act(submit));
-  withSandboxOptions(program.command("resume"))
+  withDriveOptions(program.command("resume"))
     .description("drive one goal on; ends as `run` does")
     .argument("<id>", "the goal or one of its tasks, or an experiment", parseId)
     .action(act(resume));
+}
+
+function withDriveOptions(command: Command): Command {
+  return withSandboxOptions(command)
+    .option("--detach", "return at once, and let the work go on in the background")
+    .option("--serve", "serve the dashboard while it runs, and print its link")
+    .addOption(
+      new Option("--port <port>", "for --serve (default: any free one)")
+        .argParser(wholeNumber(65_535))
+        .implies({ serve: true }),
+    );
 }
 
 function withGoalOptions(command: Command): Command {
@@ -79,24 +89,33 @@ function parseGate(text: string, earlier: Gate[] = []): Gate[] {
 export function run(
   session: Session,
   intent: string,
-  options: GoalOptions & SandboxWishes,
+  options: GoalOptions & DriveOptions,
 ): Promise<number> {
-  return withOrg(session, async (connection) => {
+  return carryOut(session, options, async (connection) => {
     await checkReadyToDrive(session, connection, options);
-    const { id } = await record(session, connection, intent, options);
-    session.output.progress(`Goal ${id}`);
-    return await drive(session, connection, id, new EventReader(connection.api, id));
+    await takePort(connection, options);
+    const goal = await record(session, connection, intent, options);
+    if (!options.detach) session.output.progress(`Goal ${goal.id}`);
+    return { goal, events: new EventReader(connection.api, goal.id) };
   });
 }
 
-function resume(session: Session, taskId: string, wishes: SandboxWishes): Promise<number> {
-  if (isExperimentId(taskId)) return resumeExperiment(session, taskId, wishes);
-  return withOrg(session, async (connection) => {
-    const { goal: id, moving } = await connection.api.getTask({ params: { id: taskId } });
-    await checkReadyToDrive(session, connection, { ...wishes, lenient: !moving });
-    const events = new EventReader(connection.api, id);
+function resume(session: Session, id: string, options: DriveOptions): Promise<number> {
+  if (isExperimentId(id)) {
+    if (!options.detach && !options.serve) return resumeExperiment(session, id, options);
+    throw new UsageError(
+      `--detach and --serve are for a goal. Run \`downbeat resume ${id}\` alone.`,
+    );
+  }
+  return carryOut(session, options, async (connection) => {
+    const { api } = connection;
+    const task = await api.getTask({ params: { id } });
+    await checkReadyToDrive(session, connection, { ...options, lenient: !task.moving });
+    await takePort(connection, options);
+    const goal = task.goal === id ? task : await api.getTask({ params: { id: task.goal } });
+    const events = new EventReader(api, goal.id);
     await events.next();
-    return await drive(session, connection, id, events);
+    return { goal, events };
   });
 }
 
@@ -146,38 +165,4 @@ async function findOnThisMachine(
   const repo = (await api.listRepos({})).items.find((one) => one.name === name);
   if (repo === undefined || isRemoteUrl(repo.url)) return undefined;
   return new Repository(local.ports.git.remote(repo.url), env);
-}
-
-async function drive(
-  session: Session,
-  connection: Connection,
-  id: string,
-  events: EventReader,
-): Promise<number> {
-  const { output } = session;
-  const { api, local } = connection;
-  const resumeHint = `Nothing is lost. Go on with: downbeat resume ${id}`;
-  const interruption = session.interruption();
-  const goal = await driveGoal(connection, { id, events }, output, interruption).catch(
-    (error: unknown) => {
-      throw new Error(`${describeError(error)}\n${resumeHint}`);
-    },
-  );
-  if (goal.id !== id && isAtRest(goal)) {
-    const waiting = await api.getTask({ params: { id } });
-    output.result(waiting, (colors) => `\n${renderOutcome(goal, colors)}\n\n${id} waits for it.`);
-    return EXIT.held;
-  }
-  if (isAtRest(goal)) {
-    output.result(goal, (colors) => `\n${renderOutcome(goal, colors)}`);
-    if (goal.status === "held") return EXIT.held;
-    return endedBadly(goal) ? EXIT.failed : EXIT.ok;
-  }
-  if (local) output.notice("\nStopping. Work in progress is being saved.");
-  await local?.interrupt();
-  output.result(await api.getTask({ params: { id } }), () => "");
-  output.notice(
-    local ? `Stopped. ${resumeHint}` : `\nThe goal goes on. Follow it with: downbeat resume ${id}`,
-  );
-  return EXIT.interrupted;
 }

@@ -1,0 +1,30 @@
+import type { Connection } from "./connection.ts";
+import { UsageError } from "./errors.ts";
+
+const LABEL = "Dashboard: ";
+
+export interface ServeWishes {
+  serve?: boolean;
+  port?: number;
+}
+
+/** Before a goal is recorded, so that a port which is in use changes nothing. */
+export async function takePort({ local }: Connection, { serve, port }: ServeWishes): Promise<void> {
+  if (local === undefined && port !== undefined)
+    throw new UsageError("--port is for a local org. A deployed one serves its own dashboard.");
+  if (serve) await local?.drive({ kind: "none" }, port);
+}
+
+/** A local link signs in, and needs the org to be listening. A deployed org's asks for a token. */
+export function dashboardLink({ local, url }: Connection, path = "/"): string {
+  return local ? local.signInLink(path) : `${url}${path}`;
+}
+
+export function renderLink(link: string): string {
+  return LABEL + link;
+}
+
+/** The link in what a command has printed so far. */
+export function findLink(printed: string): string | undefined {
+  return new RegExp(`^${LABEL}(\\S+)\\n`, "m").exec(printed)?.[1];
+}
