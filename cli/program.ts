@@ -29,6 +29,7 @@ import { defineSecret } from "./commands/secret.ts";
 import { defineSteer } from "./commands/steer.ts";
 import { defineToken } from "./commands/token.ts";
 import { defineTrust } from "./commands/trust.ts";
+import { defineWatch } from "./commands/watch.ts";
 import { defineWorkforce } from "./commands/workforce.ts";
 import { EXIT, exitCodeFor } from "./errors.ts";
 import { type ColorWishes, Output, plain, type Streams } from "./output.ts";
@@ -38,7 +39,7 @@ import type { Act, Session } from "./session.ts";
 const DEFINITIONS = {
   "Starting:": [defineDemo, defineInit, defineDoctor],
   "Working:": [defineRun, defineDrive, defineSteer],
-  "Looking:": [defineInspect, defineEvents],
+  "Looking:": [defineWatch, defineInspect, defineEvents],
   "Governance and money:": [defineApprovals, defineGates, defineTrust, defineBudget],
   "The org:": [
     defineWorkforce,

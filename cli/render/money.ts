@@ -13,17 +13,26 @@ const PERIODS: Record<Window, string> = {
 export function renderBudgets(budgets: BudgetView[], colors: Colors): string {
   return table(
     budgets.map((budget) => {
-      const { scope, spentUsd, capUsd, window, reservedUsd } = budget;
-      const cap = capUsd === null ? "" : ` of ${formatUsd(capUsd)}`;
+      const { scope, reservedUsd } = budget;
       const remarks = [
         renderCompute(budget),
         reservedUsd > 0 && `${formatUsd(reservedUsd)} more is reserved`,
         renderIncident(budget, colors),
       ];
-      const spend = `${formatUsd(spentUsd)}${cap} ${PERIODS[window]}`;
-      return [scope, spend, remarks.filter(Boolean).join("; ")];
+      return [scope, describeSpend(budget), remarks.filter(Boolean).join("; ")];
     }),
   );
+}
+
+export function describeSpend({ spentUsd, capUsd, window }: BudgetView): string {
+  const cap = capUsd === null ? "" : ` of ${formatUsd(capUsd)}`;
+  return `${formatUsd(spentUsd)}${cap} ${PERIODS[window]}`;
+}
+
+/** Such as "$1.25/$20", for where a line is short. */
+export function briefSpend(spentUsd: number, capUsd: number | null): string {
+  const cap = capUsd === null ? "" : `/${formatUsd(capUsd).replace(/\.00$/, "")}`;
+  return formatUsd(spentUsd) + cap;
 }
 
 export function renderSpendLines(lines: SpendLine[]): string {
@@ -36,7 +45,7 @@ function renderCompute({ computeUsd }: Pick<SpendLine, "computeUsd">): string {
   return computeUsd > 0 ? `with ${formatUsd(computeUsd)} of Fargate time` : "";
 }
 
-function renderIncident({ incident }: BudgetView, colors: Colors): string {
+export function renderIncident({ incident }: BudgetView, colors: Colors): string {
   if (incident === undefined) return "";
   const text = incident.kind === "warning" ? "near its cap" : "at its cap";
   return incident.dismissedBy === undefined

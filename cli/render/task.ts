@@ -10,10 +10,14 @@ import { indented, paragraphs, table, titled } from "./table.ts";
 const JUDGE_ONLY = "judge only: no tests check this work";
 
 export function renderStatus(status: Status, colors: Colors): string {
-  if (status === "done" || status === "in_review") return colors.green(status);
-  if (status === "failed" || status === "cancelled") return colors.red(status);
-  if (status === "held") return colors.yellow(status);
-  return status === "waiting" || status === "ready" ? colors.dim(status) : colors.cyan(status);
+  return toneOf(status, colors)(status);
+}
+
+export function toneOf(status: Status, colors: Colors): (text: string) => string {
+  if (status === "done" || status === "in_review") return colors.green;
+  if (status === "failed" || status === "cancelled") return colors.red;
+  if (status === "held") return colors.yellow;
+  return status === "waiting" || status === "ready" ? colors.dim : colors.cyan;
 }
 
 export function renderSpend({
