@@ -32,6 +32,7 @@ import { defineTrust } from "./commands/trust.ts";
 import { defineWatch } from "./commands/watch.ts";
 import { defineWorkforce } from "./commands/workforce.ts";
 import { EXIT, exitCodeFor } from "./errors.ts";
+import { lengthenIds } from "./ids/lengthen.ts";
 import { type ColorWishes, Output, plain, type Streams } from "./output.ts";
 import type { Act, Session } from "./session.ts";
 
@@ -100,6 +101,7 @@ export async function runProgram(
     };
   const program: Command = defineProgram(act, streams).hook("preAction", (_, command) => {
     wishes = command.opts<ColorWishes>();
+    return lengthenIds(session(), command);
   });
 
   try {
