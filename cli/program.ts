@@ -32,9 +32,11 @@ import { defineTrust } from "./commands/trust.ts";
 import { defineWatch } from "./commands/watch.ts";
 import { defineWorkforce } from "./commands/workforce.ts";
 import { EXIT, exitCodeFor } from "./errors.ts";
+import { addExamples } from "./examples.ts";
 import { lengthenIds } from "./ids/lengthen.ts";
 import { type ColorWishes, Output, plain, type Streams } from "./output.ts";
 import type { Act, Session } from "./session.ts";
+import { checkCommandName } from "./suggestions.ts";
 
 /** By their heading in the help. */
 const DEFINITIONS = {
@@ -80,6 +82,7 @@ export function defineProgram(act: Act, streams: Streams): Command {
     for (const define of definitions) define(program, act);
   }
   program.commandsGroup("Help:").helpCommand(true);
+  addExamples(program);
   return program;
 }
 
@@ -105,6 +108,7 @@ export async function runProgram(
   });
 
   try {
+    checkCommandName(program, args);
     await program.parseAsync(args, { from: "user" });
     return exitCode;
   } catch (error) {
