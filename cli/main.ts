@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
+import { plain } from "../shared/protocol/escapes.ts";
 import { EXIT } from "./errors.ts";
-import { plain } from "./escapes.ts";
 import { runProgram } from "./program.ts";
 
 /**

@@ -1,7 +1,7 @@
 import { fstatSync } from "node:fs";
 import picocolors from "picocolors";
 import type { Environment } from "../runner-image/process/environment.ts";
-import { inertJson, plain, withControlsSpelled } from "./escapes.ts";
+import { inertJson, plain, withControlsSpelled } from "../shared/protocol/escapes.ts";
 
 export { plain };
 
@@ -16,7 +16,7 @@ export interface Streams {
   stderr: NodeJS.WriteStream;
 }
 
-/** The flags `--color` and `--plain`. They come before `NO_COLOR`, and before what the stream is. */
+/** `--color` and `--plain`. They come before `NO_COLOR`, and before what the stream is. */
 export interface ColorWishes {
   color?: boolean;
   plain?: boolean;

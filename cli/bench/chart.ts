@@ -1,5 +1,5 @@
+import { formatPercent } from "../../shared/protocol/figures.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
-import { formatPercent } from "../render/figures.ts";
 import type { Estimate } from "./estimates.ts";
 import { type BenchResults, SCRIPTED } from "./report.ts";
 

@@ -1,9 +1,9 @@
 import type { ExperimentView, ReplayResult } from "../../shared/protocol/experiment.ts";
+import { formatPercent } from "../../shared/protocol/figures.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
 import { plural } from "../../shared/protocol/text.ts";
 import type { Followed } from "../follow-experiment.ts";
 import { oneLine } from "../output.ts";
-import { formatPercent } from "../render/figures.ts";
 import { paragraphs } from "../render/table.ts";
 import type { Estimate } from "./estimates.ts";
 import method from "./method.md";

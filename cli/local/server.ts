@@ -7,6 +7,7 @@ import { problemResponse } from "../../functions/api/problems.ts";
 import { createGateway, type GatewayOptions } from "../../functions/gateway/app.ts";
 import { createWebhook } from "../../functions/webhook/app.ts";
 import { refuse } from "../../shared/kernel/refusal.ts";
+import { WEBHOOK_PATH } from "../../shared/protocol/github.ts";
 import { errorCode } from "../../shared/protocol/text.ts";
 import { UsageError } from "../errors.ts";
 
@@ -27,7 +28,7 @@ export async function startServer(
 ): Promise<LocalServer> {
   const app = new Hono()
     // A tunnel may bring the webhook under any name. Its signature is its guard.
-    .route("/", createWebhook(gateway))
+    .mount(WEBHOOK_PATH, createWebhook(gateway).fetch, { replaceRequest: asStandard })
     .use(refuseOtherHosts)
     .mount(GATEWAY_PATH, createGateway(gateway).fetch)
     .mount("/", api.fetch);
@@ -59,4 +60,9 @@ async function refuseOtherHosts(c: Context, next: Next): Promise<Response | unde
   }
   await next();
   return undefined;
+}
+
+/** Node's adapter has a light request of its own, which Hono cannot read a chunked body from. */
+function asStandard(request: Request): Request {
+  return new Request(request.url, request);
 }

@@ -4,11 +4,11 @@ import type {
   Grade,
   ReplayResult,
 } from "../../shared/protocol/experiment.ts";
+import { formatP } from "../../shared/protocol/figures.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
 import { clip, plural } from "../../shared/protocol/text.ts";
 import type { Followed } from "../follow-experiment.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
-import { formatP } from "./figures.ts";
 import { paragraphs, table, titled } from "./table.ts";
 import { renderHold, renderSpend } from "./task.ts";
 

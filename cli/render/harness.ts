@@ -1,4 +1,5 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { formatP, formatPercent, formatSeconds } from "../../shared/protocol/figures.ts";
 import {
   PAGE_NAMES,
   type Score,
@@ -10,7 +11,6 @@ import { formatUsd } from "../../shared/protocol/money.ts";
 import type { Stats } from "../../shared/protocol/stats.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
-import { formatP, formatPercent, formatSeconds } from "./figures.ts";
 import { indented, paragraphs, table, titled } from "./table.ts";
 
 function describeScore({ against, passed, cases, wins, losses, pValue }: Score): string {

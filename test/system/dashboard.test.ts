@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import { Readable } from "node:stream";
 import { request } from "undici";
 import { expect, test } from "vitest";
 import { withChromium } from "../support/chromium.ts";
@@ -29,7 +30,7 @@ test("a goal is submitted, followed live, approved and read, and its markup stay
     plan: { tasks: [planned("first"), planned("second", { dependsOn: ["first"] })] },
     work: {
       first: [
-        `printf '\\033[31m${MARKUP}\\033[0m\\n'`,
+        `printf '\\033[31m${MARKUP}\\033[0m\\nIt is waiting for the test.\\n'`,
         'until [ -e "$SCRATCH/go" ]; do sleep 0.05; done',
         `echo "if (admin) \u202e${MARKUP}" > "${MARKUP}.txt"`,
       ].join("; "),
@@ -55,7 +56,7 @@ test("a goal is submitted, followed live, approved and read, and its markup stay
   await page.getByRole("heading", { level: 1, name: "first" }).waitFor();
   await page.getByRole("link", { name: "Log", exact: true }).click();
   const log = page.getByRole("region", { name: "Log", exact: true });
-  await log.getByText(MARKUP).waitFor();
+  await log.getByText("It is waiting").waitFor();
   expect((await log.textContent()).split("\n")).toContain(MARKUP);
   expect(await page.locator("img").count()).toBe(0);
   writeFileSync(project.outside("go"), "");
@@ -65,7 +66,7 @@ test("a goal is submitted, followed live, approved and read, and its markup stay
   await page.getByRole("link", { name: "Read the diff" }).click();
   await page.getByText(`${MARKUP}.txt`).waitFor();
   expect(await page.locator(".added code").allTextContents()).toEqual([
-    `if (admin) ‹U+202E›${MARKUP}`,
+    `if (admin) <U+202E>${MARKUP}`,
     "two",
   ]);
   expect(await page.locator("img").count()).toBe(0);
@@ -78,14 +79,17 @@ test("a goal is submitted, followed live, approved and read, and its markup stay
     evidence: { approvals: [{ kind: "result" }] },
   });
 
-  const asOther = (path, method) =>
-    request(new URL(path, link), { method, headers: { host: "other.example" } });
+  const asOther = (path, options) =>
+    request(new URL(path, link), { headers: { host: "other.example" }, ...options });
   for (const path of ["/", "/health", "/v1/status", "/gateway/v1/messages"]) {
     expect(await (await asOther(path)).body.json()).toMatchObject({ status: 403 });
   }
-  expect(await (await asOther("/webhooks/github", "POST")).body.text()).not.toContain(
-    "answers only as",
-  );
+  // Through a tunnel, which may send it in chunks.
+  const delivery = await asOther("/webhooks/github", {
+    method: "POST",
+    body: Readable.from(["{}"]),
+  });
+  expect((await delivery.body.json()).detail).toContain("The signature is missing");
 
   server.child.kill();
   await page.getByText("This page is out of date").waitFor();

@@ -44,6 +44,14 @@ async function quietGoal() {
   return { project, id, hint: JSON.stringify({ kind: "dispatch", goal: id }) };
 }
 
+it("the API's function serves the dashboard, compressed", async () => {
+  const page = await fetch(`${cloud.api.url}/goals`);
+  expect(page.headers.get("content-security-policy")).toContain("script-src 'self'");
+  const script = await fetch(cloud.api.url + /\/assets\/[^"]+\.js/.exec(await page.text())[0]);
+  expect(script.headers.get("content-encoding")).toBe("gzip");
+  expect(await script.text()).toContain("Needs a person");
+});
+
 describe("one clear log line, and no other work blocked, for", () => {
   it("a malformed queue message", async () => {
     const { project, id, hint } = await quietGoal();

@@ -31,7 +31,7 @@ async function fetchPlainly(request: Request): Promise<Response> {
   const response = await fetch(request, { cache: "no-store" });
   const text = (await response.text()).replace(
     REORDERING,
-    (mark) => `‹U+${mark.charCodeAt(0).toString(16).toUpperCase()}›`,
+    (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase()}>`,
   );
   return new Response(text, { status: response.status });
 }
