@@ -36,12 +36,12 @@ export async function equip(place: Place, apiUrl: string, claimed: Claimed): Pro
   const { claim, routes, lease, log, redactor } = claimed;
   const { assignment } = claim;
   const { relays } = routes;
-  const { remote: url, shelved, shelves } = assignment;
+  const { remote: url, hidden = [], shelved, shelves } = assignment;
   const site = prepareSite({
     ...place,
     relays,
     readable: engineFiles(assignment),
-    repository: url !== undefined && isRemoteUrl(url) ? undefined : url,
+    repositories: url === undefined || isRemoteUrl(url) ? hidden : [url, ...hidden],
   });
   const mirror = await Mirror.create({
     directory: site.vault,

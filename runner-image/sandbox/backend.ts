@@ -13,8 +13,8 @@ export interface Site {
   programs: string;
   /** More that must be readable, such as an engine's script. */
   readable: string[];
-  /** The user's repository, if it is on this machine. */
-  repository?: string;
+  /** The user's repositories on this machine, which it must not show. */
+  repositories?: string[];
   /** The supervisor's environment. */
   env: Environment;
   relays?: Relays;

@@ -46,7 +46,7 @@ export interface Walls {
 }
 
 export function planMounts(site: Site, { withSystem }: { withSystem: boolean }): Walls {
-  const { choice, directory, env, repository } = site;
+  const { choice, directory, env, repositories = [] } = site;
   const home = homeOf(env);
   const named = choice.readPaths.map((path) => resolve(path.replace(/^~/, () => home)));
   const fitsImage = process.platform === "linux" || choice.backend === "srt";
@@ -57,7 +57,7 @@ export function planMounts(site: Site, { withSystem }: { withSystem: boolean }):
   ];
   const personal = [
     ...[...SYSTEM_SECRETS, ...CREDENTIALS.map((name) => join(home, name))],
-    ...(repository === undefined ? [] : [repository, join(repository, ".git")]),
+    ...repositories.flatMap((path) => [path, join(path, ".git")]),
     // Its checks and solutions. A global install puts the package inside Node's own folder.
     join(site.programs, "..", "..", "bench-suite"),
     ...named.flatMap((path) => privateFiles(path, SEARCH_DEPTH.named)),

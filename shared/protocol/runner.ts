@@ -99,6 +99,10 @@ export const Assignment = z.object({
   beat: z.string(),
   employee: z.string().optional(),
   remote: z.string().optional().describe("Absent when the beat has no repository to reach"),
+  hidden: z
+    .array(z.string())
+    .optional()
+    .describe("More local repositories for its sandbox to hide"),
   goalBase: Commit,
   trustedBase: Commit.describe(
     "The base as people gave it, which no agent of another goal added to",

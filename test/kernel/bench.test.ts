@@ -47,6 +47,7 @@ it("gives a fixture its own commands and bundle, and none of the org's secrets",
     env: {},
     secrets: [],
   });
+  expect(runner.claim.assignment.hidden).toEqual(["/repo"]);
   expect((await runner.api.unshelve({ query: { name: goalBase } })).shelved.bundle).toBe(
     btoa("packed"),
   );

@@ -58,6 +58,7 @@ describe("the librarian", () => {
     const { runner } = await librarian(org);
     expect(runner.claim.assignment.remote).toBeUndefined();
     expect(runner.claim.assignment).toMatchObject({ env: {}, secrets: [], commands: {} });
+    expect(runner.claim.assignment.hidden).toEqual(["/repo"]);
     expect(await runner.api.gitCredential({})).toEqual({});
   });
 

@@ -27,7 +27,7 @@ function siteIn(project, readPaths, env = {}) {
     directory: project.outside("tmp/downbeat-1"),
     programs: project.outside("programs"),
     readable: [],
-    repository: project.root,
+    repositories: [project.root],
     relays: { proxyPort: 1001, gatewayPort: 1002 },
     env: { ...project.env, PATH: "/usr/bin", ...env },
   });
@@ -40,6 +40,20 @@ function visible(project, site, paths) {
     mounts.findLast((mount) => isInside(path, mount.path))?.access ?? "hidden";
   return paths.filter((path) => access(project.outside(path)) !== "hidden");
 }
+
+it("hides the shipped bench suite, even where the package can be read", () => {
+  const project = new Project({
+    "../package/dist/runner-image/runner.js": "",
+    "../package/bench-suite/suite.md": "",
+  });
+  const site = {
+    ...siteIn(project, [project.outside("package")]),
+    programs: project.outside("package/dist/runner-image"),
+  };
+  expect(visible(project, site, ["package/dist", "package/bench-suite/suite.md"])).toEqual([
+    "package/dist",
+  ]);
+});
 
 describe("what a sandbox shows", () => {
   const PATHS = [

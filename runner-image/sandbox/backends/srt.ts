@@ -40,11 +40,11 @@ export function srt(site: Site): Backend {
 }
 
 export function srtSettings(site: Site, isMac: boolean): object {
-  const { choice, directory, relays, repository, writable, env } = site;
+  const { choice, directory, relays, repositories = [], writable, env } = site;
   const { mounts } = planMounts(site, { withSystem: !isMac });
   const pathsOf = (wanted: Mount["access"]): string[] =>
     mounts.flatMap(({ path, access }) => (access === wanted ? path : []));
-  const ours = [env.HOME ?? homedir(), dirname(directory), repository, choice.org?.home];
+  const ours = [env.HOME ?? homedir(), dirname(directory), ...repositories, choice.org?.home];
   const closed = isMac ? [...PRIVATE_ON_MAC, ...ours.filter(Boolean)] : ["/"];
   // Seatbelt has no private loopback. It opens these two ports, whatever is behind them.
   const onMac = {

@@ -4,7 +4,7 @@ import type { Task } from "../../ledger/rows/task.ts";
 import { obliges } from "../../protocol/done.ts";
 import type { RepoView } from "../../protocol/org.ts";
 import { protocolOf } from "../../protocol/provider.ts";
-import type { Assignment, Job } from "../../protocol/runner.ts";
+import { type Assignment, isRemoteUrl, type Job } from "../../protocol/runner.ts";
 import type { BeatKind } from "../../protocol/task.ts";
 import { narrowest } from "../../protocol/trust.ts";
 import type { Workspace } from "../../protocol/workspace.ts";
@@ -64,6 +64,7 @@ export async function buildAssignment(
     beat: beat.id,
     employee: beat.employee ?? task.assignee,
     remote: reachesRepository(goal, beat.kind) ? git.remote(repo.url) : undefined,
+    hidden: reachesRepository(goal, beat.kind) ? undefined : localRepositories(state),
     goalBase: goal.base,
     ownRef: beatRef(goal, beat.id),
     trustedBase: task.absorbs ?? goal.submittedBase ?? goal.base,
@@ -86,6 +87,11 @@ export async function buildAssignment(
     batch,
     mail: mail.map(Unread.id),
   };
+}
+
+/** A beat that is given none of them could still read one that lies within a read path. */
+function localRepositories({ org, command }: GoalDraft): string[] {
+  return org.repos.flatMap(({ url }) => (isRemoteUrl(url) ? [] : command.ports.git.remote(url)));
 }
 
 /** A manager's beat runs none of the repository's commands, and some have no repository at all. */
