@@ -1,5 +1,4 @@
-import { readdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { describeError, errorCode } from "../shared/protocol/text.ts";
 import { UsageError } from "./errors.ts";
@@ -32,23 +31,4 @@ function encodingOf([first, second]: Uint8Array): string {
 /** A goal as it was given: `-` stands for standard input. */
 export async function readIntent(text: string): Promise<string> {
   return text === "-" ? decodeText(await buffer(process.stdin), "Standard input") : text;
-}
-
-/** Every file in a folder and below it, by its path there. */
-export async function readTextFolder(
-  folder: string,
-  name: string,
-): Promise<Record<string, string>> {
-  const entries = await readdir(folder, { withFileTypes: true }).catch((error: unknown) => {
-    throw new UsageError(`Cannot read the folder ${name}: ${describeError(error)}`);
-  });
-  const files: Record<string, string> = {};
-  for (const entry of entries.filter((one) => !/^(\.git|\.DS_Store|__pycache__)$/.test(one.name))) {
-    const [path, shown] = [join(folder, entry.name), `${name}/${entry.name}`];
-    if (!entry.isDirectory()) files[entry.name] = await readTextFile(path, shown);
-    else
-      for (const [inner, text] of Object.entries(await readTextFolder(path, shown)))
-        files[`${entry.name}/${inner}`] = text;
-  }
-  return files;
 }

@@ -8,7 +8,8 @@ import { Fixture } from "../../shared/protocol/experiment.ts";
 import { MarkdownFile } from "../../shared/protocol/front-matter.ts";
 import { closedObject } from "../../shared/protocol/validation.ts";
 import { Command } from "../../shared/protocol/workspace.ts";
-import { readTextFile, readTextFolder } from "../decode.ts";
+import { readCheckFiles } from "../check-files.ts";
+import { readTextFile } from "../decode.ts";
 import { asUsageError, UsageError } from "../errors.ts";
 import { isMeant, namesIn } from "../org-files.ts";
 
@@ -93,7 +94,7 @@ async function readGoal(suite: Suite, id: string): Promise<SuiteGoal> {
     const place = join(folder, "goals", id, path);
     return existsSync(place) ? await read(place, `${name}/goals/${id}/${path}`) : undefined;
   };
-  const files = (await optional("check", readTextFolder)) ?? {};
+  const files = (await optional("check", readCheckFiles)) ?? {};
   const patches = {
     solution: await optional("solution.patch", readTextFile),
     wrong: await optional("wrong.patch", readTextFile),

@@ -4,8 +4,9 @@ import { readAll } from "../../shared/protocol/client.ts";
 import type { CaseSummary } from "../../shared/protocol/eval-case.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import { collect, parseId, parseName, wholeNumber } from "../arguments.ts";
+import { readCheckFiles } from "../check-files.ts";
 import { answer } from "../connection.ts";
-import { readIntent, readTextFolder } from "../decode.ts";
+import { readIntent } from "../decode.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
 import { indented, paragraphs, table, titled } from "../render/table.ts";
 import type { Act, Session } from "../session.ts";
@@ -73,7 +74,7 @@ async function add(
   const files =
     checkFiles === undefined
       ? {}
-      : await readTextFolder(resolve(session.cwd, checkFiles), checkFiles);
+      : await readCheckFiles(resolve(session.cwd, checkFiles), checkFiles);
   return await answer(
     session,
     (api) =>

@@ -15,7 +15,9 @@ export async function score(
   const checks: CommandRun[] = [];
   if (!runs.every(isGreen)) return { outcome: { kind: "scored", runs, checks } };
 
-  for (const [path, text] of Object.entries(check.files)) await box.overwrite(path, text);
+  // A check's files come with no modes, and a script may be run by its path.
+  for (const [path, text] of Object.entries(check.files))
+    await box.overwrite(path, text, text.startsWith("#!") ? 0o755 : undefined);
   if (check.commands.length > 1) await box.remember();
   for (const command of check.commands) {
     if (checks.length > 0) await box.restore({ last: false });

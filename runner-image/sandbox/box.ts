@@ -98,9 +98,10 @@ export class Box {
     for (const one of restorations) if (one.to === "text") await this.overwrite(one.path, one.text);
   }
 
-  /** Gives a file of the checkout another text, and keeps its mode. */
-  async overwrite(path: string, text: string): Promise<void> {
-    await this.put(path, async (place, mode) => {
+  /** Gives a file of the checkout another text, and by default keeps its mode. */
+  async overwrite(path: string, text: string, newMode?: number): Promise<void> {
+    await this.put(path, async (place, oldMode) => {
+      const mode = newMode ?? oldMode;
       await writeFile(place, text, { flag: "wx" });
       if (mode !== undefined) await chmod(place, mode);
     });
