@@ -1,10 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { distance } from "fastest-levenshtein";
 import picomatch from "picomatch";
 import { z } from "zod";
 import { CaseIntent, Check } from "../../shared/protocol/eval-case.ts";
-import { Fixture } from "../../shared/protocol/experiment.ts";
 import { MarkdownFile } from "../../shared/protocol/front-matter.ts";
 import { closedObject } from "../../shared/protocol/validation.ts";
 import { Command } from "../../shared/protocol/workspace.ts";
@@ -17,26 +17,39 @@ import { isMeant, namesIn } from "../org-files.ts";
 export const SHIPPED_SUITE = fileURLToPath(new URL("../../bench-suite", import.meta.url));
 
 const SUITE_FILE = "suite.md";
-const SuiteName = z.string().regex(/^\w[\w.-]{0,59}$/, "give up to 60 letters, digits, _, . and -");
+const GOAL_ENTRIES = ["goal.md", "check", "solution.patch", "wrong.patch"];
+const NAME_RULE = "give up to 60 letters, digits, _, . and -";
+const SuiteName = z.string().regex(/^\w[\w.-]{0,59}$/);
+const ShellLine = z
+  .string({ error: "give a shell command, in quotes if it starts with [ or is only `true`" })
+  .pipe(Command.min(1, "it is empty"));
 const Revision = z
   .string({ error: "give a commit or a tag, in quotes if it is all digits" })
   .min(1)
   .max(500);
 
 const SuiteFile = closedObject({
-  repos: z.record(SuiteName, Fixture.omit({ bundle: true })).default({}),
+  repos: z
+    .record(SuiteName, closedObject({ setup: Command.optional(), test: ShellLine }), {
+      error: ({ code }) => (code === "invalid_key" ? NAME_RULE : undefined),
+    })
+    .default({}),
 });
 
 const GoalFile = closedObject({
-  id: SuiteName,
-  intent: CaseIntent,
-  repo: z.string().min(1).max(200),
-  check: Command.min(1),
+  repo: z.string({ error: "give the name of its repository" }).min(1).max(200),
+  check: ShellLine,
   kind: z.string().optional(),
   tags: z.array(z.string()).optional(),
   base: Revision.optional(),
   solution: Revision.optional(),
 });
+type GoalFields = z.infer<typeof GoalFile>;
+
+interface Patches {
+  solution?: string;
+  wrong?: string;
+}
 
 /** A folder of the suite, or else one of the org's repositories. */
 export type SuiteRepo = { name: string } & (
@@ -45,7 +58,7 @@ export type SuiteRepo = { name: string } & (
       folder: string;
       setup?: string;
       test: string;
-      patches: { solution?: string; wrong?: string };
+      patches: Patches;
     }
   | { kind: "registered"; base: string; solution?: string }
 );
@@ -86,45 +99,81 @@ interface Suite extends z.infer<typeof SuiteFile> {
 }
 
 async function readGoal(suite: Suite, id: string): Promise<SuiteGoal> {
-  const { folder, name } = suite;
-  const optional = async <Value>(
-    path: string,
-    read: (path: string, name: string) => Promise<Value>,
-  ): Promise<Value | undefined> => {
-    const place = join(folder, "goals", id, path);
-    return existsSync(place) ? await read(place, `${name}/goals/${id}/${path}`) : undefined;
-  };
-  const files = (await optional("check", readCheckFiles)) ?? {};
+  const [folder, name] = [join(suite.folder, "goals", id), `${suite.name}/goals/${id}`];
+  if (!SuiteName.safeParse(id).success) throw new UsageError(`Rename ${name}: ${NAME_RULE}.`);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new UsageError(`${name} is no folder. Each goal is one, with a goal.md.`);
+  const entries = (await namesIn(folder)).filter(isMeant);
+  refuseMisnamed(name, entries);
+  const readPatch = async (entry: string): Promise<string | undefined> =>
+    entries.includes(entry)
+      ? await readTextFile(join(folder, entry), `${name}/${entry}`)
+      : undefined;
   const patches = {
-    solution: await optional("solution.patch", readTextFile),
-    wrong: await optional("wrong.patch", readTextFile),
+    solution: await readPatch("solution.patch"),
+    wrong: await readPatch("wrong.patch"),
   };
-  return await readMarkdown(folder, name, `goals/${id}/goal.md`, (file) => {
-    const { intent, check, repo, base, solution } = file.read(GoalFile, {
-      intent: file.body,
-      ...file.fields,
+  const files = entries.includes("check")
+    ? await readCheckFiles(join(folder, "check"), `${name}/check`)
+    : {};
+  return await readMarkdown(folder, name, "goal.md", (file) => {
+    const fields = file.read(GoalFile, file.fields);
+    return {
       id,
-    });
-    const goal = { id, intent, check: file.read(Check, { commands: [check], files }) };
-    const commands = Object.hasOwn(suite.repos, repo) ? suite.repos[repo] : undefined;
-    if (commands === undefined) {
-      if (base !== undefined)
-        return { ...goal, repo: { kind: "registered", name: repo, base, solution } };
-      throw file.problem(
-        ["repo"],
-        `${SUITE_FILE} has no repository "${repo}". For one of the org's, give the \`base\` to start from`,
-      );
-    }
-    const place = join(folder, "repos", repo);
-    if (!existsSync(place))
-      throw file.problem(["repo"], `there is no folder ${name}/repos/${repo}`);
-    if ((base ?? solution) !== undefined)
-      throw file.problem(
-        [base ? "base" : "solution"],
-        `${repo} is a folder of the suite, and has no commits to name`,
-      );
-    return { ...goal, repo: { kind: "folder", name: repo, folder: place, patches, ...commands } };
+      intent: file.readBody(CaseIntent, "the goal"),
+      check: file.read(Check, { commands: [fields.check], files }),
+      repo: Object.hasOwn(suite.repos, fields.repo)
+        ? folderRepo(suite, file, fields, patches)
+        : registeredRepo(file, fields, patches),
+    };
   });
+}
+
+/** Without its files a check is red on every arm, and only after the replays have been paid for. */
+function refuseMisnamed(name: string, entries: string[]): void {
+  const stem = (entry: string): string => entry.replace(/\..*/, "").toLowerCase();
+  const others = entries.filter((entry) => !GOAL_ENTRIES.includes(entry));
+  for (const meant of GOAL_ENTRIES.filter((entry) => !entries.includes(entry))) {
+    const slip = others.find((entry) => distance(stem(entry), stem(meant)) <= 1);
+    if (slip === undefined) continue;
+    const way = meant === "check" ? "A check's files go in the folder check" : `Name it ${meant}`;
+    throw new UsageError(`${name}/${slip} would not be read. ${way}.`);
+  }
+}
+
+function folderRepo(
+  suite: Suite,
+  file: MarkdownFile,
+  { repo: name, base, solution }: GoalFields,
+  patches: Patches,
+): SuiteRepo {
+  const [folder, commands] = [join(suite.folder, "repos", name), suite.repos[name]];
+  if (commands === undefined || !existsSync(folder))
+    throw file.problem(["repo"], `there is no folder ${suite.name}/repos/${name}`);
+  if ((base ?? solution) !== undefined)
+    throw file.problem(
+      [base ? "base" : "solution"],
+      `${name} is a folder of the suite, and has no commits to name`,
+    );
+  return { kind: "folder", name, folder, patches, ...commands };
+}
+
+function registeredRepo(
+  file: MarkdownFile,
+  { repo: name, base, solution }: GoalFields,
+  patches: Patches,
+): SuiteRepo {
+  if (base === undefined)
+    throw file.problem(
+      ["repo"],
+      `${SUITE_FILE} has no repository "${name}". For one of the org's, give the \`base\` to start from`,
+    );
+  if ((patches.solution ?? patches.wrong) !== undefined)
+    throw file.problem(
+      ["repo"],
+      `patches are only for a folder of the suite. For ${name}, give a \`solution\` commit`,
+    );
+  return { kind: "registered", name, base, solution };
 }
 
 /** By their ids or patterns of those, or the first so many. */

@@ -31,6 +31,8 @@ export class MarkdownFile {
     const [error] = document.errors;
     if (error !== undefined)
       throw new FileProblem(path, this.lines.linePos(error.pos[0]).line, error.message);
+    const [offset, trap] = findTrap(document) ?? [];
+    if (trap !== undefined) throw new FileProblem(path, this.lines.linePos(offset ?? 0).line, trap);
     this.root = document.contents;
     if (document.contents !== null && !isMap(document.contents))
       throw this.problem([], "its front matter must be lines of `key: value`");
@@ -46,6 +48,13 @@ export class MarkdownFile {
     const { path = [], message = "" } = issue ?? {};
     const place = issue?.code === "unrecognized_keys" ? [...path, ...issue.keys.slice(0, 1)] : path;
     throw this.problem(place, path.length > 0 ? `${path.join(".")}: ${message}` : message);
+  }
+
+  /** The same for its body, which holds `what`. */
+  readBody<Value>(schema: z.ZodType<Value>, what: string): Value {
+    const parsed = schema.safeParse(this.body);
+    if (parsed.success) return parsed.data;
+    throw this.problem([], `${what}, below the front matter: ${parsed.error.issues[0]?.message}`);
   }
 
   /** At the line of a field, or of the nearest one around it that the file has. */
@@ -70,6 +79,22 @@ export class MarkdownFile {
       throw this.problem([], error instanceof Error ? error.message : String(error));
     }
   }
+}
+
+/** Valid YAML that would silently drop a part of a shell command: where it is, and what to do. */
+function findTrap(document: Document): [number, string] | undefined {
+  let trap: [number, string] | undefined;
+  visit(document, {
+    Scalar(_, { tag, range }) {
+      if (tag?.startsWith("!"))
+        trap ??= [range?.[0] ?? 0, "put a value that starts with ! in quotes"];
+    },
+    Pair(_, { key, value }) {
+      if (value === null && isNode(key))
+        trap ??= [key.range?.[0] ?? 0, "between { and }, put a value that has a comma in quotes"];
+    },
+  });
+  return trap;
 }
 
 /** A key with nothing after it is one that was left out. */

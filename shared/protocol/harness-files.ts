@@ -1,5 +1,5 @@
 import { closest } from "fastest-levenshtein";
-import { z } from "zod";
+import type { z } from "zod";
 import { FileProblem, MarkdownFile, writeMarkdown } from "./front-matter.ts";
 import {
   type Harness,
@@ -12,7 +12,7 @@ import {
   VersionStatus,
   type VersionView,
 } from "./harness.ts";
-import { PersonName } from "./names.ts";
+import { PersonName, WrittenTime } from "./names.ts";
 import { closedObject, explainInvalid } from "./validation.ts";
 
 // A version as a folder: one Markdown file a page, and `version.md`, whose body is the rationale.
@@ -22,27 +22,28 @@ export const VERSION_FILE = "version.md";
 const { roles, passThreshold } = HarnessChange.shape;
 const VersionFile = closedObject({
   parent: VersionName.optional(),
-  rationale: Rationale.optional(),
   status: VersionStatus.optional(),
   author: PersonName.optional(),
-  createdAt: z.iso.datetime().optional(),
+  createdAt: WrittenTime.optional(),
   score: Score.optional(),
   roles,
   passThreshold,
 });
 
-export type VersionFolder = z.infer<typeof VersionFile> & Pick<HarnessChange, "pages">;
+type About = z.infer<typeof VersionFile> & { rationale?: string };
+export type VersionFolder = About & Pick<HarnessChange, "pages">;
 
 /** `files` are by name, and `folder` is for messages. Throws a `FileProblem`. */
 export function readVersionFolder(folder: string, files: Record<string, string>): VersionFolder {
   const pages: HarnessChange["pages"] = {};
-  let about = VersionFile.parse({});
+  let about: About = VersionFile.parse({});
   for (const [name, saved] of Object.entries(files)) {
     const path = `${folder}/${name}`;
     const stem = name.replace(/\.(md|markdown)$/i, "").toLowerCase();
     if (`${stem}.md` === VERSION_FILE) {
       const file = new MarkdownFile(path, saved);
-      about = file.read(VersionFile, { rationale: file.body || undefined, ...file.fields });
+      const rationale = file.body === "" ? undefined : file.readBody(Rationale, "the rationale");
+      about = { ...file.read(VersionFile, file.fields), rationale };
       continue;
     }
     const page = PAGE_NAMES.find((known) => known === stem);

@@ -30,6 +30,18 @@ export function prose(maxCharacters: number): z.ZodString {
     .max(maxCharacters);
 }
 
+/** As people write one in a file. With no zone it could be any of several. */
+export const WrittenTime = z
+  .string()
+  .overwrite((text) => text.replace(" ", "T").replace(/([+-]\d\d)(\d\d)$/, "$1:$2"))
+  .pipe(
+    z.iso.datetime({
+      offset: true,
+      error: "give a time with its zone, such as 2026-03-01T09:30:00Z",
+    }),
+  )
+  .transform((time) => new Date(time).toISOString());
+
 export const ModelName = z.string().trim().min(1).max(200);
 
 export const Commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);

@@ -99,6 +99,24 @@ it("can be written and edited by hand", async () => {
   ]);
 });
 
+it("may give a time as people write one", async () => {
+  const org = await testOrg();
+  await imported(org, { "memory/x.md": file("So.", "at: 2026-03-01 09:30:00+0100") });
+  expect(await org.list("listMemory")).toMatchObject([{ at: "2026-03-01T08:30:00.000Z" }]);
+});
+
+it("say so of memory that nobody would read", async () => {
+  const files = {
+    "employees/new.md": file("", "role: engineer"),
+    "memory/a.md": file("So.", "scope: project", "owner: shop"),
+    "memory/b.md": file("So.", "scope: private", "owner: new"),
+  };
+  expect((await imported(await testOrg(), files)).slice(1)).toEqual([
+    'add memory/a.md (nobody reads it while the org has no repository "shop")',
+    "add memory/b.md",
+  ]);
+});
+
 describe("a bad one changes nothing", () => {
   const version = (name, ...lines) => ({ [`harness/${name}/version.md`]: file("Why.", ...lines) });
   const many = Object.fromEntries(
@@ -115,7 +133,21 @@ describe("a bad one changes nothing", () => {
       () => ({ "lessons/x.md": file("So.", "cites: [yesterday]") }),
       /never happened/,
     ],
-    ["an empty lesson", () => ({ "lessons/x.md": file("") }), /text: it is empty/],
+    [
+      "an empty lesson",
+      () => ({ "lessons/x.md": file("") }),
+      /the lesson, below the front matter: it is empty/,
+    ],
+    [
+      "a lesson with two texts",
+      () => ({ "lessons/x.md": file("One.", "text: Two.") }),
+      /x.md:2: unknown key "text"/,
+    ],
+    [
+      "a time with no zone",
+      () => ({ "memory/x.md": file("So.", "at: 2026-03-01 09:30") }),
+      /x.md:2: at: give a time with its zone/,
+    ],
     ["too many lessons", () => many, /has its 25 lessons/],
     [
       "memory with no owner",

@@ -7,7 +7,7 @@ import type { Employee } from "../../protocol/org.ts";
 import { clip, firstLine } from "../../protocol/text.ts";
 import { type Requester, redeemKey } from "../access/receipts.ts";
 import type { Page, Paging } from "../inspect/paging.ts";
-import { employeeNamed, loadOrg, roleOf } from "../org/org.ts";
+import { employeeNamed, loadOrg, type Org, roleOf } from "../org/org.ts";
 import type { Ports } from "../ports.ts";
 import { isRefusal, type Refusal, refuse } from "../refusal.ts";
 import { transact } from "../transact.ts";
@@ -69,14 +69,7 @@ export function addMemory(
     text,
   };
   return transact(ports, async (command) => {
-    const org = await loadOrg(command);
-    const isOwner = {
-      company: owner === "",
-      project: org.repos.some(({ name }) => name === owner),
-      team: employeeNamed(org, owner) !== undefined,
-      private: employeeNamed(org, owner) !== undefined,
-    }[scope];
-    if (!isOwner) {
+    if (!isOwnerIn(await loadOrg(command), scope, owner)) {
       const owners =
         "an employee for private, a repository for project, a manager for team, and nobody for company";
       return refuse("invalid", `"${owner}" is no owner in the ${scope} scope. Give ${owners}.`);
@@ -92,6 +85,13 @@ export function addMemory(
     if (known === undefined) command.put(Memories, record);
     return known ?? record;
   });
+}
+
+export function isOwnerIn(org: Org, scope: MemoryRecord["scope"], owner: string): boolean {
+  if (scope === "company") return owner === "";
+  return scope === "project"
+    ? org.repos.some(({ name }) => name === owner)
+    : employeeNamed(org, owner) !== undefined;
 }
 
 export async function listMemory(

@@ -53,7 +53,14 @@ export async function importOrg(
     const learned = [
       await planVersions(ports, files),
       await planLessons(ports, files),
-      await planMemory(ports, files),
+      await planMemory(
+        ports,
+        withParts(
+          org,
+          sources.map(({ part }) => part),
+        ),
+        files,
+      ),
     ];
     const lines = [...changes.map(({ line }) => line), ...learned.flatMap((one) => one.lines)];
     if (dryRun) return { dryRun, changes: lines };

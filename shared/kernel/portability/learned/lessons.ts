@@ -21,7 +21,6 @@ import { announceImport, type Files, filesIn, type Plan, refuseTwins } from "./p
 
 const LessonFile = closedObject({
   id: LessonId,
-  text: LessonText,
   domain: Domain.default(GLOBAL),
   cites: Citations.default([]),
   author: PersonName.default("import"),
@@ -46,10 +45,8 @@ export async function planLessons(ports: Ports, files: Files): Promise<Plan> {
   const reader = new Reader(ports.store);
   const sources = filesIn("lessons", files).map(([path, text]): Source => {
     const file = new MarkdownFile(path, text);
-    return {
-      file,
-      lesson: file.read(LessonFile, { id: stemOf(file), text: file.body, ...file.fields }),
-    };
+    const fields = file.read(LessonFile, { id: stemOf(file), ...file.fields });
+    return { file, lesson: { ...fields, text: file.readBody(LessonText, "the lesson") } };
   });
   refuseTwins(sources.map(({ file, lesson }) => ({ file, id: lesson.id })));
   const checks = await Promise.all(sources.map(({ lesson }) => checkCitations(reader, lesson)));

@@ -4,10 +4,11 @@ import { ALL_MEMORY, Memories } from "../../../ledger/rows/memory.ts";
 import { Charters } from "../../../ledger/rows/org.ts";
 import { MarkdownFile, writeMarkdown } from "../../../protocol/front-matter.ts";
 import { type MemoryRecord, MemoryScope } from "../../../protocol/memory.ts";
-import { PersonName, prose } from "../../../protocol/names.ts";
+import { PersonName, prose, WrittenTime } from "../../../protocol/names.ts";
 import { stemOf } from "../../../protocol/role-file.ts";
 import { closedObject } from "../../../protocol/validation.ts";
-import { listMemory } from "../../memory/records.ts";
+import { isOwnerIn, listMemory } from "../../memory/records.ts";
+import type { Org } from "../../org/org.ts";
 import type { Ports } from "../../ports.ts";
 import { type Command, transact } from "../../transact.ts";
 import { announceImport, type Files, filesIn, type Plan, refuseTwins } from "./plan.ts";
@@ -19,12 +20,11 @@ const RECORDS_AT_AN_INSTANT = 100;
 
 const MemoryFile = closedObject({
   id: z.string().regex(/^\w[\w-]{0,99}$/, "give up to 100 letters, digits, _ and -"),
-  at: z.iso.datetime({ offset: true }).transform((time) => new Date(time).toISOString()),
+  at: WrittenTime,
   scope: MemoryScope.default("company"),
   owner: z.string().max(200).default(""),
   author: PersonName.default("import"),
   task: z.string().max(200).optional(),
-  text: prose(2000),
 }).refine(({ scope, owner }) => (scope === "company") === (owner === ""), {
   path: ["owner"],
   error: "give one for any scope but company, and none for that",
@@ -43,16 +43,15 @@ function writeRecord({ id, text, owner, ...fields }: MemoryRecord): [string, str
   return [`memory/${id}.md`, writeMarkdown({ ...fields, owner: owner || undefined }, text.trim())];
 }
 
-export async function planMemory(ports: Ports, files: Files): Promise<Plan> {
+/** `org` is as the rest of the import leaves it. */
+export async function planMemory(ports: Ports, org: Org, files: Files): Promise<Plan> {
   const reader = new Reader(ports.store);
   // A time that stays the same, so that importing a file again finds its record.
   const at = new Date((await reader.get(Charters, ""))?.foundedAt ?? 0).toISOString();
   const sources = filesIn("memory", files).map(([path, text]) => {
     const file = new MarkdownFile(path, text);
-    return {
-      file,
-      record: file.read(MemoryFile, { id: stemOf(file), at, text: file.body, ...file.fields }),
-    };
+    const fields = file.read(MemoryFile, { id: stemOf(file), at, ...file.fields });
+    return { file, record: { ...fields, text: file.readBody(prose(2000), "the record") } };
   });
   refuseTwins(sources.map(({ file, record }) => ({ file, id: record.id })));
   const found = await Promise.all(
@@ -62,7 +61,7 @@ export async function planMemory(ports: Ports, files: Files): Promise<Plan> {
     const [path, text] = writeRecord(record);
     return known && writeRecord(known)[1] === text
       ? []
-      : { record, known, line: `${known ? "change" : "add"} ${path}` };
+      : { record, known, line: `${known ? "change" : "add"} ${path}${warningFor(org, record)}` };
   });
   return {
     lines: changes.map(({ line }) => line),
@@ -80,6 +79,13 @@ export async function planMemory(ports: Ports, files: Files): Promise<Plan> {
       }
     },
   };
+}
+
+/** It is kept all the same, since an org may get its memory before its repositories. */
+function warningFor(org: Org, { scope, owner }: MemoryRecord): string {
+  if (isOwnerIn(org, scope, owner)) return "";
+  const kind = scope === "project" ? "repository" : "employee";
+  return ` (nobody reads it while the org has no ${kind} "${owner}")`;
 }
 
 /** By its time and its id, since its scope may be what was edited. */
