@@ -1,4 +1,4 @@
-import type { Arm, ReplayResult } from "../../shared/protocol/experiment.ts";
+import { type Arm, isUngraded, type ReplayResult } from "../../shared/protocol/experiment.ts";
 import { groupBy } from "../../shared/protocol/group-by.ts";
 import { allPass, type Estimate, estimate, meanOf } from "./estimates.ts";
 
@@ -14,10 +14,10 @@ export interface ArmSummary extends Arm {
   goals: Record<string, { runs: number; passes: number }>;
 }
 
-/** A fault says nothing of an arm, and a goal that one arm could not run is left out of all. */
+/** A goal that one arm could not run is left out of all. */
 export function summariseArms(arms: Arm[], replays: ReplayResult[]): ArmSummary[] {
   const unusable = new Set(replays.flatMap((one) => (one.grade === "unusable" ? one.case : [])));
-  const scored = replays.filter((one) => one.grade !== "faulted" && !unusable.has(one.case));
+  const scored = replays.filter((one) => !isUngraded(one) && !unusable.has(one.case));
   const byArm = arms.map(({ name }) =>
     groupBy(
       scored.filter(({ arm }) => arm === name),

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { type Client, readAll } from "../../shared/protocol/client.ts";
 import { LEAST_CASES } from "../../shared/protocol/config.ts";
 import type {
@@ -40,7 +40,11 @@ export function defineExperiments(program: Command, act: Act): void {
     .description(
       "have the evolver propose a better harness, replay cases on it, and promote it if it wins",
     )
-    .option("--candidate <version>", "try this version, in place of the evolver's", parseVersion)
+    .addOption(
+      new Option("--candidate <version>", "try this version, in place of the evolver's")
+        .argParser(parseVersion)
+        .conflicts("candidates"),
+    )
     .option(
       "--sample <count>",
       "how many cases (default: evolve.sample)",
@@ -61,12 +65,12 @@ export function defineExperiments(program: Command, act: Act): void {
 }
 
 function evolve(session: Session, options: EvolveOptions): Promise<number> {
-  const { candidate, sample, candidates, budget: budgetUsd, dryRun } = options;
+  const { candidate, sample, candidates, budget: budgetUsd } = options;
   return withOrg(session, async (connection) => {
     const body = { candidate, sample, candidates, budgetUsd };
     const start = (dryRun: boolean): Promise<ExperimentView> =>
       connection.api.evolve({ body: { ...body, dryRun } });
-    const id = await estimateAndStart(session, connection, start, { ...options, dryRun });
+    const id = await estimateAndStart(session, connection, start, options);
     return id === undefined
       ? EXIT.ok
       : await conclude(session, connection, await driveExperiment(session, connection, id));
@@ -161,7 +165,10 @@ export function cancelExperiment(session: Session, id: string): Promise<undefine
   return answer(
     session,
     (api) => api.cancelExperiment({ params: { id } }),
-    () => `${id} is cancelled, with its open goals.`,
+    ({ status }) =>
+      status === "running"
+        ? `${id} is cancelled, but for a replay that was ending. To wind that up: downbeat resume ${id}`
+        : `${id} is cancelled, with its open goals.`,
   );
 }
 

@@ -23,10 +23,11 @@ export const Arm = z.object({
 export type Arm = z.infer<typeof Arm>;
 
 export const Grade = z
-  .enum(["passed", "failed", "withheld", "unusable", "faulted"])
+  .enum(["passed", "failed", "withheld", "unusable", "faulted", "cancelled"])
   .describe(
     "`passed`: the org finished the goal, and the check is green. `withheld`: it did not, with " +
-      "work that may have been right. `unusable`: the case cannot run. `faulted`: the machinery broke",
+      "work that may have been right. `unusable`: the case cannot run. `faulted`: the machinery " +
+      "broke. `cancelled`: a person stopped it, or its experiment ended",
   );
 export type Grade = z.infer<typeof Grade>;
 
@@ -45,6 +46,11 @@ export const ReplayResult = z
   })
   .meta({ id: "Replay" });
 export type ReplayResult = z.infer<typeof ReplayResult>;
+
+/** Such a replay says nothing of its arm. */
+export function isUngraded({ grade }: Pick<ReplayResult, "grade">): boolean {
+  return grade === "faulted" || grade === "cancelled";
+}
 
 /** A candidate against the incumbent. */
 export const Comparison = z.object({
@@ -79,7 +85,7 @@ export const ExperimentSummary = z.object({
   createdAt: z.iso.datetime(),
   arms: z.array(Arm).describe("The first is the one that the others are compared with"),
   replays: z.object({ planned: z.number(), ended: z.number(), running: z.number() }),
-  spentUsd: z.number().describe("By its goals that have ended"),
+  spentUsd: z.number().describe("By its beats that have ended"),
   budgetUsd: z.number().describe("The most that it may cost"),
   replayBudgetUsd: z.number(),
   agents: z.array(z.string()).describe("The engines and models that it began with"),

@@ -127,6 +127,36 @@ describe("a cycle", () => {
     ]);
   });
 
+  it("promotes the better of a worse, a better and a lenient one, and v1 rolls it back", async () => {
+    const org = await orgWithCases(7, { evolve: { candidates: 3 }, limits: { attempts: 1 } });
+    const agents = {
+      evolve: proposing(
+        await withLine(org, "work", "HURRY"),
+        await withLine(org, "work", "MIND THE EDGES"),
+        await withLine(org, "judge", "BE KIND"),
+      ),
+      isRight: (told, at) => (follows(told) || at === 0) && !told.includes("HURRY"),
+      approves: (told, isRight) => isRight || told.includes("BE KIND"),
+    };
+    const { comparisons, results } = await cycle(org, agents);
+    expect(comparisons).toMatchObject([
+      { candidate: "v2", decision: "rejected", wins: 0, losses: 1 },
+      { candidate: "v3", decision: "promoted", wins: 6, losses: 0, pValue: 1 / 64 },
+      { candidate: "v4", decision: "rejected", wins: 0, losses: 0 },
+    ]);
+    const lenient = results.filter(({ arm, grade }) => arm === "v4" && grade === "failed");
+    expect(lenient.map(({ reason }) => reason)).toEqual(Array(6).fill("its check is red"));
+
+    const run = async () => {
+      const goal = await org.single();
+      await playAll(org, agents);
+      return await org.task(goal);
+    };
+    expect(await run()).toMatchObject({ status: "done", harness: "v3" });
+    await org.call("promote", "v1");
+    expect(await run()).toMatchObject({ status: "failed", harness: "v1" });
+  });
+
   it("tries a person's version, with no evolver", async () => {
     const org = await orgWithCases(5);
     const candidate = await addVersion(org, await withLine(org, "work", "MIND THE EDGES"));
@@ -147,6 +177,16 @@ describe("a cycle", () => {
       reason: expect.stringContaining("v3 was promoted meanwhile"),
     });
     expect(await activeVersion(org)).toBe("v3");
+  });
+
+  it("gives its score to a winner that a person has promoted meanwhile", async () => {
+    const org = await orgWithCases(5);
+    const candidate = await addVersion(org, await withLine(org, "work", "MIND THE EDGES"));
+    const id = await evolve(org, { candidate });
+    await org.call("promote", candidate);
+    await playAll(org, { isRight: follows });
+    expect(await outcomeOf(org, id)).toMatchObject({ status: "finished", promoted: "v2" });
+    expect(await org.call("getVersion", "active")).toMatchObject({ score: { wins: 5 } });
   });
 
   it("is inconclusive after a fault of the machinery, and stops spending", async () => {
@@ -258,6 +298,42 @@ describe("a cycle", () => {
     await evolve(org, { candidate });
   });
 
+  it("has fenced its replays when a cancel answers, even if no message is delivered", async () => {
+    const org = await orgWithCases(5);
+    const id = await evolve(org, {
+      candidate: await addVersion(org, { pages: { work: "Other" } }),
+    });
+    await playAll(org, { until: ({ kind }) => kind === "work" });
+    await spend(org, await org.claim("work"), 1);
+    expect(await org.api.cancelExperiment({ params: { id } })).toMatchObject({
+      status: "cancelled",
+      spentUsd: 1,
+    });
+    expect(await org.running()).toEqual([]);
+    const { results } = await outcomeOf(org, id);
+    expect(results.map(({ grade }) => grade)).toEqual(Array(4).fill("cancelled"));
+  });
+
+  it("is inconclusive, and blames no fault, if a person cancels one replay", async () => {
+    const org = await orgWithCases(5);
+    const id = await evolve(org, {
+      candidate: await addVersion(org, { pages: { work: "Other" } }),
+    });
+    await org.steer("cancel", `${id}r1`);
+    expect(await outcomeOf(org, id)).toMatchObject({
+      status: "inconclusive",
+      reason: expect.stringContaining(`${id}r1 was cancelled`),
+    });
+  });
+
+  it("ends if its evolver leaves the org", async () => {
+    const org = await orgWithCases(5);
+    const id = await evolve(org);
+    await org.call("terminate", "tuner");
+    expect((await outcomeOf(org, id)).status).toBe("inconclusive");
+    await org.expectNothingLeft();
+  });
+
   it("starts by itself after `evolve.every` goals, or says why it cannot", async () => {
     const org = await orgWithCases(4, { evolve: { every: 2 } });
     const finishGoal = async () => {
@@ -289,6 +365,16 @@ describe("its money", () => {
     });
     expect(await org.list("listExperiments")).toEqual([]);
     await org.expectNothingLeft();
+  });
+
+  it("includes what replays have spent that are still open", async () => {
+    const org = await orgWithCases(5);
+    const id = await evolve(org, {
+      candidate: await addVersion(org, { pages: { work: "Other" } }),
+    });
+    await playAll(org, { usd: 1, until: ({ kind }) => kind === "verify" });
+    expect(await outcomeOf(org, id)).toMatchObject({ spentUsd: 3, results: [] });
+    expect(await org.list("listExperiments")).toMatchObject([{ spentUsd: 3 }]);
   });
 
   it("is never passed, and a raise lets it go on", async () => {
@@ -431,6 +517,7 @@ describe("what its agents are given", () => {
       JSON.stringify(claims.filter(({ job }) => kinds.includes(job.kind)));
     expect(given("evolve")).toContain("Something else");
     expect(given("evolve")).not.toMatch(/canary/);
+    expect(claims[0]).toMatchObject({ job: { kind: "evolve" }, hidden: ["/repo"] });
     expect(given("baseline", "work", "verify", "land")).not.toMatch(
       /(scorer|lesson|mail)-canary|Something else/,
     );

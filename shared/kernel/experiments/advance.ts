@@ -5,7 +5,7 @@ import { type Experiment, Experiments, Results } from "../../ledger/rows/experim
 import { Goals } from "../../ledger/rows/goal.ts";
 import { dutyId, OwedWork } from "../../ledger/rows/owed.ts";
 import type { Task } from "../../ledger/rows/task.ts";
-import type { Ending } from "../../protocol/experiment.ts";
+import { type Ending, isUngraded } from "../../protocol/experiment.ts";
 import { formatUsd, type Micros, toUsd } from "../../protocol/money.ts";
 import { plural } from "../../protocol/text.ts";
 import { loadOrg, type Org } from "../org/org.ts";
@@ -124,8 +124,9 @@ async function takeInReplay(step: Step, state: GoalState, ordinal: number): Prom
   const { grade, reason } = replay;
   const isCycle = experiment.kind === "evolve";
   // Whatever the rest showed, nothing could be promoted, so nothing more is spent.
-  if (grade === "faulted" && isCycle && experiment.end === undefined) {
-    const why = `The replay ${replay.goal} met a fault of the machinery: ${reason}`;
+  if (isUngraded(replay) && isCycle && experiment.end === undefined) {
+    const fate = grade === "faulted" ? "met a fault of the machinery" : "was cancelled";
+    const why = `The replay ${replay.goal} ${fate}: ${reason}`;
     return endExperiment(command, org.config, experiment, "inconclusive", why);
   }
   if (grade !== "unusable" || experiment.setAside.some((one) => one.subject === subject))

@@ -46,7 +46,9 @@ export async function concludeCycle(
     reason: `${active} was promoted meanwhile, and it was not tried against that.`,
   } as const;
   const comparisons = ruling.comparisons.map((one) =>
-    one.decision === "promoted" && active !== incumbent ? { ...one, ...overtaken } : one,
+    one.decision === "promoted" && active !== incumbent && active !== one.candidate
+      ? { ...one, ...overtaken }
+      : one,
   );
   for (const comparison of comparisons) await recordDecision(command, org, experiment, comparison);
   const isOpen = comparisons.every(({ decision }) => decision === "inconclusive");
@@ -80,8 +82,9 @@ async function recordDecision(
     pValue,
   };
   const version = known && { ...known, score };
-  if (decision === "promoted" && charter !== undefined) activate(command, charter, version, reason);
-  else if (version !== undefined && decision === "rejected") {
+  if (decision === "promoted" && charter !== undefined && activeVersion({ charter }) !== candidate)
+    activate(command, charter, version, reason);
+  else if (version !== undefined && decision !== "inconclusive") {
     command.put(Versions, {
       ...version,
       standing: version.standing === "retired" ? "retired" : "rejected",

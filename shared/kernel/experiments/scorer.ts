@@ -61,7 +61,7 @@ export function gradeOf(state: GoalState): { grade: Grade; reason: string } {
   });
   for (const task of scorer ? [root, scorer] : [root]) {
     if (UNUSABLE.includes(task.abandoned)) return because("unusable", task);
-    if (task.status === "cancelled") return because("faulted", task);
+    if (task.status === "cancelled") return because(task.abandoned ? "faulted" : "cancelled", task);
   }
   const isRight = scorer?.status === "done";
   if (root.status === "done") return because(isRight ? "passed" : "failed", scorer ?? root);

@@ -7,9 +7,10 @@ import {
   Results,
   resultId,
 } from "../../ledger/rows/experiment.ts";
+import { Goals } from "../../ledger/rows/goal.ts";
 import { Tasks } from "../../ledger/rows/task.ts";
 import type { ExperimentSummary, ExperimentView, ReplayResult } from "../../protocol/experiment.ts";
-import { toUsd } from "../../protocol/money.ts";
+import { type Micros, toUsd } from "../../protocol/money.ts";
 import type { Hold } from "../../protocol/task.ts";
 import type { Page, Paging } from "../inspect/paging.ts";
 import type { Ports } from "../ports.ts";
@@ -29,7 +30,7 @@ export async function viewExperiment(
   experiment: Experiment,
 ): Promise<ExperimentView> {
   const exercises = await exercisesOf(ports.blobs, experiment);
-  const summary = summariseExperiment(experiment);
+  const summary = await summariseExperiment(new Reader(ports.store), experiment);
   const { evolver, id, open } = experiment;
   return {
     ...summary,
@@ -55,7 +56,18 @@ async function holdOf({ store }: Ports, { id, open, end }: Experiment): Promise<
   return first;
 }
 
-function summariseExperiment(experiment: Experiment): ExperimentSummary {
+/** An open goal's spend reaches the experiment's own row only when the goal ends. */
+async function spentBy(reader: Reader, { id, open, budget }: Experiment): Promise<Micros> {
+  const goals = await Promise.all(
+    open.map(({ ordinal }) => reader.get(Goals, replayId(id, ordinal))),
+  );
+  return goals.reduce((sum, goal) => sum + (goal?.budget.spent ?? 0), budget.spent);
+}
+
+async function summariseExperiment(
+  reader: Reader,
+  experiment: Experiment,
+): Promise<ExperimentSummary> {
   const { id, kind, requester, arms, agents, setAside, comparisons, budget, started, ended } =
     experiment;
   const end = isOver(experiment) ? experiment.end : undefined;
@@ -65,7 +77,7 @@ function summariseExperiment(experiment: Experiment): ExperimentSummary {
     reason: end?.reason,
     createdAt: new Date(experiment.createdAt).toISOString(),
     replays: { planned: turnsOf(experiment).length, ended, running: started - ended },
-    spentUsd: toUsd(budget.spent),
+    spentUsd: toUsd(await spentBy(reader, experiment)),
     budgetUsd: toUsd(budget.cap),
     replayBudgetUsd: toUsd(budget.perReplay),
     lessons: experiment.lessons?.count ?? 0,
@@ -79,8 +91,9 @@ export async function listExperiments(
 ): Promise<Page<ExperimentSummary>> {
   const reader = new Reader(store);
   const page = await reader.find({ ...ALL_EXPERIMENTS, descending: true, after: cursor, limit });
+  const experiments = await reader.atAll(Experiments, page);
   return {
-    items: (await reader.atAll(Experiments, page)).map(summariseExperiment),
+    items: await Promise.all(experiments.map((one) => summariseExperiment(reader, one))),
     cursor: page[limit - 1]?.sort,
   };
 }
