@@ -19,7 +19,7 @@ interface Panel {
 }
 
 /** Two panels of bars, a row for each arm, with whiskers for the intervals. */
-export function drawChart({ arms, scripted }: BenchResults): string {
+export function drawChart({ arms, scripted, experiment }: BenchResults): string {
   const costs = arms.map(({ usdPerGoal }) => usdPerGoal);
   const dearest = Math.max(0.01, ...costs.map((one) => one?.interval?.[1] ?? one?.mean ?? 0));
   const panels: Panel[] = [
@@ -35,13 +35,15 @@ export function drawChart({ arms, scripted }: BenchResults): string {
       title: "cost a goal",
       left: 445,
       colour: "#d9822b",
-      most: dearest,
+      most: roundUp(dearest),
       format: formatUsd,
       figures: costs,
     },
   ];
   const bottom = TOP + arms.length * ROW;
   const height = bottom + 40;
+  const isWhole = experiment.status === "finished";
+  const heading = scripted ? SCRIPTED : "Whiskers are 95% intervals over goals.";
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" viewBox="0 0 ${WIDTH} ${height}" role="img" font-family="system-ui, sans-serif" font-size="13" fill="${INK}">`,
     "<title>pass@1 and cost of each arm, with 95% intervals</title>",
@@ -49,8 +51,8 @@ export function drawChart({ arms, scripted }: BenchResults): string {
     label(
       16,
       24,
-      scripted ? SCRIPTED : "Whiskers are 95% intervals over goals.",
-      `fill="${scripted ? "#b42318" : "#52606d"}"`,
+      isWhole ? heading : `Incomplete. ${heading}`,
+      `fill="${scripted || !isWhole ? "#b42318" : "#52606d"}"`,
     ),
     ...arms.map(({ name }, at) => label(108, middleOf(at) + 4, name, 'text-anchor="end"')),
     ...panels.flatMap((panel) => drawPanel(panel, bottom)),
@@ -73,8 +75,8 @@ function drawPanel(
     ),
   ]);
   const bars = figures.flatMap((figure, at) => {
-    if (figure === null) return [];
     const y = middleOf(at);
+    if (figure === null) return label(left + 8, y + 4, "no result", 'fill="#52606d"');
     const [low, high] = (figure.interval ?? [figure.mean, figure.mean]).map(x);
     return [
       `<rect x="${left}" y="${y - BAR.height / 2}" width="${x(figure.mean) - left}" height="${BAR.height}" rx="2" fill="${colour}"/>`,
@@ -85,6 +87,12 @@ function drawPanel(
     ];
   });
   return [label(left, TOP - 10, title, 'font-weight="600"'), ...grid, ...bars];
+}
+
+/** To a figure whose half is round too, for the axis. */
+function roundUp(value: number): number {
+  const unit = 10 ** Math.floor(Math.log10(value));
+  return unit * ([1, 2, 3, 4, 6, 8].find((step) => step * unit >= value) ?? 10);
 }
 
 function middleOf(row: number): number {

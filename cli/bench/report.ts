@@ -1,4 +1,4 @@
-import type { ExperimentView, ReplayResult } from "../../shared/protocol/experiment.ts";
+import type { Ablation, ExperimentView, ReplayResult } from "../../shared/protocol/experiment.ts";
 import { formatPercent } from "../../shared/protocol/figures.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
 import { plural } from "../../shared/protocol/text.ts";
@@ -8,6 +8,14 @@ import { paragraphs } from "../render/table.ts";
 import type { Estimate } from "./estimates.ts";
 import method from "./method.md";
 import { type ArmSummary, summariseArms } from "./summary.ts";
+
+const WITHOUT: Record<Ablation, string> = {
+  "no-scenarios": "hidden scenarios and oracles",
+  "no-repair": "a second attempt, or a manager's further rounds",
+  "no-lessons": "the org's lessons",
+  solo: "a plan or a judge: one engineer, under a cap of what the first arm spent",
+};
+
 export interface BenchResults {
   experiment: ExperimentView;
   /** If so, its figures test the machinery, and say nothing of any model's quality. */
@@ -26,10 +34,11 @@ export function toResults({ experiment, replays }: Followed): BenchResults {
     replays.length > 0 && replays.every(({ spentUsd, computeUsd }) => spentUsd === computeUsd);
   const scripted = isUnbilled || agents.some((agent) => /\bscripted\b/i.test(agent));
   const faulted = replays.filter(({ grade }) => grade === "faulted");
+  const ran = replays.filter(({ grade }) => grade !== "cancelled").length;
   const caveats = [
     scripted && `${SCRIPTED}${isUnbilled ? " No model call was billed." : ""}`,
     status !== "finished" &&
-      `Incomplete: ${count.ended} of ${count.planned} replays have ended. ${reason ?? ""}`,
+      `Incomplete: ${ran} of ${count.planned} replays have run to their end. ${reason ?? ""}`,
     faulted.length > 0 &&
       `Left out: ${plural(faulted.length, "replay")} that met a fault of the machinery, such as ${faulted[0]?.goal}: ${faulted[0]?.reason}`,
     ...experiment.setAside.map(({ subject, reason }) => `Set aside ${subject}: ${reason}`),
@@ -105,11 +114,16 @@ export function writeReport({ experiment, caveats, arms }: BenchResults): string
     "![pass@1 and cost of each arm](chart.svg)",
     markdownTable(armRows(arms)),
     markdownTable(differenceRows(arms)),
+    arms.flatMap(explainArm).join("\n"),
     "## Passes by goal",
     markdownTable([["goal", ...arms.map(({ name }) => name)], ...byGoal]),
     method.trim(),
   );
   return `${text}\n`;
+}
+
+function explainArm({ name, harness, ablation }: ArmSummary): string[] {
+  return ablation ? [`- **${name}** is ${harness} without ${WITHOUT[ablation]}.`] : [];
 }
 
 function markdownTable([heading, ...rows]: string[][]): string {

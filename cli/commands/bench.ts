@@ -64,7 +64,7 @@ export function defineBench(program: Command, act: Act): void {
       new Option(
         "--verify-oracles",
         "call no model: see that each check fails on its base, and passes on its solution",
-      ).conflicts(["arms", "ablations", "repeats"]),
+      ).conflicts(["arms", "ablations", "repeats", "out", "replayBudget"]),
     )
     .option(
       "--budget <usd>",

@@ -1,8 +1,10 @@
-import type {
-  ExperimentSummary,
-  ExperimentView,
+import { replayId } from "../../shared/ledger/ids.ts";
+import {
+  type Comparison,
+  type ExperimentSummary,
+  type ExperimentView,
   Grade,
-  ReplayResult,
+  type ReplayResult,
 } from "../../shared/protocol/experiment.ts";
 import { formatP } from "../../shared/protocol/figures.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
@@ -11,6 +13,8 @@ import type { Followed } from "../follow-experiment.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
 import { paragraphs, table, titled } from "./table.ts";
 import { renderHold, renderSpend } from "./task.ts";
+
+const GRADE_WIDTH = Math.max(...Grade.options.map((grade) => grade.length));
 
 function renderGrade(grade: Grade | undefined, colors: Colors): string {
   if (grade === undefined) return colors.dim("-");
@@ -21,6 +25,8 @@ function renderGrade(grade: Grade | undefined, colors: Colors): string {
 /** What it will do and may cost, before it starts. */
 export function renderEstimate(plan: ExperimentView): string {
   const { kind, cases, arms, replays, budgetUsd, replayBudgetUsd, agents } = plan;
+  if (kind === "oracles")
+    return `Each check will be tried on its base and its answers: ${plural(cases.length, "run")}, with no model.`;
   const names = arms.map(({ name }) => name).join(", ");
   const what =
     kind === "evolve"
@@ -39,7 +45,7 @@ export function renderEstimate(plan: ExperimentView): string {
 export function renderReplay(
   replay: ReplayResult,
   count: number,
-  { replays, arms, kind }: ExperimentView,
+  { id, replays, arms, kind }: ExperimentView,
   colors: Colors,
 ): string {
   const planned = String(Math.max(count, replays.planned));
@@ -47,10 +53,10 @@ export function renderReplay(
   if (kind === "oracles") return `${place}  ${replay.case}`;
   const arm = replay.arm.padEnd(Math.max(...arms.map(({ name }) => name.length)));
   const repeat = replay.repeat > 1 ? ` (run ${replay.repeat})` : "";
-  const grade =
-    renderGrade(replay.grade, colors) + " ".repeat("withheld".length - replay.grade.length);
+  const grade = renderGrade(replay.grade, colors) + " ".repeat(GRADE_WIDTH - replay.grade.length);
+  const goal = replay.goal.padEnd(replayId(id, replays.planned).length);
   const why = replay.grade === "passed" ? "" : `: ${clip(oneLine(replay.reason), 100)}`;
-  return `${place}  ${colors.dim(replay.goal)}  ${arm}  ${grade}  ${formatUsd(replay.spentUsd)}  ${replay.case}${repeat}${why}`;
+  return `${place}  ${colors.dim(goal)}  ${arm}  ${grade}  ${formatUsd(replay.spentUsd)}  ${replay.case}${repeat}${why}`;
 }
 
 export function renderSetAside({ setAside }: ExperimentView): string {
@@ -61,15 +67,16 @@ export function renderSetAside({ setAside }: ExperimentView): string {
 
 /** What a person must do for it to go on, if it has not ended for good. */
 export function renderWayOn(
-  { id, status, hold, budgetUsd }: ExperimentView,
+  { id, status, hold, spentUsd, replays, replayBudgetUsd }: ExperimentView,
   colors: Colors,
 ): string {
   const resume = `downbeat resume ${id}`;
   if (hold !== undefined) return `${renderHold(hold, colors)}\nThen: ${resume}`;
   if (status === "running") return `It has not ended, and nothing is lost. Go on with: ${resume}`;
-  return status === "out_of_budget"
-    ? `To go on: downbeat budget raise ${id} ${Math.ceil(budgetUsd * 1.5)} && ${resume}`
-    : "";
+  if (status !== "out_of_budget") return "";
+  const left = replays.planned - replays.ended;
+  const enough = Math.ceil(spentUsd + left * replayBudgetUsd);
+  return `To run the rest: downbeat budget raise ${id} ${enough} && ${resume}`;
 }
 
 export function renderHeading(
@@ -96,17 +103,8 @@ export function renderCycle({ experiment, replays }: Followed, colors: Colors): 
       clip(oneLine(title), 50),
     ]),
   ];
-  const incumbent = arms[0]?.name;
-  const decisions = comparisons.map(
-    ({ candidate, decision, reason, cases, passed, flags, ...test }) => {
-      const lines = [
-        `Passed: ${passed.candidate} of ${cases}, and ${incumbent} ${passed.incumbent}. Integrity flags: ${flags.candidate}, and ${incumbent} ${flags.incumbent}.`,
-        `Sign test: ${test.wins} won, ${test.losses} lost, p = ${formatP(test.pValue)}, against ${formatP(test.alpha)}.`,
-        oneLine(reason),
-      ];
-      return titled(`${candidate} is ${decision}`, lines.join("\n"), colors);
-    },
-  );
+  const incumbent = arms[0]?.name ?? "";
+  const decisions = comparisons.map((one) => renderComparison(one, incumbent, colors));
   const outcome = promoted
     ? `${promoted} is now the active harness. To go back: downbeat promote ${incumbent}`
     : status !== "running" && "The active harness stays as it is.";
@@ -118,4 +116,16 @@ export function renderCycle({ experiment, replays }: Followed, colors: Colors): 
     outcome,
     renderWayOn(experiment, colors),
   );
+}
+
+function renderComparison(comparison: Comparison, incumbent: string, colors: Colors): string {
+  const { candidate, decision, reason, cases, passed, flags, wins, losses } = comparison;
+  const [p, alpha] = [comparison.pValue, comparison.alpha].map(formatP);
+  const facts = [
+    ["passed", `${passed.candidate} of ${cases}, against ${passed.incumbent} for ${incumbent}`],
+    ["integrity flags", `${flags.candidate}, against ${flags.incumbent} for ${incumbent}`],
+    ["sign test", `${wins} won and ${losses} lost: p = ${p}, where at most ${alpha} is needed`],
+    ["its changes", `downbeat harness diff ${incumbent} ${candidate}`],
+  ];
+  return titled(`${candidate} is ${decision}`, `${oneLine(reason)}\n${table(facts)}`, colors);
 }

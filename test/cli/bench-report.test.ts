@@ -59,10 +59,11 @@ it("is no surer for more repeats that say the same", () => {
   expect(twice).toEqual(once);
 });
 
-it("leaves out faults, and from all arms a goal that one could not run", () => {
+it("leaves out faults and cancels, and from all arms a goal that one could not run", () => {
   const extra = (id, arm, grade) => ({ ...REPLAYS[0], case: id, arm, grade });
   const more = [
     extra("goal-0", "v1", "faulted"),
+    extra("goal-1", "v1", "cancelled"),
     extra("other", "v1", "passed"),
     extra("other", "solo", "unusable"),
   ];
@@ -105,6 +106,21 @@ it("labels results as scripted, in the JSON, the report and the chart", () => {
     ...[writeReport, drawChart].map((write) => write(results).includes("no figure of quality")),
   ];
   expect(all.map(labels)).toEqual([false, true, true].map((is) => [is, is, is]));
+});
+
+it("says of a cancelled bench that it is incomplete, and blames no fault", () => {
+  const results = resultsOf({ status: "cancelled", reason: "Pat did.", replays: { planned: 4 } }, [
+    REPLAYS[0],
+    { ...REPLAYS[1], grade: "cancelled" },
+  ]);
+  expect(results.caveats).toEqual(["Incomplete: 1 of 4 replays have run to their end. Pat did."]);
+  expect(drawChart(results)).toMatch(/>Incomplete\..*>no result</s);
+});
+
+it("says what each ablation is, and has a round axis for cost", () => {
+  const results = resultsOf({});
+  expect(writeReport(results)).toContain("- **solo** is v1 without a plan or a judge");
+  expect(drawChart(results)).toMatch(/>\$0\.00<.*>\$1\.50<.*>\$3\.00</s);
 });
 
 it("keeps outside text as text in the report", () => {
