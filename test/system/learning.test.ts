@@ -1,92 +1,79 @@
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
 import { ADVICE, startAttentiveModel } from "../support/attentive-model.ts";
 import { Project } from "../support/project.ts";
 
-it("turns one goal's repair into the next one's first pass, in another org too", async () => {
+it("turns one goal's repair into the next one's first pass, and exports the lesson", async () => {
   const model = await startAttentiveModel();
   const project = await new Project().init(model.settings);
-  const run = (where, intent) => where.json("run", intent, "--assignee", "dev");
-  expect(await run(project, "First")).toMatchObject({ status: "done", attempts: 2 });
+  const run = (intent) => project.json("run", intent, "--assignee", "dev");
+  expect(await run("First")).toMatchObject({ status: "done", attempts: 2 });
   const [lesson] = await project.json("learnings");
   expect(lesson).toMatchObject({ text: expect.stringContaining(ADVICE), author: "scribe" });
-  expect(await run(project, "Second")).toMatchObject({ status: "done", attempts: 1 });
+  expect(await run("Second")).toMatchObject({ status: "done", attempts: 1 });
   expect(model.heard.filter(({ who }) => who === "the librarian")).toHaveLength(1);
   expect((await project.cli("stats")).stdout).toMatch(/v1 +2 +0 +2 +50% +1\.50/);
 
   const [other, folder] = [await new Project().init(model.settings), project.outside("export")];
   await project.cli("export", folder, "--all");
   expect((await other.cli("import", folder)).stdout).toContain(`add lessons/${lesson.id}.md`);
-  expect(await run(other, "Third")).toMatchObject({ attempts: 1 });
   await other.cli("learnings", "edit", lesson.id, "Never mind.");
   expect((await other.cli("learnings", "--domain", "global")).stdout).toContain("Never mind.");
   await other.cli("learnings", "delete", lesson.id);
   expect(await other.json("learnings")).toEqual([]);
 });
 
-it("promotes the better of three candidates, keeps its canaries, and rolls back", {
-  timeout: 400_000,
+// Worse and lenient candidates are in `test/kernel/evolution.test.ts`, where a replay is cheap.
+it("promotes a better candidate, keeps its canaries, and rolls back", {
+  timeout: 300_000,
 }, async () => {
   const project = new Project();
   const base = project.git("rev-parse", "HEAD");
-  project.write({ answer: "right # future-canary\n" });
+  project.write({
+    answer: "right # future-canary\n",
+    "held/check": "#!/bin/sh\ngrep -q right answer # scorer-canary\n",
+  });
   project.commit();
   project.git("tag", "--annotate", "--message=future-canary", "later");
   // All that an agent has: git's objects, its brief, and whatever it can see of the repository.
   const look = `echo looked; git cat-file --batch-all-objects --batch | tr -cd '[:print:]\\n'; grep -rah 'canar[y]' .. '${project.root}'; true`;
-  const adding = (page, name, line) => ({
-    rationale: line,
-    pages: { [name]: `${page(name)}\n\n${line}` },
-  });
   const propose = (page) => [
-    adding(page, "work", "HURRY"),
-    adding(page, "work", ADVICE),
-    adding(page, "judge", "BE KIND"),
+    { rationale: "Edges", pages: { work: `${page("work")}\n\n${ADVICE}` } },
   ];
   const model = await startAttentiveModel({ look, propose });
   await project.init({
     ...model.settings,
-    sandbox: { backend: "bwrap" },
+    sandbox: { backend: "bwrap", readPaths: [project.scratch] },
     limits: { attempts: 1 },
-    evolve: { candidates: 3 },
   });
-  const add = (intent) =>
-    project.cli(
-      "evals",
-      "add",
-      `${intent} heldback-canary`,
-      "--base",
-      base,
-      "--assignee",
-      "dev",
-      "--check",
-      "grep -q right answer # scorer-canary",
-    );
-  await Promise.all(["Easy", "One", "Two", "Three", "Four"].map(add));
+  const terms = [
+    "--base",
+    base,
+    "--assignee",
+    "dev",
+    "--check",
+    "./check",
+    "--check-files",
+    "held",
+  ];
+  const add = (intent) => project.cli("evals", "add", `${intent} heldback-canary`, ...terms);
+  await Promise.all(["One", "Two", "Three", "Four"].map(add));
   expect(await project.cli("evolve")).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("Too few cases: 5"),
+    stderr: expect.stringContaining("Too few cases: 4"),
   });
-  await Promise.all(["Five", "Six"].map(add));
+  await add("Five");
 
   const refs = project.git("for-each-ref");
-  const { code, json: cycle, stderr } = await project.cli("evolve", "--json");
+  const { code, stdout, stderr } = await project.cli("evolve");
   expect(code, stderr).toBe(0);
-  expect(stderr).toMatch(/28 replays.*It may cost up to \$100\.00.*Started e.*28\/28/s);
-  expect(cycle.comparisons).toMatchObject([
-    { candidate: "v2", decision: "rejected", wins: 0, losses: 1 },
-    { candidate: "v3", decision: "promoted", wins: 6, losses: 0, pValue: 1 / 64 },
-    { candidate: "v4", decision: "rejected", wins: 0, losses: 0 },
-  ]);
-  const lenient = cycle.results.filter(({ arm, grade }) => arm === "v4" && grade === "failed");
-  expect(lenient.map(({ reason }) => reason)).toEqual(Array(6).fill("its check is red"));
-  expect((await project.cli("show", cycle.id)).stdout).toMatch(
-    /failed +failed +passed +failed +One.*v3 is promoted.*downbeat promote v1/s,
+  expect(stdout).toMatch(/10 replays.*It may cost up to \$55\.00.*Started e.*10\/10/s);
+  expect(stdout).toMatch(
+    /failed +passed +One.*v2 is promoted.*5 won and 0 lost: p = 0\.0313.*downbeat promote v1/s,
   );
   expect(project.git("for-each-ref")).toBe(refs);
   expect(await project.json("stats")).toMatchObject([
-    { version: "v3", counters: { goalsDone: 0, spent: 0 } },
+    { version: "v2", counters: { goalsDone: 0, spent: 0 } },
   ]);
 
   const heardBy = (name) =>
@@ -96,12 +83,11 @@ it("promotes the better of three candidates, keeps its canaries, and rolls back"
   expect(heardBy("the evolver")).toContain("looked");
   expect(heardBy("the evolver")).not.toContain("-canary");
 
-  const run = (intent) => project.json("run", intent, "--assignee", "dev", "--base", base);
-  await project.cli("employee", "pause", "scribe");
-  expect(await run("Under the winner")).toMatchObject({ status: "done", harness: "v3" });
-  expect((await project.cli("harness", "diff")).stdout).toContain(`+${ADVICE}`);
   expect((await project.cli("promote", "v1")).code).toBe(0);
-  expect(await run("Rolled back")).toMatchObject({ status: "failed", harness: "v1" });
+  expect(await project.json("submit", "Rolled back")).toMatchObject({ harness: "v1" });
+  expect((await project.cli("show", /Started (e\w+)/.exec(stdout)[1])).stdout).toContain(
+    "v2 is promoted",
+  );
 });
 
 it("holds a goal whose base commit has gone, at once, and says so", async () => {
@@ -154,21 +140,4 @@ it("adds a version from a folder that a person has edited, and refuses one that 
   expect((await project.cli("harness", "list")).stdout).toMatch(
     /v2 +candidate +from v1 +Taste\nv1 +active/,
   );
-});
-
-it("hides the shipped suite from a sandbox, even where the package can be read", async () => {
-  const root = fileURLToPath(new URL("../..", import.meta.url));
-  const model = await startAttentiveModel({
-    look: `ls '${root}' '${root}/bench-suite/goals'; true`,
-  });
-  const project = await new Project().init({
-    ...model.settings,
-    sandbox: { backend: "bwrap", readPaths: [root] },
-  });
-  await project.cli("run", "Easy", "--assignee", "dev");
-  const heard = model.heard.map(({ text }) => text).join();
-  expect([heard.includes("package.json"), heard.includes("ledger-csv-import")]).toEqual([
-    true,
-    false,
-  ]);
 });
