@@ -14,7 +14,7 @@ RUN apt-get update \
 ARG ENGINES=""
 RUN if [ -n "${ENGINES}" ]; then npm install --global ${ENGINES} && npm cache clean --force; fi
 
-COPY *.js package.json /opt/downbeat/
+COPY *.js *.txt package.json /opt/downbeat/
 COPY grammars /opt/downbeat/grammars/
 # COPY keeps the modes that the builder's umask gave.
 RUN chmod -R a+rX /opt/downbeat

@@ -4,6 +4,7 @@ import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildDashboard } from "./build-dashboard.js";
+import { writeNotices } from "./notices.js";
 
 const FUNCTIONS = ["api", "webhook", "gateway", "dispatcher", "heartbeat", "routine", "task-state"];
 const GRAMMARS = ["javascript", "typescript", "tsx", "python", "go", "rust", "java"];
@@ -14,7 +15,7 @@ process.chdir(fileURLToPath(new URL("..", import.meta.url)));
  * Bundled, because runners, agents and Lambdas start often, and loading modules is most of a start.
  */
 async function bundle(outdir, entryPoints, options = {}) {
-  await build({
+  const { metafile } = await build({
     absWorkingDir: process.cwd(),
     entryPoints,
     outdir,
@@ -31,10 +32,12 @@ async function bundle(outdir, entryPoints, options = {}) {
     banner: {
       js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
     },
+    metafile: true,
     logLevel: "warning",
     ...options,
   });
   await writeFile(`${outdir}/package.json`, '{ "type": "module" }\n');
+  await writeNotices(outdir, metafile);
 }
 
 /** The parser is WebAssembly, so one build serves every platform. It is read when first needed. */
