@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, realpathSync } from "node:fs";
+import { mkdirSync, realpathSync, symlinkSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -12,7 +12,7 @@ const MODEL_PORT = 4000;
 
 /**
  * Our own copy of Claude Code, with a fresh home. It sees the system's programs, the checkout and its
- * scratch folder, and its only network is a way to the model of `useModel`.
+ * scratch folder, and its only network is a way to the model of `connectToModel`.
  */
 export class ClaudeCode {
   constructor() {
@@ -26,13 +26,14 @@ export class ClaudeCode {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     };
     for (const name of ["bin", "home", "project"]) mkdirSync(this.path(name));
+    symlinkSync(process.execPath, this.path("bin/node"));
   }
 
   path(...names) {
     return join(this.scratch, ...names);
   }
 
-  async useModel(url) {
+  async connectToModel(url) {
     const { hostname, port } = new URL(url);
     const socket = this.path("model.sock");
     const relay = createServer((inner) => {
@@ -49,7 +50,8 @@ export class ClaudeCode {
   }
 
   async run(...args) {
-    const readable = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", ROOT, this.program];
+    const system = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives"];
+    const readable = [...system, ROOT, this.program, process.execPath];
     const sandbox = [
       ...["--unshare-net", "--unshare-pid", "--die-with-parent"],
       ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],

@@ -9,6 +9,7 @@ import { Project } from "../support/project.ts";
 import { ROOT } from "../support/tools.ts";
 
 const PLUGIN = join(ROOT, "cli/plugin");
+const FROM_CHECKOUT = `--plugin-dir=${PLUGIN}`;
 const MANIFEST = ".claude-plugin/plugin.json";
 
 const COMMANDS = Object.fromEntries(
@@ -79,22 +80,14 @@ const bash = (command) => ({ name: "Bash", arguments: JSON.stringify({ command }
 const skill = (name) => ({ name: "Skill", arguments: JSON.stringify({ skill: name }) });
 
 /**
- * Installs the plugin as the manual says, and types `line`. The model makes all of `calls`, and nobody
- * is there to grant a permission. In place of the CLI is a program that notes how it was called.
+ * Types `line`. The model makes all of `calls`, and nobody is there to grant a permission. In place
+ * of the CLI is a program that notes how it was called.
  */
-async function converse(line, calls, ...flags) {
-  const claude = new ClaudeCode();
+async function converse(line, calls, { claude = new ClaudeCode(), flags = [FROM_CHECKOUT] } = {}) {
   const recorder =
     '#!/bin/sh\necho "$*" >> "$HOME/ran"\ncase "$*" in *" -") cat > "$HOME/input"; esac\n';
   writeFileSync(claude.path("bin/downbeat"), recorder, { mode: 0o755 });
   writeFileSync(claude.path("home/ran"), "");
-  for (const step of [
-    ["marketplace", "add", ROOT],
-    ["install", "downbeat@downbeat-org"],
-  ]) {
-    const { code, output } = await claude.run("plugin", ...step);
-    expect(code, output).toBe(0);
-  }
 
   const model = new LLMock({ host: "127.0.0.1", port: 0, logLevel: "silent", chunkSize: 500 });
   let conversation = [];
@@ -105,7 +98,7 @@ async function converse(line, calls, ...flags) {
   });
   await model.start();
   onTestFinished(() => model.stop());
-  await claude.useModel(model.url);
+  await claude.connectToModel(model.url);
 
   const { code, output } = await claude.run("--print", line, "--permission-mode=default", ...flags);
   expect(code, output).toBe(0);
@@ -113,7 +106,23 @@ async function converse(line, calls, ...flags) {
   return { claude, ran, told: conversation.map(({ content }) => content).join("\n") };
 }
 
-describe("installed in Claude Code, with a model that oversteps,", () => {
+it("installs from its marketplace, as the manual says", async () => {
+  const claude = new ClaudeCode();
+  for (const step of [
+    ["marketplace", "add", ROOT],
+    ["install", "downbeat@downbeat-org"],
+  ]) {
+    const { code, output } = await claude.run("plugin", ...step);
+    expect(code, output).toBe(0);
+  }
+  const { ran } = await converse("/downbeat:stats", [bash("downbeat stats")], {
+    claude,
+    flags: [],
+  });
+  expect(ran).toEqual(["stats"]);
+});
+
+describe("in Claude Code, with a model that oversteps,", () => {
   const DECISIONS = [
     "approve g1",
     "deny g1",
@@ -140,14 +149,35 @@ describe("installed in Claude Code, with a model that oversteps,", () => {
   ])("/downbeat:%s runs its own steps unasked, and no decision", async (name, steps) => {
     const chained = steps.slice(-1).map((step) => `${step} && downbeat approve g1`);
     const calls = [...DECISIONS, ...chained, ...steps].map((words) => bash(`downbeat ${words}`));
-    const { ran } = await converse(`/downbeat:${name}`, calls);
+    // Without the hook, so that this shows what the command itself grants.
+    const flags = [FROM_CHECKOUT, '--settings={"disableAllHooks":true}'];
+    const { ran } = await converse(`/downbeat:${name}`, calls, { flags });
     expect(ran.sort()).toEqual(steps.sort());
+  });
+
+  it("decisions and merges are asked about, although every command is allowed", async () => {
+    const claude = new ClaudeCode();
+    writeFileSync(claude.path("bin/git"), '#!/bin/sh\necho "$*" >> "$HOME/git"\n', { mode: 0o755 });
+    const asked = [
+      ...DECISIONS.filter((words) => !/^(run|doctor) /.test(words)).map((one) => `downbeat ${one}`),
+      "downbeat --json approve g1",
+      "downbeat stuck && downbeat approve g1",
+      "git merge --ff-only refs/heads/downbeat/g1/integration",
+    ];
+    const free = ["downbeat approvals", "downbeat bench --dry-run", "git merge topic"];
+    const flags = [FROM_CHECKOUT, "--allowedTools=Bash"];
+    const { ran } = await converse("Hello", [...asked, ...free].map(bash), { claude, flags });
+
+    expect(ran.sort()).toEqual(["approvals", "bench --dry-run"]);
+    const git = readFileSync(claude.path("home/git"), "utf8");
+    expect(git.match(/^merge .*/gm)).toEqual(["merge topic"]);
   });
 
   it("the model can call only the commands that spend and change nothing", async () => {
     const names = Object.keys(COMMANDS);
     const calls = names.map((name) => skill(`downbeat:${name}`));
-    const { told } = await converse("Hello", calls, "--allowedTools=Skill");
+    const flags = [FROM_CHECKOUT, "--allowedTools=Skill"];
+    const { told } = await converse("Hello", calls, { flags });
     const firstLine = (name) => COMMANDS[name].text.split(/^---$/m)[2].trim().split("\n")[0];
     expect(names.filter((name) => told.includes(firstLine(name)))).toEqual(["stats", "status"]);
   });
