@@ -4,7 +4,7 @@ import { commandPath, commandsBelow } from "./command-tree.ts";
 /** By command, what follows `downbeat <command>`. A group shows the first of each of its own. */
 const EXAMPLES: Record<string, string[]> = {
   "": ["demo", "init", 'run "Add a --json flag to the export command"', "watch"],
-  demo: ["", "--repo . --step-ms 0"],
+  demo: ["--serve", "--repo . --step-ms 0"],
   init: ["", "--config downbeat.json"],
   doctor: ["", "--trial --repo app"],
   run: [

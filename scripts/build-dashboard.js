@@ -2,6 +2,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { writeNotices } from "./notices.js";
 
 const SOURCE = "functions/api/dashboard";
 
@@ -28,5 +29,5 @@ export async function buildDashboard(outdir) {
     page = page.replace(basename(path).replace(/-\w+\./, "."), basename(path));
   }
   await writeFile(`${outdir}/index.html.gz`, gzipSync(page));
-  return metafile;
+  await writeNotices(outdir, metafile);
 }

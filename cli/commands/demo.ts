@@ -20,10 +20,14 @@ export function defineDemo(program: Command, act: Act): void {
       wholeNumber(60_000),
       DEFAULT_STEP_MS,
     )
+    .option("--serve", "serve the dashboard while it runs, and print its link")
     .action(act(demo));
 }
 
-async function demo(outer: Session, options: { repo?: string; stepMs: number }): Promise<number> {
+async function demo(
+  outer: Session,
+  options: { repo?: string; stepMs: number; serve?: boolean },
+): Promise<number> {
   const { startScriptedModel, DEMO_SETTINGS } = await import("../demo/scripted-model.ts");
   const { prepareRepository } = await import("../demo/repository.ts");
   const { GOAL } = await import("../demo/script.ts");
@@ -45,7 +49,7 @@ async function demo(outer: Session, options: { repo?: string; stepMs: number }):
       "Demo: only the model is scripted, so the spend is simulated and nothing is billed.\n" +
         "The engine, the gateway, the ledger, git and the tests are the real ones.\n",
     );
-    const exitCode = await run(session, GOAL, {});
+    const exitCode = await run(session, GOAL, { serve: options.serve });
     if (exitCode !== EXIT.ok)
       session.output.notice(
         "The scripted model ends with the demo, so start it again in place of resuming.",
