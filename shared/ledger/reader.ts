@@ -21,7 +21,7 @@ export class Reader {
     if (!fitsAsKey(key.pk) || !fitsAsKey(key.sk)) return undefined;
     const item = await this.store.get(key);
     this.saw(key, item);
-    return item && decode(table.schema, item);
+    return item && decode(table, item);
   }
 
   /** The rows that an index has found, less those that have gone since. */
@@ -41,7 +41,7 @@ export class Reader {
     const items = await this.store.query({ pk, prefix, after, limit: range.limit });
     return items.map((item) => {
       this.saw(item, item);
-      return decode(table.schema, item);
+      return decode(table, item);
     });
   }
 

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { LocalOrg } from "../../cli/local/local-org.ts";
+import { migrationContract } from "../contracts/migration.ts";
 import { storeContract } from "../contracts/store.ts";
 import { openDynamoStore } from "../support/dynamo.ts";
 import { startMoto } from "../support/moto.ts";
@@ -16,6 +17,7 @@ afterAll(() => moto?.stop());
 const openStore = () => openDynamoStore(moto);
 
 describe("DynamoStore", () => storeContract(openStore));
+describe("an older ledger on DynamoDB", () => migrationContract(openStore));
 
 it("builds the multi-task goal with the ledger on DynamoDB", async () => {
   const project = new Project();

@@ -7,7 +7,7 @@ import { BeatKind, Finding, Hold, HoldReason, Priority, Status } from "../../pro
 import { Trust } from "../../protocol/trust.ts";
 import { goalPartition, sortableId } from "../ids.ts";
 import type { IndexEntries } from "../store.ts";
-import { sortable, type Table } from "../table.ts";
+import { type Migration, sortable, type Table } from "../table.ts";
 
 /** With `blob`, `text` is only the start, and the blob has it whole. */
 export const StoredText = z.object({ text: z.string(), blob: z.string().optional() });
@@ -80,12 +80,6 @@ const Landing = z.object({
   merges: z.literal(true).optional(),
   commands: z.array(Ran).optional(),
 });
-
-/** Up to format 2, a task that was sent back showed only that it had kept its turn. */
-function upgradeLanding(landing: unknown): unknown {
-  const hasTurn = landing instanceof Object && "turn" in landing && landing.turn === true;
-  return hasTurn ? { ...landing, bounces: 1 } : landing;
-}
 
 export const Task = z.object({
   id: z.string(),
@@ -169,7 +163,7 @@ export const Task = z.object({
   /** And the one that holds the text of a document or a finding. */
   document: z.string().optional(),
   verdict: Verdict.optional(),
-  landing: z.preprocess(upgradeLanding, Landing).optional(),
+  landing: Landing.optional(),
   landed: Commit.optional(),
   /** How it got there: the ref, where that moved to, and what ran on that tree. */
   arrival: z.object({ target: z.string(), head: Commit, commands: z.array(Ran) }).optional(),
@@ -201,9 +195,17 @@ function indexes(task: Task): IndexEntries {
   return { agenda: { partition: HELD_TASKS.partition, sort } };
 }
 
+/** Up to format 2, a task that was sent back showed only that it had kept its turn. */
+const countBounces: Migration = (task) => {
+  const { landing } = task;
+  const hasTurn = landing instanceof Object && "turn" in landing && landing.turn === true;
+  return hasTurn ? { ...task, landing: { ...landing, bounces: 1 } } : task;
+};
+
 export const Tasks: Table<Task> = {
   schema: Task,
   key: (id) => ({ pk: goalPartition(id), sk: `task#${sortableId(id)}` }),
   id: (task) => task.id,
   indexes,
+  migrations: { 3: countBounces },
 };

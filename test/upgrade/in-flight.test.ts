@@ -1,42 +1,14 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { FORMAT } from "../../shared/ledger/format.ts";
 import { Reader } from "../../shared/ledger/reader.ts";
 import { Accounts } from "../../shared/ledger/rows/account.ts";
-import { INDEX_NAMES } from "../../shared/ledger/store.ts";
-import { commitFor, TestOrg } from "../support/test-org.ts";
-
-/** An org with the rows, less events, that an older version left. The first line tells of them. */
-async function oldOrg(fixture) {
-  const [{ blobs, claimTokens, ...about }, ...rows] = readFileSync(
-    new URL(`../fixtures/${fixture}`, import.meta.url),
-    "utf8",
-  )
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  const org = new TestOrg();
-  for (const row of rows) {
-    const { pk, sk, version, format, body } = row;
-    const indexes = INDEX_NAMES.filter((name) => row[`${name}_pk`]).map((name) => [
-      name,
-      { partition: row[`${name}_pk`], sort: row[`${name}_sk`] },
-    ]);
-    const item = { pk, sk, version, format, body: JSON.stringify(body) };
-    await org.ports.store.commit([
-      { op: "put", key: { pk, sk }, item, indexes: Object.fromEntries(indexes) },
-    ]);
-  }
-  for (const [key, text] of Object.entries(blobs)) await org.ports.blobs.put(key, text);
-  for (const [beat, claimToken] of Object.entries(claimTokens)) {
-    org.ports.launcher.launched.push({ beat, claimToken });
-  }
-  return { org, ...about };
-}
+import { storedOrg } from "../support/stored-ledger.ts";
+import { commitFor } from "../support/test-org.ts";
 
 // A planned goal is in mid-flight: one task landed, one running with a call in flight, one held,
 // one launched and one waiting. A second goal is queued.
 it("finishes the goals of a ledger in format 1, and its books add up", async () => {
-  const { org, goal, queued, leaseToken } = await oldOrg("ledger-format-1.jsonl");
+  const { org, goal, queued, leaseToken } = await storedOrg(1);
   expect(await org.statuses(goal)).toEqual({
     a: "done",
     b: "working",
@@ -62,7 +34,7 @@ it("finishes the goals of a ledger in format 1, and its books add up", async () 
 // Its queue landed one task at a time. In one goal a landing is recorded and not reported, and in
 // another a task is under repair. A second task waits behind each.
 describe("a ledger in format 2", () => {
-  const open = () => oldOrg("ledger-format-2.jsonl");
+  const open = () => storedOrg(2);
 
   async function expectBothDone({ org, recorded, repaired }) {
     await org.passAll();
@@ -118,5 +90,51 @@ describe("a ledger in format 2", () => {
     const { task } = (await org.unclaimed()).find((beat) => beat.task.startsWith(repaired));
     const { changes } = (await org.claim("land", task)).job;
     expect(changes.find((one) => one.task === `${repaired}-1`).message).toMatch(/^Did it\n/);
+  });
+});
+
+const SINCE_FORMAT_3 = Array.from({ length: FORMAT - 2 }, (_, at) => at + 3);
+
+// What these hold is in test/support/full-org.ts. A restored backup is just such a ledger.
+describe.each(SINCE_FORMAT_3)("a full org in format %i, whose runners are gone", (format) => {
+  it("ends its beats, finishes each goal with no attempt used, and adds up", async () => {
+    const { org, goals, beats, approvals } = await storedOrg(format);
+    await org.wait(91);
+    expect((await org.tick()).recovered.sort()).toEqual(beats.map(({ id }) => id).sort());
+    for (const { tokens } of beats)
+      await expect(org.client(tokens.lease).renew({})).rejects.toThrow("This beat has ended");
+
+    await org.call("sendMail", undefined, { to: `${goals.busy}-4`, text: "That one." });
+    await org.call("raiseBudget", goals.short, { usd: 5 });
+    await org.decide(approvals[0], "approve");
+    await org.wait(60);
+    await org.passAll();
+    await org.decide((await org.list("listApprovals"))[0].id, "approve");
+    await org.passAll();
+
+    for (const [name, id] of Object.entries(goals))
+      expect((await org.task(id)).status, name).toBe(name === "failed" ? "failed" : "done");
+    const busy = await org.task(goals.busy);
+    expect(busy.tasks.map(({ attempts }) => attempts)).toEqual([1, 1, 1, 1, 1, 1]);
+    // The call that was in flight is charged at its worst case.
+    expect(busy.spentUsd).toBe(0.5);
+    const accounts = await new Reader(org.ports.store).all(Accounts, "org");
+    expect(accounts.filter(({ lent }) => lent !== 0)).toEqual([]);
+    await org.expectNothingLeft();
+  });
+});
+
+it("takes no token of a beat that began after the backup, though its id comes again", async () => {
+  const [lost, restored] = [await storedOrg(FORMAT), await storedOrg(FORMAT)];
+  const successorIn = async ({ org, goals }) => {
+    await org.wait(91);
+    await org.tick();
+    await org.wait(60);
+    return await org.claim("work", `${goals.busy}-2`);
+  };
+  const [stray, own] = [await successorIn(lost), await successorIn(restored)];
+  expect(stray.id).toBe(own.id);
+  await expect(restored.org.client(stray.claim.leaseToken).renew({})).rejects.toMatchObject({
+    status: 401,
   });
 });

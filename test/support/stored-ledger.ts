@@ -1,0 +1,68 @@
+import { readFileSync } from "node:fs";
+import { MAX_WRITES } from "../../shared/ledger/limits.ts";
+import { INDEX_NAMES } from "../../shared/ledger/store.ts";
+import { TestOrg } from "./test-org.ts";
+
+// A stored ledger has a row on each line. Its first line has the blobs, and what tests must know.
+
+export const fixtureOf = (format) =>
+  new URL(`../fixtures/ledger-format-${format}.jsonl`, import.meta.url);
+
+export function readStored(format) {
+  const lines = readFileSync(fixtureOf(format), "utf8").trim().split("\n");
+  const [about, ...rows] = lines.map((line) => JSON.parse(line));
+  return { about, rows };
+}
+
+/** The org that a release of this format left, by default on SQLite. Its messages are lost. */
+export async function storedOrg(format, store = undefined) {
+  const { about, rows } = readStored(format);
+  const { blobs, claimTokens, now, ...rest } = about;
+  const org = new TestOrg();
+  if (store !== undefined) org.ports.store = store;
+  for (let at = 0; at < rows.length; at += MAX_WRITES) {
+    await org.ports.store.commit(rows.slice(at, at + MAX_WRITES).map(toWrite));
+  }
+  for (const [key, text] of Object.entries(blobs)) await org.ports.blobs.put(key, text);
+  for (const [beat, claimToken] of Object.entries(claimTokens)) {
+    org.ports.launcher.launched.push({ beat, claimToken });
+  }
+  for (const { id } of rest.beats ?? []) org.claimed.add(id);
+  if (now !== undefined) org.ports.clock.advance(now - org.ports.clock.now());
+  return { org, ...rest };
+}
+
+export function toWrite(row) {
+  const { pk, sk, version, format, body } = row;
+  const indexes = INDEX_NAMES.filter((name) => row[`${name}_pk`]).map((name) => [
+    name,
+    { partition: row[`${name}_pk`], sort: row[`${name}_sk`] },
+  ]);
+  const item = { pk, sk, version, format, body: JSON.stringify(body) };
+  return { op: "put", key: { pk, sk }, item, indexes: Object.fromEntries(indexes) };
+}
+
+/** Every row of a test org on SQLite. The store itself has no way to list them. */
+export function rowsOf(org) {
+  const rows = org.ports.store.database.prepare("SELECT * FROM items").all();
+  return rows.map((row) => ({ ...row, body: JSON.parse(row.body) }));
+}
+
+/** The text that `storedOrg` reads. */
+export async function storedText(org, about) {
+  const { blobs, launcher, clock } = org.ports;
+  const claimTokens = (await org.unclaimed()).map(({ id }) => [
+    id,
+    launcher.launched.find(({ beat }) => beat === id).claimToken,
+  ]);
+  const head = {
+    ...about,
+    now: clock.now(),
+    blobs: Object.fromEntries(blobs.all),
+    claimTokens: Object.fromEntries(claimTokens),
+  };
+  const rows = rowsOf(org).map((row) =>
+    Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)),
+  );
+  return [head, ...rows].map((line) => `${JSON.stringify(line)}\n`).join("");
+}

@@ -1,0 +1,49 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { SqliteStore } from "../../cli/local/sqlite-store.ts";
+import { decode, FORMAT } from "../../shared/ledger/format.ts";
+import { migrationContract } from "../contracts/migration.ts";
+import { fullOrg } from "../support/full-org.ts";
+import { fixtureOf, readStored, storedText, toWrite } from "../support/stored-ledger.ts";
+
+const TABLES = Object.values(import.meta.glob("../../shared/ledger/rows/*.ts", { eager: true }))
+  .flatMap((module) => Object.values(module))
+  .filter((one) => one.schema !== undefined && one.key !== undefined);
+
+const FORMATS = Array.from({ length: FORMAT }, (_, at) => at + 1);
+
+/** The table that reads a stored row, and would write it back under the same key. */
+function tableOf({ key, item }) {
+  return TABLES.find((table) => {
+    try {
+      const { pk, sk } = table.key(table.id(decode(table, item)));
+      return pk === key.pk && sk === key.sk;
+    } catch {
+      return false;
+    }
+  });
+}
+
+it("has a stored ledger of the current format", async () => {
+  const { org, about } = await fullOrg();
+  // Never over one that is there: it stands for ledgers that people have.
+  if (process.env.FREEZE && !existsSync(fixtureOf(FORMAT)))
+    writeFileSync(fixtureOf(FORMAT), await storedText(org, about));
+  expect(
+    existsSync(fixtureOf(FORMAT)),
+    `Every later release must open format ${FORMAT}. Add what is new in it to ` +
+      "test/support/full-org.ts, and run this test with FREEZE=1",
+  ).toBe(true);
+});
+
+it.each(FORMATS)("reads each row of format %i, and finds it where it was left", (format) => {
+  for (const write of readStored(format).rows.map(toWrite)) {
+    const [table, name] = [tableOf(write), `${write.key.pk} ${write.key.sk}`];
+    expect(table, `No table reads ${name}. Does it need a migration?`).toBeDefined();
+    const row = decode(table, write.item);
+    expect(table.indexes?.(row) ?? {}, name).toEqual(write.indexes);
+    if (format === FORMAT) expect(row, name).toMatchObject(JSON.parse(write.item.body));
+  }
+});
+
+describe("an older ledger on SQLite", () => migrationContract(() => new SqliteStore(":memory:")));
