@@ -7,6 +7,15 @@ import { UsageError } from "./errors.ts";
 /** JSON as people write it: with comments and trailing commas, or empty. */
 export async function readConfigFile(cwd: string, file: string): Promise<Settings> {
   const text = await readTextFile(resolve(cwd, file), file);
+  try {
+    return parseSettings(file, text);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new UsageError(`${file} is nested too deeply to be a configuration. Check the path.`);
+  }
+}
+
+function parseSettings(file: string, text: string): Settings {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0] !== undefined) throw new UsageError(describeSyntaxError(file, text, errors[0]));

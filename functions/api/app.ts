@@ -4,7 +4,12 @@ import { isRefusal, type Refusal, refuse } from "../../shared/kernel/refusal.ts"
 import type { Route } from "../../shared/protocol/routes/route.ts";
 import { ROUTES, type RouteName } from "../../shared/protocol/routes.ts";
 import { describeError } from "../../shared/protocol/text.ts";
-import { explainInvalid, parseJson } from "../../shared/protocol/validation.ts";
+import {
+  explainInvalid,
+  isTooDeep,
+  parseJson,
+  TOO_DEEP,
+} from "../../shared/protocol/validation.ts";
 import { VERSION } from "../../shared/protocol/version.ts";
 import { bearerToken } from "../bearer.ts";
 import { authenticate, type Owner } from "./authenticate.ts";
@@ -73,6 +78,7 @@ async function serve(
 async function parseRequest(c: Context, route: Route): Promise<Record<string, unknown> | Refusal> {
   const body = route.body === undefined ? {} : parseJson((await c.req.text()) || "{}");
   if (body === undefined) return refuse("invalid", "The request's body is not valid JSON.");
+  if (isTooDeep(body)) return refuse("invalid", TOO_DEEP);
   const raw = { params: c.req.param(), query: c.req.query(), body };
   const request: Record<string, unknown> = {};
   for (const part of ["params", "query", "body"] as const) {

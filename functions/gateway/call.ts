@@ -18,7 +18,12 @@ import { loadConfig } from "../../shared/kernel/org/org.ts";
 import type { Ports } from "../../shared/kernel/ports.ts";
 import { Reader } from "../../shared/ledger/reader.ts";
 import { configFor } from "../../shared/protocol/provider.ts";
-import { explainInvalid, parseJson } from "../../shared/protocol/validation.ts";
+import {
+  explainInvalid,
+  isTooDeep,
+  parseJson,
+  TOO_DEEP,
+} from "../../shared/protocol/validation.ts";
 import { bearerToken } from "../bearer.ts";
 import { type AwsIdentity, findDestination } from "./destination.ts";
 import { type Dialect, ModelRequest } from "./dialect.ts";
@@ -171,7 +176,9 @@ function parseRequest(
   dialect: Dialect,
   raw: string,
 ): { request: ModelRequest; text: string } | Denial {
-  const parsed = ModelRequest.safeParse(parseJson(raw));
+  const json = parseJson(raw);
+  if (isTooDeep(json)) return invalid(TOO_DEEP);
+  const parsed = ModelRequest.safeParse(json);
   if (!parsed.success) return invalid(`This is no model request: ${explainInvalid(parsed.error)}`);
   const text = JSON.stringify(parsed.data);
   const feature = REMOTE_CONTENT.test(text)

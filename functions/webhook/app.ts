@@ -63,8 +63,8 @@ async function receive(ports: Ports, headers: Headers, body: Buffer): Promise<Ho
   if (isRefusal(event)) return event;
 
   const isRepositorys = headers.get("x-github-hook-installation-target-type") === "repository";
-  const webhook =
-    (isRepositorys && Number.parseInt(headers.get("x-github-hook-id") ?? "", 10)) || undefined;
+  const hookId = Number(headers.get("x-github-hook-id"));
+  const webhook = isRepositorys && Number.isSafeInteger(hookId) && hookId > 0 ? hookId : undefined;
   // Only the body is signed, so only the body can say which event it is. The rest only make us look
   // at how things are, and two of them can have the same body.
   const identity = digest(event.identity ?? `delivery ${id}`);

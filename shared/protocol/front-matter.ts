@@ -27,7 +27,11 @@ export class MarkdownFile {
     }
     // The lead stays as empty lines, so that the line numbers are the file's.
     const source = lead.replace(/[^\n]/g, "") + matter.replaceAll("\u00A0", " ");
-    const document = parseDocument(source, { lineCounter: this.lines, prettyErrors: false });
+    const document = parseDocument(source, {
+      lineCounter: this.lines,
+      prettyErrors: false,
+      logLevel: "error",
+    });
     const [error] = document.errors;
     if (error !== undefined)
       throw new FileProblem(path, this.lines.linePos(error.pos[0]).line, error.message);

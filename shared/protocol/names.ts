@@ -21,6 +21,20 @@ export const Name = nameOf(40);
 export const RoutineName = nameOf(81);
 export const PersonName = z.string().trim().min(1).max(100);
 
+/**
+ * Free text that becomes part of a row's key. A store gives a NUL or half a surrogate pair back as
+ * something else, and a range of keys ends before the last code point.
+ */
+export const KeyName = z
+  .string()
+  .trim()
+  .min(1)
+  .max(100)
+  .refine(
+    (name) => !/[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]/u.test(name),
+    "it has a control character, or something that is no character",
+  );
+
 /** A text that reads the same after any editor has saved it. */
 export function prose(maxCharacters: number): z.ZodString {
   return z

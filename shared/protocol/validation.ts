@@ -36,3 +36,12 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+const MAX_JSON_DEPTH = 200;
+export const TOO_DEEP = `The request's body is nested more than ${MAX_JSON_DEPTH} deep.`;
+
+/** `JSON.parse` takes any depth, but a schema or `JSON.stringify` would run out of stack. */
+export function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === MAX_JSON_DEPTH || Object.values(value).some((one) => isTooDeep(one, depth + 1));
+}

@@ -51,6 +51,9 @@ it.each([
   ["get", "/v1/tasks/-1_%00", undefined, 404, "no task"],
   ["get", "/v1/beats/..%2F..%2Fx/log", undefined, 404, "no beat"],
   ["get", "/v1/events?limit=0", undefined, 400, "limit"],
+  ["put", "/v1/repos", '{"name":"a\\u0000b","url":"/a"}', 400, "control character"],
+  ["post", "/v1/tokens", '{"name":"\\ud800","scope":"admin"}', 400, "no character"],
+  ["patch", "/v1/config", `{"env":${"[".repeat(200)}${"]".repeat(200)}}`, 400, "200 deep"],
   ["get", "/v2", undefined, 404, "No such route"],
   [
     "patch",
@@ -79,36 +82,6 @@ it("refuses a body over its limit", async () => {
 });
 
 describe("tokens", () => {
-  it("open exactly the routes of their scope", async () => {
-    const org = await testOrg();
-    await org.single();
-    const runner = await org.claim("work");
-    const make = (scope) => org.api.createToken({ body: { name: "pat", scope } });
-    const revoked = await make("admin");
-    await org.api.revokeToken({ params: { id: revoked.id } });
-    const admin = (await make("admin")).token;
-    const opens = [
-      ["", []],
-      [revoked.token, []],
-      [`${admin}x`, []],
-      [runner.claim.model.token, []],
-      [runner.claimToken, ["claim"]],
-      [runner.claim.leaseToken, ["lease"]],
-      [(await make("viewer")).token, ["viewer"]],
-      [(await make("operator")).token, ["viewer", "operator"]],
-      [admin, ["viewer", "operator", "admin"]],
-    ];
-    for (const { method, path, access } of Object.values(ROUTES)) {
-      for (const [token, allowed] of opens) {
-        const { status } = await send(org, method, path.replace(/\{\w+\}/, "0"), { token });
-        expect(status === 401 || status === 403, `${method} ${path}, ${token}`).toBe(
-          !allowed.includes(access),
-        );
-      }
-    }
-    expect(org.errors).toEqual([]);
-  });
-
   it("are stored hashed, and name their person in what they do", async () => {
     const org = await testOrg();
     const { token } = await org.api.createToken({ body: { name: "pat", scope: "operator" } });

@@ -32,7 +32,7 @@ export function readCommand(comment: string): string | undefined {
   const text = comment.replace(/\r\n?/g, "\n");
   let offset = 0;
   let depth = 0;
-  for (const token of new Lexer().lex(text)) {
+  for (const token of blocksOf(text)) {
     const start = Math.max(offset, text.indexOf(token.raw, offset));
     offset = start + token.raw.length;
     const parts: Token[] = token.type === "paragraph" ? (token.tokens ?? []) : [token];
@@ -48,6 +48,16 @@ export function readCommand(comment: string): string | undefined {
       return text.slice(start).split("\n").slice(line).join("\n").replace(CALL, "").trim();
   }
   return undefined;
+}
+
+/** None, if it nests too deeply for the lexer: nobody could then say what is quoted. */
+function blocksOf(text: string): Token[] {
+  try {
+    return new Lexer().lex(text);
+  } catch (error) {
+    if (error instanceof RangeError) return [];
+    throw error;
+  }
 }
 
 function nesting(html: string): number {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Settings } from "../config.ts";
 import { HookView } from "../github.ts";
 import { HostPattern } from "../hosts.ts";
+import { KeyName } from "../names.ts";
 import { Employee, RepoSettings, RepoView, Scope, SecretView, TokenView } from "../org.ts";
 import { Commands } from "../suite.ts";
 import { Finding, TaskView } from "../task.ts";
@@ -51,7 +52,7 @@ export const setupRoutes = {
     summary: "Register a repository, or refresh the one at this address",
     access: "admin",
     body: closedObject({
-      name: z.string().min(1).max(100),
+      name: KeyName,
       url: z.string().min(1).max(4000),
       detected: Commands.optional().describe("If left out, its first goal detects them"),
       hosts: z.array(HostPattern).max(20).optional().describe("Those that its setup seems to need"),
@@ -130,7 +131,7 @@ export const setupRoutes = {
     path: "/v1/tokens",
     summary: "Make a token for a person. Only this reply shows it",
     access: "admin",
-    body: closedObject({ name: z.string().trim().min(1).max(100), scope: Scope }),
+    body: closedObject({ name: KeyName, scope: Scope }),
     response: TokenView.extend({ token: z.string() }),
     creates: true,
   },
