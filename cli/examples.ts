@@ -83,6 +83,7 @@ const EXAMPLES: Record<string, string[]> = {
   bench: ["--dry-run", "--arms v1,v2 --repeats 3 --budget 100"],
   export: ["org --all"],
   import: ["org --dry-run"],
+  backup: ["../downbeat-backup"],
   "config show": [""],
   "config set": ["concurrency 5", 'testCommand "npm test"'],
   "config apply": ["downbeat.json"],

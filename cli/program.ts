@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import { describeError } from "../shared/protocol/text.ts";
 import { VERSION } from "../shared/protocol/version.ts";
 import { defineApprovals } from "./commands/approvals.ts";
+import { defineBackup } from "./commands/backup.ts";
 import { defineBench } from "./commands/bench.ts";
 import { defineBudget } from "./commands/budget.ts";
 import { defineConfig } from "./commands/config.ts";
@@ -51,6 +52,7 @@ const DEFINITIONS = {
     defineMail,
     defineMemory,
     definePortability,
+    defineBackup,
   ],
   "Learning:": [defineLearnings, defineHarness, defineEvals, defineExperiments, defineBench],
   "Settings and access:": [

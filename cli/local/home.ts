@@ -10,6 +10,14 @@ export function ledgerPath(home: string): string {
   return join(home, "ledger.db");
 }
 
+export function blobsPath(home: string): string {
+  return join(home, "blobs");
+}
+
+export function secretsPath(home: string): string {
+  return join(home, "secrets");
+}
+
 /** Where the local org is, or would be. */
 export async function locateHome({ cwd, env }: Session): Promise<string> {
   if (env.DOWNBEAT_HOME) return resolve(cwd, env.DOWNBEAT_HOME);

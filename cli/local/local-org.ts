@@ -24,7 +24,7 @@ import type { BeatRunner } from "./beat-runner.ts";
 import * as doorbell from "./doorbell.ts";
 import { fileBlobs } from "./file-blobs.ts";
 import { localGitHost } from "./git-host.ts";
-import { ledgerPath } from "./home.ts";
+import { blobsPath, ledgerPath, secretsPath } from "./home.ts";
 import { LocalQueue } from "./local-queue.ts";
 import { localSecrets } from "./local-secrets.ts";
 import { ProcessLauncher } from "./process-launcher.ts";
@@ -86,13 +86,13 @@ export class LocalOrg {
     });
     this.ports = {
       store: options.store ?? new SqliteStore(ledgerPath(home)),
-      blobs: fileBlobs(join(home, "blobs")),
+      blobs: fileBlobs(blobsPath(home)),
       queue: { send: (message, delayMs) => this.send(message, delayMs) },
       timers: this.queue,
       launcher: this.launcher,
       git: localGitHost(home, env),
       github: octokitGitHub(systemClock),
-      secrets: localSecrets(join(home, "secrets"), env),
+      secrets: localSecrets(secretsPath(home), env),
       webhooks: httpWebhooks,
       clock: systemClock,
       random: systemRandom,

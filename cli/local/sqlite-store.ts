@@ -77,6 +77,11 @@ export class SqliteStore implements Store {
     }
   }
 
+  /** Writes the ledger as of one instant to a new file, while other processes go on committing. */
+  copyTo(path: string): void {
+    this.database.prepare("VACUUM INTO ?").run([path]);
+  }
+
   async close(): Promise<void> {
     this.database.close();
   }

@@ -1,0 +1,61 @@
+import { constants, existsSync } from "node:fs";
+import { copyFile, mkdir, mkdtemp, open, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { errorCode } from "../../shared/protocol/text.ts";
+import { blobsPath, ledgerPath, secretsPath } from "./home.ts";
+import { SqliteStore } from "./sqlite-store.ts";
+
+/** Makes `folder` a home of its own. It appears only once it is whole, and on disk. */
+export async function backUp(home: string, folder: string): Promise<void> {
+  await mkdir(dirname(folder), { recursive: true });
+  const draft = await mkdtemp(`${folder}.partial-`);
+  try {
+    // It holds secrets, and may have been put inside a repository.
+    await writeFile(join(draft, ".gitignore"), "*\n");
+    // The ledger first: a blob is written before the row that names it, and is never removed.
+    await copyLedger(home, draft);
+    for (const part of [blobsPath, secretsPath]) await copyFolder(part(home), part(draft));
+    await flush(draft);
+    await rename(draft, folder);
+    await flush(dirname(folder));
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
+}
+
+/** A plain copy would lack the commits that are still in the write-ahead log, or tear one. */
+async function copyLedger(home: string, draft: string): Promise<void> {
+  const store = new SqliteStore(ledgerPath(home));
+  try {
+    store.copyTo(ledgerPath(draft));
+  } finally {
+    await store.close();
+  }
+  await flush(ledgerPath(draft));
+}
+
+async function copyFolder(from: string, to: string): Promise<void> {
+  if (!existsSync(from)) return;
+  await mkdir(to, { mode: 0o700 });
+  for (const entry of await readdir(from, { withFileTypes: true })) {
+    const copy = entry.isDirectory() ? copyFolder : copyIfThere;
+    await copy(join(from, entry.name), join(to, entry.name));
+  }
+  await flush(to);
+}
+
+/** A file that is being written has another name until it is whole. */
+async function copyIfThere(from: string, to: string): Promise<void> {
+  try {
+    await copyFile(from, to, constants.COPYFILE_FICLONE);
+  } catch (error) {
+    if (errorCode(error) === "ENOENT" && !existsSync(from)) return;
+    throw error;
+  }
+  await flush(to);
+}
+
+async function flush(path: string): Promise<void> {
+  const file = await open(path);
+  await file.sync().finally(() => file.close());
+}

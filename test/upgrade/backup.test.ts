@@ -1,0 +1,51 @@
+import { cpSync, existsSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { Project } from "../support/project.ts";
+import { runCommand } from "../support/terminal.ts";
+
+const here = (project, ...args) => runCommand(args, { env: project.env, cwd: project.root });
+
+it("restores a backup that was made in mid-beat, though git has gone on without it", async () => {
+  const project = new Project();
+  const wait = 'touch "$SCRATCH/working"; until [ -e "$SCRATCH/go" ]; do sleep 0.05; done';
+  const script = { work: { goal: `echo a > a; ${wait}` } };
+  await project.init({ ...project.scripted(script), leaseSeconds: 5 });
+  await project.start(["secret", "set", "KEY"], { input: "dummy-secret" }).ended;
+  const [home, backup] = [join(project.root, ".downbeat"), project.outside("backups/first")];
+  const intent = "A goal that is long enough to be a blob. ".repeat(40).trim();
+
+  const run = project.start(["run", intent, "--assignee", "dev", "--json"]);
+  await project.reached("working");
+  expect((await here(project, "backup", backup)).code).toBe(0);
+  expect(statSync(join(home, "ledger.db-wal")).size).toBeGreaterThan(0);
+  writeFileSync(project.outside("go"), "");
+  const { json: first } = await run.ended;
+  expect(first.status).toBe("done");
+
+  renameSync(home, project.outside("lost"));
+  cpSync(backup, home, { recursive: true });
+  const restored = JSON.parse((await here(project, "show", first.id, "--json")).stdout);
+  expect(restored).toMatchObject({ intent, status: "working" });
+  const { json: goal, stderr } = await project.cli("resume", first.id, "--json");
+  expect(goal, stderr).toMatchObject({ status: "done", attempts: 1 });
+  expect(project.git("show", `${goal.branch}:a`)).toBe("a");
+  expect(project.git("merge-base", first.commit, goal.branch)).toBe(first.commit);
+  expect(statSync(backup).mode & 0o777).toBe(0o700);
+  expect(statSync(join(backup, "secrets/KEY")).mode & 0o777).toBe(0o600);
+});
+
+it("writes over nothing, stays out of git, and is not for a deployed org", async () => {
+  const project = new Project();
+  await here(project, "init");
+  expect((await here(project, "backup", "copy")).code).toBe(0);
+  expect(readdirSync(join(project.root, "copy")).sort()).toEqual([".gitignore", "ledger.db"]);
+  expect(project.git("status", "--porcelain")).toBe("");
+
+  const refusal = (stderr) => ({ code: 2, stderr: expect.stringContaining(stderr) });
+  expect(await here(project, "backup", "copy")).toMatchObject(refusal("exists already"));
+  expect(await here(project, "backup", ".downbeat/blobs/x")).toMatchObject(refusal("outside"));
+  Object.assign(project.env, { DOWNBEAT_URL: "http://127.0.0.1:1", DOWNBEAT_TOKEN: "dummy" });
+  expect(await here(project, "backup", "other")).toMatchObject(refusal("where it runs"));
+  expect(existsSync(join(project.root, "other"))).toBe(false);
+});
