@@ -1,5 +1,6 @@
 import { Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
+import { describeError, firstLine } from "./text.ts";
 
 /** What is wrong with a file, and where. */
 export class FileProblem extends Error {
@@ -40,7 +41,7 @@ export class MarkdownFile {
     this.root = document.contents;
     if (document.contents !== null && !isMap(document.contents))
       throw this.problem([], "its front matter must be lines of `key: value`");
-    this.fields = withoutNulls(this.attempt(() => document.toJS() ?? {}));
+    this.fields = this.attempt(() => withoutNulls(document.toJS() ?? {}));
     this.body = body.trim();
   }
 
@@ -76,11 +77,11 @@ export class MarkdownFile {
     return new FileProblem(this.path, this.lines.linePos(offset).line, message);
   }
 
-  private attempt(convert: () => unknown): unknown {
+  private attempt<Value>(convert: () => Value): Value {
     try {
       return convert();
     } catch (error) {
-      throw this.problem([], error instanceof Error ? error.message : String(error));
+      throw this.problem([], firstLine(describeError(error)));
     }
   }
 }

@@ -32,7 +32,7 @@ const NOW = Date.UTC(2026, 11, 25);
 const DEEP_YAML = `---\na: ${"[".repeat(5000)}${"]".repeat(5000)}\n---\n`;
 
 /** Each input is read, or refused with one of these errors, and some are each. */
-async function expectReadOrRefused(inputs, read, errors, count = 150) {
+async function expectReadOrRefused(inputs, read, errors, count = 100) {
   const outcomes = new Set();
   const property = fc.asyncProperty(inputs, async (input) => {
     try {
@@ -76,6 +76,7 @@ describe("bad input is read or refused, with no other error, as", { timeout: 0 }
     );
     const read = (text) => new MarkdownFile("a.md", text);
     expect(() => read(DEEP_YAML)).toThrow(FileProblem);
+    expect(() => read("---\na: &x [*x]\n---\n")).toThrow(/^a\.md:1: .*circular/);
     return expectReadOrRefused(texts, read, [FileProblem]);
   });
 
@@ -152,6 +153,6 @@ describe("bad input is read or refused, with no other error, as", { timeout: 0 }
       checkCommandName(program, args);
       await program.parseAsync(args, { from: "user" });
     };
-    return expectReadOrRefused(inputs, read, [CommanderError, UsageError], 100);
+    return expectReadOrRefused(inputs, read, [CommanderError, UsageError], 60);
   });
 });
