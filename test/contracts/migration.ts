@@ -12,7 +12,7 @@ const noting = (format) => (row) => ({ ...row, steps: [...row.steps, format] });
 /** Its rows tell which migrations they have been through. */
 const Trails = {
   schema: z.object({ id: z.string(), steps: z.array(z.number()) }),
-  key: (id) => ({ pk: "trails", sk: id }),
+  key: (id) => ({ pk: "trails", sk: `trail#${id}` }),
   id: ({ id }) => id,
   migrations: { 2: noting(2), 4: noting(4) },
 };

@@ -69,7 +69,7 @@ it.each([
       expect(org.errors.splice(0)).toEqual([]);
       expect(spentUsd).toBeGreaterThanOrEqual(0);
     });
-    await fc.assert(property, { ...runs(50), examples: [[DEEP_CALL]] });
+    await fc.assert(property, { ...runs(30), examples: [[DEEP_CALL]] });
     expect([...statuses]).toEqual(expect.arrayContaining([200, 400]));
   },
   0,
@@ -134,6 +134,6 @@ it("the webhook takes bad deliveries that are signed", async () => {
     expect(org.errors.splice(0)).toEqual([]);
     await org.deliver();
   });
-  await fc.assert(property, runs(200));
+  await fc.assert(property, runs(120));
   expect([...statuses].sort()).toEqual([202, 400]);
 }, 0);

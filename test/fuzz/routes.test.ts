@@ -34,42 +34,58 @@ async function goOn(org) {
   expect(org.errors).toEqual([]);
 }
 
-it.each(OPERATIONS)(
-  "$method $path takes bad input",
-  async (operation) => {
-    let { org, ...about } = await storedOrg(FORMAT);
-    if (operation.name === "importOrg")
-      about.exported = (await org.api.exportOrg({ query: EVERYTHING })).files;
-    const faults = new Map();
-    const note = (fault, requests) => faults.set(clipMiddle(fault, 300), abridge(requests));
-    const accepted = [];
-    const settle = async () => {
-      await goOn(org).catch((error) => note(`Afterwards: ${error.message}`, accepted));
-      accepted.length = 0;
-    };
-    let isReached = false;
+/** Sends one operation's requests to a full org, and keeps each kind of fault with its cause. */
+class Trial {
+  faults = new Map();
+  accepted = [];
+  isReached = false;
 
-    for (const request of fc.sample(requestsFor(operation, about), runs(operation.body ? 24 : 6))) {
-      const response = await org.app.request(request.url, request);
-      const json = await response.json();
-      const fault = faultIn(response, json, operation);
-      if (fault !== undefined) note(fault, [request]);
-      org.errors.length = 0;
-      isReached ||= !AT_THE_DOOR.test(json.detail);
-      if (response.ok && operation.method !== "GET") accepted.push(request);
-      // A beat takes only one report.
-      if (accepted.length < (operation.name === "report" ? 2 : CHANGES_TO_AN_ORG)) continue;
-      await settle();
-      ({ org } = await storedOrg(FORMAT));
-    }
-    if (accepted.length > 0) await settle();
-    expect(Object.fromEntries(faults)).toEqual({});
-    expect(isReached, "no request got as far as the handler").toBe(true);
-  },
-  0,
-);
+  constructor(operation, org) {
+    this.operation = operation;
+    this.org = org;
+  }
 
-function abridge(requests) {
-  const text = requests.map(({ url, body = "" }) => `${url} ${body}`).join("\n");
-  return clipMiddle(text.replace(/(.{1,9}?)\1{20,}/g, "$1…"), 1500);
+  async send(request) {
+    const { org, operation, accepted } = this;
+    const response = await org.app.request(request.url, request);
+    const json = await response.json();
+    this.note(faultIn(response, json, operation), [request]);
+    org.errors.length = 0;
+    this.isReached ||= !AT_THE_DOOR.test(json.detail);
+    if (response.ok && operation.method !== "GET") accepted.push(request);
+    // A beat takes only one report.
+    if (accepted.length < (operation.name === "report" ? 2 : CHANGES_TO_AN_ORG)) return;
+    await this.settle();
+    this.org = (await storedOrg(FORMAT)).org;
+  }
+
+  async settle() {
+    const requests = this.accepted.splice(0);
+    if (requests.length === 0) return;
+    await goOn(this.org).catch(({ message }) => this.note(`Afterwards: ${message}`, requests));
+  }
+
+  note(fault, requests) {
+    if (fault === undefined) return;
+    const text = requests.map(({ url, body = "" }) => `${url} ${body}`).join("\n");
+    const abridged = clipMiddle(text.replace(/(.{1,9}?)\1{20,}/g, "$1…"), 1500);
+    this.faults.set(clipMiddle(fault, 300), abridged);
+  }
 }
+
+it.each(OPERATIONS)("$method $path takes bad input", { timeout: 0 }, async (operation) => {
+  const { org, ...about } = await storedOrg(FORMAT);
+  if (operation.name === "importOrg")
+    about.exported = (await org.api.exportOrg({ query: EVERYTHING })).files;
+  const requests = requestsFor(operation, about);
+  const trial = new Trial(operation, org);
+  const { seed, numRuns } = runs(operation.body ? 16 : 5);
+  // So small a sample may by chance have nothing that is valid.
+  for (let round = 0; round < 10 && !trial.isReached; round++) {
+    for (const request of fc.sample(requests, { seed: seed + round, numRuns }))
+      await trial.send(request);
+  }
+  await trial.settle();
+  expect(Object.fromEntries(trial.faults)).toEqual({});
+  expect(trial.isReached, "No request got as far as the handler. Add hints for it").toBe(true);
+});

@@ -8,20 +8,28 @@ import { TestOrg } from "./test-org.ts";
 export const fixtureOf = (format) =>
   new URL(`../fixtures/ledger-format-${format}.jsonl`, import.meta.url);
 
+const read = new Map();
+
+/** Its first line, and the writes that make its rows. */
 export function readStored(format) {
+  if (!read.has(format)) read.set(format, parseStored(format));
+  return read.get(format);
+}
+
+function parseStored(format) {
   const lines = readFileSync(fixtureOf(format), "utf8").trim().split("\n");
   const [about, ...rows] = lines.map((line) => JSON.parse(line));
-  return { about, rows };
+  return { about, writes: rows.map(toWrite) };
 }
 
 /** The org that a release of this format left, by default on SQLite. Its messages are lost. */
 export async function storedOrg(format, store = undefined) {
-  const { about, rows } = readStored(format);
+  const { about, writes } = readStored(format);
   const { blobs, claimTokens, now, ...rest } = about;
   const org = new TestOrg();
   if (store !== undefined) org.ports.store = store;
-  for (let at = 0; at < rows.length; at += MAX_WRITES) {
-    await org.ports.store.commit(rows.slice(at, at + MAX_WRITES).map(toWrite));
+  for (let at = 0; at < writes.length; at += MAX_WRITES) {
+    await org.ports.store.commit(writes.slice(at, at + MAX_WRITES));
   }
   for (const [key, text] of Object.entries(blobs)) await org.ports.blobs.put(key, text);
   for (const [beat, claimToken] of Object.entries(claimTokens)) {
@@ -32,7 +40,7 @@ export async function storedOrg(format, store = undefined) {
   return { org, ...rest };
 }
 
-export function toWrite(row) {
+function toWrite(row) {
   const { pk, sk, version, format, body } = row;
   const indexes = INDEX_NAMES.filter((name) => row[`${name}_pk`]).map((name) => [
     name,

@@ -25,6 +25,10 @@ it("restores a backup that was made in mid-beat, though git has gone on without 
 
   renameSync(home, project.outside("lost"));
   cpSync(backup, home, { recursive: true });
+  // As if a later beat had left a checkpoint, under an id that will now be given out again.
+  const later = `refs/downbeat/${first.id}/beats/${first.id}_2`;
+  const checkpoint = project.git("commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "Unverified");
+  project.git("update-ref", later, checkpoint);
   const restored = JSON.parse((await here(project, "show", first.id, "--json")).stdout);
   expect(restored).toMatchObject({ intent, status: "working" });
   const { json: goal, stderr } = await project.cli("resume", first.id, "--json");

@@ -4,7 +4,7 @@ import { SqliteStore } from "../../cli/local/sqlite-store.ts";
 import { decode, FORMAT } from "../../shared/ledger/format.ts";
 import { migrationContract } from "../contracts/migration.ts";
 import { fullOrg } from "../support/full-org.ts";
-import { fixtureOf, readStored, storedText, toWrite } from "../support/stored-ledger.ts";
+import { fixtureOf, readStored, storedText } from "../support/stored-ledger.ts";
 
 const TABLES = Object.values(import.meta.glob("../../shared/ledger/rows/*.ts", { eager: true }))
   .flatMap((module) => Object.values(module))
@@ -14,7 +14,8 @@ const FORMATS = Array.from({ length: FORMAT }, (_, at) => at + 1);
 
 /** The table that reads a stored row, and would write it back under the same key. */
 function tableOf({ key, item }) {
-  return TABLES.find((table) => {
+  const kindOf = ({ sk }) => sk.split("#")[0];
+  return TABLES.filter((table) => kindOf(table.key("v1")) === kindOf(key)).find((table) => {
     try {
       const { pk, sk } = table.key(table.id(decode(table, item)));
       return pk === key.pk && sk === key.sk;
@@ -37,7 +38,7 @@ it("has a stored ledger of the current format", async () => {
 });
 
 it.each(FORMATS)("reads each row of format %i, and finds it where it was left", (format) => {
-  for (const write of readStored(format).rows.map(toWrite)) {
+  for (const write of readStored(format).writes) {
     const [table, name] = [tableOf(write), `${write.key.pk} ${write.key.sk}`];
     expect(table, `No table reads ${name}. Does it need a migration?`).toBeDefined();
     const row = decode(table, write.item);

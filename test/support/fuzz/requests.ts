@@ -51,6 +51,7 @@ export function hintsFor(about) {
     ...each(["arms", "parent", "versions", "candidates"], ["v1", "v2"]),
     ...each(["label", "dependsOn"], ["a", "b", "c"]),
     ...each(["done", "add", "remove"], ["tests", "review", "command: make", "approval: pat"]),
+    ...each(["lessons", "memory", "harness", "replace"], ["true", "false"]),
     ["to", [...STAFF, ...tasks]],
     ["role", ["engineer", "manager", "reviewer", "security-auditor"]],
     ["repo", ["repo"]],
