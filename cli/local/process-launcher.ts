@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Environment, supervisorEnvironment } from "../../runner-image/process/environment.ts";
 import { removeFolder } from "../../runner-image/process/remove.ts";
-import { endTree, signalProcess } from "../../runner-image/process/tree.ts";
+import { endTreeTidily, signalProcess } from "../../runner-image/process/tree.ts";
 import type { SandboxChoice } from "../../runner-image/sandbox/choice.ts";
 import type { Launcher, LaunchOrder, Runner } from "../../shared/kernel/ports.ts";
 import { clipMiddle } from "../../shared/protocol/text.ts";
@@ -141,8 +141,8 @@ export class ProcessLauncher implements Launcher {
 
   private async clear(beat: string, { directory }: RunnerRecord): Promise<void> {
     if (directory !== undefined) {
-      // A runner that was killed outright leaves its agent behind.
-      endTree({ directory });
+      // A runner that was killed outright leaves its agent or its git behind.
+      await endTreeTidily({ directory });
       await removeFolder(directory);
     }
     this.records.remove(beat);
@@ -159,5 +159,5 @@ async function terminate(runner: Identity): Promise<void> {
   signalProcess(runner.pid, "SIGCONT");
   const deadline = performance.now() + GRACE_MS;
   while (isAlive(runner) && performance.now() < deadline) await sleep(POLL_MS);
-  if (isAlive(runner)) endTree({ leader: runner.pid });
+  if (isAlive(runner)) await endTreeTidily({ leader: runner.pid });
 }

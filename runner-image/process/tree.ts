@@ -1,6 +1,9 @@
-import { listProcesses, type ProcessEntry, workingDirectoryOf } from "./table.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { findProcess, listProcesses, type ProcessEntry, workingDirectoryOf } from "./table.ts";
 
 const MAX_ROUNDS = 20;
+const TIDY_MS = 2000;
+const POLL_MS = 10;
 
 export interface ProcessTree {
   /** The leader of its process group. */
@@ -20,6 +23,23 @@ export function endTree(tree: ProcessTree): void {
       killed.add(pid);
     }
   }
+}
+
+/**
+ * For a tree that may have git in it. Git removes its locks on SIGTERM, and one that is left in a
+ * local repository would refuse every later push to that ref.
+ */
+export async function endTreeTidily(tree: ProcessTree): Promise<void> {
+  const members = [...membersOf(tree)].flatMap((pid) => findProcess(pid) ?? []);
+  if (members.length === 0) return;
+  const living = (): ProcessEntry[] =>
+    members.filter(({ pid, started }) => findProcess(pid)?.started === started);
+  for (const { pid } of members) signalProcess(pid, "SIGTERM");
+  const deadline = performance.now() + TIDY_MS;
+  while (living().length > 0 && performance.now() < deadline) await sleep(POLL_MS);
+  // With their parents gone, these may no longer be found in the tree.
+  for (const { pid } of living()) signalProcess(pid, "SIGKILL");
+  endTree(tree);
 }
 
 export function signalProcess(pid: number, signal: NodeJS.Signals): void {

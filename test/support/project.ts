@@ -1,6 +1,13 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
@@ -18,6 +25,9 @@ const FILES = {
 
 /** A real git repository with one commit, a fresh home, and the built CLI to run in it. */
 export class Project {
+  /** What goes before each command line, to run it in another namespace. */
+  enter = () => [];
+
   constructor(files = {}, { commit = true } = {}) {
     this.scratch = tempDir();
     this.root = join(this.scratch, "my repo");
@@ -51,6 +61,11 @@ export class Project {
     this.git("add", "--all");
     this.git("commit", "--quiet", "--message=Commit");
     return this.git("rev-parse", "HEAD");
+  }
+
+  hook(name, body) {
+    this.write({ [`.git/hooks/${name}`]: `#!/bin/sh\n${body}\n` });
+    chmodSync(join(this.root, ".git/hooks", name), 0o755);
   }
 
   /** A path outside the repository, for files by which a test and its agents signal each other. */
@@ -87,9 +102,11 @@ export class Project {
   }
 
   start(args, { env = {}, cwd = this.root, input = "" } = {}) {
-    const argv = [here("../../bin/downbeat.js"), ...args];
-    const child = spawn(process.execPath, argv, { cwd, env: { ...this.env, ...env } });
-    child.stdin.end(input);
+    const line = [process.execPath, here("../../bin/downbeat.js"), ...args];
+    const [program, ...argv] = [...this.enter(cwd), ...line];
+    const child = spawn(program, argv, { cwd, env: { ...this.env, ...env } });
+    // A command may refuse its input before the end.
+    child.stdin.on("error", () => undefined).end(input);
     const command = { child, stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) {
       child[name].setEncoding("utf8").on("data", (text) => {
@@ -117,6 +134,17 @@ export class Project {
     return (await this.cli(...args, "--json")).json;
   }
 
+  get home() {
+    return this.env.DOWNBEAT_HOME ?? join(this.root, ".downbeat");
+  }
+
+  /** What SQLite itself says of the ledger. */
+  inspectLedger() {
+    const line = [process.execPath, here("./inspect-ledger.mjs"), join(this.home, "ledger.db")];
+    const [program, ...argv] = [...this.enter(this.root), ...line];
+    return JSON.parse(execFileSync(program, argv, { env: this.env }));
+  }
+
   /** The tasks that a goal's commits name, oldest first. */
   landed({ base, ref }) {
     const format = "--format=%(trailers:key=Downbeat-Task,valueonly)";
@@ -124,6 +152,6 @@ export class Project {
   }
 }
 
-export function until(condition) {
-  return vi.waitUntil(condition, { timeout: 60_000, interval: 25 });
+export function until(condition, options = {}) {
+  return vi.waitUntil(condition, { timeout: 60_000, interval: 25, ...options });
 }

@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { findProcess } from "../../runner-image/process/table.ts";
@@ -13,11 +13,6 @@ const pauseOnce = (project) =>
 
 const PLAN = { tasks: [planned("a"), planned("b")] };
 const WORK = { a: "echo a >> a", b: "echo b >> b" };
-
-function hook(project, name, body) {
-  project.write({ [`.git/hooks/${name}`]: `#!/bin/sh\n${body}\n` });
-  chmodSync(join(project.root, ".git/hooks", name), 0o755);
-}
 
 const onTargetPush = (project) => `if grep -q /integration; then ${pauseOnce(project)}; fi`;
 
@@ -46,13 +41,12 @@ describe("kill -9 of the controlling process, and then resume, lands each change
       project.commit();
     },
     "land, between the record and the push": (project) =>
-      hook(
-        project,
+      project.hook(
         "pre-receive",
         `if grep -q /integration && [ ! -e "${project.outside("once")}" ]; then ${pauseOnce(project)}; exit 1; fi`,
       ),
     "land, between the push and its report": (project) =>
-      hook(project, "post-receive", onTargetPush(project)),
+      project.hook("post-receive", onTargetPush(project)),
   };
 
   it.each(Object.keys(MOMENTS))("in %s", async (moment) => {
@@ -130,4 +124,14 @@ describe("hours of uncommitted edits", () => {
       false,
     ]);
   });
+});
+
+it("leaves no lock in the repository when a runner is killed while git holds one", async () => {
+  const project = new Project();
+  project.hook("reference-transaction", `[ "$1" != prepared ] || ${onTargetPush(project)}`);
+  await project.init(project.scripted({ work: { goal: "echo a > a" } }));
+  const { run, id } = await pausedRun(project, "--assignee", "dev");
+  process.kill(runnerPids(project)[0], "SIGKILL");
+  expect(await run.ended).toMatchObject({ code: 0 });
+  expect(project.landed(await project.json("show", id))).toEqual([id]);
 });
