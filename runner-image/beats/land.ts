@@ -3,7 +3,7 @@ import type { Bounce, LandingIntent, LandJob } from "../../shared/protocol/landi
 import { PROBLEM_STATUS } from "../../shared/protocol/problem.ts";
 import { MAX_DIFF_BYTES, type OutcomeOf, type Report } from "../../shared/protocol/runner.ts";
 import { describeError } from "../../shared/protocol/text.ts";
-import { pushOrThrow } from "../git/remote.ts";
+import { PushRefused, pushOrThrow } from "../git/remote.ts";
 import { prepareBench } from "../landing/bench.ts";
 import { sift } from "../landing/sift.ts";
 import {
@@ -120,6 +120,8 @@ async function push(
   }
   log.note(`landed ${head}`);
   await deleteSpentRefs(context, job, batch).catch((error: unknown) => {
+    // Nobody comes back for these once the landing is reported. After a fault, a successor does.
+    if (!(error instanceof PushRefused)) throw error;
     log.note(`spent refs were not deleted: ${describeError(error)}`);
   });
   const diff = job.diffFrom && (await mirror.diff(job.diffFrom, head, MAX_DIFF_BYTES));

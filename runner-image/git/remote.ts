@@ -1,5 +1,5 @@
 import { type GitCredential, isRemoteUrl } from "../../shared/protocol/runner.ts";
-import { gitFailure } from "./git.ts";
+import { type GitResult, gitFailure } from "./git.ts";
 import type { Extras, Mirror } from "./mirror.ts";
 
 /** Git asks this only about the remote's own host, so a redirect elsewhere gets no credential. */
@@ -18,9 +18,16 @@ export interface Remote {
   deleteRefs(...patterns: string[]): Promise<void>;
 }
 
+/** The remote was reached, and said no. */
+export class PushRefused extends Error {
+  constructor(reason: string) {
+    super(`git push was refused: ${reason}`);
+  }
+}
+
 export async function pushOrThrow(remote: Remote, commit: string, ref: string): Promise<void> {
   const refusal = await remote.tryPush(commit, [ref]);
-  if (refusal !== undefined) throw new Error(`git push was refused: ${refusal}`);
+  if (refusal !== undefined) throw new PushRefused(refusal);
 }
 
 /** Asked before each use of an HTTP remote. */
@@ -78,23 +85,15 @@ export class GitRemote implements Remote {
       this.url,
       ...refs.map((ref) => `${commit}:${ref}`),
     ];
-    const result = await this.mirror.tryGit(args, await this.access());
-    if (result.exitCode === 0) return undefined;
-    const rejections = [
-      ...result.stdout.matchAll(/^!\t\w+:(\S+)\t(\[(?:remote )?rejected\].*)$/gm),
-    ];
-    if (rejections.length === 0) throw gitFailure(args, result);
-    const remarks = result.stderr.split("\n").filter((line) => line.startsWith("remote:"));
-    return [...rejections.map(([, ref, why]) => `${ref} ${why}`), ...remarks].join("\n");
+    return refusalOf(args, await this.mirror.tryGit(args, await this.access()));
   }
 
   async deleteRefs(...patterns: string[]): Promise<void> {
     const refs = [...(await this.refs(...patterns)).keys()];
-    if (refs.length > 0)
-      await this.mirror.git(
-        ["push", "--quiet", "--delete", "--", this.url, ...refs],
-        await this.access(),
-      );
+    if (refs.length === 0) return;
+    const args = ["push", "--porcelain", "--delete", "--", this.url, ...refs];
+    const refusal = refusalOf(args, await this.mirror.tryGit(args, await this.access()));
+    if (refusal !== undefined) throw new PushRefused(refusal);
   }
 
   /** The credential is only ever in the environment of the git command that needs it. */
@@ -104,4 +103,15 @@ export class GitRemote implements Remote {
       env: { REMOTE_USERNAME: credential?.username, REMOTE_PASSWORD: credential?.password },
     };
   }
+}
+
+/** Throws if the push failed with no answer, after which its refs may or may not have moved. */
+function refusalOf(args: string[], result: GitResult): string | undefined {
+  if (result.exitCode === 0) return undefined;
+  const rejections = [
+    ...result.stdout.matchAll(/^!\t[^:\t]*:(\S+)\t(\[(?:remote )?rejected\].*)$/gm),
+  ];
+  if (rejections.length === 0) throw gitFailure(args, result);
+  const remarks = result.stderr.split("\n").filter((line) => line.startsWith("remote:"));
+  return [...rejections.map(([, ref, why]) => `${ref} ${why}`), ...remarks].join("\n");
 }

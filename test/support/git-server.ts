@@ -1,10 +1,14 @@
 import { spawn } from "node:child_process";
 import { basename, dirname } from "node:path";
+import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { listen } from "./http.ts";
 
-/** A bare copy of a project, served by `git http-backend` to those who have the token. */
+/**
+ * A bare copy of a project, served by `git http-backend` to those who have the token. Its
+ * `goesAway` is shown each request's body, and may cut the line "before" or "after" git has it.
+ */
 export async function serveRemote(project, token) {
   const path = project.outside(`${basename(project.scratch)}.git`);
   project.git("clone", "--quiet", "--bare", ".", path);
@@ -17,7 +21,11 @@ export async function serveRemote(project, token) {
     }
     const { pathname } = new URL(request.url, "http://remote");
     const env = { ...project.env, GIT_PROJECT_ROOT: dirname(path), PATH_INFO: pathname };
-    const { status, headers, body } = await runGitBackend(request, env);
+    const sent = await buffer(request);
+    const moment = remote.goesAway?.(sent);
+    if (moment === "before") return void response.destroy();
+    const { status, headers, body } = await runGitBackend(request, env, Readable.from([sent]));
+    if (moment === "after") return void response.destroy();
     response.writeHead(status, headers).end(body);
   });
   onTestFinished(server.close);
@@ -28,7 +36,7 @@ export async function serveRemote(project, token) {
 }
 
 /** `place` is an environment with GIT_PROJECT_ROOT and PATH_INFO. */
-export async function runGitBackend(request, place) {
+export async function runGitBackend(request, place, input = request) {
   const { search } = new URL(request.url, "http://remote");
   const env = {
     ...place,
@@ -41,7 +49,7 @@ export async function runGitBackend(request, place) {
     GIT_PROTOCOL: request.headers["git-protocol"],
   };
   const backend = spawn("git", ["http-backend"], { env, stdio: ["pipe", "pipe", "ignore"] });
-  request.pipe(backend.stdin).on("error", () => undefined);
+  input.pipe(backend.stdin).on("error", () => undefined);
   const output = await buffer(backend.stdout);
   const end = output.indexOf("\r\n\r\n");
   const lines = output.subarray(0, end).toString().split("\r\n");
