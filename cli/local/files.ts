@@ -1,14 +1,21 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, open, readFile, rename, writeFile } from "node:fs/promises";
+import { mkdir, open, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
+import { explainFullDisk } from "../../runner-image/process/disk.ts";
 import { errorCode } from "../../shared/protocol/text.ts";
 
 /** The file is whole, on disk, and readable by its owner alone, by the time that this returns. */
 export async function writePrivateFile(path: string, text: string): Promise<void> {
   const draft = `${path}.${randomUUID()}`;
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  await writeFile(draft, text, { flush: true, mode: 0o600 });
-  await rename(draft, path);
+  try {
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    await writeFile(draft, text, { flush: true, mode: 0o600 });
+    await rename(draft, path);
+  } catch (error) {
+    // Each try would leave another, and take up whatever room is made.
+    await Promise.allSettled([rm(draft)]);
+    throw explainFullDisk(error, dirname(path));
+  }
   const folder = await open(dirname(path));
   await folder.sync().finally(() => folder.close());
 }

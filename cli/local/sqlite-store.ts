@@ -1,4 +1,5 @@
 import Database from "libsql";
+import { explainFullDisk } from "../../runner-image/process/disk.ts";
 import {
   type Candidate,
   INDEX_NAMES,
@@ -31,14 +32,20 @@ type Value = string | number | null;
 
 /** The store on one file, safe to share between processes. A commit is on disk when it returns. */
 export class SqliteStore implements Store {
+  private readonly path: string;
   private readonly database: Database.Database;
   private readonly statements = new Map<string, Database.Statement>();
 
   constructor(path: string) {
-    this.database = new Database(path);
-    this.database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
-    this.enableWriteAheadLog();
-    this.database.exec(`PRAGMA synchronous = FULL; ${SCHEMA}`);
+    this.path = path;
+    try {
+      this.database = new Database(path);
+      this.database.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+      this.enableWriteAheadLog();
+      this.database.exec(`PRAGMA synchronous = FULL; ${SCHEMA}`);
+    } catch (error) {
+      throw explainFullDisk(error, path);
+    }
   }
 
   async get(key: Key): Promise<Item | undefined> {
@@ -72,6 +79,8 @@ export class SqliteStore implements Store {
       for (const write of writes) this.apply(write);
       this.database.exec("COMMIT");
       return "committed";
+    } catch (error) {
+      throw explainFullDisk(error, this.path);
     } finally {
       if (this.database.inTransaction) this.database.exec("ROLLBACK");
     }

@@ -63,7 +63,10 @@ export class Checkpoints {
     const { sandbox } = this.context;
     const retries = LAST_SAVE_RETRIES[sandbox.box.outlivesBeat ? "onDisk" : "inContainer"];
     try {
-      return await pRetry(() => this.save(), { retries });
+      return await pRetry(() => this.save(), {
+        retries,
+        onFailedAttempt: () => sandbox.box.shed(),
+      });
     } catch (cause) {
       const fate = sandbox.box.outlivesBeat
         ? `are left in ${await sandbox.box.keep()}`

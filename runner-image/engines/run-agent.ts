@@ -8,6 +8,7 @@ import { clip, clipMiddle } from "../../shared/protocol/text.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import type { BeatContext } from "../beats/context.ts";
 import { Blocked } from "../blocked.ts";
+import { requireRoom } from "../process/disk.ts";
 import { readInside } from "../process/read-inside.ts";
 import type { ProcessResult } from "../process/run.ts";
 import { askCaller } from "./caller.ts";
@@ -33,13 +34,14 @@ export async function runAgent<Kind extends BriefKind>(
   order: AgentOrder,
   findings: Findings,
 ): Promise<AgentRun<Kind>> {
-  const { log } = context;
+  const { log, sandbox } = context;
   const brief = await composeBrief(context, order, findings);
   log.note(`${order.facts.employee} starts on ${kind}`);
   const run =
     (await runCaller(context, kind, order, brief)) ??
     (await runEngine(context, kind, order, brief));
   log.note(run.kind === "failed" ? run.reason : `result: ${JSON.stringify(run.result, null, 2)}`);
+  if (run.kind === "failed") await requireRoom(sandbox.box.paths.root);
   return run;
 }
 

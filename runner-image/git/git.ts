@@ -6,6 +6,7 @@ import type { Environment } from "../process/environment.ts";
 const TIMEOUT_MS = 15 * 60_000;
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 const MAX_ERROR_CHARACTERS = 2000;
+const NO_ROOM = /^(fatal|error): .*(No space left on device|quota exceeded|Out of diskspace)$/m;
 
 export interface GitOptions {
   cwd: string;
@@ -24,6 +25,10 @@ export interface GitResult {
   droppedBytes: number;
 }
 
+/**
+ * An exit code is git's answer, such as that it will not take a file. When git was killed or had no
+ * room it gave none, and this throws.
+ */
 export async function tryGit(args: string[], options: GitOptions): Promise<GitResult> {
   const { cwd, env, input, maxBytes = MAX_OUTPUT_BYTES } = options;
   const child = spawn("git", args, { cwd, env });
@@ -53,13 +58,16 @@ export async function tryGit(args: string[], options: GitOptions): Promise<GitRe
     clearTimeout(timer);
   }
   const output = Buffer.concat(chunks);
-  return {
+  const result = {
     exitCode: child.exitCode,
     stdout: output.toString(),
     bytes: output,
     stderr: stderr.trim(),
     droppedBytes: Math.max(0, bytes - maxBytes),
   };
+  if (child.signalCode !== null) throw new Error(`git ${args[0]} was ended by ${child.signalCode}`);
+  if (result.exitCode !== 0 && NO_ROOM.test(stderr)) throw gitFailure(args, result);
+  return result;
 }
 
 export function gitFailure(args: string[], { stderr, exitCode }: GitResult): Error {

@@ -138,6 +138,12 @@ export class Box {
     return this.site.choice.backend !== "user";
   }
 
+  /** Removes all but the checkout, for the room. No step can run after this. */
+  async shed(): Promise<void> {
+    const { tmp, home, exchange } = this.paths;
+    await Promise.allSettled([tmp, home, exchange].map(removeFolder));
+  }
+
   /** Moves the checkout to where the runner's clean-up will spare it. */
   async keep(): Promise<string> {
     const path = `${this.site.directory}-unsaved`;

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import type { Assignment } from "../../shared/protocol/runner.ts";
+import { isGreen } from "../../shared/protocol/suite.ts";
 import { Blocked } from "../blocked.ts";
 import type { Submodules } from "../git/submodules/submodules.ts";
 import type { BeatLog } from "../log.ts";
+import { requireRoom } from "../process/disk.ts";
 import type { Environment } from "../process/environment.ts";
 import type { ProcessResult } from "../process/run.ts";
 import type { Redactor } from "../secrets/redactor.ts";
@@ -82,6 +84,7 @@ export class Sandbox {
         onOutput: (text) => log.write(text),
       })
       .finally(() => relays?.setOpen(false));
+    if (!isGreen(result)) await requireRoom(site.directory);
     // The program's own error seldom says why it had no network.
     const refusals = (relays?.takeRefusals() ?? []).map((text) => redactor.redact(text));
     for (const refusal of refusals) log.note(refusal);

@@ -2,6 +2,7 @@ import { execSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { createCheckout } from "../../runner-image/git/checkout.ts";
+import { tryGit } from "../../runner-image/git/git.ts";
 import { mergeLanded, unresolvedFiles } from "../../runner-image/git/merge.ts";
 import { Mirror } from "../../runner-image/git/mirror.ts";
 import { GitRemote, pushOrThrow } from "../../runner-image/git/remote.ts";
@@ -217,4 +218,10 @@ it("never forces a push, and says how much of a diff is left out", async () => {
     "non-fast-forward",
   );
   expect(await mirror.diff(base, head, 200)).toMatch(/\[\d+ more bytes are left out/);
+});
+
+it("takes no answer from a git that was killed", async () => {
+  const { root: cwd, env } = new Project();
+  const args = ["-c", "alias.die=!kill -9 $PPID", "die"];
+  await expect(tryGit(args, { cwd, env })).rejects.toThrow("was ended by SIGKILL");
 });
