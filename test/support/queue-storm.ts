@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { gitOrg, TRUNK } from "./git-org.ts";
+import { seeded } from "./seeded.ts";
 
 const STORMY_BEATS = 9;
 const MAX_CALM_STEPS = 200;
@@ -15,15 +15,6 @@ const RISKS = {
   "after push": [0.1, 0.03],
   "after clean-up": [0.05, 0],
 };
-
-function seeded(seed) {
-  let count = 0;
-  const bytes = () => createHash("sha512").update(`${seed} ${count++}`).digest();
-  return {
-    fraction: () => bytes().readUInt32BE() / 2 ** 32,
-    text: (length) => bytes().toString("hex").slice(0, length),
-  };
-}
 
 const isFinal = ({ status }) => ["done", "failed", "cancelled"].includes(status);
 
