@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { buffer } from "node:stream/consumers";
+import { INTENT_TOO_LONG, MAX_INTENT_BYTES } from "../shared/protocol/task.ts";
 import { describeError, errorCode } from "../shared/protocol/text.ts";
 import { UsageError } from "./errors.ts";
 
@@ -30,5 +30,14 @@ function encodingOf([first, second]: Uint8Array): string {
 
 /** A goal as it was given: `-` stands for standard input. */
 export async function readIntent(text: string): Promise<string> {
-  return text === "-" ? decodeText(await buffer(process.stdin), "Standard input") : text;
+  if (text !== "-") return text;
+  const chunks: Buffer[] = [];
+  // As UTF-16, with its mark, a goal that fits can take twice the room.
+  let room = 2 * MAX_INTENT_BYTES + 2;
+  for await (const chunk of process.stdin) {
+    room -= chunk.length;
+    if (room < 0) throw new UsageError(`Standard input: ${INTENT_TOO_LONG}.`);
+    chunks.push(chunk);
+  }
+  return decodeText(Buffer.concat(chunks), "Standard input");
 }

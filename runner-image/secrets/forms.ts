@@ -14,7 +14,7 @@ export function formsOfPart({ text }: Part): string[] {
 }
 
 export function withoutLineBreaks(text: string): string {
-  return text.replace(/[\r\n]/g, "");
+  return text.replace(/[\r\n]+/g, "");
 }
 
 function escapings(value: string): string[] {

@@ -7,6 +7,8 @@ const MARK = "***";
 const PIECE_CHARACTERS = 16;
 const HASH_SLOTS = 1 << 18;
 const MAX_TEXT_BYTES = 100_000_000;
+/** A secret may go on after any number of line breaks, but only so many of them are held back. */
+const LONG_GAP = /([\r\n]{1000})[\r\n]+/g;
 
 export interface Secret {
   reference: string;
@@ -67,7 +69,7 @@ export class Redactor {
       const secret = this.cover(joined, covered);
       const settled = joined.length - (isLast ? 0 : this.openEnd(joined));
       const end = offsetOf(text, joined.length - settled);
-      held = text.slice(end);
+      held = text.slice(end).replace(LONG_GAP, "$1");
       covered = secret.subarray(settled).lastIndexOf(1) + 1;
       if (!secret.includes(1)) {
         marked &&= end === 0;

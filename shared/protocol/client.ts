@@ -6,6 +6,11 @@ import { clip, describeError } from "./text.ts";
 import { parseJson } from "./validation.ts";
 
 const TIMEOUT_MS = 60_000;
+/** API Gateway gives these in its own words, before a request gets to the API. */
+const TURNED_AWAY: Record<number, string> = {
+  413: "The request is over the limit of 5 MB.",
+  429: "Downbeat is getting too many requests. Try again in a moment.",
+};
 
 export interface ClientOptions {
   url: string;
@@ -88,7 +93,7 @@ async function call(options: ClientOptions, route: Route, input: Input): Promise
   if (response.ok && reply.success) return reply.data;
   const unexpected = `${options.url} did not answer as Downbeat does (${response.status}): ${text}`;
   throw new ApiError(
-    Problem.safeParse(json).data?.detail ?? clip(unexpected, 300),
+    Problem.safeParse(json).data?.detail ?? TURNED_AWAY[response.status] ?? clip(unexpected, 300),
     response.status,
   );
 }

@@ -151,13 +151,21 @@ export const TaskView = TaskSummary.extend({
 }).meta({ id: "Task" });
 export type TaskView = z.infer<typeof TaskView>;
 
-const MAX_INTENT_CHARACTERS = 1_000_000;
+/** In bytes, since a claim carries it up to three times, and Lambda answers with 6 MB at most. */
+export const MAX_INTENT_BYTES = 1_000_000;
+export const INTENT_TOO_LONG =
+  "the goal is over the limit of 1 MB; commit the detail to the repository, and name its files";
+
+function fitsAsIntent(text: string): boolean {
+  return new TextEncoder().encode(text).length <= MAX_INTENT_BYTES;
+}
 
 export const Submission = closedObject({
   intent: z
     .string()
-    .max(MAX_INTENT_CHARACTERS)
-    .regex(/\S/, "the goal is empty; say what should be built or changed"),
+    .regex(/\S/, "the goal is empty; say what should be built or changed")
+    .refine(fitsAsIntent, INTENT_TOO_LONG)
+    .describe("Up to 1 MB, as UTF-8"),
   assignee: z.string().max(200).optional(),
   repo: z.string().max(200).optional(),
   base: z.string().min(1).max(500).optional(),
@@ -166,7 +174,7 @@ export const Submission = closedObject({
   trust: Trust.optional(),
   after: z
     .array(z.string().max(200))
-    .max(20)
+    .max(20, "a goal can follow 20 others at most; have one of them follow some of the rest")
     .optional()
     .describe("Goals or tasks that must be done first"),
   done: Obligations.optional().describe("Its definition of done, in place of its role's"),

@@ -121,3 +121,10 @@ describe("the parts of a secret", () => {
     },
   );
 });
+
+it("holds back few of the blank lines in a secret, and still finds it", () => {
+  const filter = knowing(SECRET).filter();
+  const chunks = [SECRET.slice(0, 9), ...Array(20).fill("\n".repeat(10_000)), SECRET.slice(9)];
+  const text = chunks.map((chunk) => filter.push(chunk)).join("") + filter.end();
+  expect([text.trim(), text.length]).toEqual(["***", 1003]);
+});

@@ -97,6 +97,12 @@ describe.each([
       ]);
     });
 
+    it("throttles the API at the rate that the manual states", () => {
+      expect(stacks[network].all("ApiGatewayV2::Stage")).toMatchObject([
+        { DefaultRouteSettings: { ThrottlingRateLimit: 200, ThrottlingBurstLimit: 400 } },
+      ]);
+    });
+
     it("avoids the traps of SQS, Lambda and Scheduler", () => {
       const { all } = stacks[network];
       const dispatcher = all("Lambda::Function").find(({ Description }) =>

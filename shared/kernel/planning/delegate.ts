@@ -108,6 +108,12 @@ export function delegateMerge(
   };
 }
 
+function crowding(state: GoalState, added: number): string[] {
+  const room = Math.max(0, MAX_GOAL_TASKS - state.tasks.size);
+  if (added <= room) return [];
+  return [`it has ${added} tasks, and a goal's limit of ${MAX_GOAL_TASKS} leaves room for ${room}`];
+}
+
 /** Those to whom it may give tasks. At the depth limit, other managers are not among them. */
 export function teamFor(state: GoalState, manager: Task): Employee[] {
   const mayNest = mayPlanAt(state, childId(manager.id, 1));
@@ -147,13 +153,10 @@ function delegate(
 ): Decision {
   const team = teamFor(state, manager);
   const { reopened, problems: refused } = reopenChildren(state, manager, team, reassign);
-  const room = Math.min(
-    state.org.config.limits.planTasks,
-    MAX_GOAL_TASKS - state.tasks.size,
-    MAX_PLAN_WRITES - 3 * reassign.length,
-  );
+  const room = Math.min(state.org.config.limits.planTasks, MAX_PLAN_WRITES - 3 * reassign.length);
   const problems = [
     ...refused,
+    ...crowding(state, tasks.length),
     ...planProblems(tasks, scenarios, {
       team: team.map(({ name }) => name),
       hasEngineers: engineersOf(manager.assignee, state.org).length > 0,
