@@ -5,7 +5,9 @@ import { MIN_SECRET_CHARACTERS } from "./parts.ts";
 const MARK = "***";
 /** Programs cut their own output short. Any piece of a secret that is this long is removed too. */
 const PIECE_CHARACTERS = 16;
-const HASH_SLOTS = 1 << 18;
+/** Each character shifts the hash by this, so only the last few of a text count in it. */
+const HASH_SHIFT = 3;
+const HASH_SLOTS = 1 << (HASH_SHIFT * MIN_SECRET_CHARACTERS);
 const MAX_TEXT_BYTES = 100_000_000;
 /** A secret may go on after any number of line breaks, but only so many of them are held back. */
 const LONG_GAP = /([\r\n]{1000})[\r\n]+/g;
@@ -87,15 +89,18 @@ export class Redactor {
 
   private addPiece(piece: string): void {
     this.pieces.add(piece);
-    this.hashes[hashAt(piece, 0)] = 1;
+    this.hashes[hashOfStart(piece, MIN_SECRET_CHARACTERS)] = 1;
     for (let length = 1; length < piece.length; length++) this.openings.add(piece.slice(0, length));
   }
 
   /** A 1 for each character that is part of a secret, as the first `known` are. */
   private cover(text: string, known: number): Uint8Array {
     const secret = new Uint8Array(text.length).fill(1, 0, known);
-    for (let at = 0; at + MIN_SECRET_CHARACTERS <= text.length; at++) {
-      if (this.hashes[hashAt(text, at)] === 0) continue;
+    const last = MIN_SECRET_CHARACTERS - 1;
+    let hash = hashOfStart(text, last);
+    for (let at = 0; at + last < text.length; at++) {
+      hash = roll(hash, text.charCodeAt(at + last));
+      if (this.hashes[hash] === 0) continue;
       for (const length of this.lengths) {
         const piece = text.slice(at, at + length);
         if (this.pieces.has(piece)) secret.fill(1, at, at + piece.length);
@@ -113,11 +118,14 @@ export class Redactor {
   }
 }
 
-function hashAt(text: string, from: number): number {
+function roll(hash: number, code: number): number {
+  return ((hash << HASH_SHIFT) ^ code) & (HASH_SLOTS - 1);
+}
+
+function hashOfStart(text: string, length: number): number {
   let hash = 0;
-  for (let at = from; at < from + MIN_SECRET_CHARACTERS; at++)
-    hash = (hash * 31 + text.charCodeAt(at)) | 0;
-  return hash & (HASH_SLOTS - 1);
+  for (let at = 0; at < length; at++) hash = roll(hash, text.charCodeAt(at));
+  return hash;
 }
 
 /** Where the last `count` characters of a text start, not counting line breaks. */
