@@ -1,4 +1,4 @@
-import { decode } from "./format.ts";
+import { decodeOnce } from "./decoded.ts";
 import { fitsAsKey } from "./limits.ts";
 import type { Candidate, IndexQuery, Item, Key, Store } from "./store.ts";
 import type { Table } from "./table.ts";
@@ -21,7 +21,7 @@ export class Reader {
     if (!fitsAsKey(key.pk) || !fitsAsKey(key.sk)) return undefined;
     const item = await this.store.get(key);
     this.saw(key, item);
-    return item && decode(table, item);
+    return item && decodeOnce(table, item);
   }
 
   /** The rows that an index has found, less those that have gone since. */
@@ -41,7 +41,7 @@ export class Reader {
     const items = await this.store.query({ pk, prefix, after, limit: range.limit });
     return items.map((item) => {
       this.saw(item, item);
-      return decode(table, item);
+      return decodeOnce(table, item);
     });
   }
 

@@ -21,7 +21,8 @@ const TRIES_BEFORE_HOLD = 10;
 /** It compares how things are, and replays nothing, so no effect is lost or doubled. */
 export async function tellGitHub(ports: Ports, owed: Owed, goal: string): Promise<void> {
   const holder = ports.random.text(16);
-  const bulletin = await claim(ports, owed, goal, holder);
+  // A copy, in which the round notes what it has shown.
+  const bulletin = structuredClone(await claim(ports, owed, goal, holder));
   if (bulletin === undefined) return;
   const result = await withGitHub(ports, (signal) => runRound(ports, bulletin, signal));
   const state = await readGoal(ports, goal);

@@ -1,3 +1,4 @@
+import { deepFreeze } from "../../ledger/decoded.ts";
 import type { Reader } from "../../ledger/reader.ts";
 import {
   type Account,
@@ -34,8 +35,11 @@ export interface Org {
   pauses: ProviderPause[];
 }
 
+/** A charter that has not changed is read as the same object. */
+const configs = new WeakMap<Charter, Config>();
+
 export async function loadConfig(reader: Reader): Promise<Config> {
-  return Config.parse((await reader.get(Charters, ""))?.settings ?? {});
+  return configOf(await reader.get(Charters, ""));
 }
 
 export async function loadOrg(reader: Reader): Promise<Org> {
@@ -48,9 +52,16 @@ export async function loadOrg(reader: Reader): Promise<Org> {
     reader.all(Accounts, ORG),
     reader.all(ProviderPauses),
   ]);
-  const config = Config.parse(charter?.settings ?? {});
+  const config = configOf(charter);
   const roles = [...BUILT_IN_ROLES, ...own];
   return { charter, config, roles, ...splitWorkforce(people), repos, accounts, pauses };
+}
+
+function configOf(charter: Charter | undefined): Config {
+  if (charter === undefined) return Config.parse({});
+  const config = configs.get(charter) ?? deepFreeze(Config.parse(charter.settings));
+  configs.set(charter, config);
+  return config;
 }
 
 export function splitWorkforce(people: Employee[]): Pick<Org, "employees" | "former"> {
