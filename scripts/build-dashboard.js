@@ -2,6 +2,7 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { englishOnly } from "./english-only.js";
 import { writeNotices } from "./notices.js";
 
 const SOURCE = "functions/api/dashboard";
@@ -16,6 +17,7 @@ export async function buildDashboard(outdir) {
     loader: { ".svg": "copy" },
     bundle: true,
     minify: true,
+    plugins: [englishOnly],
     format: "esm",
     target: "es2023",
     write: false,

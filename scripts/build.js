@@ -4,6 +4,7 @@ import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildDashboard } from "./build-dashboard.js";
+import { englishOnly } from "./english-only.js";
 import { writeNotices } from "./notices.js";
 
 const FUNCTIONS = ["api", "webhook", "gateway", "dispatcher", "heartbeat", "routine", "task-state"];
@@ -25,6 +26,7 @@ async function bundle(outdir, entryPoints, options = {}) {
     format: "esm",
     target: "node20",
     mainFields: ["module", "main"],
+    plugins: [englishOnly],
     // proxy-chain knows its own errors by the name of their class.
     keepNames: true,
     loader: { ".md": "text" },
