@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-const SYSTEM = ["test/system/**/*.test.ts", "test/github/**/*.test.ts"];
+const SYSTEM = ["system", "github", "simulation"].map((folder) => `test/${folder}/**/*.test.ts`);
 
 export default defineConfig({
   plugins: [
@@ -17,6 +17,8 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { requireAssertions: true },
     maxWorkers: "100%",
+    // No test mocks a module, and loading the kernel again for each file takes seconds.
+    isolate: false,
     projects: [
       {
         extends: true,

@@ -1,0 +1,67 @@
+import { Lease, persist } from "../../../runner-image/lease.ts";
+import { ApiError } from "../../../shared/protocol/client.ts";
+import { PROBLEM_STATUS } from "../../../shared/protocol/problem.ts";
+import { BEATS, sandboxFor } from "./beats.ts";
+
+const CLAIM_FOR_MS = 120_000;
+
+/** A runner's life, around the product's own lease. Gives "not mine" if its claim is refused. */
+export async function supervise({ beat, process, stopping: { signal } }, claimToken) {
+  const { world } = process;
+  const body = { nonce: world.random.text(20) };
+  let claim;
+  try {
+    claim = await persist(
+      () => clientOf(process, beat, claimToken).claim({ body }),
+      CLAIM_FOR_MS,
+      signal,
+    );
+  } catch (error) {
+    if (error instanceof ApiError && error.status === PROBLEM_STATUS.lease_lost) return "not mine";
+    throw error;
+  }
+  if (world.truth.claimed.has(beat))
+    world.fail("a task has one live lease", `two runners claimed ${beat}`);
+  world.truth.claimed.set(beat, process);
+
+  const { assignment, model } = claim;
+  const lease = new Lease(clientOf(process, beat, claim.leaseToken), claim.leaseSeconds, signal);
+  const context = {
+    world,
+    process,
+    model,
+    assignment,
+    lease,
+    mirror: world.git.mirror(),
+    remote: world.git.remoteFor(process),
+    sandbox: sandboxFor(process),
+    log: { note: () => undefined },
+  };
+  try {
+    const report = await BEATS[assignment.job.kind](context, assignment.job).catch((error) => {
+      world.expect(error);
+      return {
+        outcome: lease.signal.aborted
+          ? { kind: "interrupted" }
+          : { kind: "faulted", reason: error.message },
+      };
+    });
+    await lease.call((api) => api.report({ body: report }));
+    return "reported";
+  } finally {
+    lease.release();
+  }
+}
+
+function clientOf(process, beat, token) {
+  const { world } = process;
+  const call = (name) => (input) =>
+    process.effect(() => {
+      if (world.ledger.beats.get(beat).end?.reported === false && name !== "claim")
+        world.note("a fenced runner calls");
+      return world.cloud.request(token, name, input, { beat });
+    });
+  return Object.fromEntries(
+    ["claim", "renew", "recordLanding", "report"].map((name) => [name, call(name)]),
+  );
+}

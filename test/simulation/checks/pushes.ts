@@ -1,0 +1,30 @@
+const UNVERIFIED = "nothing lands unverified";
+
+/** What must hold whenever a runner moves a ref that is not its own. */
+export function checkPush(world, ref, commit) {
+  const { git, ledger, truth } = world;
+  const before = git.refs.get(ref);
+  if (before === commit) return;
+  world.note(ref === "refs/heads/trunk" ? "a goal is merged" : "a change lands");
+  if (!truth.greenTrees.has(git.treeOf(commit)))
+    world.fail(UNVERIFIED, `${ref} got a tree that passed no tests`);
+
+  const landing = [...ledger.tasks.values()].filter(
+    (task) => task.landing?.head === commit || task.arrival?.head === commit,
+  );
+  if (landing.length === 0)
+    world.fail(UNVERIFIED, `${ref} got ${commit}, which no task has recorded`);
+  if (landing.length > 1) world.note("a batch lands");
+  for (const { id, status, change } of landing) {
+    if (status === "cancelled" || status === "failed")
+      world.fail(UNVERIFIED, `${id} landed, and is ${status}`);
+    if (!truth.approved.has(change.commit))
+      world.fail(UNVERIFIED, `${id} landed, and its change was not passed`);
+  }
+
+  const tasks = [...git.commits.get(commit).history].flatMap(
+    (one) => /^Downbeat-Task: (.+)$/m.exec(git.commits.get(one).message)?.[1] ?? [],
+  );
+  const twice = tasks.find((id, at) => tasks.indexOf(id) !== at);
+  if (twice !== undefined) world.fail("nothing lands twice", `${ref} has ${twice} twice`);
+}

@@ -1,0 +1,100 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const BATCH = 5;
+
+/**
+ * Runs seeds, and gives their results in order. `bug` edits one file of the product as it is bundled.
+ * `until` is asked after each run whether that was enough.
+ */
+export async function runSeeds(
+  seeds,
+  { bug, workers = 1, traces = false, until = () => false } = {},
+) {
+  const folder = await mkdtemp(join(tmpdir(), "downbeat-simulation-"));
+  const [waiting, runs] = [[...seeds], []];
+  async function work(program) {
+    const child = fork(program, {
+      env: {},
+      execArgv: [
+        "--max-semi-space-size=64",
+        ...(process.env.PROF ? ["--cpu-prof", "--cpu-prof-dir=/tmp/prof"] : []),
+      ],
+    });
+    const died = once(child, "exit").then(([code]) =>
+      Promise.reject(new Error(`A worker exited with ${code}.`)),
+    );
+    while (waiting.length > 0) {
+      child.send({ seeds: waiting.splice(0, BATCH), traces });
+      const [batch] = await Promise.race([once(child, "message"), died]);
+      runs.push(...batch);
+      if (batch.filter(until).length > 0) waiting.length = 0;
+    }
+    child.disconnect();
+    await died.catch(() => undefined);
+  }
+  try {
+    const program = await bundle(folder, bug);
+    await Promise.all(Array.from({ length: workers }, () => work(program)));
+  } finally {
+    await rm(folder, { recursive: true });
+  }
+  return runs.sort((a, b) => a.seed - b.seed);
+}
+
+async function bundle(folder, bug) {
+  const outfile = join(folder, "worker.mjs");
+  const plugin = {
+    name: "simulation",
+    setup({ onResolve, onLoad }) {
+      onResolve({ filter: /^\.\/find\.ts$/ }, () => ({
+        path: join(ROOT, "test/simulation/world/no-reports.ts"),
+      }));
+      onLoad({ filter: /\.ts$/ }, async ({ path }) =>
+        bug && path === join(ROOT, bug.file)
+          ? { contents: plant(await readFile(path, "utf8"), bug), loader: "ts" }
+          : undefined,
+      );
+    },
+  };
+  await build({
+    entryPoints: [join(ROOT, "test/simulation/worker.ts")],
+    outfile,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    mainFields: ["module", "main"],
+    loader: { ".md": "text" },
+    banner: {
+      js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+    },
+    plugins: [plugin],
+    logLevel: "silent",
+  });
+  return outfile;
+}
+
+function plant(source, { file, from, to }) {
+  const parts = source.split(from);
+  if (parts.length !== 2)
+    throw new Error(`${file} has "${from}" ${parts.length - 1} times, and not once.`);
+  return parts.join(to);
+}
+
+export function tally(runs) {
+  const counts = {};
+  for (const [name, count] of runs.flatMap((run) => Object.entries(run.counts))) {
+    counts[name] = (counts[name] ?? 0) + count;
+  }
+  return counts;
+}
+
+export function range(first, count) {
+  return Array.from({ length: count }, (_, at) => first + at);
+}

@@ -1,0 +1,57 @@
+/** Each is one edit to the product's source, made as the simulator is bundled. */
+export const PLANTED = {
+  "no epoch check": {
+    file: "shared/kernel/leases/lease.ts",
+    from: "beat === undefined || beat.end !== undefined || task?.beat !== id",
+    to: "beat === undefined",
+    breaks: "a fenced runner changes nothing",
+  },
+  "any runner may repeat a claim": {
+    file: "shared/kernel/leases/claim.ts",
+    from: "beat.claim.runner !== runner",
+    to: "false",
+    breaks: "a task has one live lease",
+  },
+  "a beat draws without a look at the caps above it": {
+    file: "shared/kernel/budgets/meter.ts",
+    from: "Math.min(underCap, free)",
+    to: "underCap",
+    breaks: "the caps on money hold",
+  },
+  "a call in flight is free when its beat ends": {
+    file: "shared/kernel/budgets/meter.ts",
+    from: "meter.spent + reservedTotal(meter), reserved: {}",
+    to: "meter.spent, reserved: {}",
+    breaks: "the money adds up",
+  },
+  "the judge can pass a red hidden check": {
+    file: "shared/kernel/verification/verdict.ts",
+    from: "if (red !== undefined) headline = red;",
+    to: "if (false) headline = red;",
+    breaks: "nothing lands unverified",
+  },
+  "a manager's gate does not hold back its tasks": {
+    file: "shared/kernel/approvals/gates.ts",
+    from: "openQuestions(one, state).some(stops)",
+    to: "false",
+    breaks: "nothing passes a pending gate",
+  },
+  "a firing's goal has a commit of its own": {
+    file: "shared/kernel/routines/fire.ts",
+    from: "recordGoal(command, { ...footing, submission, requester, routine: history, env })",
+    to: "transact(command.ports, (own) => recordGoal(own, { ...footing, submission, requester, routine: history, env }))",
+    breaks: "an instant fires at most once",
+  },
+  "a lease never runs out": {
+    file: "shared/kernel/leases/lose.ts",
+    from: "beat.expiresAt > now",
+    to: "true",
+    breaks: "the org comes to rest",
+  },
+  "a successor forgets the recorded push": {
+    file: "shared/kernel/landing/job.ts",
+    from: "await recordedIn(state, queue)",
+    to: "[]",
+    breaks: "nothing lands twice",
+  },
+};

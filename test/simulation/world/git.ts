@@ -1,0 +1,151 @@
+import { createHash } from "node:crypto";
+import { SIMULATED } from "./faults.ts";
+
+export const TRUNK = "refs/heads/trunk";
+export const CONFLICT = "<<<<<<<";
+
+const hashOf = (text) => createHash("sha1").update(text).digest("hex");
+
+/** A repository in memory. A tree is flat, and a file is merged whole. */
+export class Git {
+  trees = new Map();
+  commits = new Map();
+  refs = new Map();
+  /** The commits that the remote has. The others exist only on some runner. */
+  pushed = new Set();
+  isProtected = false;
+
+  constructor(world) {
+    this.world = world;
+    this.move(TRUNK, this.commit(this.tree({ README: "A project" }), [], "Begin"));
+  }
+
+  tree(files) {
+    const id = hashOf(JSON.stringify(Object.entries(files).sort()));
+    this.trees.set(id, files);
+    return id;
+  }
+
+  commit(tree, parents, message) {
+    const id = hashOf(`commit ${this.commits.size}`);
+    // Oldest first.
+    const history = new Set([
+      ...parents.flatMap((parent) => [...this.commits.get(parent).history]),
+      id,
+    ]);
+    this.commits.set(id, { tree, message, history, number: this.commits.size });
+    return id;
+  }
+
+  treeOf(commit) {
+    return this.commits.get(commit).tree;
+  }
+
+  filesOf(commit) {
+    return this.trees.get(this.treeOf(commit));
+  }
+
+  contains(commit, ancestor) {
+    return this.commits.get(commit).history.has(ancestor);
+  }
+
+  merge(ours, theirs) {
+    const shared = [...this.commits.get(ours).history].filter((one) => this.contains(theirs, one));
+    const latest = shared
+      .sort((a, b) => this.commits.get(a).number - this.commits.get(b).number)
+      .at(-1);
+    const [base, left, right] = [latest, ours, theirs].map((commit) => this.filesOf(commit));
+    const [files, conflicts] = [{}, []];
+    for (const name of new Set([...Object.keys(left), ...Object.keys(right)])) {
+      let text = left[name] === base[name] ? right[name] : left[name];
+      if (right[name] !== base[name] && right[name] !== text) {
+        text = CONFLICT;
+        conflicts.push(name);
+      }
+      if (text !== undefined) files[name] = text;
+    }
+    return { tree: this.tree(files), conflicts };
+  }
+
+  resolve(revision = TRUNK) {
+    return this.refs.get(revision) ?? this.refs.get(`refs/heads/${revision}`);
+  }
+
+  move(ref, commit) {
+    this.refs.set(ref, commit);
+    for (const one of this.commits.get(commit).history) this.pushed.add(one);
+  }
+
+  matching(patterns) {
+    const fits = (ref) => (pattern) =>
+      pattern.endsWith("*") ? ref.startsWith(pattern.slice(0, -1)) : ref === pattern;
+    return new Map([...this.refs].filter(([ref]) => patterns.some(fits(ref))));
+  }
+
+  /** The runner's `Remote`. */
+  remoteFor(process) {
+    const { world } = this;
+    const reach =
+      (action) =>
+      (...args) =>
+        process.effect(() => {
+          if (world.faults.isOut("git is down")) throw new Error(`${SIMULATED}git is down`);
+          return action(...args);
+        });
+    return {
+      fetch: reach((...commits) => {
+        const lost = commits.find((commit) => !this.pushed.has(commit));
+        if (lost)
+          world.fail("no work is lost", `${process.name} needs ${lost}, which was never pushed`);
+      }),
+      refs: reach((...patterns) => this.matching(patterns)),
+      deleteRefs: reach((...patterns) => {
+        for (const ref of this.matching(patterns).keys()) this.refs.delete(ref);
+      }),
+      tryPush: reach((commit, refs) => {
+        const behind = refs.find((ref) => !this.contains(commit, this.refs.get(ref) ?? commit));
+        if (behind !== undefined) return `${behind} [rejected] (non-fast-forward)`;
+        if (this.isProtected && refs.includes(TRUNK))
+          return `${TRUNK} [remote rejected] (protected)`;
+        for (const ref of refs) {
+          world.pushing(process, ref, commit);
+          this.move(ref, commit);
+        }
+        world.faults.mayThrow("a push lands and then times out");
+        return undefined;
+      }),
+    };
+  }
+
+  /** The runner's `Mirror`, with the few commands by which it merges. */
+  mirror() {
+    let [theirs, ours, merged] = [];
+    const list = (names) => names.map((name) => `${name}\0`).join("");
+    const commands = {
+      "update-ref": (args) => void (theirs = args.at(-1)),
+      checkout: (args) => void (ours = args.at(-1)),
+      merge: () => void (merged = this.merge(ours, theirs)),
+      diff: () => list(merged.conflicts),
+      add: () => undefined,
+      "write-tree": () => merged.tree,
+      grep: (args) => list(this.unresolvedIn(args.at(-1)).map((name) => `${args.at(-1)}:${name}`)),
+      "ls-tree": (args) => list(Object.keys(this.filesOf(args.at(-1)))),
+    };
+    return {
+      has: async (commit) => this.commits.has(commit),
+      contains: async (commit, ancestor) => this.contains(commit, ancestor),
+      treeOf: async (commit) => this.treeOf(commit),
+      commit: async (tree, parents, message) => this.commit(tree, parents, message),
+      diff: async () => "a diff",
+      verbatim: (action) => action(),
+      withScratch: (action) => action({}),
+      git: async (args) => commands[args[0]](args),
+      tryGit: async (args) => ({ exitCode: 0, stdout: commands[args[0]](args) }),
+    };
+  }
+
+  unresolvedIn(commit) {
+    const files = this.filesOf(commit);
+    return Object.keys(files).filter((name) => files[name] === CONFLICT);
+  }
+}
