@@ -22,10 +22,7 @@ export async function runSeeds(
   async function work(program) {
     const child = fork(program, {
       env: {},
-      execArgv: [
-        "--max-semi-space-size=64",
-        ...(process.env.PROF ? ["--cpu-prof", "--cpu-prof-dir=/tmp/prof"] : []),
-      ],
+      execArgv: ["--max-semi-space-size=64"],
     });
     const died = once(child, "exit").then(([code]) =>
       Promise.reject(new Error(`A worker exited with ${code}.`)),

@@ -27,7 +27,9 @@ async function live(world) {
   world.cloud.beatForEver();
 
   world.faults.isStorm = true;
-  people.live().catch((error) => world.fail("the simulator runs", error.stack));
+  Promise.all([people.live(), people.raceLandings()]).catch((error) =>
+    world.fail("the simulator runs", error.stack),
+  );
   await world.sleep(world.random.pick([60_000, 150_000, 240_000]));
   world.faults.isStorm = false;
   world.log("the storm is over");

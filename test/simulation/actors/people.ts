@@ -86,6 +86,23 @@ export class People {
     }
   }
 
+  /** Now and then, gets in the way of a landing that has just begun or just been recorded. */
+  async raceLandings() {
+    const { world, random, ledger } = this;
+    const seen = new Set();
+    while (world.faults.isStorm) {
+      await new Promise((wake) => world.watchers.push(wake));
+      for (const { id, kind, task, claim } of ledger.liveBeats()) {
+        const moment = `${id} ${ledger.tasks.get(task).landing?.commit}`;
+        if (kind !== "land" || claim === undefined || seen.has(moment)) continue;
+        seen.add(moment);
+        if (!random.chance(0.08)) continue;
+        const race = random.pick([() => this.call("cancel", task), () => this.pushToTrunk()]);
+        world.scheduler.after(random.between(0, 10 * world.latencyMs), race);
+      }
+    }
+  }
+
   async submit() {
     const { random, world } = this;
     const intent = `Goal ${random.text(8)}`;
@@ -195,11 +212,9 @@ export class People {
   }
 
   cancel() {
-    const isLanding = ({ status }) => status === "landing";
-    const landing = this.anyTask(isLanding);
     return this.call(
       "cancel",
-      landing === "none" ? this.anyTask((task) => !isFinal(task)) : landing,
+      this.anyTask((task) => !isFinal(task)),
     );
   }
 

@@ -22,6 +22,7 @@ export const FAULTS = {
   "a launch starts two runners": 0.3,
   "a runner never starts": 0.03,
   "a runner crashes": 0.03,
+  "a runner's machine is taken back": 0.3,
   "a runner sleeps past its lease": 0.03,
   "the list of runners lags": 0.4,
   "the provider is down": 0.2,

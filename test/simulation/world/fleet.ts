@@ -56,6 +56,9 @@ export class Fleet {
     const life = async () => {
       if (world.faults.strikes("a runner never starts")) await process.death;
       await world.sleep(world.random.between(100, world.startMs));
+      if (world.faults.strikes("a runner's machine is taken back")) {
+        world.scheduler.after(world.random.between(0, 8000), () => this.stop(beat));
+      }
       return await supervise(container, claimToken);
     };
     void process

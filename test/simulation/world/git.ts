@@ -119,15 +119,15 @@ export class Git {
 
   /** The runner's `Mirror`, with the few commands by which it merges. */
   mirror() {
-    let [theirs, ours, merged] = [];
+    const state = {};
     const list = (names) => names.map((name) => `${name}\0`).join("");
     const commands = {
-      "update-ref": (args) => void (theirs = args.at(-1)),
-      checkout: (args) => void (ours = args.at(-1)),
-      merge: () => void (merged = this.merge(ours, theirs)),
-      diff: () => list(merged.conflicts),
+      "update-ref": (args) => Object.assign(state, { theirs: args.at(-1) }),
+      checkout: (args) => Object.assign(state, { ours: args.at(-1) }),
+      merge: () => Object.assign(state, this.merge(state.ours, state.theirs)),
+      diff: () => list(state.conflicts),
       add: () => undefined,
-      "write-tree": () => merged.tree,
+      "write-tree": () => state.tree,
       grep: (args) => list(this.unresolvedIn(args.at(-1)).map((name) => `${args.at(-1)}:${name}`)),
       "ls-tree": (args) => list(Object.keys(this.filesOf(args.at(-1)))),
     };
