@@ -10,6 +10,6 @@ export async function openDynamoStore(moto) {
   const admin = new DynamoDBClient(moto.aws);
   await admin.send(new CreateTableCommand(tableDefinition(TableName)));
   onTestFinished(() => admin.send(new DeleteTableCommand({ TableName })));
-  // moto copies the whole table for each write of a transaction, which can outlast the usual limit.
+  // One request at a time, so one that waits its turn can outlast the usual limit.
   return new DynamoStore(TableName, { ...moto.aws, requestHandler: { requestTimeout: 60_000 } });
 }

@@ -2,18 +2,22 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 
 import { createServer, request } from "node:http";
-
+import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { findTool } from "./tools.ts";
+import { findTool, ROOT } from "./tools.ts";
 
 /** Starts moto on loopback. `aws` is the configuration for any SDK client. */
 export async function startMoto() {
-  const program = findTool("moto_server", "moto/bin");
+  const program = findTool("python", "moto/bin", { onPath: false });
   const env = { PATH: process.env.PATH, AWS_EC2_METADATA_DISABLED: "true" };
-  const moto = spawn(program, ["-H", "127.0.0.1", "-p", "0"], {
-    env,
-    stdio: ["ignore", "ignore", "pipe"],
-  });
+  const moto = spawn(
+    program,
+    [join(ROOT, "test/support/moto-server.py"), "-H", "127.0.0.1", "-p", "0"],
+    {
+      env,
+      stdio: ["ignore", "ignore", "pipe"],
+    },
+  );
   const proxy = oneAtATime(await portOf(moto));
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   return {

@@ -192,13 +192,14 @@ describe("a caller's own beat runner", () => {
       expect.stringContaining("No idea"),
       expect.stringContaining("test.sh"),
     ]);
-    expect(project.briefs().map(({ kind }) => kind)).toEqual(["judge"]);
+    expect(project.briefs().map(({ kind }) => kind)).toEqual(["judge", "learn"]);
   });
 
   it("is told to stop by `stop`, with its edits saved, and by a time-out", async () => {
     const found = [];
     const { org } = await given(async ({ brief, checkout, signal }) => {
       if (brief.kind === "judge") return PASS;
+      if (brief.kind === "learn") return { edits: [] };
       found.push(existsSync(join(checkout, "draft")));
       if (found.length === 3) return { summary: "Finish" };
       await once(signal, "abort");

@@ -99,5 +99,6 @@ if (mode !== "short") test("last", () => assert.ok(mode));
   expect(project.git("diff", "--name-only", goal.base, goal.branch)).toBe("mode.js");
   expect((await project.cli("show", goal.id)).stdout).toContain("exit 1, only 1 known failure");
   expect(project.briefs()[0].prompt).toContain("known to fail, and may:\n- old *");
-  expect(project.briefs().at(-1).prompt).toContain("code 1, for known failures alone");
+  const judged = project.briefs().findLast(({ kind }) => kind === "judge");
+  expect(judged.prompt).toContain("code 1, for known failures alone");
 });
