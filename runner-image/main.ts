@@ -1,3 +1,4 @@
+import "./short-lived.ts";
 import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";

@@ -1,3 +1,4 @@
+import "../short-lived.ts";
 import { readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { z } from "zod";
