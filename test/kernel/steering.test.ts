@@ -130,3 +130,20 @@ describe("retry", () => {
     },
   );
 });
+
+it("refuses to retry a task of a plan that was sent back, which no gate would stop", async () => {
+  const org = await testOrg();
+  const goal = await org.plan([planned("a")], { gates: ["plan"] });
+  await org.decide(goal, "revise", "Think again");
+  await expect(org.steer("retry", `${goal}-1`)).rejects.toThrow("Its plan was sent back");
+  expect(await org.running()).toEqual([`plan ${goal}`]);
+});
+
+it("gives a goal that goes from a manager to an engineer the attempts of an engineer", async () => {
+  const org = await testOrg({ limits: { attempts: 1 } });
+  const goal = await org.submit();
+  await org.pass("baseline");
+  await org.steer("assign", goal, { assignee: "dev" });
+  await (await org.claim("work", goal)).report({ kind: "failed", reason: "It broke." });
+  expect(await org.task(goal)).toMatchObject({ status: "failed" });
+});

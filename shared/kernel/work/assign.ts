@@ -61,6 +61,8 @@ export function reassign(state: GoalState, task: Task, assignee: Employee): Task
     assignee: assignee.name,
     step,
     outcome,
+    // Planning and building each have their own number of attempts.
+    lastAttempt: step === task.step ? task.lastAttempt : task.attempt + terms.lastAttempt - 1,
     obligations: unite(isSameKind ? task.obligations : kept, added),
   };
 }

@@ -28,6 +28,7 @@ import {
   isEpilogue,
   isFinal,
   isPastReturn,
+  makesSomething,
   release,
 } from "./transitions.ts";
 
@@ -111,6 +112,11 @@ function whyNot(state: GoalState, task: Task): Refusal | undefined {
   if (!endedBadly(task)) return undefined;
   if (lineage.some(isPastReturn)) {
     return refuse("conflict", "Its goal is being published. Submit a new goal for further work.");
+  }
+  // No gate would stand before it, since there is no plan to approve until the next is made.
+  const planner = ancestorsOf(state, task).find(({ step }) => step === "plan");
+  if (planner !== undefined && makesSomething(task)) {
+    return refuse("conflict", `Its plan was sent back, and ${planner.id} has yet to make another.`);
   }
   const lost =
     lostPredecessor(task, state) ?? task.dependsOn.map((id) => taskOf(state, id)).find(endedBadly);
