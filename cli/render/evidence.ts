@@ -1,6 +1,6 @@
 import {
-  describeExit,
   describeFlag,
+  describeResult,
   type Evidence,
   type Ran,
   type Verdict,
@@ -50,7 +50,7 @@ function render(rows: string[][]): string {
 }
 
 function describeRan(ran: Ran): string {
-  return `${ran.name}${ran.command ? ` \`${ran.command}\`` : ""}: ${describeExit(ran)}`;
+  return `${ran.name}${ran.command ? ` \`${ran.command}\`` : ""}: ${describeResult(ran)}`;
 }
 
 function verdictRows({

@@ -13,7 +13,7 @@ export const Ran = z.object({
 });
 export type Ran = z.infer<typeof Ran>;
 
-export function describeExit({ exitCode, flaky, knownFailures }: Ran): string {
+export function describeResult({ exitCode, flaky, knownFailures }: Ran): string {
   const remarks = [
     exitCode === null ? "stopped" : `exit ${exitCode}`,
     knownFailures !== undefined && `only ${plural(knownFailures, "known failure")}`,

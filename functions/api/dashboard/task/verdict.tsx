@@ -1,8 +1,8 @@
 import { Check, X } from "lucide-react";
 import type { ReactNode } from "react";
 import {
-  describeExit,
   describeFlag,
+  describeResult,
   type Evidence,
   type Ran,
   type Verdict,
@@ -93,7 +93,7 @@ function resultOf(ran: Step): ReactNode {
   return (
     <Badge tone={isGreen(ran) ? "good" : "bad"}>
       {isGreen(ran) ? <Check /> : <X />}
-      {describeExit(ran)}
+      {describeResult(ran)}
     </Badge>
   );
 }
