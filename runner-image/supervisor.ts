@@ -11,7 +11,6 @@ import {
 } from "../shared/protocol/runner.ts";
 import { clip, describeError } from "../shared/protocol/text.ts";
 import { Redactor } from "../shared/secrets/redactor.ts";
-import { NotPushed } from "./beats/checkpoints.ts";
 import { runBeat } from "./beats/run-beat.ts";
 import { Blocked } from "./blocked.ts";
 import { createContext, type RunnerHost } from "./create-context.ts";
@@ -75,9 +74,8 @@ async function serve(
       .then(runBeat)
       .catch((error: unknown): Report => {
         log.note(describeError(error));
-        const unpushed = error instanceof NotPushed ? error.unpushed : undefined;
-        if (lease.signal.aborted) return { outcome: { kind: "interrupted" }, unpushed };
-        return { ...faulted(lostBase(error, claim.assignment) ?? error), unpushed };
+        if (lease.signal.aborted) return { outcome: { kind: "interrupted" } };
+        return faulted(lostBase(error, claim.assignment) ?? error);
       });
     await log.close();
     const staysOn = !lease.signal.aborted && performance.now() < leaveAt;

@@ -2,14 +2,15 @@ import { rm } from "node:fs/promises";
 import pRetry from "p-retry";
 import type { LeftOut } from "../../shared/protocol/change.ts";
 import type { FileCredential } from "../../shared/protocol/credentials.ts";
-import type { JobOf, SplitBundle } from "../../shared/protocol/runner.ts";
+import type { JobOf } from "../../shared/protocol/runner.ts";
 import { describeError } from "../../shared/protocol/text.ts";
-import { bundleOf } from "../git/bundle.ts";
+import { shelveWhole } from "../git/bundle.ts";
 import { EXCLUDE_FILE } from "../git/leftovers/ignores.ts";
-import { PushRefused, pushOrThrow } from "../git/remote.ts";
+import { PushRefused } from "../git/remote.ts";
 import { type Snapshot, Snapshots } from "../git/snapshot.ts";
 import { markerIn } from "../process/unsaved.ts";
 import type { BeatContext } from "./context.ts";
+import type { Start } from "./save-start.ts";
 import { snapshotOptionsFor } from "./snapshot-options.ts";
 import { markUnsaved } from "./unsaved.ts";
 
@@ -24,39 +25,29 @@ export interface Saved {
   leftOut: LeftOut[];
 }
 
-/** The last checkpoint could not be pushed. The org keeps `unpushed` for the next try. */
-export class NotPushed extends Error {
-  readonly unpushed: SplitBundle | undefined;
-
-  constructor(fate: string, unpushed: SplitBundle | undefined, cause: unknown) {
-    super(`The edits since the last checkpoint could not be pushed, and ${fate}`, { cause });
-    this.unpushed = unpushed;
-  }
-}
-
 /** Pushes a work beat's files to its own ref, at intervals and at the end. */
 export class Checkpoints {
   private readonly context: BeatContext;
   private readonly snapshots: Snapshots;
   private head: string;
-  private pushed: string;
+  private pushed: string | undefined;
+  /** Set while the remote refuses `head`. The next checkpoint is made on these, in its place. */
+  private parents: string[] | undefined;
   private readonly timer: NodeJS.Timeout;
   private saving: Promise<unknown> | undefined;
 
-  private constructor(context: BeatContext, snapshots: Snapshots, start: string, seconds: number) {
+  private constructor(context: BeatContext, snapshots: Snapshots, start: Start, seconds: number) {
     this.context = context;
     this.snapshots = snapshots;
-    this.head = start;
-    this.pushed = start;
+    this.head = start.commit;
+    this.pushed = start.refused ? undefined : start.commit;
+    this.parents = start.refused?.parents;
     this.timer = setInterval(() => this.saveMeanwhile(), seconds * 1000);
   }
 
-  /** `start` is checked out and set up, and the remote has it. */
-  static async begin(
-    context: BeatContext,
-    job: JobOf<"work">,
-    start: string,
-  ): Promise<Checkpoints> {
+  /** `from` is checked out and set up. */
+  static async begin(context: BeatContext, job: JobOf<"work">, from: Start): Promise<Checkpoints> {
+    const { commit: start } = from;
     const { mirror, redactor, assignment } = context;
     const { volume } = context.sandbox;
     const { root, checkout } = volume.paths;
@@ -66,7 +57,7 @@ export class Checkpoints {
     const { beat, ownRef: ref } = assignment;
     await markUnsaved(root, { beat, ref, tip: job.tip, start, setup: snapshots.setup });
 
-    return new Checkpoints(context, snapshots, start, job.checkpointSeconds);
+    return new Checkpoints(context, snapshots, from, job.checkpointSeconds);
   }
 
   async finish(): Promise<Saved> {
@@ -89,23 +80,24 @@ export class Checkpoints {
       });
     } catch (cause) {
       const folder = sandbox.volume.outlivesBeat ? await sandbox.volume.keep() : undefined;
-      // A person can take a refused file out of a folder, and not out of a bundle.
-      const isRefused = cause instanceof PushRefused;
-      const isFolderBetter = folder !== undefined && isRefused;
-      const unpushed = isFolderBetter ? undefined : await this.bundleHead(isRefused);
-      const elsewhere = unpushed ? "are kept by the org for the next try" : "are lost";
-      const fate = folder ? `are left in ${folder} for the next try` : elsewhere;
-      throw new NotPushed(fate, unpushed, cause);
+      const elsewhere = (await this.shelveHead()) ? "kept by the org for the next try" : "lost";
+      const fate = folder ? `left in ${folder} for the next try` : elsewhere;
+      const problem = `The edits since the last checkpoint could not be pushed, and are ${fate}`;
+      throw new Error(problem, { cause });
     }
   }
 
-  /** Bundles unpushed work, since a container's disk or a temporary folder may not last. */
-  private async bundleHead(isRefused: boolean): Promise<SplitBundle | undefined> {
-    if (this.head === this.pushed) return undefined;
-    const { mirror, assignment, lease } = this.context;
-    // A checkpoint that is refused for its size would be refused to every later beat too.
-    const shelf = isRefused ? undefined : lease;
-    return await bundleOf(mirror, this.head, assignment.trustedBase, shelf).catch(() => undefined);
+  /** A container's disk or a temporary folder may not last. Returns whether the org has the work. */
+  private async shelveHead(): Promise<boolean> {
+    if (this.head === this.pushed) return false;
+    const { mirror, assignment, lease, log } = this.context;
+    try {
+      await shelveWhole(mirror, lease, { commit: this.head, base: assignment.trustedBase });
+      return true;
+    } catch (error) {
+      log.note(`the org could not be given the edits: ${describeError(error)}`);
+      return false;
+    }
   }
 
   private saveMeanwhile(): void {
@@ -121,10 +113,14 @@ export class Checkpoints {
     const { mirror, remote, assignment } = this.context;
     const snapshot = await this.snapshots.take();
     const { tree } = snapshot;
+    const parents = this.parents ?? [this.head];
     if (tree !== (await mirror.treeOf(this.head))) {
-      this.head = await mirror.commit(tree, [this.head], `Unverified work of ${assignment.beat}\n`);
+      this.head = await mirror.commit(tree, parents, `Unverified work of ${assignment.beat}\n`);
     }
-    if (this.head !== this.pushed) await pushOrThrow(remote, this.head, assignment.ownRef);
+    if (this.head === this.pushed) return snapshot;
+    const refusal = await remote.tryPush(this.head, assignment.ownRef);
+    this.parents = refusal === undefined ? undefined : parents;
+    if (refusal !== undefined) throw new PushRefused(refusal);
     this.pushed = this.head;
     return snapshot;
   }

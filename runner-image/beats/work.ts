@@ -7,19 +7,20 @@ import {
   type Report,
 } from "../../shared/protocol/runner.ts";
 import { isGreen } from "../../shared/protocol/suite.ts";
-import { list } from "../engines/markup.ts";
+import { list, quoted } from "../engines/markup.ts";
 import conflictsNotice from "../engines/notices/conflicts.md";
 import recoveredNotice from "../engines/notices/recovered.md";
+import refusedNotice from "../engines/notices/refused.md";
 import { runAgent } from "../engines/run-agent.ts";
 import { type Carried, carry } from "../git/carry.ts";
 import { mergeLanded, unresolvedFiles } from "../git/merge.ts";
 import type { Mirror } from "../git/mirror.ts";
-import { pushOrThrow } from "../git/remote.ts";
 import { discardVolume } from "../process/unsaved.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import type { BeatContext } from "./context.ts";
 import { fileDocument, readDocument } from "./document.ts";
 import { refused, reportLeftOut, withEarlier } from "./left-out.ts";
+import { type Start, saveStart } from "./save-start.ts";
 import { findSetAside } from "./set-aside.ts";
 import { setUp } from "./setup.ts";
 import { recoverUnsaved } from "./unsaved.ts";
@@ -29,7 +30,7 @@ export async function work(context: BeatContext, job: JobOf<"work">): Promise<Re
   const { tip } = job;
   const { start, notices, lost } = await resumeWork(context, job);
   // A red setup does not end the beat: the agent may have broken it, and can mend it.
-  const runs = (await setUp(context, start)).filter((run) => !isGreen(run));
+  const runs = (await setUp(context, start.commit)).filter((run) => !isGreen(run));
 
   const checkpoints = await Checkpoints.begin(context, job, start);
   const [run] = await Promise.allSettled([
@@ -68,22 +69,20 @@ export async function work(context: BeatContext, job: JobOf<"work">): Promise<Re
 async function resumeWork(
   context: BeatContext,
   job: JobOf<"work">,
-): Promise<{ start: string; notices: string[]; lost: LeftOut[] }> {
-  const { remote, assignment, unsaved } = context;
+): Promise<{ start: Start; notices: string[]; lost: LeftOut[] }> {
+  const { unsaved } = context;
   const { commits, lost: dropped } = await recoverUnsaved(context, job);
   const lost = reportLeftOut(context, dropped);
-  const { start, conflicts } = await startingPoint(context, job, commits);
-  // A later runner that recovers this beat's edits will need the commit they were made on.
-  if (start !== job.tip) {
-    await pushOrThrow(remote, start, assignment.ownRef).catch((cause: unknown) => {
-      const place = unsaved.length > 0 ? `, and is left in ${unsaved.join(" and ")}` : "";
-      throw new Error(`The earlier work could not be pushed${place}`, { cause });
-    });
-  }
+  const { start: merged, conflicts } = await startingPoint(context, job, commits);
+  const start = await saveStart(context, job, merged).catch((cause: unknown) => {
+    const place = unsaved.length > 0 ? `, and is left in ${unsaved.join(" and ")}` : "";
+    throw new Error(`The earlier work could not be pushed${place}`, { cause });
+  });
   for (const volume of unsaved) await discardVolume(volume);
   const notices = [
     ...list(recoveredNotice.trim(), lost.map(describeLeftOut)),
     ...list(conflictsNotice.trim(), conflicts),
+    ...(start.refused ? [refusedNotice + quoted("host")(start.refused.reason)] : []),
   ];
   return { start, notices, lost };
 }

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Assignment, SplitBundle } from "../../shared/protocol/runner.ts";
 import type { Lease } from "../lease.ts";
-import { bundleOf } from "./bundle.ts";
+import { shelveSmall } from "./bundle.ts";
 import type { Mirror } from "./mirror.ts";
 import type { Remote, Swap } from "./remote.ts";
 
@@ -51,7 +51,7 @@ export class BundleRemote implements Remote {
     const refs = (await this.repository?.refs(...patterns)) ?? new Map<string, string>();
     for (const ref of patterns) {
       const shelved = await this.find(ref);
-      if (shelved !== undefined) refs.set(ref, shelved.commit);
+      if (shelved && !(shelved.isStart && refs.has(ref))) refs.set(ref, shelved.commit);
     }
     return refs;
   }
@@ -60,10 +60,8 @@ export class BundleRemote implements Remote {
     const { shelves, ownRef, trustedBase } = this.assignment;
     if (!shelves) return await this.reach().tryPush(commit, ref);
     if (ref !== ownRef) return NEVER_PUSHED;
-    const body = await bundleOf(this.mirror, commit, trustedBase);
-    if (body === undefined) return "read-only work and replays are limited to 3.5 MB, packed";
-    await this.lease.call((api) => api.shelve({ body }));
-    return undefined;
+    const fits = await shelveSmall(this.mirror, this.lease, { commit, base: trustedBase });
+    return fits ? undefined : "read-only work and replays are limited to 3.5 MB, packed";
   }
 
   async trySwap(...swaps: Swap[]): Promise<string | undefined> {

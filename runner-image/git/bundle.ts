@@ -1,34 +1,46 @@
 import { createReadStream } from "node:fs";
+import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { MAX_BUNDLE_CHARACTERS, type SplitBundle } from "../../shared/protocol/runner.ts";
+import { MAX_BUNDLE_CHARACTERS } from "../../shared/protocol/runner.ts";
 import type { Lease } from "../lease.ts";
 import type { Mirror } from "./mirror.ts";
 
 /** Base64 has four characters for three bytes. */
 const PART_BYTES = (MAX_BUNDLE_CHARACTERS / 4) * 3;
 
-/**
- * A commit with its history since `base`. If that is too large for one request, all but its last
- * part are shelved under `lease`. Without a lease, there is then no bundle.
- */
-export async function bundleOf(
-  mirror: Mirror,
-  commit: string,
-  base: string,
-  lease?: Lease,
-): Promise<SplitBundle | undefined> {
+/** A commit with its history since `base`. */
+export interface Shelving {
+  commit: string;
+  base: string;
+  isStart?: true;
+}
+
+/** Has the org keep the work in place of the beat's ref, in as many parts as it takes. */
+export async function shelveWhole(mirror: Mirror, lease: Lease, work: Shelving): Promise<void> {
+  const { commit, isStart } = work;
+  const parts = createReadStream(await bundleOf(mirror, work), { highWaterMark: PART_BYTES });
+  const earlierParts: { name: string }[] = [];
+  let bundle = "";
+  for await (const bytes of parts) {
+    const body = { commit, bundle };
+    if (bundle !== "") earlierParts.push(await lease.call((api) => api.shelvePart({ body })));
+    bundle = bytes.toString("base64");
+  }
+  await lease.call((api) => api.shelve({ body: { commit, bundle, earlierParts, isStart } }));
+}
+
+/** The same, if the work fits in one part. Returns whether it did. */
+export async function shelveSmall(mirror: Mirror, lease: Lease, work: Shelving): Promise<boolean> {
+  const file = await bundleOf(mirror, work);
+  if ((await stat(file)).size > PART_BYTES) return false;
+  const body = { commit: work.commit, bundle: await readFile(file, "base64") };
+  await lease.call((api) => api.shelve({ body }));
+  return true;
+}
+
+async function bundleOf(mirror: Mirror, { commit, base }: Shelving): Promise<string> {
   const file = join(mirror.home, "shelf.bundle");
   await mirror.git(["update-ref", "refs/shelved", commit]);
   await mirror.git(["bundle", "create", "--quiet", file, "refs/shelved", `^${base}`]);
-  const earlierParts: { name: string }[] = [];
-  let bundle = "";
-  for await (const bytes of createReadStream(file, { highWaterMark: PART_BYTES })) {
-    if (bundle !== "") {
-      if (lease === undefined) return undefined;
-      const body = { commit, bundle };
-      earlierParts.push(await lease.call((api) => api.shelvePart({ body })));
-    }
-    bundle = bytes.toString("base64");
-  }
-  return { commit, bundle, earlierParts };
+  return file;
 }

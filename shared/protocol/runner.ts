@@ -183,7 +183,7 @@ export type CacheRequest = z.infer<typeof CacheRequest>;
 export const GitCredential = z.object({ username: z.string(), password: z.string() });
 export type GitCredential = z.infer<typeof GitCredential>;
 
-/** Commits of read-only work or of a replay, which the org keeps because they may not be pushed. */
+/** Commits that the org keeps, because they may not be pushed, or could not be. */
 export const CommitBundle = z.object({
   commit: Commit,
   bundle: z.base64().max(MAX_BUNDLE_CHARACTERS),
@@ -193,6 +193,7 @@ export type CommitBundle = z.infer<typeof CommitBundle>;
 /** If the whole is too large for a request, `bundle` is its last part, and the rest is shelved. */
 export const SplitBundle = CommitBundle.extend({
   earlierParts: z.array(z.object({ name: z.string().max(64) })).optional(),
+  isStart: z.literal(true).optional().describe("Whatever the beat has pushed is newer"),
 });
 export type SplitBundle = z.infer<typeof SplitBundle>;
 
@@ -282,9 +283,6 @@ export const Report = z.object({
     .max(MAX_LEFT_OUT)
     .optional()
     .describe("From `work`, what the task's beats wrote that is no part of its change"),
-  unpushed: SplitBundle.optional().describe(
-    "From `work`, a checkpoint that the remote did not answer for",
-  ),
   staysOn: z.boolean().optional().describe("Its sandbox has ended, and it would do another beat"),
 });
 export type Report = z.infer<typeof Report>;

@@ -103,8 +103,8 @@ it("gives the runner of an ended beat nothing, and takes nothing from it", async
     if (ended.tokens[access] === undefined) continue;
     const asked = { method, path: `${path}?name=${BASE}` };
     const response = await send(org.app, asked, ended.tokens[access], bodies[name]);
-    // The shelf takes a fenced runner's last checkpoint, but only of read-only work.
-    const code = name === "shelve" ? "forbidden" : "lease_lost";
+    // The shelf takes a fenced runner's last checkpoint, but this beat makes none.
+    const code = name.startsWith("shelve") ? "forbidden" : "lease_lost";
     expect(await response.json(), name).toMatchObject({ code });
   }
   expect(stateOf(org)).toEqual(before);

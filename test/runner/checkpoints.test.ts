@@ -3,14 +3,22 @@ import { Checkpoints } from "../../runner-image/beats/checkpoints.ts";
 import { supervise } from "../support/mirrored.ts";
 import { Project } from "../support/project.ts";
 
-it("gives the org a container's last checkpoint, when the remote refuses it", async () => {
+async function working() {
   const project = new Project();
   const tip = project.git("rev-parse", "HEAD");
   const { volume, shell, ...context } = await supervise(project, [tip]);
   await volume.checkOut(context.mirror, tip);
   const assignment = { beat: "g_1", ownRef: "refs/downbeat/g/beats/g_1", trustedBase: tip };
+  const shelf = [];
+  const lease = { call: (call) => call({ shelve: ({ body }) => shelf.push(body) }) };
   const job = { tip, checkpointSeconds: 3600 };
-  const checkpoints = await Checkpoints.begin({ ...context, assignment }, job, tip);
+  const start = { commit: tip };
+  const checkpoints = await Checkpoints.begin({ ...context, assignment, lease }, job, start);
+  return { ...context, project, volume, shell, shelf, checkpoints, ref: assignment.ownRef };
+}
+
+it("gives the org a container's last checkpoint, when the remote refuses it", async () => {
+  const { project, mirror, volume, shell, shelf, checkpoints } = await working();
   shell("echo precious > draft");
 
   project.hook("pre-receive", "false");
@@ -20,10 +28,20 @@ it("gives the org a container's last checkpoint, when the remote refuses it", as
     outlivesBeat: { value: false },
     freeSpace: { value: () => Promise.reject(refusal) },
   });
-  const { message, unpushed } = await checkpoints.finish().catch((error) => error);
-  expect([refusal.constructor.name, message]).toEqual([
-    "PushRefused",
-    expect.stringContaining("kept by the org"),
-  ]);
-  expect(await context.mirror.git(["show", `${unpushed.commit}:draft`])).toBe("precious");
+  await expect(checkpoints.finish()).rejects.toThrow("kept by the org");
+  expect(refusal.constructor.name).toBe("PushRefused");
+  expect(await mirror.git(["show", `${shelf[0].commit}:draft`])).toBe("precious");
+});
+
+it("leaves a refused checkpoint out of the history of the next", async () => {
+  const { project, shell, checkpoints, ref } = await working();
+  project.hook("pre-receive", "read old new ref; ! git rev-list --objects $new | grep -q huge");
+  shell("echo first > draft");
+  await checkpoints.save();
+  shell("echo second > draft; touch huge");
+  await expect(checkpoints.save()).rejects.toThrow("refused");
+
+  shell("rm huge");
+  await checkpoints.save();
+  expect(project.git("show", `${ref}:draft`, `${ref}~:draft`)).toBe("second\nfirst");
 });

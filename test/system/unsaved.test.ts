@@ -128,3 +128,27 @@ it("needs no folder though that work is too large for one request", async () => 
   const written = project.git("hash-object", project.outside("noise"));
   expect(project.git("rev-parse", `${ref}:noise`)).toBe(written);
 });
+
+const NO_NOISE = `while read old new ref; do
+  git rev-list --objects $new 2> /dev/null | grep -q " noise$" && echo "noise is too large" && exit 1
+done; true`;
+
+it("has the agent take out what the remote refuses, from work that only the org has", async () => {
+  const noisy = "echo precious > draft; head -c 8000000 /dev/urandom > noise";
+  const steps = [noisy, `echo more > later; ${PAUSE}`, "test -s noise && rm noise"];
+  const { project, id } = await editing(steps, { limits: { faults: 1 } });
+  project.hook("pre-receive", NO_NOISE);
+  const { hold } = await project.json("resume", id);
+  // A container has no such folder.
+  rmSync(/left in (\S+-unsaved)/.exec(hold.detail)[1], { recursive: true });
+
+  await project.cli("config", "set", "limits.faults", "2");
+  await project.cli("retry", id);
+  await killAllWhenPaused(project, id);
+  const goal = await project.json("resume", id);
+  expect(goal).toMatchObject({ status: "done", attempts: 1 });
+  expect(project.git("diff", "--name-only", "trunk", goal.ref)).toBe("draft\nlater");
+  const { prompt } = project.briefs().findLast(({ kind }) => kind === "work");
+  expect(prompt).toMatch(/will not accept.*noise is too large/s);
+  expect(project.git("for-each-ref", "refs/downbeat/*/beats/*")).toBe("");
+});

@@ -18,7 +18,6 @@ import { tellOtherGoals } from "../landing/after-land.ts";
 import { closeBeat } from "../leases/close.ts";
 import { underLease } from "../leases/lease.ts";
 import { beatToken } from "../leases/tokens.ts";
-import { keepUnpushed } from "../trust/bundles.ts";
 import { noteFlakes } from "../verification/flakes.ts";
 import { afterAgent } from "./after-agent.ts";
 import type { OutcomeHandler, OutcomeHandlers } from "./handler.ts";
@@ -41,7 +40,7 @@ const ANY_BEATS: OutcomeHandlers = {
 export async function reportBeat(
   kernel: Kernel,
   id: string,
-  { outcome, diff, document, leftOut, unpushed, staysOn }: Report,
+  { outcome, diff, document, leftOut, staysOn }: Report,
   reach: Reach,
 ): Promise<Handover | Refusal> {
   const landing = LandOutcome.safeParse(outcome).data;
@@ -67,7 +66,6 @@ export async function reportBeat(
     if (document !== undefined)
       await draft.move({ ...taskOf(draft, beat.task), document: await draft.putBlob(document) });
     if (leftOut !== undefined) await draft.move({ ...taskOf(draft, beat.task), leftOut });
-    if (unpushed !== undefined) await keepUnpushed(draft, beat, unpushed);
     if (beat.meter.stop === undefined) await afterAgent(draft, beat, outcome);
     if (staysOn) await handRunnerOn(draft, beat, outcome, reach);
     return undefined;

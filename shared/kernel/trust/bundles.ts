@@ -5,13 +5,14 @@ import { ORG } from "../../protocol/names.ts";
 import { type CommitBundle, SplitBundle } from "../../protocol/runner.ts";
 import { digest } from "../core/digest.ts";
 import { type Blobs, type Ports, readerOf } from "../core/ports.ts";
-import { LEASE_LOST, type Refusal, refuse } from "../core/refusal.ts";
-import type { GoalDraft } from "../goal/draft.ts";
+import { isRefusal, LEASE_LOST, type Refusal, refuse } from "../core/refusal.ts";
+import { changeGoal } from "../goal/change.ts";
+import type { Kernel } from "../goal/lifecycle.ts";
 import { beatRef } from "../goal/refs.ts";
 
 // Read-only work and replays push nothing, and still need checkpoints, verification and repairs. So
 // their commits go from beat to beat as git bundles, among the goal's blobs. So does a checkpoint
-// that was made while the remote could not be reached.
+// that the remote did not take.
 
 function shelfKey(beat: Beat, name: string): string {
   return `goals/${goalOf(beat.id)}/shelf/${digest(name)}`;
@@ -29,43 +30,40 @@ export async function readBundle(blobs: Blobs, key: string): Promise<SplitBundle
 
 /** As with its ref in git, a runner that has been fenced can still save its last checkpoint. */
 export async function shelve(
-  { store, blobs }: Ports,
+  kernel: Kernel,
   beat: Beat,
   shelved: SplitBundle,
 ): Promise<undefined | Refusal> {
-  const goal = await readerOf({ store }).get(Goals, beat.id);
-  if (!goal?.shelved) return refuse("forbidden", "Only read-only work and replays are shelved.");
-  if (beat.end?.reported) return LEASE_LOST;
-  await put(blobs, goal, beat, shelved);
-  return undefined;
+  const goal = await goalToShelve(kernel, beat);
+  if (isRefusal(goal)) return goal;
+  for (const name of [shelved.commit, beatRef(goal, beat.id)]) {
+    await kernel.blobs.put(shelfKey(beat, name), JSON.stringify(shelved));
+  }
+  if (goal.shelved) return undefined;
+  return await changeGoal(kernel, goal.id, async (draft) => {
+    draft.goal = { ...draft.goal, shelved: true };
+    return undefined;
+  });
 }
 
 /** A part is named by its content, since git packs the same commit differently each time. */
 export async function shelvePart(
-  { blobs }: Ports,
+  ports: Ports,
   beat: Beat,
   part: CommitBundle,
 ): Promise<{ name: string } | Refusal> {
-  if (beat.end !== undefined) return LEASE_LOST;
+  const goal = await goalToShelve(ports, beat);
+  if (isRefusal(goal)) return goal;
   const name = digest(part.bundle);
-  await blobs.put(shelfKey(beat, name), JSON.stringify(part));
+  await ports.blobs.put(shelfKey(beat, name), JSON.stringify(part));
   return { name };
 }
 
-/** The task's next beat finds it as it would a checkpoint, and pushes it. */
-export async function keepUnpushed(
-  draft: GoalDraft,
-  beat: Beat,
-  shelved: SplitBundle,
-): Promise<void> {
-  await put(draft.command.ports.blobs, draft.goal, beat, shelved);
-  draft.goal = { ...draft.goal, shelved: true };
-}
-
-async function put(blobs: Blobs, goal: Goal, beat: Beat, shelved: SplitBundle): Promise<void> {
-  for (const name of [shelved.commit, beatRef(goal, beat.id)]) {
-    await blobs.put(shelfKey(beat, name), JSON.stringify(shelved));
-  }
+async function goalToShelve(ports: Ports, beat: Beat): Promise<Goal | Refusal> {
+  const goal = await readerOf(ports).get(Goals, beat.id);
+  if (goal === undefined || beat.end?.reported) return LEASE_LOST;
+  const mayShelve = goal.shelved || beat.kind === "work";
+  return mayShelve ? goal : refuse("forbidden", "This beat has no work to shelve.");
 }
 
 export async function unshelve(

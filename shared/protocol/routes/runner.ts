@@ -50,15 +50,15 @@ export const runnerRoutes = defineRoutes({
   shelve: {
     method: "put",
     path: "/v1/runner/shelf",
-    summary: "Keep read-only work, in place of pushing it to the beat's ref",
+    summary: "Keep work that may not or cannot be pushed to the beat's ref",
     access: "lease",
-    body: CommitBundle,
+    body: SplitBundle,
     response: Done,
   },
   shelvePart: {
     method: "put",
     path: "/v1/runner/shelf/parts",
-    summary: "Keep one part of a checkpoint that cannot be pushed, for the report to name",
+    summary: "Keep one part of work that is too large to shelve in one request",
     access: "lease",
     body: CommitBundle,
     response: z.object({ name: z.string() }),
