@@ -5,7 +5,8 @@ FROM ${BASE_IMAGE}
 # More Debian packages, for a team's toolchains.
 ARG PACKAGES=""
 RUN apt-get update \
-  && apt-get install --yes --no-install-recommends ca-certificates git make python3 python3-venv ${PACKAGES} \
+  && apt-get install --yes --no-install-recommends ca-certificates git git-lfs gpg gpg-agent \
+    openssh-client make python3 python3-venv ${PACKAGES} \
   && rm -rf /var/lib/apt/lists/* \
   && useradd --uid 10001 --user-group --no-create-home agent \
   && mkdir --mode=0711 /work

@@ -5,6 +5,7 @@ import { httpsGitHost } from "../../shared/git/https-host.ts";
 import type { GitHost } from "../../shared/kernel/core/ports.ts";
 import { isRemoteUrl } from "../../shared/protocol/hosts.ts";
 import { isSameFolder, readOwnRepository, resolveStoredPath } from "./locate/links.ts";
+import { readOwnCommitter } from "./own-committer.ts";
 import { readOwnGitFiles } from "./own-git-files.ts";
 import { Repository } from "./repository.ts";
 
@@ -40,6 +41,10 @@ export function localGitHost(home: string, env: Environment, cwd?: string): GitH
       if (isRemoteUrl(url)) return await readOwnGitFiles(undefined, env);
       // A beat whose repository is gone faults with git's own words, before any agent runs.
       return await readOwnGitFiles(existsSync(remote(url)) ? remote(url) : undefined, env);
+    },
+    ownCommitter(url) {
+      const root = remote(url);
+      return readOwnCommitter(!isRemoteUrl(url) && existsSync(root) ? { root } : { url }, env);
     },
   };
 }

@@ -1,4 +1,3 @@
-import { userInfo } from "node:os";
 import { join } from "node:path";
 import type { Hono } from "hono";
 import { createApi } from "../../functions/api/app.ts";
@@ -30,6 +29,7 @@ import { localGitHost } from "./git-host.ts";
 import { blobsPath, ledgerPath, secretsPath } from "./home.ts";
 import { LocalQueue } from "./local-queue.ts";
 import { localSecrets } from "./local-secrets.ts";
+import { ownerName } from "./own-committer.ts";
 import { Poller } from "./poller.ts";
 import { ProcessLauncher } from "./process-launcher.ts";
 import { SandboxChooser } from "./sandbox-chooser.ts";
@@ -244,13 +244,4 @@ function awsIdentity(env: Environment): AwsIdentity {
       return await provider();
     },
   };
-}
-
-function ownerName(env: Environment): string {
-  try {
-    return env.USER || userInfo().username;
-  } catch {
-    // A container's user may have no name.
-    return "owner";
-  }
 }

@@ -4,7 +4,12 @@ import { type Refusal, refuse } from "../../shared/kernel/core/refusal.ts";
 import { BRANCH_FOLDER } from "../../shared/kernel/goal/refs.ts";
 import type { NewHook } from "../../shared/kernel/threads/receive.ts";
 import type { HookEvent } from "../../shared/ledger/rows/hook.ts";
-import { FAILED_CHECK, type GitHubSettings } from "../../shared/protocol/github.ts";
+import type { Identity } from "../../shared/protocol/commits.ts";
+import {
+  FAILED_CHECK,
+  type GitHubSettings,
+  noReplyIdentity,
+} from "../../shared/protocol/github.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import { explainInvalid } from "../../shared/protocol/validation.ts";
 import { Envelope, PAYLOADS, type Payload, type User } from "./payloads.ts";
@@ -170,12 +175,17 @@ function commented(
 }
 
 function fromPerson(
-  { sender, now }: Setting,
+  { sender, settings, now }: Setting,
   time: string | null | undefined,
-  read: (person: { sender: string; at: number }) => Reading,
+  read: (person: { sender: string; senderIdentity?: Identity; at: number }) => Reading,
 ): Reading {
   if (!sender || sender.login === "ghost") return { reason: "Its sender has been deleted." };
   if (sender.type === "Bot") return { reason: "Its sender is a bot." };
   const at = Date.parse(time ?? "");
-  return read({ sender: sender.login, at: at <= now && at > now - OLDEST_MS ? at : now });
+  const senderIdentity = noReplyIdentity(settings, sender);
+  return read({
+    sender: sender.login,
+    senderIdentity,
+    at: at <= now && at > now - OLDEST_MS ? at : now,
+  });
 }

@@ -6,7 +6,9 @@ const Name = z.string().max(1000);
 const Id = z.number();
 const Time = z.string().max(100).nullish();
 
-const User = z.object({ login: Name, type: Name.nullish() }).nullish();
+const User = z
+  .object({ id: Id.optional().catch(undefined), login: Name, type: Name.nullish() })
+  .nullish();
 export type User = z.infer<typeof User>;
 
 const Repository = z

@@ -3,11 +3,12 @@ import { type Carried, carry } from "../git/carry.ts";
 import { mergeLanded } from "../git/merge.ts";
 import type { Mirror } from "../git/mirror.ts";
 import { pushOrThrow } from "../git/remote.ts";
+import { signCommits } from "../git/signing.ts";
 import { readSource } from "../landing/source.ts";
 import { isInHistory } from "../landing/target.ts";
 import type { BeatContext } from "./context.ts";
 
-const MESSAGE = "Merge the work that this goal follows\n";
+const SUBJECT = "Merge the work that this goal follows";
 
 /** The work of a followed goal. `lost` is that work's base, if people have since removed it. */
 interface Followed {
@@ -38,10 +39,12 @@ export async function mergeFollowed(
   await remote.fetch(start, ...wanted.map(({ commit }) => commit));
   let head = start;
   for (const one of wanted) {
-    const { commit, conflicts } = await add(mirror, head, one);
+    const { commit, conflicts } = await add(context, head, one);
     if (conflicts.length > 0) return { kind: "based", conflicts };
     head = commit;
   }
+  const onto = [start, ...wanted.map(({ commit }) => commit)];
+  head = (await signCommits(mirror, assignment.committing?.signing, { head, onto }))(head);
   if (head !== start && !job.merge.includes(head))
     await pushOrThrow(remote, head, assignment.ownRef);
   const brought = wanted.flatMap(({ commit, since = commit, lost }) =>
@@ -51,12 +54,19 @@ export async function mergeFollowed(
   return { kind: "based", commit: head, start, since, conflicts: [] };
 }
 
-async function add(mirror: Mirror, head: string, { commit, lost }: Followed): Promise<Carried> {
+async function add(
+  { mirror, assignment }: BeatContext,
+  head: string,
+  { commit, lost }: Followed,
+): Promise<Carried> {
+  const { identities: by, trailers = "" } = assignment.committing ?? {};
+  const message = `${SUBJECT}\n\n${trailers}\n`;
   if (await mirror.contains(head, commit)) return { commit: head, conflicts: [] };
-  if (lost !== undefined) return await carry(mirror, { commit, since: lost, onto: head }, MESSAGE);
+  if (lost !== undefined)
+    return await carry(mirror, { commit, since: lost, onto: head }, message, by);
   if (await mirror.contains(commit, head)) return { commit, conflicts: [] };
   const { tree, conflicts } = await mergeLanded(mirror, commit, head);
-  return { commit: await mirror.commit(tree, [head, commit], MESSAGE), conflicts };
+  return { commit: await mirror.commit(tree, [head, commit], message, by), conflicts };
 }
 
 /** Of `start` and its descendants among `others`, the latest in the history of `tip`. */

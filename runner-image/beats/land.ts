@@ -1,5 +1,6 @@
 import type { LandJob, RecordedLanding } from "../../shared/protocol/landing.ts";
 import { MAX_DIFF_BYTES, type OutcomeOf, type Report } from "../../shared/protocol/runner.ts";
+import { signCommits } from "../git/signing.ts";
 import { createBatchTester } from "../landing/batch-tester.ts";
 import { bisectBatch } from "../landing/bisect.ts";
 import { cleanUp } from "../landing/clean-up.ts";
@@ -39,8 +40,18 @@ export async function land(context: BeatContext, job: LandJob): Promise<Report> 
   const proof = last && tester.passed.get(last.tree);
   if (!last || !proof) return { outcome: { kind: "bounced", commit, ...findings } };
 
-  const landing = bisection.landing.map(({ task, commit }) => ({ task, commit }));
-  const intent = { head: last.commit, tree: last.tree, onto: commit, changes: landing, proof };
+  // A signature differs each time, so it is made before the record, whose head is never made again.
+  const onto = [commit, ...changes.flatMap(({ keeps }) => keeps ?? [])];
+  const { signing } = context.assignment.committing ?? {};
+  const signed = await signCommits(mirror, signing, { head: last.commit, onto });
+  const landing = bisection.landing.map(({ task, commit }) => ({ task, commit: signed(commit) }));
+  const intent = {
+    head: signed(last.commit),
+    tree: last.tree,
+    onto: commit,
+    changes: landing,
+    proof,
+  };
   const spentRefs = changes.flatMap((change) =>
     landing.some(({ task }) => task === change.task) ? change.spentRefs : [],
   );

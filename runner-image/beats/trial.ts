@@ -7,6 +7,7 @@ import { clip, describeError } from "../../shared/protocol/text.ts";
 import { defineTool } from "../engines/builtin/tool.ts";
 import { pushOrThrow } from "../git/remote.ts";
 import type { BeatContext } from "./context.ts";
+import { tryCommits } from "./try-commits.ts";
 
 const AS_SETUP = { timeoutSeconds: 60, isSetup: true };
 
@@ -17,6 +18,7 @@ export async function trial(
 ): Promise<Report> {
   const findings = [
     await attempt("git access", () => tryGit(context, commit)),
+    ...(await tryCommits(context, commit)),
     await attempt("commands", () => tryCommand(context, commit)),
   ];
   for (const model of models)

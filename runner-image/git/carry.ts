@@ -1,5 +1,6 @@
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Identities, Identity } from "../../shared/protocol/commits.ts";
 import { lstatIfAny } from "../process/write-inside.ts";
 import { splitPaths } from "./git.ts";
 import { CONFLICT, type Merge, mergeLanded } from "./merge.ts";
@@ -21,31 +22,51 @@ export interface Carried {
 }
 
 /** Carries the change as one commit. */
-export async function carry(mirror: Mirror, order: Carry, message: string): Promise<Carried> {
+export async function carry(
+  mirror: Mirror,
+  order: Carry,
+  message: string,
+  by?: Identities,
+): Promise<Carried> {
   const { tree, conflicts } = await carryTree(mirror, order);
-  return { commit: await mirror.commit(tree, [order.onto], message), conflicts };
+  return { commit: await mirror.commit(tree, [order.onto], message, by), conflicts };
 }
 
 /** Each commit keeps its author and message. A commit that conflicts is merged with the next. */
-export async function carryCommits(mirror: Mirror, order: Carry): Promise<Carried> {
+export async function carryCommits(
+  mirror: Mirror,
+  order: Carry,
+  committer: Identity,
+): Promise<Carried> {
   const { commit: last, since } = order;
   const flags = ["--reverse", "--first-parent", "-z", "--format=%H%n%an%n%ae%n%B"];
   const log = await mirror.git(["log", ...flags, `${since}..${last}`]);
   let carried: Carried = { commit: order.onto, conflicts: [] };
+  let merged: string[] = [];
   for (const entry of splitPaths(log)) {
-    const [commit = "", name, email, ...message] = entry.split("\n");
+    const [commit = "", name = "", email = "", ...lines] = entry.split("\n");
     if (!(await mirror.contains(commit, since))) continue;
     const { tree, conflicts } = await carryTree(mirror, { ...order, commit });
+    merged.push(...lines);
     if (conflicts.length > 0 && commit !== last) continue;
     const parent = carried.commit;
-    const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email };
+    const by = { author: { name, email }, committer };
     const made =
       tree === (await mirror.treeOf(parent))
         ? parent
-        : await mirror.git(["commit-tree", tree, "-p", parent], { input: message.join("\n"), env });
+        : await mirror.commit(tree, [parent], withGoals(lines, merged), by);
     carried = { commit: made, conflicts };
+    merged = [];
   }
   return carried;
+}
+
+/** An agent's work is known by its trailer, which it must not lose in a person's commit. */
+function withGoals(message: string[], merged: string[]): string {
+  const isLost = (line: string): boolean =>
+    line.startsWith("Downbeat-Goal: ") && !message.includes(line);
+  const lost = [...new Set(merged.filter(isLost))];
+  return [...message, ...lost, ...(lost.length > 0 ? [""] : [])].join("\n");
 }
 
 /** The rewrite is merged in as if it had been an ordinary commit on `since`. */

@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Tree } from "../../shared/detection/tree.ts";
+import { type Identities, unaddressed } from "../../shared/protocol/commits.ts";
 import type { Environment } from "../process/environment.ts";
 import type { ExecResult } from "../process/exec.ts";
 import { removeFolder } from "../process/remove.ts";
@@ -63,7 +64,7 @@ export class Mirror {
       LC_ALL: "C",
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_TERMINAL_PROMPT: "0",
-      ...identityOf(author),
+      ...identityEnv(unaddressed(author)),
     };
   }
 
@@ -166,10 +167,10 @@ export class Mirror {
     return this.git(["rev-parse", `${commit}^{tree}`]);
   }
 
-  commit(tree: string, parents: string[], message: string, author?: string): Promise<string> {
+  commit(tree: string, parents: string[], message: string, by?: Identities): Promise<string> {
     return this.git(["commit-tree", tree, ...parents.flatMap((parent) => ["-p", parent])], {
       input: message,
-      env: author === undefined ? {} : identityOf(author),
+      env: by && identityEnv(by),
     });
   }
 
@@ -199,12 +200,11 @@ export class Mirror {
   }
 }
 
-function identityOf(employee: string): Environment {
-  const [name, email] = [`${employee} (Downbeat)`, `${employee}@downbeat.invalid`];
+export function identityEnv({ author, committer }: Identities): Environment {
   return {
-    GIT_AUTHOR_NAME: name,
-    GIT_AUTHOR_EMAIL: email,
-    GIT_COMMITTER_NAME: name,
-    GIT_COMMITTER_EMAIL: email,
+    GIT_AUTHOR_NAME: author.name,
+    GIT_AUTHOR_EMAIL: author.email,
+    GIT_COMMITTER_NAME: committer.name,
+    GIT_COMMITTER_EMAIL: committer.email,
   };
 }

@@ -72,7 +72,7 @@ async function listSinceReviewed(
   return await listSinceReviewed(mirror, head, reviewed);
 }
 
-/** Agents' commits, oldest first, each with its goals. Unverified work and merges name none. */
+/** Agents' commits, oldest first, each with its goals. Unverified work names none. */
 async function findAgents(mirror: Mirror, range: string[]): Promise<Map<string, string[]>> {
   const agents = new Map<string, string[]>();
   for (const filter of ["--grep=^Downbeat-Goal: ", "--committer=@downbeat\\.invalid>"]) {

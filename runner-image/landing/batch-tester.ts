@@ -39,7 +39,7 @@ async function stack(
   change: QueuedChange,
   onto: Revision,
 ): ReturnType<BatchTester["stack"]> {
-  const { task, keeps, message, author } = change;
+  const { task, keeps, message, identities } = change;
   if (keeps === change.commit) {
     if (await mirror.contains(onto.commit, keeps)) return { ...onto, task };
     const isAhead = await mirror.contains(keeps, onto.commit);
@@ -49,5 +49,5 @@ async function stack(
   if (conflicts.length > 0) return { conflicts };
   const isNew = keeps !== undefined && !(await mirror.contains(onto.commit, keeps));
   const parents = isNew ? [onto.commit, keeps] : [onto.commit];
-  return { task, tree, commit: await mirror.commit(tree, parents, message, author) };
+  return { task, tree, commit: await mirror.commit(tree, parents, message, identities) };
 }

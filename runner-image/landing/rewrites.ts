@@ -3,6 +3,7 @@ import { MAX_DIFF_BYTES, type Report } from "../../shared/protocol/runner.ts";
 import type { BeatContext } from "../beats/context.ts";
 import { carry, carryCommits } from "../git/carry.ts";
 import { pushOrThrow } from "../git/remote.ts";
+import { signCommits } from "../git/signing.ts";
 import { readSource, type SourceState } from "./source.ts";
 import { isInHistory } from "./target.ts";
 
@@ -73,10 +74,14 @@ async function carryChange(
 ): Promise<Report> {
   log.note(`${since} was taken out of the history, so the change is carried onto ${onto}`);
   const order = { commit: change.commit, since, onto };
-  const { commit, conflicts } =
-    change.keeps === change.commit
-      ? await carryCommits(mirror, order)
-      : await carry(mirror, order, `Unverified work of ${assignment.beat}\n`);
+  const keepsCommits = change.keeps === change.commit;
+  const { commit: head, conflicts } = keepsCommits
+    ? await carryCommits(mirror, order, change.identities.committer)
+    : await carry(mirror, order, `Unverified work of ${assignment.beat}\n`);
+  // Any other work is squashed when it lands, and signed then.
+  const signing =
+    keepsCommits && conflicts.length === 0 ? assignment.committing?.signing : undefined;
+  const commit = (await signCommits(mirror, signing, { head, onto: [onto] }))(head);
   await pushOrThrow(remote, commit, assignment.ownRef);
   const isRepair = source !== undefined && publish === undefined;
   const diff = isRepair ? undefined : await mirror.diff(onto, commit, MAX_DIFF_BYTES);

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Gate } from "./approvals.ts";
+import { CommitSettings } from "./commits.ts";
 import { GitHubSettings } from "./github.ts";
 import { HostPattern } from "./hosts.ts";
 import { Usd } from "./money.ts";
@@ -136,6 +137,7 @@ export const Config = closedObject({
   judgeOnly: z.boolean().default(false),
   passThreshold: z.number().min(0).max(1).default(0.75),
   landing: Landing.default("branch"),
+  commits: CommitSettings.prefault({}),
   engine: Engine.default("builtin"),
   provider: Provider.prefault({}),
   models: closedObject({

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Identity } from "./commits.ts";
 import { closedObject } from "./validation.ts";
 import { SecretRef } from "./variables.ts";
 
@@ -37,6 +38,16 @@ export type GitHubSettings = z.infer<typeof GitHubSettings>;
 export function webUrlOf({ apiUrl }: Pick<GitHubSettings, "apiUrl">): string {
   const { protocol, host } = new URL(apiUrl);
   return `${protocol}//${/\/api\/v3$/.test(apiUrl) ? host : host.replace(/^api\./, "")}`;
+}
+
+/** The address by which GitHub knows a user in a commit, and which gives none of theirs away. */
+export function noReplyIdentity(
+  settings: Pick<GitHubSettings, "apiUrl">,
+  { id, login }: { id?: number; login: string },
+): Identity | undefined {
+  if (id === undefined || !/^[\w-]{1,100}$/.test(login)) return undefined;
+  const { hostname } = new URL(webUrlOf(settings));
+  return { name: login, email: `${id}+${login}@users.noreply.${hostname}` };
 }
 
 /** The conclusions of a check run, and the states of a commit status, that call for a repair. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Identities } from "./commits.ts";
 import { Commit } from "./names.ts";
 import { CommandRun } from "./suite.ts";
 
@@ -20,7 +21,7 @@ export type Source = z.infer<typeof Source>;
 
 export const QueuedChange = z.object({
   task: z.string(),
-  author: z.string().optional(),
+  identities: Identities,
   commit: Commit,
   message: z.string(),
   keeps: Commit.optional().describe("History that the target must get too. The rest is squashed"),

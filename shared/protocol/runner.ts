@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { BriefFacts, Scenario } from "./brief.ts";
 import { LeftOut, MAX_LEFT_OUT, OwnGitFiles } from "./change.ts";
+import { Committing } from "./commits.ts";
 import { Engine, Protocol } from "./config.ts";
 import { FileCredential, FileCredentials } from "./credentials.ts";
 import { Check } from "./eval-case.ts";
@@ -120,7 +121,7 @@ export const Assignment = z.object({
   hidden: z
     .array(z.string())
     .optional()
-    .describe("More local repositories for its sandbox to hide"),
+    .describe("More paths of this machine for its sandbox to hide"),
   goalBase: Commit,
   trustedBase: Commit.describe(
     "The base as people gave it, which no agent of another goal added to",
@@ -137,6 +138,7 @@ export const Assignment = z.object({
   leastTests: z.number().describe("Known failures excuse no run of fewer tests"),
   timeLimits: z.array(z.object({ command: z.string(), seconds: z.number() })),
   commandTimeoutSeconds: z.number().describe("For a command that has no limit of its own"),
+  committing: Committing.optional(),
   lfsPointers: z.boolean(),
   allowedHosts: z.array(z.string()),
   trust: Trust,
@@ -257,7 +259,7 @@ export const Outcome = z.discriminatedUnion("kind", [
   z
     .object({
       kind: z.literal("blocked"),
-      by: z.enum(["sandbox", "engine", "lfs", "base_gone"]),
+      by: z.enum(["sandbox", "engine", "lfs", "signing", "base_gone"]),
       reason: Reason,
     })
     .describe("The runner lacks something that only a person can give it"),

@@ -63,6 +63,7 @@ export const HoldReason = z.enum([
   "sandbox",
   "scenario",
   "secret",
+  "signing",
   "stranded",
   "unassigned",
   "unpriced_model",

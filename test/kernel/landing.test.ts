@@ -326,7 +326,8 @@ describe("a commit message", () => {
     await org.pass("verify");
     return (await org.claim("land")).job.changes[0].message.replaceAll(goal, "G");
   }
-  const trailers = "Downbeat-Goal: G\nDownbeat-Task: G\nDownbeat-Employee: dev\n";
+  const trailers =
+    "Downbeat-Goal: G\nDownbeat-Task: G\nDownbeat-Employee: dev\nRequested-by: owner\n";
 
   it.each(["", "Done.", "task completed!"])(
     "says what changed, when the agent says %j",

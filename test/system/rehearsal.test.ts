@@ -110,6 +110,7 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     const { code, json } = await project.cli("doctor", "--json");
     expect(json.checks.filter(({ status }) => status !== "ok")).toMatchObject([
       { name: "allowed hosts", status: "warning" },
+      { name: "commits", status: "warning" },
     ]);
     expect([code, ...json.checks.map(({ name }) => name)]).toEqual(
       expect.arrayContaining([

@@ -10,6 +10,7 @@ import { cacheAccess } from "../baseline/setup-cache.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import { beatRef } from "../goal/refs.ts";
 import type { GoalState } from "../goal/state.ts";
+import { committingFor } from "../landing/authorship.ts";
 import { unreadMail } from "../mail/inbox.ts";
 import { agentConfigOf } from "../org/agent-config.ts";
 import { loadHarness } from "../org/harness/versions.ts";
@@ -49,6 +50,13 @@ export async function buildAssignment(
   });
   if ("missing" in provided) return provided;
 
+  const user = await git.ownCommitter?.(repo.url);
+  const committing = await committingFor(command.ports, state, task, {
+    kind: beat.kind,
+    own: user,
+  });
+  if (committing && "missing" in committing) return committing;
+
   const { roleEnv, ...environment } = provided;
   const hasMail =
     employee !== undefined && goal.experiment === undefined && handler.isEmployeesWork;
@@ -60,7 +68,11 @@ export async function buildAssignment(
     beat: beat.id,
     employee: beat.employee ?? task.assignee,
     remote: reachesRepository(goal, beat.kind) ? git.remote(repo.url) : undefined,
-    hidden: reachesRepository(goal, beat.kind) ? undefined : localRepositories(state),
+    hidden: [
+      ...(reachesRepository(goal, beat.kind) ? [] : localRepositories(state)),
+      ...(user?.keyPaths ?? []),
+    ],
+    committing,
     goalBase: goal.base,
     ownRef: beatRef(goal, beat.id),
     trustedBase: task.absorbs ?? goal.submittedBase ?? goal.base,

@@ -2,7 +2,6 @@ import { type MergeQueue, MergeQueues } from "../../ledger/rows/queue.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { LandJob, QueuedChange } from "../../protocol/landing.ts";
 import type { Ports } from "../core/ports.ts";
-import { wholeText } from "../core/texts.ts";
 import {
   beatRef,
   beatRefsOf,
@@ -16,9 +15,8 @@ import { changeOf, type GoalState } from "../goal/state.ts";
 import { afterLand } from "../landing/after-land.ts";
 import { type BatchMember, gatherBatch, isTested, recordedIn, termsOf } from "../landing/batch.ts";
 import { queueIdOf, readQueue } from "../landing/branch-queue.ts";
-import { commitMessage } from "../landing/message.ts";
+import { commitOf } from "../landing/message.ts";
 import { isWithdrawn } from "../landing/queue.ts";
-import { codeHostOf } from "../org/repositories/remote.ts";
 import { pushesNothing } from "../trust/posture.ts";
 import { flakyOnBaseline } from "../verification/flakes.ts";
 import { landingSuite } from "../verification/suite.ts";
@@ -117,15 +115,11 @@ function recordOf(members: BatchMember[], fences: string[] | undefined): LandJob
 
 async function queuedChange(ports: Ports, member: BatchMember): Promise<QueuedChange> {
   const { state, task } = member;
-  const { goal } = state;
   const { commit } = changeOf(task);
-  const summary = task.summary ? await wholeText(ports.blobs, task.summary) : "";
-  const message = commitMessage(goal.id, task, summary);
   return {
     task: task.id,
-    author: task.assignee,
     commit,
-    message: codeHostOf(ports, state.org.config, state.repo.url)?.defuse(message) ?? message,
+    ...(await commitOf(ports, state, task)),
     keeps: task.delegation ? commit : task.absorbs,
     since: sinceOf(member),
     tested: isTested(member),

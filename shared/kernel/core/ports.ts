@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Reader } from "../../ledger/reader.ts";
 import type { Store } from "../../ledger/store.ts";
 import type { OwnGitFiles } from "../../protocol/change.ts";
+import type { OwnCommitter } from "../../protocol/commits.ts";
 import type { GitCredential } from "../../protocol/runner.ts";
 import type { Connector } from "./connector.ts";
 import type { CodeHost } from "./forge.ts";
@@ -80,6 +81,7 @@ export interface GitHost {
   branch(repo: RepoAccess, revision: string | undefined): Promise<string | undefined | Refusal>;
   /** Only an org on its user's machine has these. */
   ownGitFiles?(url: string): Promise<OwnGitFiles>;
+  ownCommitter?(url: string): Promise<OwnCommitter>;
 }
 
 export interface Secrets {

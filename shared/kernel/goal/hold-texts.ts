@@ -99,7 +99,7 @@ export function providerRefusal(task: Task, cause: string): Hold {
 
 export type Blocker = Extract<
   Hold["reason"],
-  "sandbox" | "engine" | "secret" | "lfs" | "base_gone"
+  "sandbox" | "engine" | "secret" | "lfs" | "signing" | "base_gone"
 >;
 
 export function blocked(task: Task, reason: Blocker, detail: string): Hold {

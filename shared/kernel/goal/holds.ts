@@ -39,6 +39,7 @@ export const HOLDS: Record<Hold["reason"], HoldPolicy> = {
   sandbox: { clearedBy: "person", inExperiment: "void", quotesOutput: true },
   scenario: { clearedBy: "person", inExperiment: "fails", quotesOutput: true },
   secret: { clearedBy: "person", inExperiment: "void", quotesOutput: true },
+  signing: { clearedBy: "person", inExperiment: "void", quotesOutput: true },
   stranded: { clearedBy: "person", inExperiment: "void", quotesOutput: true },
   unassigned: { clearedBy: "staffing", inExperiment: "void", quotesOutput: false },
   unpriced_model: { clearedBy: "person", inExperiment: "void", quotesOutput: true },

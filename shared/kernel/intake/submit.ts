@@ -47,7 +47,10 @@ export interface ResolvedBase {
 
 export interface NewGoal
   extends ResolvedBase,
-    Pick<Goal, "requester" | "routine" | "env" | "issue" | "experiment" | "replay"> {
+    Pick<
+      Goal,
+      "requester" | "requesterIdentity" | "routine" | "env" | "issue" | "experiment" | "replay"
+    > {
   submission: Submission;
   /** By default the active version. */
   harness?: string;
@@ -154,6 +157,7 @@ export async function recordGoal(
     experiment: given.experiment,
     replay,
     requester,
+    requesterIdentity: given.requesterIdentity,
     origin: submission.origin,
     routine,
     env,

@@ -1,29 +1,54 @@
 import type { Task } from "../../ledger/rows/task.ts";
+import type { Identities } from "../../protocol/commits.ts";
 import { clip, firstLine } from "../../protocol/text.ts";
+import type { Ports } from "../core/ports.ts";
+import { wholeText } from "../core/texts.ts";
+import type { GoalState } from "../goal/state.ts";
+import { codeHostOf } from "../org/repositories/remote.ts";
+import { authorshipOf } from "./authorship.ts";
 
 const SUBJECT_CHARACTERS = 72;
 const SAYS_NOTHING =
   /^((all|task|work|it is|it's) )?(done|ok|fixed|finished|completed?|implemented|success|wip)?[.!]*$/i;
+/** Hosts and sign-off checks take such a line for a trailer wherever it stands. */
+const ATTRIBUTION = /^[^\S\n]*(Downbeat(-\w+)+|(\w+-)+by|Change-Id)[^\S\n]*:.*$/gim;
+/** Git reads no trailer below a patch's divider or a scissors line, and takes those above it. */
+const END_OF_MESSAGE = /^(?=---(\s|$)|\S+ -+ >8 -+$)/gm;
 
-/** The worker's summary, with trailers that say where the commit came from. */
-export function commitMessage(goal: string, task: Task, summary: string): string {
+/** The commit that a task's change is published as, but for its tree and parents. */
+export async function commitOf(
+  ports: Ports,
+  state: GoalState,
+  task: Task,
+): Promise<{ message: string; identities: Identities }> {
+  const { org, repo, goal } = state;
+  const text = textOf(task, task.summary ? await wholeText(ports.blobs, task.summary) : "");
+  const own = await ports.git.ownCommitter?.(repo.url);
+  const { identities, credits } = authorshipOf(state, task, own);
+  const trailers = [
+    `Downbeat-Goal: ${goal.id}`,
+    `Downbeat-Task: ${task.id}`,
+    `Downbeat-Employee: ${task.assignee}`,
+    ...(task.contract === undefined ? [] : [`Downbeat-Contract: ${task.contract}`]),
+    ...credits,
+  ];
+  const defused = codeHostOf(ports, org.config, repo.url)?.defuse(text) ?? text;
+  return { message: `${defused}\n\n${trailers.join("\n")}\n`, identities };
+}
+
+/** The worker's summary, as a subject and a body. */
+function textOf(task: Task, summary: string): string {
   const said = clean(summary);
   const text = SAYS_NOTHING.test(said) ? clean(firstLine(task.intent.text)) || task.label : said;
   const subject = clip(firstLine(text), SUBJECT_CHARACTERS);
   const body = subject === firstLine(text) ? text.slice(subject.length).trim() : text;
-  const trailers = [
-    `Downbeat-Goal: ${goal}`,
-    `Downbeat-Task: ${task.id}`,
-    `Downbeat-Employee: ${task.assignee}`,
-    ...(task.contract === undefined ? [] : [`Downbeat-Contract: ${task.contract}`]),
-  ];
-  return `${[subject, body, trailers.join("\n")].filter(Boolean).join("\n\n")}\n`;
+  return [subject, body].filter(Boolean).join("\n\n").replace(END_OF_MESSAGE, " ");
 }
 
-/** Only our own trailers may say where a commit came from. */
+/** Only our own trailers may say where a commit came from, and who stands behind it. */
 function clean(text: string): string {
   return text
-    .replace(/[^\P{Cc}\n\t]/gu, "")
-    .replace(/^\s*Downbeat-\w+\s*:.*$/gim, "")
+    .replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "")
+    .replace(ATTRIBUTION, "")
     .trim();
 }

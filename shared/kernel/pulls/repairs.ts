@@ -14,12 +14,11 @@ import type { PullContext } from "./context.ts";
 /** Every command loads its whole goal. */
 const MAX_REPAIRS = 100;
 
-export interface Repair {
+export interface Repair extends Pick<Task, "requester" | "requesterIdentity"> {
   /** What calls for it. One cause makes one repair. */
   cause: string;
   label: string;
   intent: string;
-  requester?: string;
   /** The pull request's, which may have people's own commits by now. */
   head?: string;
   /** The base branch's tip, where the two conflict. */
@@ -60,7 +59,8 @@ export async function requestRepair(
 }
 
 /** A repair has all of its goal's obligations, since no gate of the goal's comes after it. */
-function repairTask(state: GoalState, { label, intent, absorbs, requester }: Repair): Task {
+function repairTask(state: GoalState, repair: Repair): Task {
+  const { label, intent, absorbs, requester, requesterIdentity } = repair;
   const root = rootOf(state);
   const { priority, submittedAt, obligations } = root;
   const task = newTask({
@@ -75,5 +75,5 @@ function repairTask(state: GoalState, { label, intent, absorbs, requester }: Rep
     createdAt: state.now,
     ...{ priority, submittedAt, obligations, absorbs },
   });
-  return { ...task, repairs: true, requester };
+  return { ...task, repairs: true, requester, requesterIdentity };
 }

@@ -39,15 +39,16 @@ export async function goalOn(
 
 export async function actOnReview(
   context: WebhookContext,
-  { number, review: id, sender }: HookEventOf<"reviewed">,
+  signal: HookEventOf<"reviewed">,
 ): Promise<HookResult> {
+  const { number, review: id } = signal;
   const state = await goalOn(context, { number, onPull: true });
   if (state === undefined) return ignored("The pull request is not one of ours.");
   if (isFinal(rootOf(state))) return ignored(`Goal ${state.goal.id} has ended.`);
   const forge = await context.forge();
   const { asksForChanges, body, remarks } = await forge.review(Number(number), id);
   if (!asksForChanges) return ignored("The review has been dismissed since.");
-  return await repair(context, state, sender, withRemarks(body, remarks));
+  return await repair(context, state, signal, withRemarks(body, remarks));
 }
 
 function withRemarks(text: string, remarks: PullReview["remarks"]): string {
@@ -70,10 +71,11 @@ function inContext(
 /** Before there is a pull request it is mail to the goal, which also answers a question. */
 export async function actOnRequest(
   context: WebhookContext,
-  { number, sender, place, review: reviewId }: HookEventOf<"commented">,
+  signal: HookEventOf<"commented">,
   state: GoalState,
   words: string,
 ): Promise<HookResult> {
+  const { number, sender, place, review: reviewId } = signal;
   const { kernel, tracker, hook } = context;
   const { id, proposal } = state.goal;
   if (isFinal(rootOf(state))) return refused(`Goal ${id} has ended.`);
@@ -86,7 +88,7 @@ export async function actOnRequest(
   if (request === "") return ignored(`Goal ${id} is already at work on it.`);
   const isAsked = [...state.tasks.values()].some(({ hold }) => hold?.reason === "needs_human");
   if (proposal !== undefined && rootOf(state).landed !== undefined && !isAsked)
-    return await repair(context, state, sender, request);
+    return await repair(context, state, signal, request);
 
   const letter = {
     to: id,
@@ -103,7 +105,7 @@ export async function actOnRequest(
 async function repair(
   context: WebhookContext,
   { goal }: GoalState,
-  sender: string,
+  { sender, senderIdentity }: HookEventOf<"reviewed" | "commented">,
   text: string,
 ): Promise<HookResult> {
   const { kernel, hook } = context;
@@ -119,6 +121,7 @@ async function repair(
       cause: hook.identity,
       label: "review",
       requester: personOf(context, sender),
+      requesterIdentity: senderIdentity,
       intent: [headline, requestPrompt.trim(), clip(text, MAX_REQUEST_CHARACTERS)].join("\n\n"),
       // Just after a push, the pull request may still name the commit before it.
       head: pull && (await forge.branch(pull.branch)).tip,

@@ -80,6 +80,7 @@ async function start(
     const refusal = await recordGoal(command, {
       ...resolved,
       requester: personOf(context, sender),
+      requesterIdentity: signal.senderIdentity,
       issue: {
         service: hook.service,
         number,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Identity } from "../../protocol/commits.ts";
 import { Ablation, Fixture } from "../../protocol/experiment.ts";
 import { Source } from "../../protocol/landing.ts";
 import { Commit } from "../../protocol/names.ts";
@@ -87,6 +88,8 @@ export const Goal = z.object({
   experiment: z.string().optional(),
   replay: Replay.optional(),
   requester: z.string(),
+  /** As the service that the request came from would credit the requester. */
+  requesterIdentity: Identity.optional(),
   origin: Origin.optional(),
   /** The `history` of the routine that fired it. `env` has that routine's variables. */
   routine: z.string().optional(),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Identity } from "../../protocol/commits.ts";
 import { HookView } from "../../protocol/threads.ts";
 import { FORMAT_4_SERVICE, withTextId } from "../format-4.ts";
 import { sortable, type Table } from "../table.ts";
@@ -7,7 +8,12 @@ const Repository = z.object({ id: z.number(), fullName: z.string() });
 export type Repository = z.infer<typeof Repository>;
 
 /** `number` is the thread's id. */
-const FromPerson = { number: z.string(), sender: z.string(), at: z.number() };
+const FromPerson = {
+  number: z.string(),
+  sender: z.string(),
+  senderIdentity: Identity.optional(),
+  at: z.number(),
+};
 
 /** What a delivery says. It may be late or out of order, so its service is asked how things are. */
 export const HookEvent = z.discriminatedUnion("kind", [

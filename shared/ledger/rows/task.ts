@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { AnyGate, GateRequest } from "../../protocol/approvals.ts";
 import { LeftOut } from "../../protocol/change.ts";
+import { Identity } from "../../protocol/commits.ts";
 import { FileCredential } from "../../protocol/credentials.ts";
 import { Obligation, OutcomeKind } from "../../protocol/done.ts";
 import { RunSummary, Verdict } from "../../protocol/evidence.ts";
@@ -145,6 +146,7 @@ const AnyTask = z.object({
   repairs: z.literal(true).optional(),
   /** Who asked for that, if a person did. */
   requester: z.string().optional(),
+  requesterIdentity: Identity.optional(),
   /** A later commit of the goal's base branch, which its work is now measured against. */
   absorbs: Commit.optional(),
   change: z.object({ base: Commit, commit: Commit }).optional(),

@@ -1,5 +1,6 @@
 export function userOf(login) {
-  return login === null ? null : { login, type: login.endsWith("[bot]") ? "Bot" : "User" };
+  if (login === null) return null;
+  return { id: 100 + login.length, login, type: login.endsWith("[bot]") ? "Bot" : "User" };
 }
 
 export class Issue {
