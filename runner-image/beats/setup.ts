@@ -2,7 +2,7 @@ import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
 import { type CacheEntry, findEntry } from "../cache/entry.ts";
 import { beginFilling } from "../cache/fill.ts";
 import { MANIFEST } from "../cache/manifests.ts";
-import { restoreDownloads, restoreInstalled } from "../cache/restore.ts";
+import { restoreInstalled, restorePins } from "../cache/restore.ts";
 import type { Environment } from "../process/environment.ts";
 import { scrub } from "../secrets/scrub.ts";
 import { runCommand } from "./commands.ts";
@@ -20,7 +20,7 @@ const WITHOUT_SETUP_ENV =
 
 /** Checks a commit out, in an emptied volume, and runs setup, if the repository has any. */
 export async function setUp(context: BeatContext, commit: string): Promise<CommandRun[]> {
-  const { assignment, mirror, sandbox, log } = context;
+  const { assignment, mirror, sandbox } = context;
   const { setup: command } = assignment.commands;
   await refuseLfs(context);
   await sandbox.volume.clear();
@@ -29,16 +29,10 @@ export async function setUp(context: BeatContext, commit: string): Promise<Comma
     return [];
   }
 
-  const startedAt = performance.now();
-  const cache = await findEntry(context);
-  const mayRestore = cache && assignment.setupCache === "use";
-  if (mayRestore && (await restoreInstalled(context, cache, commit))) {
-    log.write(FROM_CACHE);
-    const seconds = (performance.now() - startedAt) / 1000;
-    return [{ name: "setup", command, exitCode: 0, timedOut: false, seconds, output: FROM_CACHE }];
-  }
+  const setup = { command, commit, cache: await findEntry(context) };
   const hasSetupEnv = Object.keys(assignment.setupEnv).length > 0;
-  return [await (hasSetupEnv ? setUpWithSecrets : install)(context, { command, commit, cache })];
+  const cached = await fromCache(context, setup);
+  return [cached ?? (await (hasSetupEnv ? setUpWithSecrets : setUpOpenly)(context, setup))];
 }
 
 interface Setup {
@@ -47,23 +41,66 @@ interface Setup {
   cache: CacheEntry | undefined;
 }
 
-/** A baseline restores no cache, since its job is to show that setup works, and how fast. */
+async function fromCache(
+  context: BeatContext,
+  { command, commit, cache }: Setup,
+): Promise<CommandRun | undefined> {
+  if (cache === undefined) return undefined;
+  const startedAt = performance.now();
+  const obstacle = await restoreInstalled(context, cache, commit);
+  if (obstacle !== undefined) return void context.log.note(`setup must run: ${obstacle}`);
+  context.log.write(FROM_CACHE);
+  const seconds = (performance.now() - startedAt) / 1000;
+  return { name: "setup", command, exitCode: 0, timedOut: false, seconds, output: FROM_CACHE };
+}
+
+function needsFilling({ assignment }: BeatContext, cache: CacheEntry | undefined): boolean {
+  return assignment.setupCache === "fill" && cache?.miss !== undefined;
+}
+
+/** Only the goal's base fills the cache, so after a miss that is set up first. */
+async function setUpOpenly(context: BeatContext, setup: Setup): Promise<CommandRun> {
+  const { assignment, remote, sandbox } = context;
+  const { goalBase } = assignment;
+  if (setup.commit === goalBase) return await install(context, setup, { isBase: true });
+  if (!needsFilling(context, setup.cache)) return await install(context, setup);
+
+  await remote.fetch(goalBase);
+  await install(context, { ...setup, commit: goalBase }, { isBase: true });
+  await sandbox.volume.clear();
+  return (await fromCache(context, setup)) ?? (await install(context, setup));
+}
+
+interface Installing {
+  /** No agent of the goal has had a hand in the commit, so it may fill the cache. */
+  isBase?: boolean;
+  secrets?: Environment;
+}
+
+/** The baseline's versions may not suit a commit that asks for others. Then it gets none. */
 async function install(
   context: BeatContext,
   { command, commit, cache }: Setup,
-  env: Environment = {},
+  { isBase = false, secrets = {} }: Installing = {},
 ): Promise<CommandRun> {
-  const { assignment, mirror, sandbox } = context;
-  const fills = assignment.setupCache === "fill";
-  await (cache && !fills
-    ? restoreDownloads(context, cache, commit)
-    : sandbox.volume.checkOut(mirror, commit));
-  const filling = cache && fills ? await beginFilling(context, cache, commit) : undefined;
-  const run = await runSetup(context, command, env);
-  filling?.stopWatching();
-  await scrubVolume(context, commit, env);
-  if (isGreen(run)) await filling?.store();
-  return run;
+  const { mirror, sandbox, log } = context;
+  const attempt = async (pins?: Environment): Promise<CommandRun> => {
+    const fills = cache && isBase && needsFilling(context, cache);
+    const filling = fills ? await beginFilling(context, cache, commit) : undefined;
+    const run = await runSetup(context, command, { ...pins, ...secrets });
+    filling?.stopWatching();
+    await scrubVolume(context, commit, secrets);
+    if (isGreen(run)) await filling?.store();
+    return run;
+  };
+
+  const pins = await restorePins(context, cache, commit);
+  const run = await attempt(pins);
+  if (pins === undefined || isGreen(run) || run.timedOut) return run;
+  log.note("setup runs again, without the downloads and versions of the baseline");
+  await sandbox.volume.clear();
+  await sandbox.volume.checkOut(mirror, commit);
+  return await attempt();
 }
 
 function runSetup(context: BeatContext, command: string, env?: Environment): Promise<CommandRun> {
@@ -89,7 +126,11 @@ async function setUpFrom(base: string, context: BeatContext, setup: Setup): Prom
   const { assignment, mirror, log } = context;
   const { setupEnv } = assignment;
   const { volume } = context.sandbox;
-  const onBase = await install(context, { ...setup, commit: base }, setupEnv);
+  const onBase = await install(
+    context,
+    { ...setup, commit: base },
+    { isBase: true, secrets: setupEnv },
+  );
   if (commit === base) return onBase;
 
   const moveOn = (): Promise<void> => volume.moveTo(mirror, { from: base, to: commit });

@@ -6,18 +6,25 @@ import { crc32 } from "node:zlib";
 import * as z from "zod";
 import { clip } from "../../shared/protocol/text.ts";
 import { joinPaths } from "../git/git.ts";
+import type { Content } from "./contents.ts";
 import type { CacheFiles } from "./files.ts";
+import { findTied, relocate } from "./relocate.ts";
 
-/** An archive has a checksum, since tar does not notice every one that is damaged or cut short. */
-export const Archive = z.object({ name: z.string(), crc: z.number() });
+export const Archive = z.object({
+  name: z.string(),
+  /** Tar does not notice every archive that is damaged or cut short. */
+  crc: z.number(),
+  /** The folder that it was packed from, what it has of that, and which files name the folder. */
+  root: z.string(),
+  paths: z.array(z.string()),
+  tied: z.array(z.string()),
+});
 export type Archive = z.infer<typeof Archive>;
 
-/** Archives these paths of a folder, except those in `except`. No link is followed. */
-export async function pack(
-  files: CacheFiles,
-  name: string,
-  { root, paths, except }: { root: string; paths: string[]; except: string[] },
-): Promise<Archive> {
+/** No link is followed. */
+export async function pack(files: CacheFiles, name: string, content: Content): Promise<Archive> {
+  const { root, paths, except } = content;
+  const tied = await findTied(content);
   const excluded = except.map((path) => `--exclude=./${path}`);
   const tar = startTar(root, ["-c", ...excluded, "--null", "-T", "-"]);
   tar.child.stdin.end(joinPaths(paths.map((path) => `./${path}`)));
@@ -25,17 +32,14 @@ export async function pack(
   try {
     await files.write(name, output);
     await tar.succeeded();
-    return { name, crc: output.crc };
+    return { name, crc: output.crc, root, paths, tied };
   } finally {
     await tar.end();
   }
 }
 
-export async function unpack(
-  files: CacheFiles,
-  { name, crc }: Archive,
-  root: string,
-): Promise<void> {
+export async function unpack(files: CacheFiles, archive: Archive, root: string): Promise<void> {
+  const { name, crc } = archive;
   // With `-m` the files are newer than the manifests, as make expects of what is installed. Without
   // the last flag, tar would stop reading at the first mark of the archive's end.
   const tar = startTar(root, ["-x", "-m", "--no-same-owner", "--ignore-zeros"]);
@@ -46,6 +50,7 @@ export async function unpack(
     if (!(await files.read(name, input))) throw new Error("a file of it has gone");
     await tar.succeeded();
     if (input.crc !== crc) throw new Error("a file of it is damaged");
+    relocate(archive.tied, archive.root, root);
   } finally {
     await tar.end();
   }

@@ -1,20 +1,33 @@
-import { type Dirent, readlinkSync } from "node:fs";
+import type { Dirent } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { Mirror } from "../git/mirror.ts";
 import { entriesOf, isInside, lstatOf, realPath } from "../sandbox/paths.ts";
-import type { Layout } from "../sandbox/volume.ts";
-import { filesWith } from "../secrets/scrub.ts";
+import type { Layout, Volume } from "../sandbox/volume.ts";
+import { LOCKFILE } from "./manifests.ts";
 
 // What of a volume goes into the cache. Every path is from the volume's root.
+
+/** These paths of a folder, but for those in `except`. */
+export interface Content {
+  root: string;
+  paths: string[];
+  except: string[];
+}
 
 /** Where package managers keep what they have downloaded. Downloads suit any commit and path. */
 const DOWNLOADS = [
   ...[".npm/_cacache", ".cache/yarn", ".yarn/berry/cache", ".local/share/pnpm/store"],
   ...[".bun/install/cache", ".cache/node/corepack", ".cache/ms-playwright", ".cache/Cypress"],
-  ...[".cache/pip", ".cache/pypoetry/cache", ".cache/pypoetry/artifacts"],
+  ...[
+    ".cache/pnpm",
+    ".cache/pip",
+    ".cache/uv",
+    ".cache/pypoetry/cache",
+    ".cache/pypoetry/artifacts",
+  ],
   ...[".cargo/registry", ".cargo/git", "go/pkg/mod", ".nuget/packages"],
   ...[".m2/repository", ".m2/wrapper", ".gradle/caches/modules-2", ".gradle/wrapper"],
-  ...["Library/Caches/Yarn", "Library/pnpm/store", "Library/Caches/pip"],
+  ...["Library/Caches/Yarn", "Library/pnpm/store", "Library/Caches/pnpm", "Library/Caches/pip"],
 ].map((path) => `home/${path}`);
 
 export const LITTER = ["home/.npm/_logs", "tmp/node-compile-cache"];
@@ -29,44 +42,63 @@ export function findDownloads({ root }: Layout): string[] {
     const folder = join(root, path);
     if (realPath(folder) !== folder) return false;
     // `mvn install` puts the project's own build among the downloads.
-    return !(
-      path.includes(".m2") && hasEntry(folder, ({ name }) => name === "maven-metadata-local.xml")
-    );
+    const isLocal = ({ name }: Dirent): boolean => name === "maven-metadata-local.xml";
+    return !path.includes(".m2") || entriesBelow(folder, isLocal).length === 0;
   });
 }
 
-/** Everything else that setup has left. Undefined if any of that is not a dependency. */
-export async function findInstalled(
+/** What setup has added to the checkout. */
+export async function findMade(
   mirror: Mirror,
   commit: string,
   { checkout }: Layout,
-): Promise<string[] | undefined> {
+): Promise<string[]> {
   const made = await mirror.withScratch(async ({ env }) => {
     const place = { cwd: checkout, env: { ...env, GIT_WORK_TREE: checkout } };
     await mirror.git(["read-tree", commit], place);
     return await mirror.paths(["ls-files", "--others", "--directory", "-z"], place);
   });
-
-  if (!made.every((path) => DEPENDENCIES.test(path))) return undefined;
-  return ["home", "tmp", ...made.map((path) => `checkout/${path.replace(/\/$/, "")}`)];
+  return made.map((path) => `checkout/${path.replace(/\/$/, "")}`);
 }
 
-/** Whether a file or a link names the volume's own path, as a Python environment does. */
-export async function isTiedToPlace({ root }: Layout, paths: string[]): Promise<boolean> {
-  const counts = (file: string): boolean =>
-    !LITTER.some((litter) => isInside(relative(root, file), litter));
-  const places = paths.map((path) => join(root, path));
-  const files = await filesWith(places, [root]);
-  const leadsHere = (entry: Dirent, path: string): boolean =>
-    entry.isSymbolicLink() && isInside(readlinkSync(path), root);
-  return files.some(counts) || places.some((place) => hasEntry(place, leadsHere));
+/** Why a copy of what setup made cannot stand in for it, if there is a reason. */
+export function obstacleIn({ paths, outlivesBeat }: Volume, made: string[]): string | undefined {
+  const { root } = paths;
+  const isDependency = (path: string): boolean =>
+    LOCKFILE.test(path) ||
+    DEPENDENCIES.test(lstatOf(join(root, path))?.isDirectory() ? `${path}/` : path);
+  const built = made.find((path) => !isDependency(path));
+  if (built !== undefined)
+    return `it makes ${relative("checkout", built)}, which may be built from the code`;
+  // Poetry, for one, finds its environment by a hash of the checkout's path. Only in a runner's
+  // own container is that path always the same.
+  const [outside] = outlivesBeat ? environmentsIn(root, ["home"]) : [];
+  return (
+    outside && `it makes a Python environment outside the checkout, ${relative(root, outside)}`
+  );
+}
+
+/** The Python environments among these paths. Those among the downloads are only for builds. */
+export function environmentsIn(root: string, paths: string[]): string[] {
+  const isDownload = (path: string): boolean =>
+    DOWNLOADS.some((folder) => isInside(path, join(root, folder)));
+  return paths
+    .map((path) => join(root, path))
+    .filter((path) => realPath(path) === path)
+    .flatMap((path) => entriesBelow(path, ({ name }) => name === "pyvenv.cfg", isDownload))
+    .map(dirname);
 }
 
 /** Searches at any depth, following no link. */
-function hasEntry(folder: string, matches: (entry: Dirent, path: string) => boolean): boolean {
-  return entriesOf(folder).some((entry) => {
+export function entriesBelow(
+  folder: string,
+  matches: (entry: Dirent) => boolean,
+  isSkipped?: (folder: string) => boolean,
+): string[] {
+  return entriesOf(folder).flatMap((entry) => {
     const path = join(folder, entry.name);
-    return matches(entry, path) || (entry.isDirectory() && hasEntry(path, matches));
+    if (matches(entry)) return path;
+    return entry.isDirectory() && !isSkipped?.(path) ? entriesBelow(path, matches, isSkipped) : [];
   });
 }
 

@@ -4,67 +4,69 @@ import * as z from "zod";
 import { describeError } from "../../shared/protocol/text.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import type { BeatContext } from "../beats/context.ts";
-import { listEntries } from "../git/tree.ts";
 import { Archive } from "./archive.ts";
-import { Inputs } from "./inputs.ts";
-import { keyOf } from "./key.ts";
+import { Inputs, View } from "./inputs.ts";
+import { keyOf, toolchainOf } from "./key.ts";
 
 /** The index is written last and names its archives, so two fills of one entry cannot mix. */
 const Index = z.object({
+  toolchain: z.string(),
+  /** The lockfiles that setup wrote for itself. */
+  lockfiles: Archive.optional(),
+  /** The Python packages that it installed, as `name==version`. */
+  constraints: z.array(z.string()),
   downloads: Archive.optional(),
-  installed: z
-    .object({
-      archive: Archive,
-      paths: z.array(z.string()),
-      inputs: Inputs,
-      fingerprint: z.string(),
-      /** Set if the installed files work only at this path. */
-      root: z.string().optional(),
-    })
-    .optional(),
+  installed: z.object({ archive: Archive, inputs: Inputs, view: View }).optional(),
+  /** Why there is nothing `installed`. */
+  lack: z.string().optional(),
 });
 export type Index = z.infer<typeof Index>;
 
 export interface CacheEntry {
   key: string;
-  /** Absent until a baseline has filled the entry. */
+  toolchain: string;
   index?: Index;
+  /** Set while the entry needs filling: why. An outdated index still has its downloads and pins. */
+  miss?: string;
 }
 
 /** Undefined with no cache, and with no sandbox, where any agent could poison the cache. */
 export async function findEntry(context: BeatContext): Promise<CacheEntry | undefined> {
-  const { assignment, mirror, remote, sandbox, cacheFiles } = context;
+  const { assignment, sandbox, cacheFiles } = context;
   if (assignment.setupCache === undefined || sandbox.spec.choice.backend === "none")
     return undefined;
-  await remote.fetch(assignment.trustedBase);
-  const base = await listEntries(mirror, assignment.trustedBase);
-  const entry: CacheEntry = { key: await keyOf(sandbox.spec, assignment, base) };
-  if (assignment.setupCache === "fill") return entry;
-  await attempt(context, "read", async () => {
-    const sink = new PassThrough();
-    const content = text(sink).catch(() => "");
+  const entry = { key: keyOf(assignment), toolchain: await toolchainOf(sandbox.spec) };
+  // A baseline restores nothing, since its job is to show that setup works, and how fast.
+  if (assignment.job.kind === "baseline") return { ...entry, miss: "a baseline starts afresh" };
+
+  const sink = new PassThrough();
+  const content = text(sink).catch(() => "");
+  let index: Index | undefined;
+  const failure = await failureOf(context, async () => {
     if (await cacheFiles.read(`${entry.key}.json`, sink))
-      entry.index = Index.safeParse(parseJson(await content)).data;
+      index = Index.safeParse(parseJson(await content)).data;
   });
-  return entry;
+  if (failure !== undefined) return void context.log.note(`no setup cache: ${failure}`);
+  if (index === undefined)
+    return { ...entry, miss: "it has no entry for this baseline, setup command and variables" };
+  if (index.toolchain === entry.toolchain) return { ...entry, index };
+  return { ...entry, index, miss: "the machine's programs or registry settings have changed" };
 }
 
 export function writeIndex({ cacheFiles }: BeatContext, key: string, index: Index): Promise<void> {
   return cacheFiles.write(`${key}.json`, Readable.from([Buffer.from(JSON.stringify(index))]));
 }
 
-/** Whatever goes wrong with the cache, the beat goes on without it. */
-export async function attempt(
-  { lease, log }: BeatContext,
-  verb: "read" | "filled",
+/** Whatever goes wrong with the cache, the beat goes on without it. Returns what did. */
+export async function failureOf(
+  { lease }: BeatContext,
   action: () => Promise<void>,
-): Promise<boolean> {
+): Promise<string | undefined> {
   try {
     await action();
-    return true;
+    return undefined;
   } catch (error) {
     lease.signal.throwIfAborted();
-    log.note(`the setup cache cannot be ${verb}: ${describeError(error)}`);
-    return false;
+    return describeError(error);
   }
 }

@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import type { BeatContext } from "../beats/context.ts";
 import { type Entry, listEntries } from "../git/tree.ts";
 import { findSecrets } from "../secrets/scrub.ts";
-import { pack } from "./archive.ts";
-import { findDownloads, findInstalled, isTiedToPlace, LITTER } from "./contents.ts";
-import { attempt, type CacheEntry, type Index, writeIndex } from "./entry.ts";
-import { fingerprint, type Inputs, watchReads } from "./inputs.ts";
+import { type Archive, pack } from "./archive.ts";
+import { findDownloads, findMade, LITTER, obstacleIn } from "./contents.ts";
+import { type CacheEntry, failureOf, type Index, writeIndex } from "./entry.ts";
+import { type Reads, viewOf, watchReads } from "./inputs.ts";
+import { findConstraints, findLockfiles } from "./pins.ts";
 
 export interface CacheFill {
   /** Call this as soon as setup has ended, before anything else reads the checkout. */
@@ -14,59 +15,71 @@ export interface CacheFill {
   store(): Promise<void>;
 }
 
-/** Call this between a baseline's checkout and its setup. */
+interface WatchedSetup {
+  commit: string;
+  entries: Entry[];
+  reads: Reads;
+}
+
+/** Call this between the checkout of a base and its setup. */
 export async function beginFilling(
   context: BeatContext,
-  { key }: CacheEntry,
+  cache: CacheEntry,
   commit: string,
 ): Promise<CacheFill> {
   const entries = await listEntries(context.mirror, commit);
-  const reads = watchReads(context.sandbox.volume.paths.checkout, entries);
-  let inputs: Inputs | undefined;
+  const stop = watchReads(context.sandbox.volume.paths.checkout, entries);
+  let reads: Reads = { unknown: "setup was not watched" };
   return {
     stopWatching() {
-      inputs = reads();
+      reads = stop();
     },
     async store() {
-      await attempt(context, "filled", () => fill(context, key, { commit, entries, inputs }));
+      const setup = { commit, entries, reads };
+      const failure = await failureOf(context, () => fill(context, cache, setup));
+      if (failure !== undefined) context.log.note(`the setup cache cannot be filled: ${failure}`);
     },
   };
 }
 
-async function fill(
-  context: BeatContext,
-  key: string,
-  { commit, entries, inputs }: { commit: string; entries: Entry[]; inputs?: Inputs },
-): Promise<void> {
-  const { assignment, mirror, sandbox, cacheFiles, log } = context;
+/** An entry is written even if its archives cannot be, so that later beats do not try again. */
+async function fill(context: BeatContext, cache: CacheEntry, setup: WatchedSetup): Promise<void> {
+  const { mirror, sandbox, log } = context;
   const { paths: volume } = sandbox.volume;
-  const { root } = volume;
-  const downloads = findDownloads(volume);
-  const paths = inputs && (await findInstalled(mirror, commit, volume));
-  const all = (paths ?? downloads).map((path) => join(root, path));
-  const secrets = assignment.secrets.map(({ value }) => value);
-  const [holder] = await findSecrets(all, secrets);
-  if (holder !== undefined)
-    throw new Error(`setup left a secret in ${holder.slice(root.length + 1)}`);
+  const { commit, entries, reads } = setup;
+  const made = await findMade(mirror, commit, volume);
+  const index: Index = { toolchain: cache.toolchain, constraints: findConstraints(volume, made) };
+  const store = storing(context, `${cache.key}.${randomBytes(8).toString("hex")}`);
 
-  const stem = `${key}.${randomBytes(8).toString("hex")}`;
-  const index: Index = {};
-  if (downloads.length > 0) {
-    const content = { root, paths: downloads, except: [] };
-    index.downloads = await pack(cacheFiles, `${stem}.downloads`, content);
-  }
-  const isTied = paths !== undefined && (await isTiedToPlace(volume, paths));
-  // Only in a runner's own container is the volume always at the same path.
-  if (inputs && paths && !(isTied && sandbox.spec.choice.backend !== "user")) {
-    const content = { root, paths, except: [...downloads, ...LITTER] };
-    const archive = await pack(cacheFiles, `${stem}.installed`, content);
-    const installed = { archive, paths, inputs, fingerprint: fingerprint(entries, inputs) };
-    index.installed = { ...installed, root: isTied ? root : undefined };
-  }
-  await writeIndex(context, key, index);
+  index.lack = await failureOf(context, async () => {
+    const downloads = findDownloads(volume);
+    index.lockfiles = await store("lockfiles", findLockfiles(volume, made));
+    index.downloads = await store("downloads", downloads);
+    const obstacle = obstacleIn(sandbox.volume, made);
+    if (obstacle !== undefined) throw new Error(obstacle);
+    if ("unknown" in reads) throw new Error(reads.unknown);
+    const archive = await store("installed", ["home", "tmp", ...made], [...downloads, ...LITTER]);
+    index.installed = archive && { archive, inputs: reads, view: viewOf(entries, reads) };
+  });
+  await writeIndex(context, cache.key, index);
+  Object.assign(cache, { index, miss: undefined });
   log.note(
-    index.installed
-      ? "what setup installed is cached"
-      : "what setup made cannot stand in for it, so only its downloads are cached",
+    index.installed ? "what setup installed is cached" : `setup cannot be skipped: ${index.lack}`,
   );
+}
+
+/** Packs paths of the volume, unless there are none. Throws if they hold a secret. */
+function storing(
+  { assignment, sandbox, cacheFiles }: BeatContext,
+  stem: string,
+): (part: string, paths: string[], except?: string[]) => Promise<Archive | undefined> {
+  const { root } = sandbox.volume.paths;
+  const secrets = assignment.secrets.map(({ value }) => value);
+  return async (part, paths, except = []) => {
+    if (paths.length === 0) return undefined;
+    const places = paths.map((path) => join(root, path));
+    const [holder] = await findSecrets(places, secrets);
+    if (holder !== undefined) throw new Error(`setup left a secret in ${relative(root, holder)}`);
+    return await pack(cacheFiles, `${stem}.${part}`, { root, paths, except });
+  };
 }

@@ -3,7 +3,6 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { type Entry, foldersAbove, GITLINK } from "../git/tree.ts";
 import { entriesOf, lstatOf } from "../sandbox/paths.ts";
-import { hashOf } from "./key.ts";
 import { MANIFEST } from "./manifests.ts";
 
 // What setup installs may depend on more than the manifests: a patch, a schema, a script. Access
@@ -15,11 +14,14 @@ const EDITS = ["mtimeMs", "mode", "ino"] as const;
 export const Inputs = z.object({ files: z.array(z.string()), folders: z.array(z.string()) });
 export type Inputs = z.infer<typeof Inputs>;
 
-/**
- * Call this before setup, and the returned function after. That function gives nothing if setup
- * changed a committed file, read git's own objects, or ran on a disk that keeps no access times.
- */
-export function watchReads(checkout: string, entries: Entry[]): () => Inputs | undefined {
+export type Reads = Inputs | { unknown: string };
+
+/** All that setup can tell of a commit: a path's content, or "" if it knows only the name. */
+export const View = z.array(z.tuple([z.string(), z.string()]));
+export type View = z.infer<typeof View>;
+
+/** Call this before setup, and the returned function after. */
+export function watchReads(checkout: string, entries: Entry[]): () => Reads {
   const files = entries.map(({ path }) => path);
   const folders = [...new Set(files.flatMap(foldersAbove))];
   const packs = entriesOf(join(checkout, ".git/objects/pack")).map(
@@ -39,21 +41,22 @@ export function watchReads(checkout: string, entries: Entry[]): () => Inputs | u
       before.get(path)?.[field] !== after.get(path)?.[field];
     // Making a hard link changes a file's ctime, and not its access time.
     const read = files.filter((path) => differs("atimeMs")(path) || differs("ctimeMs")(path));
-    const isUnknown =
-      entries.some(({ mode }) => mode === GITLINK) ||
-      !files.some(differs("atimeMs")) ||
-      packs.some(differs("atimeMs"));
-    const isEdited = EDITS.some((field) => read.some(differs(field)));
-    if (isUnknown || isEdited) return undefined;
+    const edited = read.find((path) => EDITS.some((field) => differs(field)(path)));
+    if (edited !== undefined) return { unknown: `it changes ${edited}` };
+    if (entries.some(({ mode }) => mode === GITLINK))
+      return { unknown: "the repository has submodules" };
+    if (packs.some(differs("atimeMs"))) return { unknown: "it reads git's history" };
+    if (!files.some(differs("atimeMs")))
+      return { unknown: "it read no committed file, or the disk keeps no access times" };
     return { files: read, folders: folders.filter(differs("atimeMs")) };
   };
 }
 
 /**
- * A hash of all that setup can tell of a commit. A file that setup only looked for leaves no trace,
- * so a listed folder counts with all its files, and the root with their names.
+ * A file that setup only looked for leaves no trace, so a listed folder counts with all its files,
+ * and the root with their names.
  */
-export function fingerprint(entries: Entry[], inputs: Inputs): string {
+export function viewOf(entries: Entry[], inputs: Inputs): View {
   const [files, folders] = [new Set(inputs.files), new Set(inputs.folders)];
   const counted = entries.filter(
     ({ path }) => files.has(path) || folders.has(dirname(path)) || MANIFEST.test(path),
@@ -61,5 +64,13 @@ export function fingerprint(entries: Entry[], inputs: Inputs): string {
   const names = entries
     .flatMap(({ path }) => [path, ...foldersAbove(path)])
     .filter((path) => dirname(path) === "." || folders.has(dirname(path)));
-  return hashOf([counted, [...new Set(names)]]);
+  const view = new Map(names.map((path) => [path, ""]));
+  for (const { path, mode, id } of counted) view.set(path, `${mode} ${id}`);
+  return [...view];
+}
+
+/** A path that the two views do not agree on. */
+export function firstDifference(one: View, other: View): string | undefined {
+  const [first, second] = [new Map(one), new Map(other)];
+  return [...one, ...other].find(([path]) => first.get(path) !== second.get(path))?.[0];
 }

@@ -1,42 +1,29 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { Assignment } from "../../shared/protocol/runner.ts";
-import type { Entry } from "../git/tree.ts";
 import { toolchainEnvironment } from "../process/environment.ts";
 import type { SandboxSpec } from "../sandbox/backend.ts";
 import { readHomeSettings } from "../sandbox/home-settings.ts";
 import { entriesOf, statOf } from "../sandbox/paths.ts";
-import { MANIFEST } from "./manifests.ts";
 
 /** Raise this when an entry's meaning changes. Old entries are then simply never found. */
-const LAYOUT = 2;
+const LAYOUT = 3;
 
-export function hashOf(value: unknown): string {
+function hashOf(value: unknown): string {
   return createHash("sha256").update(JSON.stringify(value)).digest("hex");
 }
 
 /**
  * The key covers the goal's baseline, since the same manifests can install other versions on
- * another day. It also covers the base's manifests, the command, its variables and the machine.
+ * another day. It also covers the command and its variables.
  */
-export async function keyOf(
-  spec: SandboxSpec,
-  assignment: Assignment,
-  base: Entry[],
-): Promise<string> {
-  const { baselineBeat, commands, env, setupEnv, secrets } = assignment;
+export function keyOf({ baselineBeat, commands, env, setupEnv, secrets }: Assignment): string {
   const unresolved = (variables: Record<string, string>): string[][] =>
     Object.entries(variables).map(([name, value]) => [
       name,
       secrets.find((secret) => secret.value === value)?.reference ?? value,
     ]);
-  return hashOf([
-    LAYOUT,
-    baselineBeat,
-    base.filter(({ path }) => MANIFEST.test(path)),
-    [commands.setup, unresolved(env), unresolved(setupEnv)],
-    await toolchainOf(spec),
-  ]);
+  return hashOf([LAYOUT, baselineBeat, commands.setup, unresolved(env), unresolved(setupEnv)]);
 }
 
 /** A hash that differs wherever a command could find other programs, or other registries. */

@@ -1,3 +1,7 @@
 /** The files that say what setup installs. */
 export const MANIFEST =
   /(^|\/)(package\.json|npm-shrinkwrap\.json|pnpm-workspace\.yaml|\.(npm|yarn)rc(\.yml)?|[^/]*[.-]lock(b|\.json|\.yaml)?|[^/]*requirements[^/]*\.txt|pyproject\.toml|setup\.(py|cfg)|Pipfile|Gemfile|Cargo\.toml|go\.(mod|sum|work)|pom\.xml|[^/]*\.gradle(\.kts)?|composer\.json|\.gitmodules)$/;
+
+/** The files in which a package manager records the versions that it chose. */
+export const LOCKFILE =
+  /(^|\/)(package-lock\.json|pnpm-lock\.yaml|bun\.lockb|(yarn|bun|Cargo|Gemfile|composer|uv|poetry|pdm|Pipfile|mix|pubspec)\.lock)$/;

@@ -1,50 +1,74 @@
 import type { BeatContext } from "../beats/context.ts";
 import { listEntries } from "../git/tree.ts";
+import type { Environment } from "../process/environment.ts";
 import { type Archive, unpack } from "./archive.ts";
 import { hasRoomFor } from "./contents.ts";
-import { attempt, type CacheEntry } from "./entry.ts";
-import { fingerprint } from "./inputs.ts";
+import { type CacheEntry, failureOf } from "./entry.ts";
+import { firstDifference, viewOf } from "./inputs.ts";
+import { pinVersions } from "./pins.ts";
 
-/** Checks a commit out with all that setup would install, if the cache has just that. */
+/** Checks a commit out with all that setup would install. Returns why not, if it cannot. */
 export async function restoreInstalled(
   context: BeatContext,
-  { index }: CacheEntry,
+  cache: CacheEntry,
   commit: string,
-): Promise<boolean> {
+): Promise<string | undefined> {
   const { mirror, sandbox } = context;
   const { volume } = sandbox;
-  if (index?.installed === undefined) return false;
-  const { archive, paths, inputs, root = volume.paths.root } = index.installed;
-  const entries = await listEntries(mirror, commit);
-  if (root !== volume.paths.root || fingerprint(entries, inputs) !== index.installed.fingerprint)
-    return false;
+  const { index, miss } = cache;
+  if (miss !== undefined || index?.installed === undefined) return miss ?? index?.lack ?? "";
+  const { archive, inputs, view } = index.installed;
+  const changed = firstDifference(view, viewOf(await listEntries(mirror, commit), inputs));
+  if (changed !== undefined) return `${changed} has changed`;
 
   await volume.checkOut(mirror, commit);
-  if (hasRoomFor(volume.paths, paths) && (await restore(context, [archive, index.downloads])))
-    return true;
-  await volume.clear();
-  return false;
+  const refusal = hasRoomFor(volume.paths, archive.paths)
+    ? await restore(context, cache, [archive, index.downloads])
+    : "the commit has a file where setup installs";
+  if (refusal !== undefined) await volume.clear();
+  return refusal;
 }
 
-/** Checks a commit out for setup, which then has less to download. */
-export async function restoreDownloads(
+/**
+ * Checks a commit out for setup, with the baseline's downloads and versions. Returns the variables
+ * for that setup, or nothing if the checkout is bare.
+ */
+export async function restorePins(
   context: BeatContext,
-  { index }: CacheEntry,
+  cache: CacheEntry | undefined,
   commit: string,
-): Promise<void> {
+): Promise<Environment | undefined> {
   const { mirror, sandbox, log } = context;
-  await sandbox.volume.checkOut(mirror, commit);
-  if (index?.downloads === undefined) return;
-  if (await restore(context, [index.downloads]))
-    return log.note("setup starts with the downloads that a baseline has cached");
-  await sandbox.volume.clear();
-  await sandbox.volume.checkOut(mirror, commit);
+  const { volume } = sandbox;
+  await volume.checkOut(mirror, commit);
+  if (cache?.index === undefined) return undefined;
+  const { downloads, lockfiles, constraints } = cache.index;
+  const archives = [downloads, lockfiles].filter(
+    (one) => one && hasRoomFor(volume.paths, one.paths),
+  );
+  if (archives.length === 0 && constraints.length === 0) return undefined;
+
+  const failure = await restore(context, cache, archives);
+  if (failure !== undefined) {
+    await volume.clear();
+    await volume.checkOut(mirror, commit);
+  }
+  log.note(failure ?? "setup starts with the downloads and versions of the baseline");
+  return await pinVersions(context, constraints);
 }
 
-function restore(context: BeatContext, archives: (Archive | undefined)[]): Promise<boolean> {
+/** A damaged entry is a miss from then on. */
+async function restore(
+  context: BeatContext,
+  cache: CacheEntry,
+  archives: (Archive | undefined)[],
+): Promise<string | undefined> {
   const { cacheFiles, sandbox } = context;
-  return attempt(context, "read", async () => {
+  const failure = await failureOf(context, async () => {
     for (const one of archives) if (one) await unpack(cacheFiles, one, sandbox.volume.paths.root);
     await sandbox.volume.handOver();
   });
+  if (failure === undefined) return undefined;
+  cache.miss = `the setup cache cannot be read: ${failure}`;
+  return cache.miss;
 }

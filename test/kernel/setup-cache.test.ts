@@ -9,7 +9,7 @@ const ask = (runner, use) =>
   );
 
 describe("the setup cache", () => {
-  it("can be written by a baseline alone, and only while its lease lasts", async () => {
+  it("is never written by a land beat, nor after a lease has ended", async () => {
     const org = await testOrg();
     await org.submit();
     const seen = {};
@@ -21,30 +21,21 @@ describe("the setup cache", () => {
     }
 
     const read = expect.stringMatching(`/read/\\w+-${name}$`);
-    const only = [read, 403];
-    const baseline = [read, expect.stringContaining("/write/")];
-    expect(seen).toEqual({ baseline, plan: only, work: only, verify: only, land: only });
-  });
-
-  it("is not filled from a low-trust goal's base", async () => {
-    const org = await testOrg();
-    await org.submit({ trust: "low" });
-
-    expect(await ask(await org.claim("baseline"), "write")).toBe(403);
-  });
-
-  it("is not filled from a base that has another goal's work in it", async () => {
-    const org = await testOrg();
-    const first = await org.single();
-    await org.passAll();
-    await org.submit({ after: [first] });
-    await (await org.claim("baseline")).report({
-      kind: "based",
-      commit: "c".repeat(40),
-      conflicts: [],
+    const both = [read, expect.stringContaining("/write/")];
+    expect(seen).toEqual({
+      baseline: both,
+      plan: both,
+      work: both,
+      verify: both,
+      land: [read, 403],
     });
+  });
 
-    expect(await ask(await org.claim("baseline"), "write")).toBe(403);
+  it("is not given to a goal with no baseline, which every other such goal would share", async () => {
+    const org = await testOrg({ judgeOnly: true }, {});
+    await org.submit({ assignee: "dev" });
+
+    expect(await ask(await org.claim("work"), "read")).toBe(403);
   });
 
   it("is apart for each repository, and can be turned off", async () => {

@@ -6,8 +6,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { fileCache } from "../../cli/local/file-cache.ts";
 import { unpack } from "../../runner-image/cache/archive.ts";
-import { findDownloads, hasRoomFor } from "../../runner-image/cache/contents.ts";
-import { fingerprint, watchReads } from "../../runner-image/cache/inputs.ts";
+import { findDownloads, hasRoomFor, obstacleIn } from "../../runner-image/cache/contents.ts";
+import { firstDifference, viewOf, watchReads } from "../../runner-image/cache/inputs.ts";
+import { findConstraints } from "../../runner-image/cache/pins.ts";
 import { listEntries } from "../../runner-image/git/tree.ts";
 import { commitAfter, supervise } from "../support/mirrored.ts";
 import { Project } from "../support/project.ts";
@@ -30,20 +31,20 @@ async function watched(setup) {
 
 describe("what setup has read", () => {
   it.each([
-    ["echo y > db/schema", false],
-    ["echo b > patches/b", false],
-    ["echo b > patches/a", false],
-    ["mkdir patches/more; touch patches/more/b", false],
-    ["touch binding.gyp", false],
-    ["echo {} > src/package.json", false],
-    ["echo more > src/code; touch src/new db/other; echo > README.md", true],
-  ])("after `%s`, is the same: %s", async (change, isSame) => {
+    ["echo y > db/schema", "db/schema"],
+    ["echo b > patches/b", "patches/b"],
+    ["echo b > patches/a", "patches/a"],
+    ["mkdir patches/more; touch patches/more/b", "patches/more"],
+    ["touch binding.gyp", "binding.gyp"],
+    ["echo {} > src/package.json", "src/package.json"],
+    ["echo more > src/code; touch src/new db/other; echo > README.md", undefined],
+  ])("after `%s`, differs in: %s", async (change, path) => {
     const { project, remote, mirror, entries, inputs } = await watched(USUAL);
     const commit = commitAfter(project, change);
     await remote.fetch(commit);
 
-    const after = fingerprint(await listEntries(mirror, commit), inputs);
-    expect(after === fingerprint(entries, inputs)).toBe(isSame);
+    const after = viewOf(await listEntries(mirror, commit), inputs);
+    expect(firstDifference(viewOf(entries, inputs), after)).toBe(path);
   });
 
   it("includes a file that it has only linked", async () => {
@@ -51,12 +52,12 @@ describe("what setup has read", () => {
   });
 
   it.each([
-    ["edits a committed file", `${USUAL}; echo more >> src/code`],
-    ["deletes one", `${USUAL}; rm src/code`],
-    ["reads through git", `${USUAL}; git show HEAD:src/code`],
-    ["seems to read nothing", "true"],
-  ])("is unknown if it %s", async (_, setup) => {
-    expect((await watched(setup)).inputs).toBeUndefined();
+    ["changes src/code", `${USUAL}; echo more >> src/code`],
+    ["changes src/code", `${USUAL}; rm src/code`],
+    ["reads git's history", `${USUAL}; git show HEAD:src/code`],
+    ["read no committed file", "true"],
+  ])("is unknown if it %s", async (why, setup) => {
+    expect((await watched(setup)).inputs).toEqual({ unknown: expect.stringContaining(why) });
   });
 });
 
@@ -71,6 +72,19 @@ it("neither reads nor writes the cache through a link", async () => {
   expect(hasRoomFor(volume.paths, ["checkout/src/node_modules"])).toBe(true);
   expect(hasRoomFor(volume.paths, ["checkout/web/node_modules"])).toBe(false);
   expect(hasRoomFor(volume.paths, ["checkout/vendor"])).toBe(false);
+});
+
+it("pins what Python's environments got from an index, and agree on", async () => {
+  const { volume } = await watched(`for env in .venv ../home/other ../home/.cache/uv/build; do
+      mkdir -p $env/lib/site-packages; touch $env/pyvenv.cfg; done
+    (cd .venv/lib/site-packages; mkdir -p six-1.16.0.dist-info both-1.dist-info pip-23.dist-info \\
+      own-1.0.dist-info pip/_vendor/inner-1.dist-info; touch own-1.0.dist-info/direct_url.json)
+    cd ../home; mkdir other/lib/site-packages/both-2.dist-info .cache/uv/build/lib/site-packages/flit-3.dist-info`);
+
+  expect(findConstraints(volume.paths, ["checkout/.venv"])).toEqual(["six==1.16.0"]);
+  const local = { paths: volume.paths, outlivesBeat: true };
+  expect(obstacleIn(local, ["checkout/.venv"])).toContain("outside the checkout, home/other");
+  expect(obstacleIn({ ...local, outlivesBeat: false }, ["checkout/.venv"])).toBeUndefined();
 });
 
 it("keeps the newest entries of a local cache that fit, for two weeks", async () => {

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, truncateSync } from "node:fs";
+import { mkdirSync, readdirSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { runBeats } from "../support/beats.ts";
 import { Project } from "../support/project.ts";
 
 const SKIPPED = "Setup did not run";
@@ -45,6 +46,7 @@ async function run(project) {
   return logs;
 }
 
+const releaseIn = (log) => /release ([\w-]{36})/.exec(log)[1];
 const cached = (project) => readdirSync(join(project.home, "cache"));
 
 describe("the setup cache", { timeout: 120_000 }, () => {
@@ -65,23 +67,57 @@ describe("the setup cache", { timeout: 120_000 }, () => {
     const damaged = await run(project);
     expect(damaged.work).toContain("the setup cache cannot be read");
     expect(damaged.work).toContain("downloading");
+    expect(damaged.verify).toContain(SKIPPED);
   });
 
   // Which other changes count is in `test/runner/cache.test.ts`.
   it("gives only the downloads once the lockfile has changed", async () => {
     const { verify } = await run(await projectWith({ work: "echo changed >> package-lock.json" }));
 
+    expect(verify).toContain("setup must run: package-lock.json has changed");
     expect(verify).toContain(WARM);
     expect(verify).not.toContain("downloading");
   });
 
-  it.each([
-    ["builds the code", "mkdir build; cp src/code build", "cmp src/code build/code"],
-    ["names its own path", "pwd > node_modules/place", '[ "$(cat node_modules/place)" = "$PWD" ]'],
-  ])("never stands in for a setup that %s", async (_, setup, testCommand) => {
+  it("moves an installation that names its own path", async () => {
+    const setup =
+      'pwd > node_modules/place; chmod a-w node_modules/place; ln -s "$PWD/src" node_modules/src';
+    const testCommand = '[ "$(cat node_modules/place)" = "$PWD" ] && [ node_modules/src -ef src ]';
     const { work, verify } = await run(await projectWith({ setup, testCommand }));
 
-    for (const log of [work, verify]) expect(log).toContain(WARM);
+    for (const log of [work, verify]) expect(log).toContain(SKIPPED);
+  });
+
+  it("holds a setup that builds to the baseline's versions, unless they do not suit the change", async () => {
+    const project = await projectWith({
+      setup: `[ -e yarn.lock ] && grep -q newer src/code && exit 1
+        [ -e yarn.lock ] || cat /proc/sys/kernel/random/uuid > yarn.lock; mkdir build; cp src/code build`,
+      testCommand: "cmp src/code build/code && echo release $(cat yarn.lock)",
+      work: "[ -e ask ] && echo newer >> src/code || echo more >> src/code",
+    });
+    const pinned = await run(project);
+    expect(pinned.verify).toContain("setup must run: it makes build, which may be built");
+    expect(releaseIn(pinned.verify)).toBe(releaseIn(pinned.baseline));
+
+    project.write({ ask: "" });
+    project.commit();
+    const { baseline, verify } = await run(project);
+    expect(releaseIn(verify)).not.toBe(releaseIn(baseline));
+  });
+
+  it("is filled again, from the base, when the machine's programs change in mid-goal", async () => {
+    const project = await projectWith({ work: "echo changed >> patches/fix" });
+    const programs = project.outside("programs");
+    mkdirSync(programs);
+    project.env.PATH += `:${programs}`;
+    const { id } = await project.json("submit", "Do it", "--assignee=dev");
+    await runBeats(project, 2);
+    writeFileSync(join(programs, "new"), "");
+
+    expect(await project.json("resume", id)).toMatchObject({ status: "done" });
+    expect((await project.cli("logs", `${id}_2`)).stdout).toMatch(
+      /must run: the machine's programs.*installed is cached.*must run: patches\/fix has changed/s,
+    );
   });
 
   it("is filled again for each base, when a dependency has moved on or setup reads something new", async () => {
@@ -89,8 +125,7 @@ describe("the setup cache", { timeout: 120_000 }, () => {
       setup: "cat /proc/sys/kernel/random/uuid > node_modules/release",
       testCommand: `${IS_CURRENT} && echo release $(cat node_modules/release)`,
     });
-    const releasesIn = ({ baseline, verify }) =>
-      [baseline, verify].map((log) => /release ([\w-]{36})/.exec(log)[1]);
+    const releasesIn = ({ baseline, verify }) => [baseline, verify].map(releaseIn);
     const [first] = releasesIn(await run(project));
     project.write({ "src/code": "later\n" });
     project.commit();
@@ -118,6 +153,6 @@ describe("the setup cache", { timeout: 120_000 }, () => {
     const project = await projectWith({ setup, env: { TOKEN: "ref:env/TOKEN" } });
 
     expect((await run(project)).baseline).toContain("left a secret in checkout/node_modules/token");
-    expect(cached(project)).toEqual([]);
+    expect(cached(project).filter((name) => name.endsWith(".installed"))).toEqual([]);
   });
 });

@@ -1,9 +1,7 @@
 import type { Beat } from "../../ledger/rows/beat.ts";
 import { type Goal, Goals } from "../../ledger/rows/goal.ts";
-import { Tasks } from "../../ledger/rows/task.ts";
 import type { Config } from "../../protocol/config.ts";
 import type { Assignment, CacheRequest } from "../../protocol/runner.ts";
-import type { Trust } from "../../protocol/trust.ts";
 import { digest } from "../core/digest.ts";
 import { type Ports, readerOf } from "../core/ports.ts";
 import { LEASE_LOST, type Refusal, refuse } from "../core/refusal.ts";
@@ -12,18 +10,13 @@ import { isBaseline } from "../goal/task.ts";
 import { loadOrg } from "../org/org.ts";
 
 /**
- * Only a baseline fills the cache, and only on a base that people gave. A replay has none, since
- * it must not see what was made from later commits.
+ * An entry belongs to one baseline. A replay has none, since it must not see what was made from
+ * later commits. A `land` beat fills none, since its runner may have run other goals' changes.
  */
-export function cacheAccess(
-  config: Config,
-  goal: Goal,
-  { kind }: Beat,
-  trust: Trust | undefined,
-): Assignment["setupCache"] {
-  if (!config.setupCache || goal.replay !== undefined) return undefined;
-  if (!isBaseline({ step: kind })) return "use";
-  return trust === "standard" && goal.submittedBase === undefined ? "fill" : undefined;
+export function cacheAccess(config: Config, goal: Goal, { kind }: Beat): Assignment["setupCache"] {
+  const hasBaseline = isBaseline({ step: kind }) || goal.baseline?.beat !== undefined;
+  if (!config.setupCache || goal.replay !== undefined || !hasBaseline) return undefined;
+  return kind === "land" ? "use" : "fill";
 }
 
 export async function cacheAddress(
@@ -32,13 +25,9 @@ export async function cacheAddress(
   { name, use }: CacheRequest,
 ): Promise<{ url: string } | Refusal> {
   const reader = readerOf(ports);
-  const [org, goal, task] = await Promise.all([
-    loadOrg(reader),
-    reader.get(Goals, beat.id),
-    reader.get(Tasks, beat.task),
-  ]);
+  const [org, goal] = await Promise.all([loadOrg(reader), reader.get(Goals, beat.id)]);
   if (beat.end !== undefined || goal === undefined) return LEASE_LOST;
-  const access = cacheAccess(org.config, goal, beat, task?.ranAs);
+  const access = cacheAccess(org.config, goal, beat);
   if (access === undefined || (use === "write" && access !== "fill"))
     return refuse("forbidden", `This beat may not ${use} the setup cache.`);
   const key = `${digest(repoOf(org, goal).url).slice(0, 32)}-${name}`;

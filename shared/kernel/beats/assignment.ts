@@ -77,7 +77,7 @@ export async function buildAssignment(
     ownRef: beatRef(goal, beat.id),
     trustedBase: task.absorbs ?? goal.submittedBase ?? goal.base,
     horizon: horizonOf(state),
-    setupCache: cacheAccess(org.config, goal, beat, trust),
+    setupCache: cacheAccess(org.config, goal, beat),
     baselineBeat: beat.kind === "baseline" ? beat.id : goal.baseline?.beat,
     knownFailures: repo.knownFailures ?? [],
     knownFlaky: [],
