@@ -8,7 +8,7 @@ RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates git git-lfs gpg gpg-agent \
     openssh-client make python3 python3-venv ${PACKAGES} \
   && rm -rf /var/lib/apt/lists/* \
-  && useradd --uid 10001 --user-group --no-create-home agent \
+  && useradd --uid 10001 --user-group --no-create-home --home-dir /work/box/home agent \
   && mkdir --mode=0711 /work
 
 # Other makers' agents, as npm packages. They are installed by your build, under their own licences.

@@ -9,6 +9,7 @@ import {
 } from "proxy-chain";
 import { isListed } from "../../shared/protocol/hosts.ts";
 import { mayConnectTo } from "./addresses.ts";
+import { isOwnAddress } from "./own-addresses.ts";
 
 // proxy-chain knows its own error by the name of the class, which bundling changes.
 Object.defineProperty(RequestError, "name", { value: "RequestError" });
@@ -33,6 +34,8 @@ export interface ProxyOptions {
   /** The hosts that the holder of this password may reach, if the password is valid. */
   hostsOf(password: string): Promise<string[] | undefined>;
   route: Route;
+  /** Set where the clients run on this very machine, and could connect to it anyway. */
+  admitsOwn?: boolean;
   /** Returns what the client is told. */
   onRefusal(target: Target, why: Objection): string;
 }
@@ -50,13 +53,14 @@ export async function startProxy(options: ProxyOptions): Promise<Server> {
 }
 
 async function admit(
-  { hostsOf, route, onRefusal }: ProxyOptions,
+  { hostsOf, route, admitsOwn, onRefusal }: ProxyOptions,
   { password, hostname, port }: PrepareRequestFunctionOpts,
 ): Promise<PrepareRequestFunctionResult> {
   const hosts = await hostsOf(password);
   if (hosts === undefined) {
     return { requestAuthentication: true, failMsg: "The pass is missing, forged or expired." };
   }
+  if (admitsOwn && isOwnAddress(hostname.replace(/^\[|\]$/g, ""))) return {};
   const target = { hostname, port };
   // The list is checked before any look-up, since a query for a made-up name can carry data out.
   const way = isListed(hosts, hostname, port)

@@ -16,11 +16,17 @@ const HOP_BY_HOP = /^(host|connection|keep-alive|transfer-encoding|expect|upgrad
 
 type Transport = { dispatcher: Dispatcher } | typeof NO_TIME_LIMITS;
 
-/** `toGateway` is for a supervisor that must itself go through a proxy. */
+interface RelayOptions {
+  /** For a supervisor that must itself go through a proxy. */
+  toGateway?: Transport;
+  /** Whether untrusted code has the supervisor's loopback for its own. */
+  sharesLoopback?: boolean;
+}
+
 export async function openRelays(
   { assignment: { allowedHosts }, model }: Claim,
   route: Route,
-  toGateway: Transport = NO_TIME_LIMITS,
+  { toGateway = NO_TIME_LIMITS, sharesLoopback }: RelayOptions = {},
 ): Promise<Relays> {
   const refusals = new Set<string>();
   let isOpen = false;
@@ -33,6 +39,7 @@ export async function openRelays(
     port: 0,
     hostsOf: async () => (isOpen ? allowedHosts : []),
     route,
+    admitsOwn: sharesLoopback,
     onRefusal: (target, why) => note(explain(target, why, isOpen ? allowedHosts : undefined)),
   });
   proxy.on("tunnelConnectFailed", ({ response }: { response: IncomingMessage }) => {

@@ -19,7 +19,10 @@ export function sealedNetwork(proxy: string, firstPass: string): Network {
         fetch: fetchThrough(via(passes.supervisor)),
         dispatcher: new ProxyAgent(via(passes.supervisor)),
         gitEnv: proxyVariables(via(passes.supervisor), ""),
-        relays: await openRelays(claim, async () => ({ upstreamProxyUrl }), toGateway),
+        relays: await openRelays(claim, async () => ({ upstreamProxyUrl }), {
+          toGateway,
+          sharesLoopback: true,
+        }),
       };
     },
   };

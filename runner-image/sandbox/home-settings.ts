@@ -53,6 +53,12 @@ const CARRIED: Record<string, Carried> = {
   ".tool-versions": { from: ["~/.tool-versions"], lines: /^\w/ },
 };
 
+/** What every fresh home starts with. What is carried comes after, and so overrides it. */
+const DEFAULTS = {
+  // So that a test can commit in a repository of its own.
+  ".gitconfig": "[user]\nname = Downbeat sandbox\nemail = sandbox@downbeat.invalid\n",
+};
+
 /** The break before an indented line that starts no setting. */
 const FOLD = /\r?\n[ \t]+(?![\s#;[]|[\w-]+\s*(=|:\s))/g;
 const CERTIFICATE =
@@ -85,7 +91,11 @@ export function certificatesInSettings(env: Environment, root = "/"): string[] {
 }
 
 export async function writeHomeSettings(home: string, env: Environment): Promise<void> {
-  for (const [name, text] of readHomeSettings(env)) {
+  const settings = readHomeSettings(env);
+  for (const [name, text] of Object.entries(DEFAULTS)) {
+    settings.set(name, text + (settings.get(name) ?? ""));
+  }
+  for (const [name, text] of settings) {
     await mkdir(dirname(join(home, name)), { recursive: true });
     await writeFile(join(home, name), text);
   }

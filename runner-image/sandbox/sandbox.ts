@@ -16,9 +16,6 @@ import { Volume } from "./volume.ts";
 
 const OUTPUT_CHARACTERS = 8000;
 
-/** There is no terminal, and nobody to answer a prompt. */
-const UNATTENDED = { CI: "true", NO_COLOR: "1", GIT_TERMINAL_PROMPT: "0", PAGER: "cat" };
-
 export interface SandboxParts {
   spec: SandboxSpec;
   assignment: Assignment;
@@ -107,13 +104,14 @@ export class Sandbox {
     return {
       ...Object.fromEntries(blanks),
       ...backend.env,
-      ...UNATTENDED,
+      // Nothing more that CI would not set. With no terminal, programs neither page nor prompt.
+      CI: "true",
       ...(spec.relays && relayEnvironment(spec.relays, home)),
       ...assignment.env,
       ...env,
       // With no sandbox, toolchains are left to find themselves in the user's own home.
       ...(backend.hidesFiles && { HOME: home }),
-      TMPDIR: tmp,
+      TMPDIR: backend.env.TMPDIR ?? tmp,
     };
   }
 

@@ -68,16 +68,13 @@ export function confinedEnvironment(env: Environment): Environment {
     ...Object.fromEntries(kept),
     ...managersOf(env),
     PATH: programFolders(env).join(":"),
-    // The system's gitconfig is hidden, and git stops at a settings file that it may not open.
-    GIT_CONFIG_NOSYSTEM: "1",
   };
 }
 
 /** An image has its own system. The user's toolchains can run there only on a Linux machine. */
 export function containerEnvironment(env: Environment): Environment {
   const own = Object.entries(confinedEnvironment(env)).filter(
-    ([name]) =>
-      !/^(PATH|SHELL|LANG|LANGUAGE|LC_\w+|GIT_CONFIG_NOSYSTEM)$/.test(name) && !INSTALLS.test(name),
+    ([name]) => !/^(PATH|SHELL|LANG|LANGUAGE|LC_\w+)$/.test(name) && !INSTALLS.test(name),
   );
   if (process.platform !== "linux") {
     return Object.fromEntries(own.filter(([name]) => !(name in MANAGERS)));

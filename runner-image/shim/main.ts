@@ -8,19 +8,23 @@ import { json } from "node:stream/consumers";
 import { describeError } from "../../shared/protocol/text.ts";
 import type { Environment } from "../process/environment.ts";
 import { Pipe } from "../process/pipe.ts";
+import { environmentOf } from "./environment.ts";
+import { divertOwn } from "./own-servers.ts";
 import { findReachable } from "./probe.ts";
 import {
-  type Endpoint,
   type Exit,
   PATHS,
   type Probe,
   SESSION_LIMITS,
   type Step,
+  type Tunnel,
 } from "./protocol.ts";
 import { startServices } from "./services.ts";
 import { Splicer } from "./splice.ts";
 
 const STANDARD_ERROR = 2;
+/** A CI runner's, whatever the user's is. */
+const UMASK = 0o022;
 
 const supervisor = connect("http://supervisor", {
   ...SESSION_LIMITS,
@@ -40,21 +44,19 @@ async function ask<Reply>(path: string, body: unknown): Promise<Reply> {
 }
 
 /** An address that cannot be had, such as a low port, is simply not reachable. */
-async function tunnel(splicer: Splicer, endpoint: Endpoint, index: number): Promise<void> {
+async function tunnel(splicer: Splicer, endpoint: Tunnel, index: number): Promise<void> {
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
-    splicer.splice(socket, post(PATHS.tunnel + index));
+    const onward = (): void => splicer.splice(socket, post(PATHS.tunnel + index));
+    if (endpoint.isProxy) divertOwn(socket, onward);
+    else onward();
   });
   await Promise.allSettled([once(server.listen(endpoint), "listening")]);
-}
-
-function environmentOf({ env, fromImage }: Step): Environment {
-  if (!fromImage) return env;
-  return { ...process.env, ...env, PATH: [process.env.PATH, env.PATH].filter(Boolean).join(":") };
 }
 
 async function run(step: Step): Promise<Exit> {
   const splicer = new Splicer(post(PATHS.notices));
   await Promise.all(step.tunnels.map((endpoint, index) => tunnel(splicer, endpoint, index)));
+  process.umask(UMASK);
   const base = environmentOf(step);
   const services = await startServices(step.services, step.cwd, base);
   if (services.trouble !== undefined) {

@@ -22,6 +22,10 @@ export interface Endpoint {
   port: number;
 }
 
+export interface Tunnel extends Endpoint {
+  isProxy?: true;
+}
+
 /** What must be out of reach. The shim answers with those of them that are not. */
 export interface Probe {
   files: string[];
@@ -38,7 +42,7 @@ export interface Step {
   /** An agent starts even if a service does not, since its task may be to fix the service. */
   isAgent: boolean;
   /** Addresses on the sandbox's own loopback that lead to the same on the supervisor's. */
-  tunnels: Endpoint[];
+  tunnels: Tunnel[];
 }
 
 export type Exit = { code: number | null } | { unstartable: string };

@@ -152,12 +152,7 @@ it("carries the user's registries into the fresh home, and no credential", () =>
     ".cargo/config.toml": '[registries.us]\nindex = "sparse+https://cargo.test/"\n',
   });
   expect(confinedEnvironment(env)).toMatchObject({ PIP_INDEX_URL: "https://pip.test/simple" });
-  expect(Object.keys(confinedEnvironment(env)).sort()).toEqual([
-    "GIT_CONFIG_NOSYSTEM",
-    "HOME",
-    "PATH",
-    "PIP_INDEX_URL",
-  ]);
+  expect(Object.keys(confinedEnvironment(env)).sort()).toEqual(["HOME", "PATH", "PIP_INDEX_URL"]);
 });
 
 it("tells the user's own registries from those that a repository names", async () => {

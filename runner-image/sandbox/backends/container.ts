@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { exec } from "../../process/exec.ts";
 import { type Backend, type SandboxSpec, underShell } from "../backend.ts";
+import { type Bind, HOSTNAME, makeIdentity, ownIds } from "../identity.ts";
 import { type Mount, makeBlanks, planMounts, stillNeeded } from "../mounts.ts";
 import { containerEnvironment } from "../toolchains.ts";
 
@@ -15,10 +16,17 @@ export function container(spec: SandboxSpec): Backend {
   // gVisor cannot mount over a socket, and by default connects to none of the machine's.
   const mounts = planned.filter(({ path }) => !(gvisor && isSocket(path)));
   const blankFor = makeBlanks(spec);
+  // Rootless Docker maps its user to root.
+  const ids = choice.rootless && client === "docker" ? { uid: 0, gid: 0 } : ownIds();
+  const identity = makeIdentity(spec, mounts, ids);
   const flags = [
     ...["--rm", "--interactive", "--pull=never", "--network=none", "--log-driver=none"],
     ...["--cap-drop=ALL", "--security-opt=no-new-privileges", "--security-opt=label=disable"],
-    ...["--read-only", "--tmpfs=/tmp:rw,exec,mode=1777", "--workdir=/", ...userFlags(spec)],
+    ...["--read-only", "--workdir=/", `--hostname=${HOSTNAME}`, `--user=${ids.uid}:${ids.gid}`],
+    ...["/tmp", "/var/tmp"].map((folder) => `--tmpfs=${folder}:rw,exec,mode=1777`),
+    // The default, 64 MB, is too little for a browser.
+    "--shm-size=2g",
+    ...(choice.rootless && client === "podman" ? ["--userns=keep-id"] : []),
     ...(gvisor ? ["--runtime=runsc"] : []),
     // Otherwise podman would pass on the user's proxy, with its password.
     ...(client === "podman" ? ["--http-proxy=false"] : []),
@@ -29,7 +37,7 @@ export function container(spec: SandboxSpec): Backend {
     hidesFiles: true,
     loopback: "own",
     hasImage: true,
-    env: containerEnvironment(env),
+    env: { ...containerEnvironment(env), ...identity.env },
     node: "node",
 
     wrap(argv) {
@@ -42,6 +50,7 @@ export function container(spec: SandboxSpec): Backend {
         `--name=${name()}`,
         ...flags,
         ...mountFlags,
+        ...identity.binds.map(bindFlag),
         `--entrypoint=${shell}`,
       ];
       return { argv: [...run, image, ...args], env, cwd: directory };
@@ -62,24 +71,18 @@ function isSocket(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isSocket() === true;
 }
 
-/** Runs as whichever user makes files that the supervisor owns. */
-function userFlags({ choice: { backend, rootless } }: SandboxSpec): string[] {
-  const own = `--user=${process.getuid?.()}:${process.getgid?.()}`;
-  if (!rootless) return [own];
-  return backend === "podman" ? ["--userns=keep-id", own] : ["--user=0:0"];
+function toFlag({ path, access, isFolder }: Mount, blank: string): string {
+  if (access !== "hidden") return bindFlag({ source: path, target: path, access });
+  if (isFolder) return mountFlag(["type=tmpfs", `target=${path}`]);
+  return bindFlag({ source: blank, target: path, access: "read" });
 }
 
-function toFlag({ path, access, isFolder }: Mount, blank: string): string {
-  const source = access === "hidden" ? blank : path;
-  const fields =
-    access === "hidden" && isFolder
-      ? ["type=tmpfs", `target=${path}`]
-      : [
-          "type=bind",
-          `source=${source}`,
-          `target=${path}`,
-          ...(access === "write" ? [] : ["readonly"]),
-        ];
+function bindFlag({ source, target, access }: Bind): string {
+  const mode = access === "write" ? [] : ["readonly"];
+  return mountFlag(["type=bind", `source=${source}`, `target=${target}`, ...mode]);
+}
+
+function mountFlag(fields: string[]): string {
   const quoted = fields.map((field) =>
     /[",]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field,
   );

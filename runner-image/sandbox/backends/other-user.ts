@@ -3,6 +3,7 @@ import pRetry from "p-retry";
 import { Blocked } from "../../blocked.ts";
 import { exec } from "../../process/exec.ts";
 import type { Backend, SandboxSpec } from "../backend.ts";
+import { USER } from "../identity.ts";
 import { none } from "./none.ts";
 
 /** Any user may write here. Other backends give each step its own. */
@@ -33,6 +34,7 @@ export function otherUser(spec: SandboxSpec): Backend {
   ];
   return {
     ...plain,
+    env: { ...plain.env, USER, LOGNAME: USER },
     wrap: (argv) => plain.wrap(["setpriv", ...drop, ...argv]),
 
     async give(paths) {

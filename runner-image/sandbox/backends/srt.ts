@@ -32,7 +32,8 @@ export function srt(spec: SandboxSpec): Backend {
   return {
     hidesFiles: true,
     loopback: isMac ? onMac : "own",
-    env: confinedEnvironment(env),
+    // The system's gitconfig is hidden, and git stops at a settings file that it may not open.
+    env: { ...confinedEnvironment(env), GIT_CONFIG_NOSYSTEM: "1" },
     node: process.execPath,
     wrap: (argv) => ({
       argv: [process.execPath, choice.srt, "--settings", settings, "--", ...withTmp, ...argv],
