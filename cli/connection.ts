@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { type Client, createClient } from "../shared/protocol/client.ts";
 import { fetchWithTimeout, type RequestLimits } from "./fetch-with-timeout.ts";
-import type { LocalOrg } from "./local/local-org.ts";
+import type { LocalOrg, LocalOrgOptions } from "./local/local-org.ts";
 import { findHome } from "./local/locate/find.ts";
 import { findLogin } from "./login-file.ts";
 import type { Colors } from "./output.ts";
@@ -33,11 +33,13 @@ export async function withLocalOrg<Result>(
   session: Session,
   home: string,
   use: (org: OrgSession & { local: LocalOrg }) => Promise<Result>,
+  options: Pick<LocalOrgOptions, "runner" | "standsFor"> = {},
 ): Promise<Result> {
   const { cwd, env, output } = session;
   const { LocalOrg } = await import("./local/local-org.ts");
   const { unhideBranches } = await import("./local/shadows.ts");
   const local = new LocalOrg({
+    ...options,
     home,
     env,
     cwd,

@@ -2,12 +2,13 @@ import type { Command } from "commander";
 import type { Finding } from "../../shared/protocol/task.ts";
 import type { DoctorOptions } from "../doctor/checks.ts";
 import { EXIT } from "../errors.ts";
+import { type HistoryOptions, withHistoryOptions } from "../history/options.ts";
 import { type Colors, oneLine } from "../output.ts";
 import { table } from "../render/table.ts";
 import type { Actions, Session } from "../session.ts";
 
 export function defineDoctor(program: Command, { act }: Actions): void {
-  program
+  const command = program
     .command("doctor")
     .description(
       "check git, the org, its repositories and the model provider; on AWS, the quotas too",
@@ -17,11 +18,20 @@ export function defineDoctor(program: Command, { act }: Actions): void {
       "also run a trial beat, which calls each model once (default on a deployed org)",
     )
     .option("--no-trial", "run no trial beat")
-    .option("--repo <name>", "the repository for the trial beat (default: the first)")
-    .action(act(doctor));
+    .option("--repo <name>", "the repository for --history, or for the trial beat");
+  const purpose = "instead, replay the last commits through the whole pipeline, with no model";
+  withHistoryOptions(command, purpose, ["trial"]).action(act(doctor));
 }
 
-async function doctor(session: Session, options: DoctorOptions): Promise<number> {
+async function doctor(
+  session: Session,
+  options: DoctorOptions & Partial<HistoryOptions>,
+): Promise<number> {
+  const { history } = options;
+  if (history !== undefined) {
+    const { checkHistory } = await import("../history/doctor.ts");
+    return await checkHistory(session, { ...options, history });
+  }
   const { runChecks } = await import("../doctor/checks.ts");
   const checks = await runChecks(session, options);
   const ok = checks.every(({ status }) => status !== "failed");

@@ -50,6 +50,8 @@ export interface LocalOrgOptions {
   /** By default, SQLite in the home. */
   store?: Store;
   runner?: BeatRunner;
+  /** For a scratch org: the home of the org whose secrets it uses, and hides from its sandboxes. */
+  standsFor?: string;
   warn(text: string): void;
 }
 
@@ -77,11 +79,11 @@ export class LocalOrg {
   private reach = { dispatch: NO_REACH, launch: NO_REACH };
 
   constructor(options: LocalOrgOptions) {
-    const { home, env, programs } = options;
+    const { home, env, programs, standsFor = home } = options;
     this.options = options;
     this.home = home;
     this.wake = wakeUp.createWaker(home);
-    this.sandboxes = new SandboxChooser(home, programs, env);
+    this.sandboxes = new SandboxChooser(standsFor, programs, env);
     this.launcher = new ProcessLauncher({
       records: join(home, "runners"),
       unsaved: join(home, "unsaved"),
@@ -104,7 +106,7 @@ export class LocalOrg {
       git: localGitHost(home, env),
       codeHosts: [gitHubHost(github)],
       connectors: [gitHubConnector(github)],
-      secrets: localSecrets(secretsPath(home), env),
+      secrets: localSecrets(secretsPath(standsFor), env),
       webhooks: httpWebhooks,
       clock: systemClock,
       random: systemRandom,

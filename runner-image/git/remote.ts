@@ -6,7 +6,7 @@ import { cutHistory } from "./history.ts";
 import type { GitOverrides, Mirror } from "./mirror.ts";
 
 /** Git asks this helper only about the remote's host, so a redirect gets no credential. */
-const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$REMOTE_USERNAME" "$REMOTE_PASSWORD"; }; f`;
+export const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$REMOTE_USERNAME" "$REMOTE_PASSWORD"; }; f`;
 
 /** Whatever the repository's own config allows, a branch that is checked out must not move. */
 const SPARE_CHECKED_OUT = "--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack";
