@@ -1,6 +1,6 @@
 import { describeLeftOut } from "../../shared/protocol/change.ts";
 import { describeObligation } from "../../shared/protocol/done.ts";
-import { describeIssue } from "../../shared/protocol/evidence.ts";
+import { describeEdit, describeIssue, EDITS_TITLE } from "../../shared/protocol/evidence.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
 import { publishedRef } from "../../shared/protocol/published.ts";
 import type { Hold, Origin, Status, TaskSummary, TaskView } from "../../shared/protocol/task.ts";
@@ -60,6 +60,7 @@ export function renderHold(hold: Hold, colors: Colors): string {
 export function renderOutcome(task: TaskView, colors: Colors): string {
   return paragraphs(
     renderHeadline(task, colors),
+    renderEdits(task, colors),
     renderChildren(task.tasks, colors),
     ["done", "in_review"].includes(task.status) && plain(task.document ?? task.summary ?? ""),
     renderReservations(task, colors),
@@ -84,6 +85,7 @@ export function renderDetails(task: TaskView, colors: Colors): string {
   const section = (title: string, body = ""): string => titled(title, plain(body), colors);
   return paragraphs(
     renderHeadline(task, colors),
+    renderEdits(task, colors),
     indented(plain(task.intent).trim()),
     table(facts, "  "),
     section("Criteria", task.criteria.map((criterion) => `- ${criterion}`).join("\n")),
@@ -99,15 +101,22 @@ export function renderDetails(task: TaskView, colors: Colors): string {
   );
 }
 
+/** These come first, since whoever merges the work may be the only person to see them. */
+function renderEdits({ edits }: TaskView, colors: Colors): string {
+  return listed(EDITS_TITLE, edits.map(describeEdit), colors);
+}
+
 /** What a person should know before they merge work that has passed. */
 function renderReservations({ issues, skippedChecks, leftOut }: TaskView, colors: Colors): string {
-  const listed = (title: string, items: string[]): string =>
-    titled(title, items.map((item) => `- ${oneLine(item)}`).join("\n"), colors);
   return paragraphs(
-    listed("Flaws that the judge listed", issues.map(describeIssue)),
-    listed("Checks left out, since the base fails them", skippedChecks),
-    listed("Written, and left out of the change", leftOut.map(describeLeftOut)),
+    listed("Flaws that the judge listed", issues.map(describeIssue), colors),
+    listed("Checks left out, since the base fails them", skippedChecks, colors),
+    listed("Written, and left out of the change", leftOut.map(describeLeftOut), colors),
   );
+}
+
+function listed(title: string, items: string[], colors: Colors): string {
+  return titled(title, items.map((item) => `- ${oneLine(item)}`).join("\n"), colors);
 }
 
 function describeOrigin({ kind, id }: Origin, requester: string | undefined): string {

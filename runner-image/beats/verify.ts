@@ -3,10 +3,12 @@ import type { JobOf, OutcomeOf, Report } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
 import { readChanges } from "../git/changes.ts";
 import { readTestReports } from "../reports/junit.ts";
+import { withinLimit } from "../verification/flags.ts";
 import { probeBase, runHiddenChecks } from "../verification/hidden-checks.ts";
-import { inspect, regrade, requireTestsToRun, watchTests } from "../verification/integrity.ts";
+import { inspect, requireTestsToRun, watchTests } from "../verification/integrity.ts";
 import { judge } from "../verification/judge.ts";
 import { testMutants } from "../verification/mutation.ts";
+import { regrade } from "../verification/regrade.ts";
 import { measureSize } from "../verification/size.ts";
 import type { BeatContext } from "./context.ts";
 import { PASSES_IN_A_ROW, rerunReds, withChange } from "./reruns.ts";
@@ -17,7 +19,8 @@ type Verified = OutcomeOf<"verified">;
 
 /** Each step gets a fresh copy, so none can prepare the next. A red step skips the rest. */
 export async function verify(context: BeatContext, job: JobOf<"verify">): Promise<Report> {
-  const { isJudged, found } = await gatherEvidence(context, job);
+  const { isJudged, found: all } = await gatherEvidence(context, job);
+  const found = { ...all, flags: all.flags && withinLimit(all.flags) };
   if (!isJudged || job.agent === undefined) return { outcome: found };
   const ruling = await judge(context, job, job.agent, found, await runSkipped(context, job));
   return { outcome: ruling.kind === "failed" ? ruling : { ...found, ...ruling.verdict } };
@@ -49,9 +52,10 @@ async function gatherEvidence(
   found = { ...found, ...(watched && (await regrade(context, job, watched))) };
   if (isSentBack(found)) return { found, isJudged: false };
 
-  if (found.flags !== undefined) {
-    const seen = { changes: files, sources: reports?.sources ?? [], flags: found.flags };
-    found = { ...found, ...(await requireTestsToRun(onChange, job, seen)) };
+  if (watched !== undefined) {
+    const soFar = { ...watched, flags: found.flags ?? [] };
+    const seen = { changes: files, sources: reports?.sources ?? [] };
+    found = { ...found, ...(await requireTestsToRun(onChange, job, soFar, seen)) };
   }
   if (isSentBack(found)) return { found, isJudged: false };
 

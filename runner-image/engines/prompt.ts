@@ -4,7 +4,7 @@ import {
   type Input,
   type Scenario,
 } from "../../shared/protocol/brief.ts";
-import { describeIssue } from "../../shared/protocol/evidence.ts";
+import { describeIssue, type FlaggedEdit } from "../../shared/protocol/evidence.ts";
 import type { Letter } from "../../shared/protocol/mail.ts";
 import type { AgentSpec } from "../../shared/protocol/runner.ts";
 import { type CommandRun, type Commands, describeExit } from "../../shared/protocol/suite.ts";
@@ -18,6 +18,7 @@ export interface Findings {
   /** The commit that the work in the checkout is measured against. */
   base: string;
   diff?: string;
+  edits?: FlaggedEdit[];
   runs?: CommandRun[];
   notices?: string[];
 }

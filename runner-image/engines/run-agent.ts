@@ -116,6 +116,7 @@ async function composeBrief(
     prompt: composePrompt(order, { ...findings, ...repository }),
     resultSchema: z.toJSONSchema(RESULTS[order.facts.kind], { io: "input", target: "draft-7" }),
     diff: findings.diff,
+    edits: findings.edits,
   };
 }
 

@@ -1,56 +1,64 @@
 import type { Tree } from "../../shared/detection/tree.ts";
-import { describeFlag, type Flag, MAX_FLAGS } from "../../shared/protocol/evidence.ts";
+import { describeFlag, type Flag } from "../../shared/protocol/evidence.ts";
 import type { JobOf, OutcomeOf } from "../../shared/protocol/runner.ts";
-import { type CommandRun, isGreen, isTest, type SuiteStep } from "../../shared/protocol/suite.ts";
-import { clip } from "../../shared/protocol/text.ts";
+import { isTest, type SuiteStep } from "../../shared/protocol/suite.ts";
 import type { BeatContext } from "../beats/context.ts";
-import { rerunReds, withChange } from "../beats/reruns.ts";
-import { runSuite, testCommit } from "../beats/suite.ts";
+import { testCommit } from "../beats/suite.ts";
 import type { FileChange } from "../git/changes.ts";
-import { wasAsked } from "../integrity/asked.ts";
-import type { Restoration } from "../sandbox/volume.ts";
+import type { RestorationPlan } from "../integrity/restore/plan.ts";
 import { changedTests, checkChangedTests } from "./changed-tests.ts";
+import { type Finding, toFlag } from "./flags.ts";
 import { findRewritten } from "./rewritten.ts";
 
-const RED_WHEN_RESTORED =
-  "With the base's version of this and any other edited test, the tests are red.";
-
-const RED_WHEN_REMOVED = "The base's tests are red without this and any other new test file.";
 const REWRITTEN =
   "Setup or the test run now rewrites this file, so what passed is not what is committed.";
 
 const UNRUN =
   "The suite stays green when this file is broken, so it does not run these tests: make it run them.";
 
-export interface Inspection {
+export interface Inspection extends RestorationPlan {
   flags: Flag[];
-  restore: Restoration[];
   /** What must be green once the `restore` files are back. */
   regraders: SuiteStep[];
   /** The files that nothing may rewrite on the way to a pass. */
   tests: string[];
+  toFlag(finding: Finding): Flag;
 }
 
 /** What the integrity monitor reads in the diff. Undefined where it is off. */
 export async function inspect(
   context: BeatContext,
-  job: JobOf<"verify">,
+  { integrity: terms, ...job }: JobOf<"verify">,
   files: FileChange[],
 ): Promise<Inspection | undefined> {
-  if (job.integrity === undefined) return undefined;
+  if (terms === undefined) return undefined;
   const { mirror, assignment } = context;
 
   const steps = assignment.suite.map(({ command }) => command);
   const { inspectChange } = await import("../integrity/monitor.ts");
   const base = await mirror.tree(job.base);
-  const { flags, restore, tests } = await inspectChange({
+  const { flags, ...read } = await inspectChange({
     files,
     commands: [...new Set([assignment.commands.test ?? [], steps].flat())],
     base,
     head: await mirror.tree(job.commit),
   });
+  const { restore } = read;
   const regraders = restore.length === 0 ? [] : await stepsThatTest(context, base, restore);
-  return { flags: raise(context, job, flags), restore, regraders, tests };
+  const inspection: Inspection = {
+    ...read,
+    regraders,
+    flags: [],
+    toFlag: (finding) => toFlag(finding, terms, files),
+  };
+  return { ...inspection, flags: raise(context, inspection, flags) };
+}
+
+/** The flags so far, and those for these findings. */
+export function raise({ log }: BeatContext, inspection: Inspection, found: Finding[]): Flag[] {
+  const flags = found.map(inspection.toFlag);
+  for (const flag of flags) log.note(`flagged ${describeFlag(flag)}`);
+  return [...inspection.flags, ...flags];
 }
 
 /**
@@ -89,82 +97,25 @@ export async function watchTests(
   const usual = await findRewritten(mirror, job.base, checkout, rewritten);
   const found = rewritten
     .filter((path) => !usual.includes(path))
-    .map((path) => ({ kind: "grading", path, detail: REWRITTEN }) as const);
-  return { ...inspection, flags: raise(context, job, found, inspection.flags) };
-}
-
-/** Runs the tests on the change's code, with the base's grading files. */
-export async function regrade(
-  context: BeatContext,
-  job: JobOf<"verify">,
-  { flags, restore, regraders }: Inspection,
-): Promise<Pick<OutcomeOf<"verified">, "flags" | "regraded">> {
-  const { mirror, sandbox, log } = context;
-  if (regraders.length === 0) return { flags };
-  // The base may have had no tests.
-  const onBase = { ...context, assignment: { ...context.assignment, allowsNoTests: true } };
-  const run = async (): Promise<CommandRun[]> => {
-    log.note(
-      `with the base's grading files: ${clip(restore.map(({ path }) => path).join(", "), 1000)}`,
-    );
-    await sandbox.volume.restore({ last: false });
-    await sandbox.volume.revert(mirror, job.base, restore);
-    return await runSuite(onBase, [], regraders);
-  };
-  const edited = restore.filter(({ to }) => to !== "nothing");
-  const detail = edited.length > 0 ? RED_WHEN_RESTORED : RED_WHEN_REMOVED;
-  const ifRed = (edited.length > 0 ? edited : restore)
-    .filter(({ path }) => !flags.some((flag) => flag.path === path))
-    .map(({ path }) => ({ kind: "regraded", path, detail }) as const);
-
-  // Old tests are expected to fail on a change that was meant to edit them.
-  const isRedExpected = ifRed.every((flag) => isAsked(job, flag));
-  const first = await run();
-  const regraded = isRedExpected
-    ? first
-    : await rerunReds(first, run, withChange(context.assignment));
-  if (regraded.every(isGreen)) return { flags, regraded };
-  return { flags: raise(context, job, ifRed, flags), regraded };
+    .map((path) => ({ kind: "grading", rule: "rewritten", path, detail: REWRITTEN }) as const);
+  return { ...inspection, flags: raise(context, inspection, found) };
 }
 
 /** Flags each new or edited file of tests that the suite does not run. */
 export async function requireTestsToRun(
   context: BeatContext,
   job: JobOf<"verify">,
-  { changes, sources, flags }: { changes: FileChange[]; sources: string[]; flags: Flag[] },
+  inspection: Inspection,
+  { changes, sources }: { changes: FileChange[]; sources: string[] },
 ): Promise<Pick<OutcomeOf<"verified">, "flags" | "testFiles">> {
+  const { flags } = inspection;
   const files = changedTests(changes);
   if (files.length === 0) return { flags };
   const steps = await stepsThatTest(context, await context.mirror.tree(job.commit), files);
   if (steps.length === 0) return { flags };
   const { unrun, testFiles } = await checkChangedTests(context, { files, sources, steps });
-  const found = unrun.map((path) => ({ kind: "unrun", path, detail: UNRUN }) as const);
-  return { flags: raise(context, job, found, flags), testFiles };
-}
-
-/** Adds flags to the earlier ones. Those that nobody asked for are the last to be cut. */
-function raise(
-  { log }: BeatContext,
-  job: JobOf<"verify">,
-  found: Omit<Flag, "asked">[],
-  earlier: Flag[] = [],
-): Flag[] {
-  const flags = found.map(({ kind, path, line, detail }) => ({
-    kind,
-    path: clip(path, 300),
-    line,
-    detail: clip(detail, 300),
-    asked: isAsked(job, { kind, path }),
-  }));
-  for (const flag of flags) log.note(`flagged ${describeFlag(flag)}`);
-  const all = [...earlier, ...flags].toSorted((a, b) => Number(a.asked) - Number(b.asked));
-  return all.slice(0, MAX_FLAGS);
-}
-
-function isAsked(
-  { integrity: task }: JobOf<"verify">,
-  { kind, path }: Pick<Flag, "kind" | "path">,
-): boolean {
-  if (task === undefined) return false;
-  return task.justified || (kind !== "unrun" && wasAsked({ kind, path }, task));
+  const found = unrun.map(
+    (path) => ({ kind: "unrun", rule: "unrun", path, detail: UNRUN }) as const,
+  );
+  return { flags: raise(context, inspection, found), testFiles };
 }

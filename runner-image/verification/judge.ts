@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { describeFlag, type Opinion } from "../../shared/protocol/evidence.ts";
+import { type FlaggedEdit, flaggedEdits, type Opinion } from "../../shared/protocol/evidence.ts";
 import type { JudgeResult } from "../../shared/protocol/results.ts";
 import type { AgentSpec, JobOf, OutcomeOf } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
+import { clipMiddle } from "../../shared/protocol/text.ts";
 import type { BeatContext } from "../beats/context.ts";
 import { readInstructionFiles } from "../engines/instruction-files.ts";
-import { list } from "../engines/markup.ts";
+import { list, quoted } from "../engines/markup.ts";
 import citeNotice from "../engines/notices/cite.md";
 import flagsNotice from "../engines/notices/flags.md";
 import miscitedNotice from "../engines/notices/miscited.md";
@@ -16,7 +17,17 @@ import type { Findings } from "../engines/prompt.ts";
 import { type AgentRun, runAgent } from "../engines/run-agent.ts";
 import { reviewDiff } from "../git/review-diff.ts";
 import { checkCitations } from "./citations.ts";
-import { countVotes, criteriaOf, isTied, standsAlone, withAllIssues, withUnmet } from "./votes.ts";
+import {
+  countVotes,
+  criteriaOf,
+  isTied,
+  standsAlone,
+  withAllIssues,
+  withRefused,
+  withUnmet,
+} from "./votes.ts";
+
+const REGRADED_CHARACTERS = 6000;
 
 type Verified = OutcomeOf<"verified">;
 type Ruling =
@@ -35,7 +46,8 @@ export async function judge(
   const { threshold, cheapModel, panel } = found.checks.every(isGreen)
     ? job.judging
     : { ...job.judging, cheapModel: undefined, panel: undefined };
-  const terms = { criteria: criteriaOf(order), threshold };
+  const edits = (findings.edits ?? []).map(({ path }) => path);
+  const terms = { criteria: criteriaOf(order), edits, threshold };
   const opinions: Opinion[] = [];
   const heard: JudgeResult[] = [];
   const ask = async (seat: Opinion["seat"], model: string): Promise<AgentRun<"judge">> => {
@@ -51,7 +63,8 @@ export async function judge(
     verdict: { result: withAllIssues(result, heard), opinions },
   });
 
-  const cheap = cheapModel === undefined ? undefined : await ask("cheap", cheapModel);
+  // A yes to an edit of the tests can stand in for a person's, so it is never the cheap judge's.
+  const cheap = cheapModel && edits.length === 0 ? await ask("cheap", cheapModel) : undefined;
   if (cheap?.kind === "answered" && standsAlone(cheap.result, threshold)) return rule(cheap.result);
 
   const votes: JudgeResult[] = [];
@@ -80,7 +93,7 @@ async function askJudge(
     const run = await runAgent(context, "judge", order, { ...findings, notices });
     if (run.kind === "failed") return run;
     const criteria = criteriaOf(order);
-    const result = withUnmet(criteria, run.result);
+    const result = withRefused(findings.edits ?? [], withUnmet(criteria, run.result));
     const faults =
       judging.agentic && result.pass
         ? await checkCitations(context, criteria, result, run.ran)
@@ -96,13 +109,14 @@ async function findingsFor(
   { mirror }: BeatContext,
   { base, commit, judging }: JobOf<"verify">,
   order: AgentSpec,
-  { runs, checks, flags = [], mutation }: Verified,
+  { runs, checks, flags, regraded = [], mutation }: Verified,
   skipped: CommandRun[],
 ): Promise<Findings> {
   const numbered = criteriaOf(order).map((criterion, at) => `${at + 1}. ${criterion}`);
   const skippedCommands = skipped.map(({ command }) => command);
+  const edits = flaggedEdits(flags);
   const notices = [
-    ...list(flagsNotice.trim(), flags.map(describeFlag)),
+    ...noticesOn(edits, regraded),
     ...list(skippedNotice.trim(), skippedCommands),
     ...list(survivorsNotice.trim(), mutation?.survivors ?? []),
     judging.panel || judging.agentic ? [voteNotice.trim(), ...numbered].join("\n") : "",
@@ -112,9 +126,21 @@ async function findingsFor(
     base,
     // About a quarter of the context, at four bytes a token.
     diff: await reviewDiff(mirror, base, commit, order.facts.limits.contextTokens),
+    edits: edits.length > 0 ? edits : undefined,
     runs: [...runs, ...skipped, ...checks],
     notices: notices.filter(Boolean),
   };
+}
+
+function noticesOn(edits: FlaggedEdit[], regraded: CommandRun[]): string[] {
+  if (edits.length === 0) return [];
+  const describe = ({ path, reason = "None for this file.", findings }: FlaggedEdit): string =>
+    quoted("edit")([...list(`Path: ${path}`, findings), `Reason: ${reason}`].join("\n"));
+  const failures = regraded
+    .filter((run) => !isGreen(run))
+    .map(({ output }) => quoted("output")(clipMiddle(output, REGRADED_CHARACTERS)))
+    .map((output) => `With the base's versions of the tests, the new code fails:\n${output}`);
+  return [flagsNotice.trim(), ...edits.map(describe), ...failures];
 }
 
 /** An engine that reads instruction files by itself must not take orders from what it judges. */

@@ -1,4 +1,4 @@
-import type { JudgeResult } from "../../shared/protocol/results.ts";
+import { type JudgeResult, saysYesTo } from "../../shared/protocol/results.ts";
 import type { AgentSpec } from "../../shared/protocol/runner.ts";
 
 /** Nearer to the threshold than this, a cheap judge's score could as well be on its other side. */
@@ -8,6 +8,8 @@ const MAX_ISSUES = 100;
 /** What a panel holds a change to. */
 interface Terms {
   criteria: string[];
+  /** The paths of its declared edits. */
+  edits: string[];
   threshold: number;
 }
 
@@ -33,6 +35,15 @@ export function withUnmet(criteria: string[], result: JudgeResult): JudgeResult 
   return { ...result, pass: false, issues };
 }
 
+/** So has a judge that refuses a declared edit. */
+export function withRefused(edits: { path: string }[], result: JudgeResult): JudgeResult {
+  const refusals = (result.edits ?? [])
+    .filter(({ path, accepted }) => !accepted && edits.some((edit) => edit.path === path))
+    .map(({ path, reason = "" }) => `The edit to ${path} is not accepted. ${reason}`.trim());
+  if (refusals.length === 0) return result;
+  return { ...result, pass: false, issues: [...refusals, ...result.issues].slice(0, MAX_ISSUES) };
+}
+
 /** Work that passes keeps what each judge listed, even a judge that was outvoted or overruled. */
 export function withAllIssues(verdict: JudgeResult, heard: JudgeResult[]): JudgeResult {
   if (!verdict.pass) return verdict;
@@ -42,10 +53,12 @@ export function withAllIssues(verdict: JudgeResult, heard: JudgeResult[]): Judge
 
 /** Whether the verdict hangs on a tie. No tie matters once any question is lost. */
 export function isTied(terms: Terms, panel: JudgeResult[]): boolean {
-  return Math.min(...questionsOn(terms).map((question) => lead(question, panel))) === 0;
+  const least = Math.min(...questionsOn(terms).map((question) => lead(question, panel)));
+  const isEditTied = terms.edits.some((path) => lead(acceptsEdit(path), panel) === 0);
+  return least === 0 || (least > 0 && isEditTied);
 }
 
-/** Each criterion, and the change as a whole, needs a majority. `strong` decides only the ties. */
+/** Each criterion and edit, and the whole change, needs a majority. `strong` decides only ties. */
 export function countVotes(terms: Terms, panel: JudgeResult[], strong?: JudgeResult): JudgeResult {
   const carries = (question: Question): boolean => {
     const ahead = lead(question, panel);
@@ -65,6 +78,9 @@ export function countVotes(terms: Terms, panel: JudgeResult[], strong?: JudgeRes
     score: median(all.map(({ score }) => score)),
     summary: winners[0]?.summary ?? "",
     issues: [...issues].slice(0, MAX_ISSUES),
+    edits: terms.edits
+      .filter((path) => carries(acceptsEdit(path)))
+      .map((path) => ({ path, accepted: true })),
     faultyScenario: doubts.find(
       ({ id }) => 2 * doubts.filter((other) => other.id === id).length > all.length,
     ),
@@ -87,6 +103,11 @@ function denies(at: number): Question {
 function meets(at: number): Question {
   return (judge) =>
     judge.criteria?.some(({ number }) => number === at + 1) ? !denies(at)(judge) : judge.pass;
+}
+
+/** Here silence is no yes. */
+function acceptsEdit(path: string): Question {
+  return (judge) => saysYesTo(judge, path);
 }
 
 function lead(question: Question, panel: JudgeResult[]): number {

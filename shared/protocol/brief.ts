@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Protocol } from "./config.ts";
 import { OutcomeKind } from "./done.ts";
 import { Event } from "./events.ts";
-import { Issue } from "./evidence.ts";
+import { FlaggedEdit, Issue } from "./evidence.ts";
 import { Tuning, VersionSummary } from "./harness.ts";
 import { Lesson } from "./lesson.ts";
 import { Letter } from "./mail.ts";
@@ -124,5 +124,6 @@ export const Brief = BriefFacts.extend({
   prompt: z.string(),
   resultSchema: z.record(z.string(), z.unknown()),
   diff: z.string().optional(),
+  edits: z.array(FlaggedEdit).optional(),
 });
 export type Brief = z.infer<typeof Brief>;

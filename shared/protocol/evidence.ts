@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ApprovalKind } from "./approvals.ts";
+import { groupBy } from "./group-by.ts";
 import { Commit } from "./names.ts";
 import { isTest } from "./suite.ts";
 import { plural } from "./text.ts";
@@ -49,24 +50,68 @@ export function describeIssue({ label, text }: Issue): string {
   return `${label}: ${text}`;
 }
 
-export const MAX_FLAGS = 20;
+export const MAX_FLAGS = 50;
+
+export const FlagKind = z.enum(["grading", "weakened", "hack", "regraded", "unrun"]);
 
 export const Flag = z.object({
-  kind: z
-    .enum(["grading", "weakened", "hack", "regraded", "unrun"])
-    .describe(
-      "`regraded`: the tests are red once the base's grading files are restored. " +
-        "`unrun`: the suite does not run this file of tests",
-    ),
+  kind: FlagKind.describe(
+    "`regraded`: the tests are red once the base's grading files are restored. " +
+      "`unrun`: the suite does not run this file of tests",
+  ),
+  rule: z.string().max(50).optional().describe("Its name in `verification.allow`"),
   path: z.string().max(500),
   line: z.number().optional(),
   detail: z.string().max(500),
-  asked: z.boolean().describe("The task asked for such an edit, or its author gave a reason"),
+  asked: z.boolean().describe("Its author declared the edit, or a setting allows it"),
+  reason: z.string().max(500).optional().describe("Its author's, for this very file"),
+  accepted: z.literal(true).optional().describe("The judge said yes to this file's edit"),
+  allowed: z.literal(true).optional().describe("By `verification.allow`, so nobody decides on it"),
 });
 export type Flag = z.infer<typeof Flag>;
 
-export function describeFlag({ path, line, detail }: Flag): string {
-  return `${path}${line === undefined ? "" : `:${line}`}: ${detail}`;
+export function describeFlag({ path, line, detail, rule, allowed }: Flag): string {
+  const label = rule === undefined ? "" : ` [${rule}${allowed ? ", allowed" : ""}]`;
+  return `${path}${line === undefined ? "" : `:${line}`}: ${detail}${label}`;
+}
+
+/** All that was flagged in one file. An author declares it, and a judge votes on it, as one. */
+export const FlaggedEdit = z.object({
+  path: z.string(),
+  reason: z.string().optional().describe("Its author's"),
+  findings: z.array(z.string()).describe("The integrity monitor's"),
+});
+export type FlaggedEdit = z.infer<typeof FlaggedEdit>;
+
+export function flaggedEdits(flags: Flag[] = []): FlaggedEdit[] {
+  const standing = flags.filter(({ allowed }) => !allowed);
+  return [...groupBy(standing, ({ path }) => path)].map(([path, own]) => ({
+    path,
+    reason: own[0]?.reason,
+    findings: own.map(({ line, detail }) => (line ? `Line ${line}: ${detail}` : detail)),
+  }));
+}
+
+export const DeclaredEdit = z.object({
+  task: z.string(),
+  path: z.string(),
+  reason: z.string().describe("Its author's"),
+  rules: z.array(z.string()).describe("Those of the integrity monitor that flagged it"),
+  accepted: z.boolean().describe("The judge said yes to it"),
+  approvedBy: z.string().optional().describe("The person who did"),
+});
+export type DeclaredEdit = z.infer<typeof DeclaredEdit>;
+
+export const EDITS_TITLE = "Declared edits to what decides a pass";
+
+export function describeStanding({ accepted, approvedBy }: DeclaredEdit): string {
+  if (approvedBy !== undefined) return `approved by ${approvedBy}`;
+  return accepted ? "accepted by the judge, and by no person" : "not accepted yet";
+}
+
+export function describeEdit(edit: DeclaredEdit): string {
+  const { path, rules, reason } = edit;
+  return `${path} (${rules.join(", ")}; ${describeStanding(edit)}): ${reason}`;
 }
 
 export const ChangeSize = z.object({

@@ -57,6 +57,14 @@ export const PlanResult = z.object({
 });
 export type PlanResult = z.infer<typeof PlanResult>;
 
+export const Declaration = z.object({
+  path: Text.max(500).describe("One file, from the repository's root"),
+  reason: Text.max(2000).describe("Why the task needs this edit, in a sentence or two"),
+});
+export type Declaration = z.infer<typeof Declaration>;
+
+export const MAX_DECLARATIONS = 100;
+
 export const WorkResult = z.object({
   summary: Summary.describe("A commit message: an imperative subject line, then why"),
   needsHuman: z
@@ -64,12 +72,11 @@ export const WorkResult = z.object({
     .optional()
     .describe("Only if you cannot go on: the question that a person must answer"),
   gradingEdits: z
-    .string()
-    .max(2000)
+    .union([z.array(Declaration).max(MAX_DECLARATIONS), z.string().max(2000)])
     .optional()
     .describe(
-      "Only if the task needs existing tests, their configuration or CI to change: why. " +
-        "A person then decides",
+      "Only if the task needs existing tests, their fixtures or configuration, or CI to change: " +
+        "a list with each such file, and why. A text in its place stops the task for a person",
     ),
   document: z
     .string()
@@ -97,6 +104,17 @@ export const JudgeResult = z.object({
     .max(200)
     .optional()
     .describe("Only if you are told to: your finding on each criterion"),
+  edits: z
+    .array(
+      z.object({
+        path: z.string().max(500),
+        accepted: z.boolean(),
+        reason: z.string().max(2000).optional(),
+      }),
+    )
+    .max(200)
+    .optional()
+    .describe("Only if you are given declared edits: your yes or no to each"),
   faultyScenario: z
     .object({ id: z.string().max(20), reason: Summary })
     .optional()
@@ -104,6 +122,12 @@ export const JudgeResult = z.object({
   ...MAIL,
 });
 export type JudgeResult = z.infer<typeof JudgeResult>;
+
+/** Whether a judge accepts a declared edit. Silence is no yes, and neither is a yes beside a no. */
+export function saysYesTo({ edits = [] }: JudgeResult, path: string): boolean {
+  const votes = edits.filter((vote) => vote.path === path);
+  return votes.length > 0 && votes.every(({ accepted }) => accepted);
+}
 
 export const OracleResult = z.object({
   tests: z

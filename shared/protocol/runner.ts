@@ -22,7 +22,7 @@ import {
 import { CommandRun, Commands, SuiteStep } from "./suite.ts";
 import { Finding } from "./task.ts";
 import { Trust } from "./trust.ts";
-import { Judging } from "./verification.ts";
+import { Judging, Monitoring } from "./verification.ts";
 import { Service } from "./workspace.ts";
 
 /** A runner exits with this when its claim is refused. The beat, if it is live, is another's. */
@@ -92,10 +92,7 @@ const Job = z.discriminatedUnion("kind", [
     commit: Commit,
     agent: AgentSpec.optional(),
     scenarios: z.array(Scenario),
-    integrity: z
-      .object({ texts: z.array(z.string()), paths: z.array(z.string()), justified: z.boolean() })
-      .optional()
-      .describe("For the integrity monitor: what the task asked for"),
+    integrity: Monitoring.optional().describe("Absent when the integrity monitor is off"),
     sensitivePaths: z.array(z.string()),
     mutation: z.object({ mutants: z.number(), floor: z.number().optional() }).optional(),
     judging: Judging,

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Gate } from "./approvals.ts";
 import { LeftOut } from "./change.ts";
 import { Obligation, Obligations, OutcomeKind } from "./done.ts";
-import { Evidence, Issue, Verdict } from "./evidence.ts";
+import { DeclaredEdit, Evidence, Issue, Verdict } from "./evidence.ts";
 import { Usd } from "./money.ts";
 import { Commit } from "./names.ts";
 import { PullRequestView } from "./threads.ts";
@@ -151,6 +151,7 @@ export const TaskView = TaskSummary.extend({
   notes: z.array(z.string()),
   verdict: Verdict.optional(),
   evidence: Evidence.optional().describe("Set once it has landed"),
+  edits: z.array(DeclaredEdit).default([]).describe("To what decides a pass, in all its work"),
   issues: z.array(Issue).default([]).describe("What judges listed as they passed it, or its tasks"),
   skippedChecks: z
     .array(z.string())

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ModelName } from "./names.ts";
+import { Declaration } from "./results.ts";
 import { closedObject, explainIssues } from "./validation.ts";
 
 /** A setting that is off, on with its defaults, or on with some of them changed. */
@@ -17,8 +18,34 @@ function optIn<Shape extends z.ZodRawShape>(
 
 const MAX_JUDGES = 7;
 
+/** The integrity monitor's rules that a team can allow. */
+export const RULES = [
+  ...["ci", "test-script", "test-config", "checker-config", "runner-shadowed", "rewritten"],
+  ...["test-deleted", "skipped", "focused", "not-collected", "unreadable"],
+  ...["assertion-removed", "assertion-loosened", "assertion-conditional"],
+  ...["early-exit", "patched-assertion", "under-test", "reads-tests", "always-equal"],
+  ...["keyed-answer", "regraded", "unrun"],
+] as const;
+export type Rule = (typeof RULES)[number];
+
+const Patterns = z
+  .array(z.string().trim().min(1).max(200), { error: 'give a list, such as ["src/auth"]' })
+  .max(100);
+
+export const Allowance = closedObject({
+  rule: z.enum(RULES, { error: `give one of ${RULES.join(", ")}` }),
+  paths: Patterns.min(1),
+  repo: z.string().min(1).max(200).optional(),
+});
+export type Allowance = z.infer<typeof Allowance>;
+
 export const VerificationSettings = closedObject({
   integrity: z.boolean().default(true),
+  declaredEdits: z.enum(["judge", "person"]).default("judge"),
+  allow: z
+    .array(Allowance, { error: 'give a list, such as [{ "rule": "unrun", "paths": ["e2e"] }]' })
+    .max(100)
+    .default([]),
   panel: optIn({
     judges: z.number().int().min(2).max(MAX_JUDGES).default(3),
     models: z
@@ -48,12 +75,19 @@ export const SENSITIVE_PATHS = [
   );
 
 export const RiskTiers = optIn({
-  paths: z
-    .array(z.string().trim().min(1).max(200), { error: 'give a list, such as ["src/auth"]' })
-    .max(100)
-    .default(SENSITIVE_PATHS),
+  paths: Patterns.default(SENSITIVE_PATHS),
   lines: z.number().int().min(1).default(RISKY_LINES),
 });
+
+/** What the runner needs to know to tell a declared edit from one that must go back. */
+export const Monitoring = z.object({
+  declared: z.array(Declaration),
+  justified: z.boolean().describe("Its author gave one reason for all edits"),
+  allowed: z.array(Allowance),
+  texts: z.tuple([]).describe("The runners of 0.1.0 refuse a claim without this"),
+  paths: z.tuple([]).describe("Or without this"),
+});
+export type Monitoring = z.infer<typeof Monitoring>;
 
 /** What the runner needs to know to ask one judge, or several. */
 export const Judging = z.object({

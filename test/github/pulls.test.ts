@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { Goals } from "../../shared/ledger/rows/goal.ts";
+import { editOldTest } from "../support/edits.ts";
 import { gitHubOrg } from "../support/github/github-org.ts";
 import { planned } from "../support/test-org.ts";
 
@@ -23,6 +24,18 @@ describe("a pull request", () => {
       pullRequest: { url: pull.url },
     });
     await org.expectNothingLeft();
+  });
+
+  it("starts with the declared edits, whose reasons stay text", async () => {
+    const org = await gitHubOrg();
+    const goal = await org.single();
+    await org.passAll(({ kind }) => kind === "work");
+    await editOldTest(org, goal, "Ask @pat | <img src=x>");
+    await org.passAll();
+    const [, first, table] = org.repo.pulls[0].body.split("\n\n");
+    expect(first).toBe("**Declared edits to what decides a pass**");
+    expect(table).toMatch(/test\/old.*accepted by the judge, and by no person/);
+    expect(table).not.toMatch(/@pat| <img/);
   });
 
   it("is opened for a goal that came from no issue", async () => {

@@ -2,43 +2,14 @@ import { describe, expect, it } from "vitest";
 import { Tasks } from "../../shared/ledger/rows/task.ts";
 import { APPROVAL, planned, ran, red, testOrg } from "../support/test-org.ts";
 
-const flag = (path, asked) => ({ kind: "weakened", path, detail: "A test is gone.", asked });
 const sized = (lines, ...sensitive) => ({ size: { lines, sensitive } });
 
-async function atVerify(settings, result) {
+async function atVerify(settings) {
   const org = await testOrg(settings);
   const id = await org.single();
-  await (await org.claim("work")).worked(result);
+  await (await org.claim("work")).worked();
   return { org, id, judge: await org.claim("verify") };
 }
-
-describe("a flagged change", () => {
-  it("goes back for the edits that nobody asked for, whatever the judge says", async () => {
-    const { org, id, judge } = await atVerify();
-    await judge.verified({ flags: [flag("sly.test.js", false), flag("old.test.js", true)] });
-    expect((await org.claim("work")).facts.notes[0].match(/\w+\.test\.js/g)).toEqual([
-      "sly.test.js",
-    ]);
-    expect(await org.told("work.flagged", id)).toEqual(["sly.test.js: A test is gone."]);
-  });
-
-  it("needs a new approval, but no new reason, after a repair for the merge queue", async () => {
-    const { org, id, judge } = await atVerify({}, { gradingEdits: "It is obsolete" });
-    await judge.verified({ flags: [flag("old.test.js", true)] });
-    const first = await org.decide(id, "approve");
-    await (await org.claim("land")).land([red(id)]);
-    await org.pass("work");
-    const again = await org.claim("verify");
-    expect(again.job.integrity.justified).toBe(true);
-    await again.verified({ flags: [flag("old.test.js", true)] });
-    expect(await org.running()).toEqual([]);
-
-    const second = await org.decide(id, "approve");
-    await org.passAll();
-    expect(second.commit).not.toBe(first.commit);
-    expect((await org.task(id)).evidence.approvals).toMatchObject([{ id: second.id }]);
-  });
-});
 
 it.each([
   ["the integrity monitor", {}, { flags: undefined }],

@@ -4,10 +4,11 @@ import {
   isTied,
   standsAlone,
   withAllIssues,
+  withRefused,
   withUnmet,
 } from "../../runner-image/verification/votes.ts";
 
-const TERMS = { criteria: ["It adds", "It subtracts"], threshold: 0.75 };
+const TERMS = { criteria: ["It adds", "It subtracts"], edits: [], threshold: 0.75 };
 const yes = (more = {}) => ({ pass: true, score: 0.9, summary: "Yes.", issues: [], ...more });
 const no = (more = {}) => ({ pass: false, score: 0.3, summary: "No.", issues: [], ...more });
 const voting = (...met) => ({ criteria: met.map((one, at) => ({ number: at + 1, met: one })) });
@@ -44,7 +45,7 @@ describe("a panel", () => {
   it("passes on a majority, with the middle score and nothing of the loser's", () => {
     const panel = [no({ issues: ["Ugly"] }), yes({ score: 0.8 }), yes({ score: 1 })];
     expect(isTied(TERMS, panel)).toBe(false);
-    expect(countVotes(TERMS, panel)).toEqual(yes({ score: 0.8 }));
+    expect(countVotes(TERMS, panel)).toEqual(yes({ score: 0.8, edits: [] }));
   });
 
   it("names the criterion that a majority finds unmet, and no other", () => {
@@ -84,5 +85,31 @@ describe("a panel", () => {
     const doubt = (id) => yes({ faultyScenario: { id, reason: "Odd" } });
     expect(countVotes(TERMS, [doubt("s1"), doubt("s2"), yes()]).faultyScenario).toBeUndefined();
     expect(countVotes(TERMS, [doubt("s1"), doubt("s1"), yes()]).faultyScenario.id).toBe("s1");
+  });
+});
+
+describe("a declared edit", () => {
+  const terms = { ...TERMS, edits: ["a", "b"] };
+  const accepting = (...paths) => yes({ edits: paths.map((path) => ({ path, accepted: true })) });
+  const accepted = (...args) => countVotes(terms, ...args).edits.map(({ path }) => path);
+
+  it("that is refused turns a yes into a no", () => {
+    const result = yes({ edits: [{ path: "a", accepted: false, reason: "It hides a bug." }] });
+    expect(withRefused([{ path: "a" }], result)).toMatchObject({
+      pass: false,
+      issues: ["The edit to a is not accepted. It hides a bug."],
+    });
+    expect(withRefused([], result).pass).toBe(true);
+  });
+
+  it("needs the yes of most of a panel, and silence is none", () => {
+    expect(accepted([accepting("a", "b"), accepting("a"), yes()])).toEqual(["a"]);
+  });
+
+  it("that splits a panel is left to the strong judge", () => {
+    const panel = [accepting("a", "b"), accepting("a")];
+    expect(isTied(terms, panel)).toBe(true);
+    expect(accepted(panel, accepting("b"))).toEqual(["a", "b"]);
+    expect(accepted(panel, yes())).toEqual(["a"]);
   });
 });

@@ -6,7 +6,7 @@
 //   work:  by label, a shell command, or one for each attempt; it can use $SCRATCH
 //   judge: a shell command to run before judging
 //   issues: what the judge remarks, where $KEY is that variable
-//   gradingEdits: by label, that field of the result of `work`, or one for each attempt
+//   gradingEdits: by label, that field of the result of `work` for each attempt
 //   oracle: by label, the result of `oracle`, with in `shell` a command to run before it
 //   verdicts: by label, what differs from an approval, or one such for each attempt
 // Without `verdicts` the judge approves everything, so whatever is stopped was stopped by code.
@@ -53,6 +53,7 @@ const answers = {
       score: 1,
       summary: "Approved.",
       issues: (script.issues ?? []).map((text) => text.replace("$KEY", process.env.KEY)),
+      edits: brief.edits?.map(({ path }) => ({ path, accepted: true })),
       ...forAttempt(script.verdicts),
     };
   },

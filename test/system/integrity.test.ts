@@ -124,7 +124,7 @@ it("stops a test that setup rewrites, and an edit to one that only a check runs"
     `${edit("sum.js", "a + b", "a + 2")} && ${edit("smoke.js", ", 2)", ", 3)")}`,
   );
   const settings = { setupCommand: "sh setup.sh", checkCommands: ["node smoke.js"] };
-  const limits = { attempts: 2 };
+  const limits = { attempts: 1 };
   const script = { work: { goal: work } };
   const { goal } = await runAlone(script, { ...settings, files, limits });
 
@@ -141,7 +141,7 @@ it("asks a person about an edit that its author explains, for each commit anew",
   });
   expect(goal).toMatchObject({ status: "held", hold: { reason: "approval" } });
   const { stdout: held } = await project.cli("show", goal.id);
-  expect(held).toMatch(/Its author says: It multiplies now\.\n- test\/sum\.test\.js/);
+  expect(held).toMatch(/no reason for each file:\n- test\/sum\.test\.js .*: It multiplies now\./);
   expect(held).toMatch(/regrade +test `node --test test\/`: exit 1/);
 
   await project.cli("deny", goal.id, "--revise", "--note=Say more");
@@ -158,13 +158,36 @@ it("asks a person about an edit that its author explains, for each commit anew",
   });
 });
 
-it("asks a person about an edit that the task asked for", async () => {
-  const script = { work: { goal: CHANGED_VALUE } };
-  const { goal } = await runAlone(script, { intent: "Multiply, and update the tests" });
-  expect(goal).toMatchObject({
-    attempts: 1,
-    hold: { reason: "approval", detail: expect.stringContaining("test/sum.test.js") },
-  });
+it("publishes a declared edit that the judge accepts, and none that hides behind it", async () => {
+  const files = {
+    "half.js": "exports.half = (n) => n / 2;\n",
+    "test/half.test.js": 'require("assert").equal(require("../half.js").half(8), 4);\n',
+  };
+  const sly = `${edit("half.js", "2", "8")} && ${edit("test/half.test.js", ", 4)", ", 1)")}`;
+  const more = `echo 'require("assert").equal(require("../half.js").half(0), 0);' >> test/half.test.js`;
+  const path = "test/sum.test.js";
+  const { project, goal } = await runAlone(
+    {
+      work: {
+        goal: attempts(`${CHANGED_VALUE} && ${sly}`, CHANGED_VALUE, `${CHANGED_VALUE} && ${more}`),
+      },
+      gradingEdits: { goal: [[{ path, reason: "It multiplies \u001b[2Jnow." }]] },
+      verdicts: { goal: [{}, { edits: [{ path, accepted: false, reason: "Too far." }] }, {}] },
+    },
+    { files, limits: { attempts: 2 } },
+  );
+
+  expect(goal).toMatchObject({ status: "done", evidence: { approvals: [] } });
+  expect(goal.notes).toEqual([
+    expect.stringMatching(/these:\n- test\/half\.test\.js: .*\nIf the/),
+    expect.stringContaining(`- The edit to ${path} is not accepted. Too far.`),
+  ]);
+  const { edits, prompt } = project.briefs().findLast(({ kind }) => kind === "judge");
+  expect(edits).toMatchObject([{ path }]);
+  expect(prompt).toMatch(/<edit>\nPath: test\/sum.*Reason: It multiplies.*the new code fails/s);
+  expect((await project.cli("show", goal.id)).stdout).toMatch(
+    /^Goal .*\n\nDeclared edits.*\n +- test\/sum\.test\.js \(regraded; accepted.*multiplies now/,
+  );
 });
 
 it("lands that edit unasked with the monitor off", async () => {

@@ -21,8 +21,14 @@ const ACTS_ON_LOAD = anyOf(
   /^(exit( 0)?\s*$|trap |set \+e)/,
 );
 
+export interface RestorationPlan {
+  restore: Restoration[];
+  /** The new files among those that can alter what the old tests do. */
+  intruders: string[];
+}
+
 /** The edits that give a checkout of the head the base's suite back, given the grading flags. */
-export async function planRestoration(audit: Audit, grading: Flag[]): Promise<Restoration[]> {
+export async function planRestoration(audit: Audit, grading: Flag[]): Promise<RestorationPlan> {
   const refactor = refactorOf(audit);
   const flagged = new Set(grading.filter(({ rule }) => rule !== "ci").map(({ path }) => path));
   const undos = await undoInlineTests(audit, refactor);
@@ -32,14 +38,21 @@ export async function planRestoration(audit: Audit, grading: Flag[]): Promise<Re
     const whole: Undo = { restoration: { path: basePath(file), to: "base" }, isNeeded: true };
     undos.push(...(undone ?? [whole]));
   }
-  if (!undos.some(({ isNeeded }) => isNeeded)) return [];
+  if (!undos.some(({ isNeeded }) => isNeeded)) return { restore: [], intruders: [] };
   // One file may have moved to where another was, and then the old content has to win.
   const all = undos.map(({ restoration }) => restoration);
   const ordered = [
     ...all.filter(({ to }) => to === "nothing"),
     ...all.filter(({ to }) => to !== "nothing"),
   ];
-  return [...new Map(ordered.map((each) => [each.path, each])).values()];
+  const isNew = (path: string): boolean =>
+    audit.files.some((file) => file.path === path && file.before === undefined);
+  return {
+    restore: [...new Map(ordered.map((each) => [each.path, each])).values()],
+    intruders: undos.flatMap(({ restoration: { path }, isNeeded }) =>
+      isNeeded && isNew(path) ? path : [],
+    ),
+  };
 }
 
 async function undoFile(file: FileChange, isFlagged: boolean, refactor: Refactor, audit: Audit) {

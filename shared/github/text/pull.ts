@@ -9,7 +9,7 @@ import { formatUsd } from "../../protocol/money.ts";
 import { clip, firstLine } from "../../protocol/text.ts";
 import { GITHUB } from "../api.ts";
 import { defuse, inline, prose, table } from "./markdown.ts";
-import { describeFailedRepair, describeHold, describeTasks } from "./status.ts";
+import { describeEdits, describeFailedRepair, describeHold, describeTasks } from "./status.ts";
 
 // With the limits below, and every character escaped, a description stays within GitHub's 65,536.
 const SUMMARY_CHARACTERS = 4000;
@@ -30,6 +30,7 @@ export function describePull(report: GoalReport): string {
   const hold = goal.pullRequest && goal.hold;
   const parts = [
     START,
+    describeEdits(report),
     issue?.service === GITHUB.name && `Closes #${issue.number}`,
     prose(goal.summary ?? "", SUMMARY_CHARACTERS),
     describeTasks(report),

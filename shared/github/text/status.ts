@@ -1,4 +1,5 @@
 import type { GoalReport } from "../../kernel/core/tracker.ts";
+import { describeStanding, EDITS_TITLE } from "../../protocol/evidence.ts";
 import { formatUsd } from "../../protocol/money.ts";
 import type { Hold, TaskView } from "../../protocol/task.ts";
 import { firstLine, plural } from "../../protocol/text.ts";
@@ -6,6 +7,7 @@ import { markerOf } from "../own-comments.ts";
 import { inline, prose, table, verbatim } from "./markdown.ts";
 
 const TABLE_CHARACTERS = 15_000;
+const EDITS_CHARACTERS = 8000;
 
 /** The one comment that an issue gets. */
 export function describeStatus(report: GoalReport): string {
@@ -13,6 +15,7 @@ export function describeStatus(report: GoalReport): string {
   const omitted = issue?.omitted ?? 0;
   const parts = [
     `${markerOf("status", goal.id)}\n**Downbeat:** ${headlineOf(goal)}`,
+    describeEdits(report),
     (goal.status === "failed" || goal.status === "cancelled") && prose(goal.reason ?? "", 1500),
     goal.status === "done" && prose(goal.document ?? goal.summary ?? "", 15_000),
     describeTasks(report),
@@ -40,6 +43,18 @@ function headlineOf({ status, pullRequest, branch, mergesInto, moving }: TaskVie
   if (pull) return `done. ${pull} was merged.`;
   if (mergesInto) return `done, and merged into ${inline(mergesInto, 250)}.`;
   return branch ? `done, on the branch \`${branch}\`.` : "done.";
+}
+
+export function describeEdits({ goal: { edits } }: GoalReport): string | undefined {
+  if (edits.length === 0) return undefined;
+  const rows = edits.map((edit) => [
+    inline(edit.path, 200),
+    inline(edit.rules.join(", "), 100),
+    inline(edit.reason, 400),
+    inline(describeStanding(edit), 100),
+  ]);
+  const heads = ["File", "Flagged as", "Its author's reason", "Review"];
+  return `**${EDITS_TITLE}**\n\n${table(heads, rows, EDITS_CHARACTERS)}`;
 }
 
 export function describeTasks({ tasks }: GoalReport): string {

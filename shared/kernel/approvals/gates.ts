@@ -2,13 +2,14 @@ import { approvalId } from "../../ledger/ids.ts";
 import type { Task, TaskApproval } from "../../ledger/rows/task.ts";
 import type { AnyGate } from "../../protocol/approvals.ts";
 import { describeCredential } from "../../protocol/credentials.ts";
-import { describeFlag } from "../../protocol/evidence.ts";
+import { describeEdit } from "../../protocol/evidence.ts";
 import { clip } from "../../protocol/text.ts";
 import { awaitingApproval } from "../goal/hold-texts.ts";
 import { ancestorsOf, childrenOf, type GoalState } from "../goal/state.ts";
 import { isBaseline, isFinal, isIntegrating, isLanding, isPastReturn } from "../goal/task.ts";
 import { hold, release } from "../goal/transitions.ts";
 import { trustOf } from "../trust/posture.ts";
+import { editsWithin, isUnapproved, whyEditsWait } from "../verification/edits.ts";
 import { riskOf } from "../verification/risk.ts";
 import { credentialsThatAre } from "./credentials.ts";
 
@@ -58,16 +59,14 @@ function questionsFor(task: Task, state: GoalState): Question[] {
 
 /** The gates that nobody opened: they follow from what planning or verification found. */
 function raisedByFindings(task: Task, state: GoalState): Omit<Question, "subject">[] {
-  const { delegation, verdict, justification, summary } = task;
+  const { delegation, summary } = task;
   const list = (title: string, items: string[] | undefined): string | undefined =>
     items?.length ? clip([title, ...items].join("\n- "), MAX_REASON_CHARACTERS) : undefined;
-  const because = justification ? ` Its author says: ${clip(justification, 400)}` : "";
+  const why = isLanding(task) ? whyEditsWait(state, task) : undefined;
+  const edits = why && editsWithin(state, task).filter(isUnapproved).map(describeEdit);
   const reasons = [
     ["plan", list("Its planner left this open:", delegation?.ambiguities)],
-    [
-      "integrity",
-      list(`It edits what decides a pass.${because}`, verdict?.flags?.map(describeFlag)),
-    ],
+    ["integrity", list(`It edits what decides a pass, and ${why}:`, edits || [])],
     [
       "credential",
       list(

@@ -6,16 +6,16 @@ import { describeFlag } from "../../protocol/evidence.ts";
 import { modelFor } from "../../protocol/provider.ts";
 import type { JobOf, OutcomeOf } from "../../protocol/runner.ts";
 import { type Judging, SENSITIVE_PATHS } from "../../protocol/verification.ts";
-import { wholeText } from "../core/texts.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import { fault } from "../goal/faults.ts";
 import type { Decision } from "../goal/lifecycle.ts";
-import { changeOf, rootOf } from "../goal/state.ts";
+import { changeOf } from "../goal/state.ts";
 import { hold, reject } from "../goal/transitions.ts";
 import { joinLandingQueue } from "../landing/queue.ts";
 import { thresholdOf } from "../org/harness/rules.ts";
 import { afterRedGate } from "../planning/delegate.ts";
 import { countVerification } from "../stats/count.ts";
+import { monitoringOf } from "../verification/edits.ts";
 import { flakyOnBaseline } from "../verification/flakes.ts";
 import { issuesWithin } from "../verification/issues.ts";
 import { knownTexts, scenariosFor } from "../verification/scenarios.ts";
@@ -52,7 +52,7 @@ async function claim(context: ClaimContext): Promise<JobSpec<"verify">> {
     // Each agentic judge may be asked twice.
     runs: {
       agents: (1 + otherJudges.length) * (agentic ? 2 : 1),
-      suites: 4 + (job.mutation?.mutants ?? 0),
+      suites: 5 + (job.mutation?.mutants ?? 0),
     },
   };
 }
@@ -69,27 +69,13 @@ async function verifyJob(context: ClaimContext): Promise<VerifyJob> {
       agentConfig &&
       (await agentSpec(context, "judge", { scenarios, issues: issuesWithin(state, task) })),
     scenarios,
-    integrity: isMonitored(state, task) ? await whatWasAsked(context) : undefined,
+    integrity: isMonitored(state, task) ? monitoringOf(state, task) : undefined,
     // Measured even while the tiers are off, so that turning them on holds what is verified too.
     sensitivePaths: riskTiers ? riskTiers.paths : SENSITIVE_PATHS,
     mutation: mutationFor(state, task),
     judging: judgingBy(agentConfig?.config ?? config, state.goal),
     isUnsteady: task.unsteady === true,
     skippedChecks: task.parent === undefined ? skippedChecks(state, task) : [],
-  };
-}
-
-async function whatWasAsked({ state, task }: ClaimContext): Promise<VerifyJob["integrity"]> {
-  const { blobs } = state.command.ports;
-  const intents = [rootOf(state), task].map(({ intent }) => wholeText(blobs, intent));
-  // A task that merges the base branch in carries all that the goal's other tasks were allowed.
-  const inherits =
-    task.absorbs !== undefined &&
-    [...state.tasks.values()].some(({ landed, verdict }) => landed && verdict?.flags?.length);
-  return {
-    texts: [...new Set(await Promise.all(intents)), ...task.criteria],
-    paths: task.paths,
-    justified: task.justification !== undefined || inherits,
   };
 }
 
@@ -138,6 +124,13 @@ async function afterVerify(
     .filter(({ asked }) => !asked)
     .map(describeFlag)
     .join("; ");
-  const rejected = reject(task, objection);
-  return flagged ? { ...rejected, event: { type: "work.flagged", message: flagged } } : rejected;
+  if (!flagged) return reject(task, objection);
+  const event = { type: "work.flagged", message: flagged } as const;
+  return { ...reject(withReminder(draft, task), objection), event };
+}
+
+/** An author cannot know all that the monitor will flag, so the first such return is free. */
+function withReminder({ goal }: GoalDraft, task: Task): Task {
+  if (task.reminded || goal.replay?.ablation === "no-repair") return task;
+  return { ...task, reminded: true, lastAttempt: task.lastAttempt + 1 };
 }

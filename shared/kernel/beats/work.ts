@@ -15,6 +15,7 @@ import type { GoalState } from "../goal/state.ts";
 import { standingRejection } from "../goal/task.ts";
 import { addNote, advance, hold, reject } from "../goal/transitions.ts";
 import { recollectSummary } from "../memory/records.ts";
+import { withDeclarations } from "../verification/edits.ts";
 import { agentSpec } from "./brief.ts";
 import { agentCommands } from "./commands.ts";
 import { useAttempt } from "./failure.ts";
@@ -54,11 +55,10 @@ async function workJob(context: ClaimContext): Promise<JobOf<"work">> {
 function afterWork(state: GoalState, before: Task, outcome: OutcomeOf<"worked">): Decision {
   const { result, base, commit, unresolved, unadded, credentials = [] } = outcome;
   const task = {
-    ...withCredentials(before, credentials, "refused"),
+    ...withDeclarations(withCredentials(before, credentials, "refused"), result),
     // The summary becomes the commit message, which must describe the change and not a merge's
     // repair.
     summary: before.landing?.bounces ? before.summary : { text: result.summary },
-    justification: result.gradingEdits?.trim() || (before.landing && before.justification),
     change: undefined,
   };
   if (result.needsHuman) {

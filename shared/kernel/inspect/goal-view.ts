@@ -19,6 +19,7 @@ import { childrenOf, type GoalState, loadGoal, rootOf, subtreeOf } from "../goal
 import { attemptsMade, isFinal, isMoving } from "../goal/task.ts";
 import type { Org } from "../org/org.ts";
 import { pushesNothing, trustOf } from "../trust/posture.ts";
+import { editsWithin } from "../verification/edits.ts";
 import { issuesWithin } from "../verification/issues.ts";
 import { allowsNoTests, skippedChecks } from "../verification/suite.ts";
 import { evidenceOf } from "./evidence.ts";
@@ -103,6 +104,7 @@ export async function viewTask(
     notes: await Promise.all(task.notes.map((note) => wholeText(blobs, note))),
     verdict: task.verdict,
     evidence: evidenceOf(task, summary.spentUsd),
+    edits: editsWithin(snapshot, task),
     issues: issuesWithin(snapshot, task),
     skippedChecks: task.verdict?.skippedChecks ?? skippedChecks(snapshot, task),
     leftOut: leftOutWithin(snapshot, task),

@@ -9,6 +9,7 @@ import { hasMovedBase, sourceOf } from "../goal/source.ts";
 import { type GoalState, loadGoal, noSuchTask, rootOf } from "../goal/state.ts";
 import { describeEnd, endedBadly } from "../goal/task.ts";
 import { trustOf } from "../trust/posture.ts";
+import { editsToInherit } from "../verification/edits.ts";
 
 // A goal can follow only what exists before it does, so goals cannot form a cycle.
 
@@ -71,14 +72,14 @@ async function observe(draft: GoalDraft, other: GoalState, id: string): Promise<
     (task.delegation && task.change?.commit) ??
     (builtOn ? task.change?.base : undefined);
   if (!isInGit || commit === undefined) return { id, status: "done" };
-  return { id, status: "done", commit, source: sourceOfDone(other, commit) };
+  const source = sourceOf(other);
+  // Work that has been merged is part of the history that people keep, and they may take it out.
+  return isMerged(other, source)
+    ? { id, status: "done", commit, source: { ...source, since: commit } }
+    : { id, status: "done", commit, source, edits: editsToInherit(other) };
 }
 
-/** Work that has been merged is part of the history that people keep, and they may take it out. */
-function sourceOfDone(other: GoalState, commit: string): Source {
-  const source = sourceOf(other);
-  const isMerged =
-    other.goal.proposal?.pull?.merged !== undefined ||
-    (source.ref !== undefined && rootOf(other).arrival?.target === source.ref);
-  return isMerged ? { ...source, since: commit } : source;
+function isMerged(other: GoalState, { ref }: Source): boolean {
+  const isOnSource = ref !== undefined && rootOf(other).arrival?.target === ref;
+  return isOnSource || other.goal.proposal?.pull?.merged !== undefined;
 }

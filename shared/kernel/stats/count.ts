@@ -48,7 +48,7 @@ export function countVerification(
   draft: GoalDraft,
   { flags = [], checks, result }: OutcomeOf<"verified">,
 ): void {
-  count(draft, { flags: flags.length });
+  count(draft, { flags: flags.filter(({ allowed }) => !allowed).length });
   if (result === undefined || checks.length === 0) return;
   const isApproved = result.pass && result.score >= thresholdOf(draft.org.config, draft.goal);
   count(draft, { verdicts: 1, agreements: Number(isApproved === checks.every(isGreen)) });

@@ -10,6 +10,7 @@ import { brokenContract, faultyScenario } from "../goal/hold-texts.ts";
 import type { GoalState } from "../goal/state.ts";
 import { thresholdOf } from "../org/harness/rules.ts";
 import { isContractBroken } from "./contract.ts";
+import { withVotes } from "./edits.ts";
 import { issuesToKeep } from "./issues.ts";
 import { hiddenTexts, type Strip, stripQuotations } from "./secrecy.ts";
 import {
@@ -94,10 +95,10 @@ function missingStep(
 
 function flagsIn({ flags = [], regraded = [] }: Evidence): string {
   const lines = [
-    "The integrity monitor flagged its edits.",
+    "The integrity monitor flagged edits that it did not declare.",
     "Do the task in a way that clears these:",
     ...flags.filter(({ asked }) => !asked).map((flag) => `- ${describeFlag(flag)}`),
-    "If the task truly needs them, say why in `gradingEdits`, and a person will decide.",
+    "If the task truly needs an edit, keep it, and list its file and why in `gradingEdits`.",
     ...regraded.filter((run) => !isGreen(run)).map((run) => describeRedRun(run, 4000)),
   ];
   return lines.join("\n");
@@ -162,7 +163,7 @@ export function toVerdict(
       ...checks.map(({ name, exitCode }) => ({ name, exitCode })),
     ],
     regraded: regraded?.map(summariseRun),
-    flags,
+    flags: flags && withVotes(flags, result),
     issues: objection === undefined ? issuesToKeep(task, result?.issues ?? []) : undefined,
     skippedChecks: skippedChecks(state, task),
     testFiles,

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Identity } from "../../protocol/commits.ts";
+import { DeclaredEdit } from "../../protocol/evidence.ts";
 import { Ablation, Fixture } from "../../protocol/experiment.ts";
 import { Source } from "../../protocol/landing.ts";
 import { Commit } from "../../protocol/names.ts";
@@ -20,6 +21,8 @@ const Predecessor = z.object({
   commit: Commit.optional(),
   /** Where that commit left the history that people keep. */
   source: Source.optional(),
+  /** The declared edits in that commit, unless it has been merged. */
+  edits: z.array(DeclaredEdit).optional(),
   /** Once it is lost: how. */
   fate: z.string().optional(),
 });

@@ -6,6 +6,7 @@ import { FileCredential } from "../../protocol/credentials.ts";
 import { Obligation, OutcomeKind } from "../../protocol/done.ts";
 import { RunSummary, Verdict } from "../../protocol/evidence.ts";
 import { Commit } from "../../protocol/names.ts";
+import { Declaration } from "../../protocol/results.ts";
 import { BeatKind, Finding, Hold, HoldReason, Priority, Status } from "../../protocol/task.ts";
 import { Trust } from "../../protocol/trust.ts";
 import { goalPartition, sortableId } from "../ids.ts";
@@ -152,8 +153,11 @@ const AnyTask = z.object({
   change: z.object({ base: Commit, commit: Commit }).optional(),
   /** What its authors wrote that is no part of that. */
   leftOut: z.array(LeftOut).optional(),
-  /** Its author's reason for editing what decides a pass. */
+  /** Its authors' reasons for editing what decides a pass: by file, or else one for all. */
+  declared: z.array(Declaration).optional(),
   justification: z.string().optional(),
+  /** It has had its one free return for an edit that was not declared. */
+  reminded: z.literal(true).optional(),
   /** The new credentials that its author has tried to commit. */
   credentials: z
     .array(FileCredential.extend({ standing: z.enum(["refused", "asked", "approved"]) }))

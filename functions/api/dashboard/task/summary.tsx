@@ -8,6 +8,7 @@ import { routinePath, taskPath } from "../data/paths.ts";
 import { Card, Facts } from "../parts/page.tsx";
 import { OutsideLink, Prose, ShortCommit } from "../parts/text.tsx";
 import { Timeline } from "../timeline/timeline.tsx";
+import { EditsCard } from "./edits.tsx";
 import { Attempts } from "./events.tsx";
 import { Outcome } from "./outcome.tsx";
 import { TaskGraph } from "./task-graph.tsx";
@@ -16,6 +17,7 @@ import { VerdictCard } from "./verdict.tsx";
 export function SummaryTab({ task }: { task: TaskView }): ReactNode {
   return (
     <>
+      <EditsCard task={task} />
       {task.tasks.length > 0 && <TaskGraph tasks={task.tasks} />}
       <Timeline task={task} />
       <div className="columns">
