@@ -1,6 +1,6 @@
 import type { Assignment } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isGreen, MAX_NAMED_TESTS } from "../../shared/protocol/suite.ts";
-import { clipMiddle } from "../../shared/protocol/text.ts";
+import { clip } from "../../shared/protocol/text.ts";
 
 /** A change that has been red is believed after this many green runs in a row. */
 export const PASSES_IN_A_ROW = 3;
@@ -56,7 +56,6 @@ function markFlaky(run: CommandRun, reds: CommandRun[], passes: number): Command
   // Several passes with no red run here mean that an earlier attempt was red.
   if (reds.length === 0 && passes > 1 && run.name !== "setup") return { ...run, passes };
   if (red === undefined) return run;
-  const failure = clipMiddle(red.output, FAILURE_CHARACTERS);
-  const output = `[downbeat] Its red run:\n${failure}\n[downbeat] Its last run:\n${run.output}`;
+  const output = `[downbeat] Its red run:\n${clip(red.output, FAILURE_CHARACTERS)}`;
   return { ...run, flaky: red.failed ?? [], passes, output };
 }

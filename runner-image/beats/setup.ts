@@ -5,7 +5,7 @@ import { MANIFEST } from "../cache/manifests.ts";
 import { restoreInstalled, restorePins } from "../cache/restore.ts";
 import type { Environment } from "../process/environment.ts";
 import { scrub } from "../secrets/scrub.ts";
-import { runCommand } from "./commands.ts";
+import { runForRepair } from "./commands.ts";
 import type { BeatContext } from "./context.ts";
 import { refuseLfs } from "./lfs.ts";
 import { findReviewedBase } from "./reviewed-base.ts";
@@ -104,7 +104,7 @@ async function install(
 }
 
 function runSetup(context: BeatContext, command: string, env?: Environment): Promise<CommandRun> {
-  return runCommand(context, "setup", command, { isSetup: true, env });
+  return runForRepair(context, "setup", command, { isSetup: true, env });
 }
 
 /**

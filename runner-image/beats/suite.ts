@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import {
   type CommandRun,
   isGreen,
@@ -7,13 +8,20 @@ import {
 } from "../../shared/protocol/suite.ts";
 import { clip, plural } from "../../shared/protocol/text.ts";
 import { TestCounter } from "../reports/count.ts";
-import { isKnownFailure, nameOf, readTestReports, type TestResults } from "../reports/junit.ts";
-import { runCommand } from "./commands.ts";
+import {
+  type FailedTest,
+  isKnownFailure,
+  nameOf,
+  readTestReports,
+  type TestResults,
+} from "../reports/junit.ts";
+import { runForRepair } from "./commands.ts";
 import type { BeatContext } from "./context.ts";
 import { setUp } from "./setup.ts";
 
 /** From here up, an exit code is the shell's: a program was missing, or a signal ended it. */
 const SHELL_EXITS = 126;
+const MAX_MESSAGES = 10;
 
 /** Runs setup and then the steps, in a fresh checkout. */
 export async function testCommit(
@@ -45,12 +53,12 @@ export async function runStep(
   const { job } = context.assignment;
   const env =
     job.kind === "verify" && step.name === "task-test" ? { DOWNBEAT_BASE_COMMIT: job.base } : {};
-  if (!isTest(step)) return await runCommand(context, step.name, step.command, limit);
+  if (!isTest(step)) return await runForRepair(context, step.name, step.command, limit);
 
   const counter = new TestCounter(step.command);
   const onOutput = (text: string): void => counter.add(text);
   const startedAt = Date.now();
-  const run = await runCommand(context, step.name, step.command, { env, onOutput, ...limit });
+  const run = await runForRepair(context, step.name, step.command, { env, onOutput, ...limit });
   const printed = counter.count();
   if (printed && isGreen(run)) return { ...run, testsRun: printed };
   const reports = await readTestReports(context.sandbox.volume.paths.checkout, startedAt);
@@ -79,11 +87,21 @@ function withFailures(
 
   const unknown = reports.failed.filter((test) => !isKnownFailure(test, knownFailures));
   const names = [...new Set(unknown.map((test) => clip(nameOf(test), 300)))];
-  if (names.length > 0) return { ...run, failed: names.slice(0, MAX_NAMED_TESTS) };
+  const failed = names.slice(0, MAX_NAMED_TESTS);
+  if (failed.length > 0) return { ...run, failed, output: withMessages(unknown, run.output) };
   if (reports.failed.length === 0 || (run.exitCode ?? SHELL_EXITS) >= SHELL_EXITS)
     return unexcused("something else than a test failed");
   if (run.name === "test" && reports.total < leastTests)
     return unexcused(`${plural(reports.total, "test")} ran, and the base has ${leastTests}`);
   log.note(`only ${plural(reports.failed.length, "known failure")} made it red`);
-  return { ...run, knownFailures: reports.failed.length, tests: reports.total };
+  return { ...run, whole: undefined, knownFailures: reports.failed.length, tests: reports.total };
+}
+
+/** A runner that writes a report may print none of its failures' messages. */
+function withMessages(failed: FailedTest[], output: string): string {
+  const unsaid = failed.filter(({ message }) => message && !output.includes(message));
+  const lines = unsaid.slice(0, MAX_MESSAGES).map((test) => {
+    return `${clip(nameOf(test), 150)}: ${stripVTControlCharacters(test.message ?? "")}`;
+  });
+  return [...lines, output].join("\n");
 }

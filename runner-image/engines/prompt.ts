@@ -7,7 +7,12 @@ import {
 import { describeIssue, type FlaggedEdit } from "../../shared/protocol/evidence.ts";
 import type { Letter } from "../../shared/protocol/mail.ts";
 import type { AgentSpec } from "../../shared/protocol/runner.ts";
-import { type CommandRun, type Commands, describeExit } from "../../shared/protocol/suite.ts";
+import {
+  type CommandRun,
+  type Commands,
+  describeExit,
+  isGreen,
+} from "../../shared/protocol/suite.ts";
 import { plural } from "../../shared/protocol/text.ts";
 import { describeChild, list, quoted, section } from "./markup.ts";
 import lowTrust from "./notices/low-trust.md";
@@ -144,5 +149,7 @@ function describeRun(run: CommandRun): string {
     passes > 1 && `${passes} times in a row after a red run, which this change may cause`,
     flaky && passes === 1 && "after a red run of tests that are flaky without this change too",
   ];
-  return `${remarks.filter(Boolean).join(", ")}\n${quoted("output")(run.output)}`;
+  const heading = remarks.filter(Boolean).join(", ");
+  if (isGreen(run) && !flaky) return heading;
+  return `${heading}\n${quoted("output")(run.output)}`;
 }

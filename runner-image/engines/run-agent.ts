@@ -14,6 +14,7 @@ import type { ProcessResult } from "../process/run.ts";
 import { askCaller } from "./caller.ts";
 import { listNestedInstructions, readInstructionFiles } from "./instruction-files.ts";
 import { composePrompt, type Findings } from "./prompt.ts";
+import { fileRedOutputs } from "./red-outputs.ts";
 import { ENGINE_FAILURE, EXIT_MISSING, EXIT_UNAVAILABLE, parseLeniently } from "./result.ts";
 import { TRANSCRIPT_FILE, Transcript } from "./transcript.ts";
 
@@ -33,7 +34,8 @@ export async function runAgent<Kind extends BriefKind>(
   findings: Findings,
 ): Promise<AgentRun<Kind>> {
   const { log, sandbox } = context;
-  const brief = await composeBrief(context, order, findings);
+  const notices = [...(findings.notices ?? []), ...(await fileRedOutputs(context, findings))];
+  const brief = await composeBrief(context, order, { ...findings, notices });
   log.note(`${order.facts.employee} starts on ${kind}`);
   const run =
     (await runCaller(context, kind, order, brief)) ??

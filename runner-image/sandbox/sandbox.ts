@@ -91,7 +91,10 @@ export class Sandbox {
     if (!isGreen(result)) await requireRoom(spec.directory);
     // The program's own error seldom says why it had no network.
     const refusals = (relays?.takeRefusals() ?? []).map((text) => redactor.redact(text));
-    for (const refusal of refusals) log.note(refusal);
+    for (const refusal of refusals) {
+      log.note(refusal);
+      options.onOutput?.(`\n${refusal}`);
+    }
     return { ...result, output: [result.output, ...refusals].join("\n") };
   }
 

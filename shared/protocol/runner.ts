@@ -127,6 +127,7 @@ export const Assignment = z.object({
   horizon: FetchDepth.optional().describe("Absent if all of the history is to be fetched"),
   setupCache: z.enum(["use", "fill"]).optional(),
   baselineBeat: z.string().optional().describe("The one whose dependencies the cache may give"),
+  redOutput: z.string().optional().describe("Of the run that ended the task's last attempt"),
   commands: Commands,
   suite: z.array(SuiteStep).describe("What this beat runs after setup"),
   knownFailures: z.array(z.string()),

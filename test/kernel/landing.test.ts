@@ -32,6 +32,17 @@ describe("a batch", () => {
     expect((await org.claim("integrate", goal)).job.commit).toBe(head);
   });
 
+  it("gives the whole output of a red run to the change that it sends back", async () => {
+    const { org, ids } = await waitingToLand(2);
+    const bounce = red(ids[1]);
+    await (await org.claim("land")).land([{ ...bounce, run: { ...bounce.run, whole: "all" } }]);
+
+    const repair = await org.claim("work", ids[1]);
+    expect(repair.claim.assignment.redOutput).toBe(`$ ${bounce.run.command}\nall`);
+    await repair.succeed();
+    expect((await org.claim("verify", ids[1])).claim.assignment.redOutput).toBeUndefined();
+  });
+
   it("can be set to one change, each on the last", async () => {
     const { org, goal, ids } = await waitingToLand(3, { limits: { batch: 1 } });
     let tip = (await org.task(goal)).base;

@@ -7,10 +7,12 @@ import type { BeatKind } from "../../protocol/task.ts";
 import { narrowest } from "../../protocol/trust.ts";
 import { FIRST_HARNESS } from "../../roles/harness.ts";
 import { cacheAccess } from "../baseline/setup-cache.ts";
+import { policyOf } from "../goal/beat-kinds.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import { beatRef } from "../goal/refs.ts";
 import type { GoalState } from "../goal/state.ts";
 import { committingFor } from "../landing/authorship.ts";
+import { readRedOutput } from "../leases/red-output.ts";
 import { unreadMail } from "../mail/inbox.ts";
 import { agentConfigOf } from "../org/agent-config.ts";
 import { loadHarness } from "../org/harness/versions.ts";
@@ -60,6 +62,7 @@ export async function buildAssignment(
   const { roleEnv, ...environment } = provided;
   const hasMail =
     employee !== undefined && goal.experiment === undefined && handler.isEmployeesWork;
+  const isRepairer = handler.isEmployeesWork && !policyOf(task).checksChange;
   const shelves = pushesNothing(goal, trust);
   const mail = hasMail ? await unreadMail(command, employee.name, trust) : [];
   const context = { state, task, beat, trust, agentConfig, harness, roleEnv, mail };
@@ -79,6 +82,7 @@ export async function buildAssignment(
     horizon: horizonOf(state),
     setupCache: cacheAccess(org.config, goal, beat),
     baselineBeat: beat.kind === "baseline" ? beat.id : goal.baseline?.beat,
+    redOutput: isRepairer ? await readRedOutput(command.ports, task) : undefined,
     knownFailures: repo.knownFailures ?? [],
     knownFlaky: [],
     allowsNoTests: allowsNoTests(state, task),

@@ -17,6 +17,7 @@ import { advance, hold } from "../goal/transitions.ts";
 import { tellOtherGoals } from "../landing/after-land.ts";
 import { closeBeat } from "../leases/close.ts";
 import { underLease } from "../leases/lease.ts";
+import { keepRedOutputs } from "../leases/red-output.ts";
 import { beatToken } from "../leases/tokens.ts";
 import { noteFlakes } from "../verification/flakes.ts";
 import { afterAgent } from "./after-agent.ts";
@@ -43,6 +44,7 @@ export async function reportBeat(
   { outcome, diff, document, leftOut, staysOn }: Report,
   reach: Reach,
 ): Promise<Handover | Refusal> {
+  await keepRedOutputs(kernel, id, outcome);
   const landing = LandOutcome.safeParse(outcome).data;
   if (landing !== undefined) await tellOtherGoals(kernel, id, landing);
   const result = await underLease(kernel, id, async (draft, _task, beat) => {
