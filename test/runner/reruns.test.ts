@@ -35,7 +35,7 @@ it("says in evidence that an earlier attempt is why it ran several times", async
 
 it("believes one green run where there is no change, and keeps the red one's output", async () => {
   const { passes, output } = await settle("red ok", WITHOUT_CHANGE);
-  expect([passes, output]).toEqual([1, expect.stringMatching(/printed red.*printed ok/s)]);
+  expect([passes, output]).toEqual([1, expect.stringMatching(/printed red$/)]);
 });
 
 it.each([ran("setup", 1), { ...ran("test"), noTests: true }])(
