@@ -3,7 +3,7 @@ import { basename, relative } from "node:path";
 import { detectHosts } from "../runner-image/detect-hosts.ts";
 import { addressesOf, mayConnectTo } from "../runner-image/egress/addresses.ts";
 import type { Environment } from "../runner-image/process/environment.ts";
-import { detectCommands } from "../shared/detection/commands.ts";
+import { detectProjects } from "../shared/detection/commands.ts";
 import { isRefusal } from "../shared/kernel/core/refusal.ts";
 import { isObject, mergePatch } from "../shared/kernel/org/merge-patch.ts";
 import { mergeSettings } from "../shared/kernel/org/settings.ts";
@@ -55,9 +55,9 @@ export function checkSettings(settings: Settings): Config {
 export async function registerRepository(
   { api, local }: Connection,
   { repository, name, url, token, settings, env }: Registration,
-): Promise<RepoView> {
+): Promise<{ repo: RepoView; notes: string[] }> {
   const tree = await repository.committedTree();
-  const detected = await detectCommands(tree);
+  const { commands: detected, notes } = await detectProjects(tree);
   const setup = checkSettings(settings).setupCommand ?? detected.setup;
   const hosts = await detectHosts(tree, { setup }, { env, cwd: "/" });
   const { items } = await api.listRepos({});
@@ -70,7 +70,8 @@ export async function registerRepository(
   const defaults = local ? await localDefaults(env, mergePatch(earlier, settings), hosts.own) : {};
   await api.patchConfig({ body: settings });
   await api.patchConfig({ body: defaults });
-  return (await api.listRepos({})).items.find((one) => one.name === repo.name) ?? repo;
+  const now = (await api.listRepos({})).items.find((one) => one.name === repo.name) ?? repo;
+  return { repo: now, notes: now.commands.test === detected.test ? notes : [] };
 }
 
 /** Defaults for what is unset: the provider whose key is at hand, and the user's own registries. */

@@ -49,7 +49,7 @@ export async function setUpOrg(
     const { api } = connection;
     const { created, employees } = await api.foundOrg({});
     const { env } = session;
-    const repo = await registerRepository(connection, {
+    const { repo, notes } = await registerRepository(connection, {
       ...place,
       repository,
       token,
@@ -63,6 +63,7 @@ export async function setUpOrg(
       home,
       created,
       repo,
+      notes,
       employees,
       config,
       models: [...new Set(agentConfigs.map(({ model }) => model))],

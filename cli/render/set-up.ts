@@ -11,6 +11,8 @@ export interface SetUp {
   home: string;
   created: boolean;
   repo: RepoView;
+  /** What a person should know of the detected commands. */
+  notes: string[];
   employees: Employee[];
   config: Config;
   models: string[];
@@ -20,7 +22,7 @@ export interface SetUp {
 }
 
 export function renderSetUp(setUp: SetUp, colors: Colors): string {
-  const { home, created, repo, employees, config, models, keyProblem, sandbox } = setUp;
+  const { home, created, repo, notes, employees, config, models, keyProblem, sandbox } = setUp;
   const provider =
     config.provider.api === "bedrock" ? "Bedrock" : providerRoot(config, protocolOf(config));
   const facts = [
@@ -36,6 +38,7 @@ export function renderSetUp(setUp: SetUp, colors: Colors): string {
     textTable(facts, "  "),
     "Model use is billed by the token, to your own account.\n" +
       `Each goal is capped at ${formatUsd(config.goalBudgetUsd)} (goalBudgetUsd, or --budget).`,
+    notes.length > 0 && colors.yellow(notes.map(oneLine).join("\n")),
     untested &&
       colors.yellow(
         'Work is held until there is a test command: downbeat config set testCommand "<command>"',

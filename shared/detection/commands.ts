@@ -1,163 +1,142 @@
-import * as z from "zod";
-import type { Commands } from "../protocol/suite.ts";
-import { parseJson } from "../protocol/validation.ts";
-import { makeChecks, nodeChecks } from "./checks.ts";
-import { pipChecks, poetryChecks, uvChecks } from "./python-checks.ts";
-import type { Tree } from "./tree.ts";
+import { basename, dirname } from "node:path/posix";
+import { type Commands, MAX_CHECKS } from "../protocol/suite.ts";
+import type { CiJob } from "./ci/job.ts";
+import { jobsIn, readCi } from "./ci/read.ts";
+import { cargo } from "./ecosystems/cargo.ts";
+import { ASIDE, type Ecosystem, type Project } from "./ecosystems/ecosystem.ts";
+import { go } from "./ecosystems/go.ts";
+import { gradle, maven } from "./ecosystems/jvm.ts";
+import { make } from "./ecosystems/make.ts";
+import { autotools, cmake, meson } from "./ecosystems/native.ts";
+import { node } from "./ecosystems/node/node.ts";
+import { python } from "./ecosystems/python/python.ts";
+import { inTurn, quote } from "./shell.ts";
+import { asPlainText, subtree, type Tree } from "./tree.ts";
 
-type Detector = (tree: Tree) => Promise<Commands | undefined>;
+const ECOSYSTEMS: Ecosystem[] = [node, python, go, cargo, maven, gradle, cmake, meson, autotools];
+const MAX_DEPTH = 3;
+const MAX_FOLDERS = 20;
+const MAX_COMMAND_CHARACTERS = 8000;
 
-const DETECTORS: Detector[] = [node, python, go, cargo, maven, gradle, make];
+export interface Detection {
+  commands: Commands;
+  /** The folders of the projects that the commands are for. The root is ".". */
+  folders: string[];
+  /** What a person should know of the commands. */
+  notes: string[];
+}
 
-/** The first toolchain that has tests wins. A Makefile's tests get the setup of the toolchain. */
+interface Found extends Project {
+  folder: string;
+  family: string;
+}
+
 export async function detectCommands(tree: Tree): Promise<Commands> {
-  const found = await Promise.all(DETECTORS.map((detect) => detect(tree)));
-  const tested = found.find((commands) => commands?.test !== undefined);
-  const made = found[DETECTORS.indexOf(make)];
-  const borrowsSetup = tested === undefined || tested === made;
-  const toolchain = borrowsSetup ? found.find((one) => one?.setup !== undefined) : tested;
-  // Only that toolchain's tools are installed. A Makefile's `lint` mostly runs the same ones.
-  const checks = [toolchain?.checks, made?.checks].find((list) => list?.length);
-  return { setup: toolchain?.setup, test: tested?.test, ...(checks && { checks }) };
+  return (await detectProjects(tree)).commands;
 }
 
-function has(tree: Tree, ...paths: string[]): boolean {
-  return paths.some((path) => tree.paths.includes(path));
-}
-
-const Texts = z.record(z.string(), z.string().catch("")).optional().catch(undefined);
-const Manifest = z.looseObject({
-  scripts: Texts,
-  dependencies: Texts,
-  devDependencies: Texts,
-  packageManager: z.string().optional().catch(undefined),
-});
-
-async function node(tree: Tree): Promise<Commands | undefined> {
-  const text = (await tree.read("package.json")).replace(/^\uFEFF/, "");
-  const manifest = Manifest.safeParse(parseJson(text)).data;
-  if (manifest === undefined) return undefined;
-  const manager = packageManager(tree, manifest.packageManager);
-  const script = manifest.scripts?.test;
-  const tested = script !== undefined && !isPlaceholder(script);
-  const test = manager === "bun" ? "bun run test" : `${manager} test`;
-  const installs = ["dependencies", "devDependencies", "optionalDependencies", "workspaces"].some(
-    (key) => key in manifest,
-  );
-  const { scripts = {} } = manifest;
-  const dependencies = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
+export async function detectProjects(committed: Tree): Promise<Detection> {
+  const tree = asPlainText(committed);
+  const jobs = await readCi(tree);
+  const atRoot = await projectsIn(tree, jobs, ".");
+  const below = await projectsBelow(tree, jobs, atRoot.filter(isTested));
+  const projects = atRoot.some(isTested)
+    ? [...atRoot, ...below]
+    : below.length > 0
+      ? below
+      : atRoot;
+  const all = (pick: (project: Found) => string | string[] | undefined): string[] =>
+    projects.flatMap((one) =>
+      [pick(one) ?? []].flat().map((command) => inFolder(one.folder, command)),
+    );
+  const checks = all((one) => one.checks).slice(0, MAX_CHECKS);
   return {
-    setup: await nodeSetup(tree, manager, installs),
-    test: tested ? test : undefined,
-    checks: nodeChecks({ manager, scripts, dependencies }),
+    commands: {
+      setup: whole(all((one) => one.setup)),
+      test: whole(all((one) => one.test)),
+      ...(checks.length > 0 && { checks }),
+    },
+    folders: [...new Set(projects.map(({ folder }) => folder))],
+    notes: [...new Set([...atRoot, ...below].flatMap(notesOn))],
   };
 }
 
-/** Whether a test script only prints and exits, as the one that `npm init` writes does. */
-function isPlaceholder(script: string): boolean {
-  const commands = script.replace(/"[^"$`]*"|'[^']*'/g, "").split(/&&|\|\||;/);
-  return commands.every((command) =>
-    /^\s*((echo|exit|true|false|:)( [^|$`>]*)?)?\s*$/.test(command),
-  );
-}
-
-const LOCKFILES = {
-  pnpm: ["pnpm-lock.yaml"],
-  yarn: ["yarn.lock"],
-  bun: ["bun.lock", "bun.lockb"],
-  npm: ["package-lock.json", "npm-shrinkwrap.json"],
-};
-type PackageManager = keyof typeof LOCKFILES;
-
-function packageManager(tree: Tree, declared: string | undefined): PackageManager {
-  const managers = Object.keys(LOCKFILES) as PackageManager[];
-  return (
-    managers.find((manager) => declared?.startsWith(`${manager}@`)) ??
-    managers.find((manager) => has(tree, ...LOCKFILES[manager])) ??
-    "npm"
-  );
-}
-
-async function nodeSetup(
-  tree: Tree,
-  manager: PackageManager,
-  installs: boolean,
-): Promise<string | undefined> {
-  if (!has(tree, ...LOCKFILES[manager])) return installs ? `${manager} install` : undefined;
-  if (manager === "npm") return "npm ci";
-  const modernYarn = manager === "yarn" && (await tree.read("yarn.lock")).includes("__metadata:");
-  return `${manager} install ${modernYarn ? "--immutable" : "--frozen-lockfile"}`;
-}
-
-const PYTHON_TEST = /(^|\/)(test_[^/]*|[^/]*_test|tests)\.py$/;
-const REQUIREMENTS = /^(requirements([-_](dev|tests?))?|(dev|test)[-_]requirements)\.txt$/;
-
-async function python(tree: Tree): Promise<Commands | undefined> {
-  const tests = tree.paths.filter((path) => PYTHON_TEST.test(path));
-  const ifTested = (command: string): string | undefined =>
-    tests.length > 0 ? command : undefined;
-  if (has(tree, "uv.lock")) {
-    return {
-      setup: "uv sync --locked --all-extras",
-      test: ifTested("uv run --with pytest pytest"),
-      checks: await uvChecks(tree),
-    };
+/**
+ * Each project in a folder that CI tests, or else the first that has tests. A Makefile comes last,
+ * and its tests get the setup of the toolchain beside it.
+ */
+async function projectsIn(root: Tree, all: CiJob[], folder: string): Promise<Found[]> {
+  const [tree, jobs] = [subtree(root, folder), jobsIn(all, folder)];
+  const found: Found[] = [];
+  for (const { family, detect } of ECOSYSTEMS) {
+    const project = await detect(tree, jobs);
+    if (project !== undefined) found.push({ ...project, folder, family });
   }
-  if (has(tree, "poetry.lock")) {
-    const checks = await poetryChecks(tree);
-    return { setup: "poetry install", test: ifTested("poetry run pytest"), checks };
+  const tested = found.filter(isTested);
+  const inCi = tested.filter(({ job }) => job !== undefined);
+  const chosen = (inCi.length > 0 ? inCi : tested.slice(0, 1)).filter(
+    (one, at, list) => list.findIndex(({ family }) => family === one.family) === at,
+  );
+  const made = await make.detect(tree, jobs);
+  const { setup, checks, family = "c" } = found.find((one) => one.setup) ?? found[0] ?? {};
+  const byMake = { setup, checks, test: made?.test, job: made?.job, folder, family };
+  const [first = byMake, ...others] = chosen;
+  return [
+    {
+      ...first,
+      // Only that toolchain's tools are installed. A Makefile's `lint` mostly runs the same ones.
+      checks: first.checks?.length ? first.checks : made?.checks,
+      // Those of a project that was passed over say why.
+      notes: found.flatMap(({ notes = [] }) => notes),
+    },
+    ...others,
+  ];
+}
+
+/**
+ * The tested projects in subfolders. Beside one at the root, only those count that CI tests, and
+ * that the root's own tool would not have reached.
+ */
+async function projectsBelow(tree: Tree, jobs: CiJob[], atRoot: Found[]): Promise<Found[]> {
+  const inCi = new Set(jobs.flatMap(({ commands }) => commands.map(({ folder }) => folder)));
+  const marked = tree.paths
+    .filter((path) => [...ECOSYSTEMS, make].some(({ marker }) => marker.test(basename(path))))
+    .map(dirname)
+    .filter((folder) => !ASIDE.test(folder) && depthOf(folder) <= MAX_DEPTH)
+    .filter((folder) => atRoot.length === 0 || inCi.has(folder))
+    .sort((a, b) => depthOf(a) - depthOf(b));
+  const found: Found[] = [];
+  for (const folder of [...new Set(marked)].slice(0, MAX_FOLDERS)) {
+    if (found.some((outer) => folder.startsWith(`${outer.folder}/`))) continue;
+    found.push(...(await projectsIn(tree, jobs, folder)).filter(isTested));
   }
-  const project = await tree.read("pyproject.toml");
-  const files = tree.paths.filter((path) => REQUIREMENTS.test(path));
-  const wanted = files.map((path) => `-r ${path}`);
-  let extras: string[] = [];
-  if (has(tree, "setup.py") || /^\[(project|build-system)\]/m.test(project)) {
-    extras = /^\[project\.optional-dependencies\]/m.test(project)
-      ? ["test", "tests", "dev"].filter((name) => new RegExp(`^${name}\\s*=`, "m").test(project))
+  if (atRoot.length === 0) return found;
+  return found.filter(({ job, family }) => job && !atRoot.some((one) => one.family === family));
+}
+
+function isTested({ test }: Project): boolean {
+  return test !== undefined;
+}
+
+function depthOf(folder: string): number {
+  return folder.split("/").length;
+}
+
+function inFolder(folder: string, command: string): string {
+  const path = folder.startsWith("-") ? `./${folder}` : folder;
+  return folder === "." ? command : `(cd ${quote(path)} && ${command})`;
+}
+
+/** Part of a suite would pass for all of it, so commands that are too long together are no use. */
+function whole(commands: string[]): string | undefined {
+  const command = inTurn(...commands);
+  return command !== "" && command.length <= MAX_COMMAND_CHARACTERS ? command : undefined;
+}
+
+function notesOn({ folder, job, test, notes = [] }: Found): string[] {
+  const services =
+    test && job?.services.length
+      ? [`CI starts ${job.services.join(", ")} for the tests. If they need that, set \`services\`.`]
       : [];
-    wanted.push(extras.length > 0 ? `-e '.[${extras.join(",")}]'` : "-e .");
-  }
-  const configured =
-    project !== "" || has(tree, "pytest.ini", "tox.ini", "setup.cfg", "conftest.py");
-  const testsAtTop = tests.some((path) => /^(tests?\/)?[^/]+$/.test(path));
-  if (wanted.length === 0 && !configured && !testsAtTop) return undefined;
-  return {
-    setup: `python3 -m venv .venv && .venv/bin/pip install ${[...wanted, "pytest"].join(" ")}`,
-    test: ifTested(".venv/bin/python -m pytest"),
-    checks: await pipChecks(tree, files, extras),
-  };
-}
-
-async function go(tree: Tree): Promise<Commands | undefined> {
-  if (!has(tree, "go.mod")) return undefined;
-  return { setup: "go mod download", test: "go test ./...", checks: ["go vet ./..."] };
-}
-
-async function cargo(tree: Tree): Promise<Commands | undefined> {
-  if (!has(tree, "Cargo.toml")) return undefined;
-  const workspace = /^\[workspace\]/m.test(await tree.read("Cargo.toml"));
-  return { setup: "cargo fetch", test: workspace ? "cargo test --workspace" : "cargo test" };
-}
-
-async function maven(tree: Tree): Promise<Commands | undefined> {
-  if (!has(tree, "pom.xml")) return undefined;
-  const program = has(tree, "mvnw") ? "./mvnw" : "mvn";
-  return { setup: `${program} -B test-compile`, test: `${program} -B test` };
-}
-
-async function gradle(tree: Tree): Promise<Commands | undefined> {
-  const scripts = ["build.gradle", "settings.gradle"].flatMap((name) => [name, `${name}.kts`]);
-  if (!has(tree, ...scripts)) return undefined;
-  const program = `${has(tree, "gradlew") ? "./gradlew" : "gradle"} --no-daemon`;
-  return { setup: `${program} testClasses`, test: `${program} test` };
-}
-
-async function make(tree: Tree): Promise<Commands | undefined> {
-  const name = ["GNUmakefile", "makefile", "Makefile"].find((path) => has(tree, path));
-  const text = name === undefined ? "" : await tree.read(name);
-  const targets = [...text.matchAll(/^([^\s#:=][^:=\n]*):(?!:?=)/gm)].flatMap(([, names = ""]) =>
-    names.split(/\s+/),
-  );
-  const target = ["test", "check"].find((candidate) => targets.includes(candidate));
-  return { test: target && `make ${target}`, checks: makeChecks(text, target) };
+  return [...notes.map((note) => (folder === "." ? note : `In ${folder}: ${note}`)), ...services];
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Command } from "./workspace.ts";
 
-const MAX_CHECKS = 10;
+export const MAX_CHECKS = 10;
 
 export const Landing = z.enum(["branch", "merge", "pr"]);
 

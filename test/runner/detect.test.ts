@@ -51,9 +51,14 @@ it.each([
     "uv",
     { "uv.lock": "", "tests/test_a.py": "" },
     "uv sync --locked --all-extras",
-    "uv run --with pytest pytest",
+    "uv run --with pytest python -m pytest",
   ],
-  ["poetry", { "poetry.lock": "", "tests/test_a.py": "" }, "poetry install", "poetry run pytest"],
+  [
+    "poetry",
+    { "poetry.lock": "", "tests/test_a.py": "" },
+    "poetry install",
+    "poetry run python -m pytest",
+  ],
   [
     "requirements files",
     { "requirements.txt": "", "requirements-dev.txt": "", "app/a_test.py": "" },
@@ -79,8 +84,8 @@ it.each([
     "cargo fetch",
     "cargo test --workspace",
   ],
-  ["Maven", { "pom.xml": "" }, "mvn -B test-compile", "mvn -B test"],
-  ["Maven's wrapper", { "pom.xml": "", mvnw: "" }, "./mvnw -B test-compile", "./mvnw -B test"],
+  ["Maven", { "pom.xml": "" }, "mvn -B -DskipTests test", "mvn -B test"],
+  ["Maven's wrapper", { "pom.xml": "", mvnw: "" }, "./mvnw -B -DskipTests test", "./mvnw -B test"],
   [
     "Gradle",
     { "build.gradle.kts": "", gradlew: "" },

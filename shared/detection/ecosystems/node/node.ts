@@ -1,0 +1,146 @@
+import type { CiJob } from "../../ci/job.ts";
+import { inTurn, quote } from "../../shell.ts";
+import { has, type Tree } from "../../tree.ts";
+import {
+  BEYOND_SANDBOX,
+  type Ecosystem,
+  type Project,
+  sightings,
+  withVariables,
+} from "../ecosystem.ts";
+import { checkScripts } from "./checks.ts";
+import {
+  EXEC,
+  installCommand,
+  type Package,
+  type PackageManager,
+  packageManager,
+  runScript,
+} from "./package.ts";
+import { commandsFrom, isPlaceholder, reachedFrom, scriptCalledBy } from "./scripts.ts";
+import { watches, withoutWatching } from "./watching.ts";
+import { readWorkspace, testMembers } from "./workspaces.ts";
+
+export const node: Ecosystem = { family: "node", marker: /^package\.json$/, detect };
+
+/** The names of scripts that run a whole suite. */
+const SUITE_NAME =
+  /^(tests?|unit|ci)([:_-](ci|unit|node|run|once|all|spec|src|cov|coverage|tests?|jest|vitest|mocha))?$/;
+/** Those that can stand in for a `test` that cannot be used, best first. */
+const STAND_INS = ["ci", "run", "once", "unit"].flatMap((name) => [`test:${name}`, `test-${name}`]);
+const RUNNER =
+  /^(?:(?:npx|pnpm(?: exec)?|yarn(?: run)?|bunx) (vitest|jest|mocha|ava)|(node --test|bun test))\b/;
+const UPLOAD = /\s*&&[^&]*\b(codecov|coveralls)\b[^&]*$/;
+
+interface Tests extends Pick<Project, "test" | "job" | "notes"> {
+  /** The scripts that the command runs. */
+  scripts: string[];
+}
+
+async function detect(tree: Tree, jobs: CiJob[]): Promise<Project | undefined> {
+  if (!has(tree, "package.json")) return undefined;
+  const root = await readWorkspace(tree);
+  const manager = packageManager(tree, root, jobs);
+  const { scripts, ...tests } =
+    asInCi(root, manager, jobs) ??
+    ownScript(root, manager) ??
+    ofMembers(root, manager) ??
+    withoutScript(root, manager, jobs);
+  return {
+    ...tests,
+    setup: await installCommand(tree, root, manager, tests.job),
+    checks: checkScripts(root, scripts, jobs).map((name) => runScript(manager, name)),
+  };
+}
+
+/** Why a script that is there cannot be run as it stands. */
+function obstacleIn(name: string, owner: Package): string | undefined {
+  const commands = commandsFrom(name, owner);
+  if (commands.some(watches)) return "watches for changes, and never ends";
+  const beyond = BEYOND_SANDBOX.exec(commands.map((words) => words.join(" ")).join("\n"))?.[2];
+  return beyond && `runs \`${beyond}\`, which is not for a sandbox`;
+}
+
+function canRun(name: string, owner: Package): boolean {
+  return !isPlaceholder(owner.scripts.get(name)) && obstacleIn(name, owner) === undefined;
+}
+
+/** The first suite that CI runs, after the build that it makes first. */
+function asInCi(root: Package, manager: PackageManager, jobs: CiJob[]): Tests | undefined {
+  const { scripts } = root;
+  const calls = sightings(jobs, /./).flatMap((seen) => {
+    const name = scriptCalledBy(seen.words, scripts);
+    return name !== undefined && canRun(name, root) ? { ...seen, name } : [];
+  });
+  const call = calls.find(({ name }) => SUITE_NAME.test(name));
+  if (call === undefined) return undefined;
+  // Where CI runs the parts of `test` one by one, `test` runs them all.
+  const isPart = canRun("test", root) && reachedFrom("test", scripts).includes(call.name);
+  const name = isPart ? "test" : call.name;
+  const isBuilt = calls
+    .slice(0, calls.indexOf(call))
+    .some((earlier) => earlier.job === call.job && earlier.name === "build");
+  const builds = isBuilt && !reachedFrom(name, scripts).includes("build");
+  return {
+    test: inTurn(
+      builds && runScript(manager, "build"),
+      withVariables(call.env, runScript(manager, name)),
+    ),
+    scripts: builds ? ["build", name] : [name],
+    job: call.job,
+  };
+}
+
+/** `test`, or the nearest thing to it that ends by itself. */
+function ownScript(root: Package, manager: PackageManager): Tests | undefined {
+  const name = ["test", ...STAND_INS].find((one) => canRun(one, root));
+  const obstacle = obstacleIn("test", root);
+  const mended = withoutWatching(root.scripts.get("test") ?? "").replace(UPLOAD, "");
+  const scripts = new Map(root.scripts).set("test", mended).set("posttest", "");
+  if (name === undefined && !canRun("test", { ...root, scripts })) return undefined;
+  const before = canRun("pretest", root) && runScript(manager, "pretest");
+  return {
+    test: name ? runScript(manager, name) : inTurn(before, asScript(manager, mended)),
+    scripts: [name ?? "test"],
+    notes: obstacle ? [`The \`test\` script ${obstacle}, so the tests are run another way.`] : [],
+  };
+}
+
+/** Runs a command with the package's programs on the PATH, as a script has them. */
+function asScript(manager: PackageManager, command: string): string {
+  if (manager === "npm") return `npm exec -c ${quote(command)}`;
+  // Yarn may have no node_modules.
+  if (manager === "yarn" && /^[a-z][^&|;]*$/.test(command)) return `yarn run ${command}`;
+  return `PATH="$PWD/node_modules/.bin:$PATH" sh -c ${quote(command)}`;
+}
+
+function ofMembers(root: Package, manager: PackageManager): Tests | undefined {
+  const members = root.members.filter(({ scripts }) => scripts.has("test"));
+  const tested = members.filter((member) => canRun("test", member));
+  if (tested.length === 0) return undefined;
+  const left = members.filter((member) => !tested.includes(member));
+  const notes = left.flatMap((member) => {
+    const obstacle = obstacleIn("test", member);
+    return obstacle ? `${member.folder} is not tested: its \`test\` script ${obstacle}.` : [];
+  });
+  // Members mostly import what the others build.
+  const builds = canRun("build", root);
+  return {
+    test: inTurn(builds && runScript(manager, "build"), testMembers(manager, tested, left)),
+    scripts: builds ? ["build"] : [],
+    notes,
+  };
+}
+
+/** The runner that CI calls by itself, if it does. */
+function withoutScript(root: Package, manager: PackageManager, jobs: CiJob[]): Tests {
+  const [seen] = sightings(jobs, RUNNER);
+  const [, installed, builtIn] = RUNNER.exec(seen?.words.join(" ") ?? "") ?? [];
+  const obstacle = obstacleIn("test", root);
+  return {
+    test: installed ? `${EXEC[manager]} ${installed}` : builtIn,
+    scripts: [],
+    job: seen?.job,
+    notes: obstacle ? [`The \`test\` script is not used: it ${obstacle}.`] : [],
+  };
+}
