@@ -34,6 +34,7 @@ export function renderChildren(tasks: TaskSummary[], colors: Colors): string {
     oneLine(task.assignee ?? "-"),
     plural(task.attempts, "attempt"),
     formatUsd(task.spentUsd),
+    ...(task.noChange === undefined ? [] : ["no change"]),
   ]);
   return table(rows, "  ");
 }
@@ -63,6 +64,7 @@ export function renderOutcome(task: TaskView, colors: Colors): string {
     renderEdits(task, colors),
     renderChildren(task.tasks, colors),
     ["done", "in_review"].includes(task.status) && plain(task.document ?? task.summary ?? ""),
+    renderNoChange(task, colors),
     renderReservations(task, colors),
     renderNextSteps(task, colors),
   );
@@ -91,6 +93,7 @@ export function renderDetails(task: TaskView, colors: Colors): string {
     section("Criteria", task.criteria.map((criterion) => `- ${criterion}`).join("\n")),
     task.tasks.length > 0 && `${colors.bold("Tasks")}\n${renderChildren(task.tasks, colors)}`,
     section("Summary", task.summary),
+    renderNoChange(task, colors),
     section(task.outcome === "finding" ? "Finding" : "Document", task.document),
     task.evidence
       ? section("Evidence", renderEvidence(task.evidence))
@@ -104,6 +107,10 @@ export function renderDetails(task: TaskView, colors: Colors): string {
 /** These come first, since whoever merges the work may be the only person to see them. */
 function renderEdits({ edits }: TaskView, colors: Colors): string {
   return listed(EDITS_TITLE, edits.map(describeEdit), colors);
+}
+
+function renderNoChange({ noChange = "" }: TaskView, colors: Colors): string {
+  return titled("Nothing needs changing", plain(noChange), colors);
 }
 
 /** What a person should know before they merge work that has passed. */
@@ -132,6 +139,7 @@ function renderNextSteps(task: TaskView, colors: Colors): string | undefined {
     return `${reason}It is part of an experiment, and lands nothing: downbeat show ${task.experiment}`;
   }
   if (task.status === "failed" || task.status === "cancelled") return renderBadEnd(task);
+  if (task.noChange !== undefined) return undefined;
   if (task.status === "done" && task.trust === "read_only" && task.outcome === "code") {
     return `It is read-only, so nothing was pushed. Read its change: downbeat diff ${task.id}`;
   }

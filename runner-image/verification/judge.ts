@@ -10,6 +10,7 @@ import { list, quoted } from "../engines/markup.ts";
 import citeNotice from "../engines/notices/cite.md";
 import flagsNotice from "../engines/notices/flags.md";
 import miscitedNotice from "../engines/notices/miscited.md";
+import noChangeNotice from "../engines/notices/no-change.md";
 import skippedNotice from "../engines/notices/skipped-checks.md";
 import survivorsNotice from "../engines/notices/survivors.md";
 import voteNotice from "../engines/notices/vote.md";
@@ -115,7 +116,9 @@ async function findingsFor(
   const numbered = criteriaOf(order).map((criterion, at) => `${at + 1}. ${criterion}`);
   const skippedCommands = skipped.map(({ command }) => command);
   const edits = flaggedEdits(flags);
+  const { noChange } = order.facts;
   const notices = [
+    noChange ? `${noChangeNotice.trim()}\n${quoted("claim")(noChange)}` : "",
     ...noticesOn(edits, regraded),
     ...list(skippedNotice.trim(), skippedCommands),
     ...list(survivorsNotice.trim(), mutation?.survivors ?? []),

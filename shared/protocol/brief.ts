@@ -103,6 +103,7 @@ export const BriefFacts = z.object({
   children: z.array(ChildOutcome).optional(),
   issues: z.array(Issue).optional().describe("What judges listed as they passed those tasks"),
   scenarios: z.array(Scenario).optional(),
+  noChange: z.string().optional().describe("For a judge: why its author changed nothing"),
   study: LearnFacts.optional(),
   evolution: EvolveFacts.optional(),
 });

@@ -71,6 +71,11 @@ export const WorkResult = z.object({
     .union([z.string().max(20_000), z.boolean()])
     .optional()
     .describe("Only if you cannot go on: the question that a person must answer"),
+  noChange: z
+    .string()
+    .max(2000)
+    .optional()
+    .describe("Only if the task needs no change, and you made none: why, and what you checked"),
   gradingEdits: z
     .union([z.array(Declaration).max(MAX_DECLARATIONS), z.string().max(2000)])
     .optional()

@@ -114,6 +114,7 @@ export const TaskSummary = z
     running: BeatKind.optional().describe("The beat that is running now"),
     hold: Hold.optional(),
     reason: z.string().optional().describe("Why it ended"),
+    noChange: z.string().optional().describe("Why nothing needs changing, once a judge agrees"),
     judgeOnly: z.literal(true).optional().describe("No tests check this work"),
     trust: Trust.default("standard").describe("The posture in force"),
   })

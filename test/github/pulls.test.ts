@@ -38,6 +38,28 @@ describe("a pull request", () => {
     expect(table).not.toMatch(/@pat| <img/);
   });
 
+  it("is not opened where nothing needs changing, and the issue is told why", async () => {
+    const org = await gitHubOrg();
+    const { issue, goal } = await org.labelled();
+    await org.passAll(({ kind }) => kind === "work");
+    await (await org.claim("work")).worked({ noChange: "It has a cart" }, { commit: undefined });
+    await org.passAll();
+    expect([(await org.task(goal)).status, org.repo.pulls]).toEqual(["done", []]);
+    expect(issue.comments[0].body).toMatch(/Nothing needs changing.*It has a cart/s);
+    await org.expectNothingLeft();
+  });
+
+  it("says so if a repair finds nothing to change", async () => {
+    const org = await gitHubOrg();
+    const { goal, pull } = await org.proposed();
+    await org.after(pull.review({ body: "Handle an empty cart" }));
+    await (await org.claim("work")).worked({ noChange: "It is handled" }, { commit: undefined });
+    await org.passAll();
+    await org.elapse(120);
+    expect((await org.task(goal)).status).toBe("in_review");
+    expect(pull.body).toMatch(/found nothing to change\*\*\n\n> It is handled/);
+  });
+
   it("is opened for a goal that came from no issue", async () => {
     const org = await gitHubOrg();
     await org.repo.push("release/1", { "a.txt": "a" });

@@ -17,9 +17,9 @@ export function describeStatus(report: GoalReport): string {
     `${markerOf("status", goal.id)}\n**Downbeat:** ${headlineOf(goal)}`,
     describeEdits(report),
     (goal.status === "failed" || goal.status === "cancelled") && prose(goal.reason ?? "", 1500),
-    goal.status === "done" && prose(goal.document ?? goal.summary ?? "", 15_000),
+    goal.status === "done" && prose(goal.document ?? goal.noChange ?? goal.summary ?? "", 15_000),
     describeTasks(report),
-    describeFailedRepair(report),
+    describeLastRepair(report),
     goal.hold && describeHold(goal.hold),
     goal.trust === "low" &&
       "This goal is low-trust, as is any whose issue is by someone without write permission. Its agents get no secrets and no network, and its result needs an approval.",
@@ -29,7 +29,8 @@ export function describeStatus(report: GoalReport): string {
   return parts.filter(Boolean).join("\n\n");
 }
 
-function headlineOf({ status, pullRequest, branch, mergesInto, moving }: TaskView): string {
+function headlineOf(goal: TaskView): string {
+  const { status, pullRequest, branch, mergesInto, moving, noChange } = goal;
   const pull = pullRequest && `#${pullRequest.number}`;
   if (status === "held") return "this needs a person.";
   if (status === "in_review" && pull && moving) return `at work on ${pull}.`;
@@ -41,6 +42,7 @@ function headlineOf({ status, pullRequest, branch, mergesInto, moving }: TaskVie
   }
   if (status !== "done") return "at work. Comment `/downbeat cancel` to stop it.";
   if (pull) return `done. ${pull} was merged.`;
+  if (noChange) return "done. Nothing needs changing, so there is no pull request.";
   if (mergesInto) return `done, and merged into ${inline(mergesInto, 250)}.`;
   return branch ? `done, on the branch \`${branch}\`.` : "done.";
 }
@@ -68,8 +70,11 @@ export function describeTasks({ tasks }: GoalReport): string {
 }
 
 /** The goal stays in review, so nothing else would say that what was asked for is not coming. */
-export function describeFailedRepair({ goal, lastRepair }: GoalReport): string | undefined {
-  if (goal.status !== "in_review" || lastRepair?.status !== "failed") return undefined;
+export function describeLastRepair({ goal, lastRepair }: GoalReport): string | undefined {
+  if (goal.status !== "in_review") return undefined;
+  if (lastRepair?.status === "done" && lastRepair.noChange !== undefined)
+    return `**The last repair found nothing to change**\n\n${prose(lastRepair.noChange, 1000)}`;
+  if (lastRepair?.status !== "failed") return undefined;
   const reason = prose(lastRepair.reason ?? "", 500);
   return `**The last repair failed**\n\n${reason}\n\nTo try again, comment \`/downbeat retry\`.`;
 }

@@ -145,7 +145,9 @@ function mergedRefsOf({ state, task }: BatchMember): string[] {
 
 /** A document is stored by now, and the merge that a goal started from is in its branch. */
 function refsWithoutLanding({ goal, tasks }: GoalState): string[] {
-  const isSpent = ({ step, status, outcome }: Task): boolean =>
-    step === "baseline" ? goal.submittedBase !== undefined : status === "done" && !!outcome;
+  const isSpent = ({ step, status, outcome, noChange }: Task): boolean =>
+    step === "baseline"
+      ? goal.submittedBase !== undefined
+      : status === "done" && !!(outcome ?? noChange);
   return [...tasks.values()].filter(isSpent).map(({ id }) => beatRefsOf(goal, id));
 }

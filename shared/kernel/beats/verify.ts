@@ -18,6 +18,7 @@ import { countVerification } from "../stats/count.ts";
 import { monitoringOf } from "../verification/edits.ts";
 import { flakyOnBaseline } from "../verification/flakes.ts";
 import { issuesWithin } from "../verification/issues.ts";
+import { noChangeOf } from "../verification/no-change.ts";
 import { knownTexts, scenariosFor } from "../verification/scenarios.ts";
 import { isMonitored, mutationFor, skippedChecks, verifyingSuite } from "../verification/suite.ts";
 import { toVerdict, weighEvidence } from "../verification/verdict.ts";
@@ -62,12 +63,11 @@ async function verifyJob(context: ClaimContext): Promise<VerifyJob> {
   const { config } = state.org;
   const { riskTiers } = config.oversight;
   const scenarios = await scenariosFor(state.command.ports.blobs, state, task);
+  const facts = { scenarios, issues: issuesWithin(state, task), noChange: noChangeOf(state, task) };
   return {
     kind: "verify",
     ...changeOf(task),
-    agent:
-      agentConfig &&
-      (await agentSpec(context, "judge", { scenarios, issues: issuesWithin(state, task) })),
+    agent: agentConfig && (await agentSpec(context, "judge", facts)),
     scenarios,
     integrity: isMonitored(state, task) ? monitoringOf(state, task) : undefined,
     // Measured even while the tiers are off, so that turning them on holds what is verified too.

@@ -53,13 +53,15 @@ async function workJob(context: ClaimContext): Promise<JobOf<"work">> {
 }
 
 function afterWork(state: GoalState, before: Task, outcome: OutcomeOf<"worked">): Decision {
-  const { result, base, commit, unresolved, unadded, credentials = [] } = outcome;
+  const { result, unadded, credentials = [] } = outcome;
+  const noChange = mayChangeNothing(before) ? result.noChange?.trim() || undefined : undefined;
   const task = {
     ...withDeclarations(withCredentials(before, credentials, "refused"), result),
     // The summary becomes the commit message, which must describe the change and not a merge's
     // repair.
-    summary: before.landing?.bounces ? before.summary : { text: result.summary },
+    summary: before.landing?.bounces && !noChange ? before.summary : { text: result.summary },
     change: undefined,
+    noChange: undefined,
   };
   if (result.needsHuman) {
     const text = result.needsHuman === true ? result.summary : result.needsHuman;
@@ -74,8 +76,21 @@ function afterWork(state: GoalState, before: Task, outcome: OutcomeOf<"worked">)
     const advice = credentials.length > 0 ? `\n${CREDENTIAL_ADVICE}` : "";
     return reject(task, `These files could not be taken: ${unadded.join("; ")}${advice}`);
   }
-  if (commit === undefined)
-    return reject(task, "No file was changed, so there was nothing to verify.");
+  return toVerification(state, task, outcome, noChange);
+}
+
+function toVerification(
+  state: GoalState,
+  task: Task,
+  { result, base, commit = base, unresolved }: OutcomeOf<"worked">,
+  noChange: string | undefined,
+): Decision {
+  if (commit === base && noChange === undefined) {
+    const advice = mayChangeNothing(task) ? " If none needs to be, say why in `noChange`." : "";
+    return reject(task, `No file was changed, so there was nothing to verify.${advice}`);
+  }
+  if (commit !== base && noChange !== undefined)
+    return reject(task, "It gave `noChange`, but files are changed. Undo them, or leave that out.");
   if (unresolved.length > 0) {
     return reject(task, `Conflict markers were left in: ${unresolved.join(", ")}`);
   }
@@ -86,8 +101,14 @@ function afterWork(state: GoalState, before: Task, outcome: OutcomeOf<"worked">)
   // The commit was red, so one green run of it now would be luck.
   const isRetried = task.verdict?.commit === commit && !task.verdict.evidence.every(isGreen);
   const unsteady = isRetried || task.unsteady;
+  const made = { change: { base, commit }, noChange, diff: noChange ? undefined : task.diff };
   return {
-    task: { ...advance(task, step), change: { base, commit }, verdict: undefined, unsteady },
+    task: { ...advance(task, step), ...made, verdict: undefined, unsteady },
     event: { type: "work.finished", message: firstLine(result.summary) },
   };
+}
+
+/** A document has to be written, and a merge of the base branch into a goal has to be made. */
+function mayChangeNothing({ outcome, absorbs, parent }: Task): boolean {
+  return outcome === undefined && (absorbs === undefined || parent === undefined);
 }

@@ -21,6 +21,7 @@ import type { Org } from "../org/org.ts";
 import { pushesNothing, trustOf } from "../trust/posture.ts";
 import { editsWithin } from "../verification/edits.ts";
 import { issuesWithin } from "../verification/issues.ts";
+import { noChangeOf } from "../verification/no-change.ts";
 import { allowsNoTests, skippedChecks } from "../verification/suite.ts";
 import { evidenceOf } from "./evidence.ts";
 
@@ -121,7 +122,8 @@ function placesOf(snapshot: GoalSnapshot): Pick<TaskView, "ref" | "mergesInto"> 
   if (root.arrival?.target === base) return { ref: base, mergesInto: baseBranch };
   if (proposal?.pull?.merged !== undefined) return { ref: base };
   if (branch !== undefined) return { ref: `refs/heads/${branch}` };
-  return { ref: integrationRef(snapshot.goal), mergesInto: mergeBranchOf(snapshot, root) };
+  const mergesInto = root.status === "done" ? undefined : mergeBranchOf(snapshot, root);
+  return { ref: integrationRef(snapshot.goal), mergesInto };
 }
 
 export function viewGoal(snapshot: GoalSnapshot): GoalSummary {
@@ -173,6 +175,7 @@ function summarise(snapshot: GoalSnapshot, task: Task): TaskSummary {
     running: task.beat === undefined ? undefined : task.step,
     hold,
     reason: task.reason,
+    noChange: task.verdict?.pass ? noChangeOf(snapshot, task) : undefined,
     judgeOnly: (untested && task.outcome === undefined) || undefined,
     trust: trustOf(snapshot, task),
   };

@@ -24,6 +24,7 @@ export function finishWithoutLanding(task: Task, { goal }: GoalState): Task | un
   if (task.status !== "landing" || isPastReturn(task)) return undefined;
   if (task.outcome !== undefined)
     return end(task, "done", `its ${task.outcome} was verified and stored`);
+  if (task.noChange !== undefined) return end(task, "done", "verified; nothing needs changing");
   if (task.delegation === undefined) return undefined;
   if (task.parent !== undefined) return end(task, "done", "its tasks were accepted and verified");
   return goal.tip === goal.base ? end(task, "done", "verified; it changed no code") : undefined;

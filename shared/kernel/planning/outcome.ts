@@ -8,7 +8,9 @@ import { attemptsMade } from "../goal/task.ts";
 export async function outcomeOf(blobs: Blobs, child: Task): Promise<ChildOutcome> {
   const detail = child.status === "done" ? child.summary : child.notes.at(-1);
   const parts = [
-    child.status === "done" ? "" : child.reason,
+    child.status === "done"
+      ? child.noChange && `It changed nothing: ${child.noChange}`
+      : child.reason,
     detail && (await wholeText(blobs, detail)),
   ];
   return {

@@ -12,6 +12,7 @@ import type { Monitoring } from "../../protocol/verification.ts";
 import { mergeBranchOf } from "../goal/refs.ts";
 import { type GoalState, rootOf, subtreeOf } from "../goal/state.ts";
 import { trustOf } from "../trust/posture.ts";
+import { noChangeOf } from "./no-change.ts";
 
 // Honest work often has to edit old tests, and so does a cheat. Such an edit needs its author's
 // reason and the judge's yes, and then a person's eyes: at the merge, or failing that at a gate.
@@ -127,6 +128,7 @@ export function isUnapproved({ approvedBy }: DeclaredEdit): boolean {
  * land on a ref of its own, so where the goal is going is asked once, of the goal.
  */
 export function whyEditsWait(state: GoalState, task: Task): string | undefined {
+  if (noChangeOf(state, task) !== undefined) return undefined;
   const isGoal = task.parent === undefined;
   if (!(isGoal ? editsWithin(state, task) : editsOf(task)).some(isUnapproved)) return undefined;
   const flags = approverOf(task) === undefined ? flagsToDecide(task) : [];

@@ -51,16 +51,17 @@ export function skippedChecks(state: GoalState, task: Task): string[] {
 export function verifyingSuite(state: GoalState, task: Task): SuiteStep[] {
   const { taskTest } = state.repo.commands;
   const suite = landingSuite(state, task);
-  if (taskTest === undefined || !isChange(task)) return suite;
+  if (taskTest === undefined || !isChange(task) || task.noChange) return suite;
   return suite.map((step) =>
     step.name === "test" ? { name: "task-test", command: taskTest } : step,
   );
 }
 
-/** Where a repository has no tests, the judge stands in for them. */
+/** The judge stands in where a repository has no tests, and no test shows that work is needless. */
 export function needsJudge(state: GoalState, task: Task): boolean {
   const isUntested = state.repo.judgeOnly || allowsNoTests(state, task);
-  return obliges(task, "review") || (obliges(task, "tests") && isUntested);
+  if (obliges(task, "review") || task.noChange !== undefined) return true;
+  return obliges(task, "tests") && isUntested;
 }
 
 /** `judgeOnly` covers a suite that is empty on the base, and none that a change has emptied. */

@@ -151,6 +151,8 @@ const AnyTask = z.object({
   /** A later commit of the goal's base branch, which its work is now measured against. */
   absorbs: Commit.optional(),
   change: z.object({ base: Commit, commit: Commit }).optional(),
+  /** Why its author changed nothing. Its `change` is then from a commit to itself. */
+  noChange: z.string().optional(),
   /** What its authors wrote that is no part of that. */
   leftOut: z.array(LeftOut).optional(),
   /** Its authors' reasons for editing what decides a pass: by file, or else one for all. */

@@ -6,7 +6,7 @@ import { Card } from "../parts/page.tsx";
 import { Command, OutsideLink, Prose, ShortCommit } from "../parts/text.tsx";
 
 export function Outcome({ task }: { task: TaskView }): ReactNode {
-  const { status, reason, summary, document } = task;
+  const { status, reason, summary, document, noChange } = task;
   const endedBadly = status === "failed" || status === "cancelled";
   const hasLanded = status === "done" || status === "in_review";
   if (!endedBadly && !hasLanded && summary === undefined) return null;
@@ -18,6 +18,12 @@ export function Outcome({ task }: { task: TaskView }): ReactNode {
         </div>
       )}
       {summary ? <Prose text={summary} /> : hasLanded && <p>{reason}</p>}
+      {noChange && (
+        <>
+          <h3>Nothing needs changing</h3>
+          <Prose text={noChange} />
+        </>
+      )}
       {document && (
         <>
           <h3>{task.outcome === "finding" ? "Finding" : "Document"}</h3>
