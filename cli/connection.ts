@@ -33,7 +33,7 @@ export async function withLocalOrg<Result>(
   session: Session,
   home: string,
   use: (org: OrgSession & { local: LocalOrg }) => Promise<Result>,
-  options: Pick<LocalOrgOptions, "runner" | "standsFor"> = {},
+  options: Pick<LocalOrgOptions, "runner" | "secrets" | "standsFor"> = {},
 ): Promise<Result> {
   const { cwd, env, output } = session;
   const { LocalOrg } = await import("./local/local-org.ts");

@@ -157,7 +157,10 @@ function repoOf(suite: Suite, file: MarkdownFile, fields: GoalFields, patches: P
 }
 
 /** Chooses goals by their ids, by patterns of ids, or as the first so many. */
-export function chooseGoals(goals: SuiteGoal[], wanted: string[] | undefined): SuiteGoal[] {
+export function chooseGoals<Goal extends { id: string }>(
+  goals: Goal[],
+  wanted: string[] | undefined,
+): Goal[] {
   if (wanted === undefined) return goals;
   const [first = ""] = wanted;
   const isCount =

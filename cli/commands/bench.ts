@@ -1,7 +1,13 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { Ablation, type ExperimentView, MAX_REPEATS } from "../../shared/protocol/experiment.ts";
+import type { Client } from "../../shared/protocol/client.ts";
+import {
+  Ablation,
+  type BenchCase,
+  type ExperimentView,
+  MAX_REPEATS,
+} from "../../shared/protocol/experiment.ts";
 import { shellQuote } from "../../shared/protocol/text.ts";
 import { commaList, parseUsd, wholeNumber } from "../arguments.ts";
 import { withLocalOrg, withOrg } from "../connection.ts";
@@ -16,6 +22,7 @@ import { resumeExperiment, runExperiment } from "./experiments.ts";
 
 interface BenchOptions extends SandboxFlags {
   suite?: string;
+  cases?: boolean;
   goals?: string[];
   arms?: string[];
   ablations?: boolean;
@@ -31,6 +38,7 @@ interface BenchOptions extends SandboxFlags {
 export function defineBench(program: Command, { act }: Actions): void {
   const terms = [
     "suite",
+    "cases",
     "goals",
     "arms",
     "ablations",
@@ -43,6 +51,12 @@ export function defineBench(program: Command, { act }: Actions): void {
   withSandboxOptions(program.command("bench"))
     .description("replay a suite of goals with hidden checks, and compare harnesses and ablations")
     .option("--suite <folder>", "a suite of your own (default: the one that ships)")
+    .addOption(
+      new Option("--cases", "the org's own cases, in place of a suite").conflicts([
+        "suite",
+        "verifyOracles",
+      ]),
+    )
     .option(
       "--goals <list>",
       "only these, such as ledger-*,rooms-calendar-export; or the first N",
@@ -91,18 +105,12 @@ async function bench(session: Session, options: BenchOptions): Promise<number> {
     return await resumeExperiment(session, id, options);
   }
 
-  const { chooseGoals, readSuite, SHIPPED_SUITE } = await import("../bench/suite.ts");
-  const { uploadCases } = await import("../bench/fixtures.ts");
-  const suite = await readSuite(
-    resolve(session.cwd, options.suite ?? SHIPPED_SUITE),
-    options.suite ?? "the shipped suite",
-  );
-  const goals = chooseGoals(suite, options.goals);
+  const casesIn = await readGoals(session, options);
   const arms = [...(options.arms ?? []), ...(options.ablations ? Ablation.options : [])];
   const open = gradeOnly ? withAnyOrg : withOrg<number>;
   return await open(session, async (org) => {
     const { api } = org;
-    const cases = await uploadCases(api, goals, { env: session.env, withAnswers: gradeOnly });
+    const cases = await casesIn(api);
     const body = {
       cases,
       arms,
@@ -115,6 +123,25 @@ async function bench(session: Session, options: BenchOptions): Promise<number> {
       api.bench({ body: { ...body, dryRun } });
     return await runExperiment(org, start, options);
   });
+}
+
+/** A suite is read at once, so that a mistake in it is found before any org is opened. */
+async function readGoals(
+  { cwd, env }: Session,
+  { cases, suite: folder, goals: wanted, verifyOracles: withAnswers = false }: BenchOptions,
+): Promise<(api: Client) => Promise<BenchCase[]>> {
+  if (cases) {
+    const { readOrgCases } = await import("../bench/cases.ts");
+    return (api) => readOrgCases(api, wanted);
+  }
+  const { chooseGoals, readSuite, SHIPPED_SUITE } = await import("../bench/suite.ts");
+  const { uploadCases } = await import("../bench/fixtures.ts");
+  const suite = await readSuite(
+    resolve(cwd, folder ?? SHIPPED_SUITE),
+    folder ?? "the shipped suite",
+  );
+  const goals = chooseGoals(suite, wanted);
+  return (api) => uploadCases(api, goals, { env, withAnswers });
 }
 
 async function latestBench(session: Session): Promise<string> {

@@ -5,13 +5,15 @@ import type { CaseSummary, CaseView, NewCase } from "../../shared/protocol/eval-
 import { clip } from "../../shared/protocol/text.ts";
 import { collect, parseId, parseName, wholeNumber } from "../arguments.ts";
 import { readCheckFiles } from "../check-files.ts";
-import { answer } from "../connection.ts";
+import { answer, withOrg } from "../connection.ts";
 import { readIntent } from "../decode.ts";
+import { UsageError } from "../errors.ts";
+import { type HistoryOptions, withHistoryOptions } from "../history/options.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
 import { indented, paragraphs, table, titled } from "../render/table.ts";
 import type { Actions, Session } from "../session.ts";
 
-interface AddOptions extends Omit<NewCase, "intent" | "check"> {
+interface AddOptions extends Omit<NewCase, "intent" | "check">, Partial<HistoryOptions> {
   check?: string[];
   checkFiles?: string;
 }
@@ -25,11 +27,11 @@ export function defineEvals(program: Command, { act, ask }: Actions): void {
     .action(
       ask((api, { limit }: { limit: number }) => listAll(api.listCases, {}, limit), renderCases),
     );
-  evals
+  const adding = evals
     .command("add")
     .description("add a case: a goal, where it starts, and a check of its result")
     .argument("[intent]", "the goal; - reads it from standard input")
-    .requiredOption("--check <command>", "exits 0 only if the goal is met; repeatable", collect)
+    .option("--check <command>", "exits 0 only if the goal is met; repeatable", collect)
     .option("--check-files <folder>", "copied over the checkout before the check")
     .option(
       "--goal <id>",
@@ -38,8 +40,12 @@ export function defineEvals(program: Command, { act, ask }: Actions): void {
     )
     .option("--repo <name>", "the repository, if the org has several")
     .option("--base <revision>", "where to start (default: the commit that is checked out)")
-    .option("--assignee <name>", "who is given it (default: lead)")
-    .action(act(add));
+    .option("--assignee <name>", "who is given it (default: lead)");
+  withHistoryOptions(
+    adding,
+    "instead, add each of the last commits whose own tests fail before it and pass after",
+    ["check", "checkFiles", "goal", "base"],
+  ).action(act(add));
   evals
     .command("show")
     .description("show a case, with its check")
@@ -62,8 +68,16 @@ async function add(
   session: Session,
   text: string | undefined,
   options: AddOptions,
-): Promise<undefined> {
-  const { check: commands = [], checkFiles, goal, repo, base, assignee } = options;
+): Promise<number | undefined> {
+  const { check: commands, checkFiles, goal, repo, base, assignee, history } = options;
+  if (history !== undefined) {
+    if (text !== undefined)
+      throw new UsageError("With --history, each goal is a commit's message. Give no other.");
+    const { addHistoryCases } = await import("../history/cases.ts");
+    return await withOrg(session, (org) => addHistoryCases(org, { ...options, history }));
+  }
+  if (commands === undefined)
+    throw new UsageError("A case needs a check. Give --check <command>, or --history <count>.");
   const intent = text && (await readIntent(text));
   const files =
     checkFiles === undefined

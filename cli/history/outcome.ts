@@ -72,7 +72,8 @@ const MENDS: Record<string, string> = {
 
 /** `why` is what `describeRedRun` wrote. */
 function explainRed(outcome: Outcome, why: string): Explanation {
-  const [headline = "", step = ""] = /The (\w+) command `.*/.exec(why) ?? [];
+  const [headline = "", step = ""] =
+    /The (\w+) command `[\s\S]*?` (?:exited|was|ran) .*/.exec(why) ?? [];
   if (step === "") return { outcome: "stopped", why };
   const mend = mendFor(headline, why) ?? MENDS[step];
   if (headline.endsWith("ran no test.")) return { outcome: "no_tests", why, mend };

@@ -2,7 +2,7 @@ import { clip, clipMiddle, plural } from "../../shared/protocol/text.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
 import { indented, paragraphs, textTable } from "../render/table.ts";
 import { isAsItShouldBe, OUTCOMES, type Outcome } from "./outcome.ts";
-import type { HistoryReport, Replayed } from "./replay.ts";
+import type { HistoryReport, Replayed, ReplayTerms } from "./replay.ts";
 
 const WHY_CHARACTERS = 1200;
 const SUBJECT_CHARACTERS = 72;
@@ -14,11 +14,11 @@ export const ASSUMED =
 const SETTINGS = {
   none: "detected, since there is no org here",
   local: "the org's",
-  deployed: "the deployed org's, on this machine and without its secrets",
+  deployed: "the deployed org's, on this machine",
 };
 
-export function renderBeginning(report: HistoryReport, count: number, colors: Colors): string {
-  const { repo, org, commands, landing, sandbox } = report;
+export function renderBeginning(terms: ReplayTerms, count: number, colors: Colors): string {
+  const { repo, org, commands, landing, sandbox } = terms;
   const facts = [
     ["settings", SETTINGS[org]],
     ["setup", commands.setup ?? "none"],

@@ -5,9 +5,10 @@ import { isAtRest, pause, readTask } from "../follow.ts";
 import type { BeatRunner } from "../local/beat-runner.ts";
 import type { Session } from "../session.ts";
 import type { PastCommit } from "./copy.ts";
+import { HOW_TO_LEND } from "./lent-secrets.ts";
 import type { HistoryOptions } from "./options.ts";
 import { type Explanation, explainStop } from "./outcome.ts";
-import { type ScratchOrg, withScratchOrg } from "./scratch-org.ts";
+import { eachCommit, type ScratchOrg, withScratchOrg } from "./scratch-org.ts";
 import type { Source } from "./source.ts";
 import { standIn } from "./stand-ins.ts";
 
@@ -24,18 +25,21 @@ export interface Replayed extends Explanation {
   seconds: number;
 }
 
-export interface HistoryReport extends Pick<RepoView, "commands" | "landing"> {
+export interface ReplayTerms extends Pick<RepoView, "commands" | "landing"> {
   repo: string;
   /** Whose settings were used. With `none`, they were detected. */
   org: Source["org"]["kind"];
   sandbox: string;
+}
+
+export interface HistoryReport extends ReplayTerms {
   interrupted: boolean;
   /** Oldest first. */
   commits: Replayed[];
 }
 
 export interface Watcher {
-  begin(report: HistoryReport, count: number): void;
+  begin(terms: ReplayTerms, count: number): void;
   replayed(commit: Replayed): void;
 }
 
@@ -49,28 +53,22 @@ export async function replayHistory(
   let answer: BeatRunner;
   const agents: BeatRunner = (request) => answer(request);
   return await withScratchOrg(session, source, { ...options, agents }, async (org) => {
-    const { copy, commits, repo, local, stop } = org;
-    const report: HistoryReport = {
+    const { copy, commits, repo, local } = org;
+    const terms: ReplayTerms = {
       repo: source.name,
       org: source.org.kind,
       commands: repo.commands,
       landing: repo.landing,
       sandbox: (await local.chooseSandbox()).backend,
-      interrupted: false,
-      commits: [],
     };
-    watcher.begin(report, commits.length);
-    for (const commit of commits) {
+    watcher.begin(terms, commits.length);
+    const { results, interrupted } = await eachCommit(org, async (commit) => {
       answer = (request) => standIn(request, copy, commit);
-      // Ctrl-C also reaches git, which then fails.
-      const replayed = await replay(org, commit).catch((error: unknown) => {
-        if (!stop.aborted) throw error;
-      });
-      if (!replayed || stop.aborted) return { ...report, interrupted: true };
-      report.commits.push(replayed);
+      const replayed = await replay(org, commit);
       watcher.replayed(replayed);
-    }
-    return report;
+      return replayed;
+    });
+    return { ...terms, interrupted, commits: results };
   });
 }
 
@@ -106,16 +104,19 @@ async function runAsGoal(org: ScratchOrg, commit: PastCommit): Promise<TaskView>
   await local.drive({ kind: "goal", goal: id });
   for (;;) {
     const goal = await readTask(api, id);
-    if (isAtRest(goal) || stop.aborted) return goal;
+    stop.throwIfAborted();
+    if (isAtRest(goal)) return goal;
     await pause(org, 2);
   }
 }
 
 async function explain(
-  { api, copy }: ScratchOrg,
+  { api, copy, source }: ScratchOrg,
   commit: PastCommit,
   goal: TaskView,
 ): Promise<Explanation> {
+  if (goal.hold?.reason === "secret" && source.org.kind === "deployed")
+    return { outcome: "stopped", why: goal.hold.detail.replace(/\. .*/s, "."), mend: HOW_TO_LEND };
   if (goal.status !== "done" || goal.commit === undefined) {
     const { items } = await api.listApprovals({ query: {} });
     const approval = items.find(({ task }) => task === goal.id);

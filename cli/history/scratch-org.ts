@@ -17,10 +17,11 @@ import { checkReadyToDrive } from "../readiness.ts";
 import type { Session } from "../session.ts";
 import { registerRepository } from "../set-up.ts";
 import { Copy, type PastCommit } from "./copy.ts";
+import { lentSecrets } from "./lent-secrets.ts";
 import type { HistoryOptions } from "./options.ts";
 import type { Source } from "./source.ts";
 
-/** Takes away whatever would call a model, tell someone, or ask for a person whatever the change. */
+/** Takes away what would call a model, tell someone, sign, or ask for a person whatever the change. */
 const OVERRIDES: Settings = {
   engine: null,
   provider: null,
@@ -31,6 +32,7 @@ const OVERRIDES: Settings = {
   evolve: null,
   notify: null,
   github: null,
+  commits: { signingKey: null },
   oversight: { gates: null },
   // The same change would fail in the same way again.
   limits: { attempts: 1 },
@@ -39,6 +41,7 @@ const OVERRIDES: Settings = {
 /** An org with another's settings, on a copy of its repository. Neither outlasts the command. */
 export interface ScratchOrg extends Following {
   local: LocalOrg;
+  source: Source;
   copy: Copy;
   repo: RepoView;
   commits: PastCommit[];
@@ -62,21 +65,39 @@ export async function withScratchOrg<Result>(
     const commits = await chooseCommits(session, copy, options.history);
     await mkdir(home);
     const standsFor = source.org.kind === "local" ? source.org.home : undefined;
+    const secrets = source.org.kind === "deployed" ? lentSecrets(env) : undefined;
     return await withLocalOrg(
       { ...session, cwd: folder },
       home,
       async (org) => {
         const repo = await setUpLike(source, org, copy);
         await checkReadyToDrive(org, { ...options, agentless: true });
-        return await use({ ...org, stop, copy, repo, commits });
+        return await use({ ...org, stop, source, copy, repo, commits });
       },
-      { runner: options.agents, standsFor },
+      { runner: options.agents, standsFor, secrets },
     );
   } finally {
     process.off("exit", removeNow);
     if (options.keep) output.notice(`For the logs: export DOWNBEAT_HOME=${shellQuote(home)}`);
     else await removeFolder(folder);
   }
+}
+
+/** Tries the commits in turn, until Ctrl-C. `attempt` then throws, as git in its midst does too. */
+export async function eachCommit<Result>(
+  { commits, stop }: ScratchOrg,
+  attempt: (commit: PastCommit) => Promise<Result>,
+): Promise<{ results: Result[]; interrupted: boolean }> {
+  const results: Result[] = [];
+  try {
+    for (const commit of commits) {
+      stop.throwIfAborted();
+      results.push(await attempt(commit));
+    }
+  } catch (error) {
+    if (!stop.aborted) throw error;
+  }
+  return { results, interrupted: results.length < commits.length };
 }
 
 async function chooseCommits(

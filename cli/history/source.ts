@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { readerOf } from "../../shared/kernel/core/ports.ts";
 import { isRefusal } from "../../shared/kernel/core/refusal.ts";
+import { mergePatch } from "../../shared/kernel/org/merge-patch.ts";
 import { loadOrg } from "../../shared/kernel/org/org.ts";
 import { chooseRepo } from "../../shared/kernel/org/repositories/describe.ts";
 import { accessTo } from "../../shared/kernel/org/repositories/remote.ts";
@@ -90,5 +91,8 @@ async function deployedSource(
     settings: { ...RepoSettings.parse(view), taskTestCommand: view.commands.taskTest },
   };
   const place = here && view === cloned ? here : { url: view.url };
-  return { name: view.name, place, org: { kind: "deployed", settings, repo } };
+  // Only its owner may open this machine to commands that the org's admins have set.
+  const sandbox = { backend: null, readPaths: null, shareLoopback: null };
+  const terms = { settings: mergePatch(settings, { sandbox }), repo };
+  return { name: view.name, place, org: { kind: "deployed", ...terms } };
 }

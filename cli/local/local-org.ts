@@ -10,7 +10,7 @@ import { gitHubConnector } from "../../shared/github/connector.ts";
 import { octokitGitHub } from "../../shared/github/octokit.ts";
 import { httpWebhooks } from "../../shared/http/webhooks.ts";
 import { ErrorLog } from "../../shared/kernel/core/error-log.ts";
-import type { Message } from "../../shared/kernel/core/ports.ts";
+import type { Message, Secrets } from "../../shared/kernel/core/ports.ts";
 import type { Reach } from "../../shared/kernel/core/reach.ts";
 import { refuse } from "../../shared/kernel/core/refusal.ts";
 import { systemClock, systemRandom } from "../../shared/kernel/core/system.ts";
@@ -50,6 +50,8 @@ export interface LocalOrgOptions {
   /** By default, SQLite in the home. */
   store?: Store;
   runner?: BeatRunner;
+  /** By default, files in the home and variables of this process. */
+  secrets?: Secrets;
   /** For a scratch org: the home of the org whose secrets it uses, and hides from its sandboxes. */
   standsFor?: string;
   warn(text: string): void;
@@ -106,7 +108,7 @@ export class LocalOrg {
       git: localGitHost(home, env),
       codeHosts: [gitHubHost(github)],
       connectors: [gitHubConnector(github)],
-      secrets: localSecrets(secretsPath(standsFor), env),
+      secrets: options.secrets ?? localSecrets(secretsPath(standsFor), env),
       webhooks: httpWebhooks,
       clock: systemClock,
       random: systemRandom,

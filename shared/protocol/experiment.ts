@@ -131,6 +131,7 @@ export const BenchCase = closedObject({
   repo: z.string().min(1).max(200).describe("One of the org's, unless there is a fixture"),
   base: z.string().min(1).max(500).optional().describe("A fixture's is that of its bundle"),
   fixture: Fixture.optional(),
+  assignee: z.string().max(200).optional().describe("By default the top manager"),
   check: Check,
 });
 export type BenchCase = z.infer<typeof BenchCase>;

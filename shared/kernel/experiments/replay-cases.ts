@@ -9,13 +9,17 @@ import { getBlob, putBlob } from "../core/texts.ts";
 
 const TITLE_CHARACTERS = 100;
 
+export function titleOf(intent: string): string {
+  return clip(firstLine(intent), TITLE_CHARACTERS);
+}
+
 /** Stores the parts of a case that are kept as blobs. */
 export async function storeTexts(
   blobs: Blobs,
   { intent, check }: { intent: string; check: Check },
 ): Promise<Pick<ReplayCase, "title" | "intent" | "check">> {
   return {
-    title: clip(firstLine(intent), TITLE_CHARACTERS),
+    title: titleOf(intent),
     intent: await putBlob(blobs, ORG, intent),
     check: await putBlob(blobs, ORG, JSON.stringify(check)),
   };

@@ -164,12 +164,12 @@ async function toReplayCase(
   org: Org,
   given: BenchCase,
 ): Promise<ReplayCase | SetAside> {
-  const { id, repo, fixture } = given;
+  const { id, repo, fixture, assignee } = given;
   const base = fixture
     ? await baseOfBundle(ports, fixture.bundle)
     : await findBase(ports, org, given);
   if (isRefusal(base)) return { subject: id, reason: base.detail };
-  return { id, repo, base, fixture, ...(await storeTexts(ports.blobs, given)) };
+  return { id, repo, base, fixture, assignee, ...(await storeTexts(ports.blobs, given)) };
 }
 
 async function baseOfBundle({ blobs }: Ports, id: string): Promise<string | Refusal> {
