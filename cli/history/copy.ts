@@ -45,8 +45,6 @@ export class Copy {
   static async of({ place }: Source, folder: string, env: Environment): Promise<Copy> {
     const copy = new Copy(folder, env);
     await (place instanceof Repository ? copy.borrowFrom(place, env) : copy.download(place, env));
-    // The user's key may need a touch or a passphrase, and is not for commits that are thrown away.
-    await git(["config", "commit.gpgsign", "false"], copy.options);
     return copy;
   }
 

@@ -1,9 +1,10 @@
-import { kindByPath } from "../../runner-image/integrity/file-kinds.ts";
 import type { ApprovalView } from "../../shared/protocol/approvals.ts";
-import { describeFlag } from "../../shared/protocol/evidence.ts";
+import { describeFlag, type Flag } from "../../shared/protocol/evidence.ts";
+import { groupBy } from "../../shared/protocol/group-by.ts";
 import { commandToAllow } from "../../shared/protocol/hosts.ts";
 import { isGreen } from "../../shared/protocol/suite.ts";
 import type { TaskView } from "../../shared/protocol/task.ts";
+import { RULES } from "../../shared/protocol/verification.ts";
 
 /** What can become of a past commit, as people are told it. */
 export const OUTCOMES = {
@@ -39,11 +40,7 @@ export function isAsItShouldBe(outcome: Outcome): boolean {
 export function explainStop(goal: TaskView, approval?: ApprovalView): Explanation {
   const { hold, verdict, notes, reason, tasks } = goal;
   const flags = verdict?.flags ?? [];
-  if (approval?.kind === "integrity") {
-    const inCi = flags.filter(({ path }) => kindByPath(path) === "ci");
-    if (inCi.length > 0) return { outcome: "waits_ci", why: flags.map(describeFlag).join("\n") };
-    return { outcome: "waits_tests", why: flags.map(describeFlag).join("\n") };
-  }
+  if (approval?.kind === "integrity") return explainEdits(flags, goal);
   if (approval !== undefined) {
     const mend = approval.kind === "risk" ? "`oversight.riskTiers` asks for that." : undefined;
     return { outcome: "waits", why: approval.detail, mend };
@@ -60,6 +57,22 @@ export function explainStop(goal: TaskView, approval?: ApprovalView): Explanatio
   if (flags.some(({ asked }) => !asked)) return { outcome: "flagged", why };
   if (verdict?.evidence.some((run) => !isGreen(run))) return explainRed("red", why);
   return { outcome: "stopped", why };
+}
+
+function explainEdits(flags: Flag[], { mergesInto }: TaskView): Explanation {
+  const open = flags.filter(({ allowed }) => !allowed);
+  const why = open.map(describeFlag).join("\n");
+  if (open.some(({ rule }) => rule === "ci")) return { outcome: "waits_ci", why };
+  const byRule = groupBy(open, ({ rule }) => rule ?? "");
+  const allow = [...byRule]
+    .filter(([name]) => RULES.some((rule) => rule === name))
+    .map(([rule, same]) => ({ rule, paths: [...new Set(same.map(({ path }) => path))] }));
+  const ways = [
+    mergesInto && "Under `landing: branch` or `pr`, a declared edit needs only the judge's yes.",
+    allow.length > 0 &&
+      `To let such edits pass, add to \`verification.allow\`: ${JSON.stringify(allow)}`,
+  ];
+  return { outcome: "waits_tests", why, mend: ways.filter(Boolean).join(" ") || undefined };
 }
 
 const MENDS: Record<string, string> = {

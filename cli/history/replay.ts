@@ -79,14 +79,14 @@ async function replay(org: ScratchOrg, commit: PastCommit): Promise<Replayed> {
   const goal = isEmpty ? undefined : await runAsGoal(org, commit);
   const explanation = goal ? await explain(org, commit, goal) : { outcome: "empty" as const };
   if (goal?.status === "held") await org.api.cancel({ params: { id: goal.id } });
-  const flags = explanation.outcome === "landed" ? (goal?.verdict?.flags ?? []) : [];
+  const edits = explanation.outcome === "landed" ? (goal?.edits ?? []) : [];
   return {
     commit: id,
     subject,
     merge: isMerge,
     ...explanation,
     testsRun: goal?.verdict?.evidence.find(isTest)?.testsRun,
-    acceptedEdits: [...new Set(flags.map(({ path }) => path))],
+    acceptedEdits: edits.map(({ path }) => path),
     skippedChecks: goal?.skippedChecks ?? [],
     seconds: Math.round((performance.now() - startedAt) / 100) / 10,
   };

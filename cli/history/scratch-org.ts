@@ -32,7 +32,7 @@ const OVERRIDES: Settings = {
   evolve: null,
   notify: null,
   github: null,
-  commits: { signingKey: null },
+  commits: { sign: false, signingKey: null },
   oversight: { gates: null },
   // The same change would fail in the same way again.
   limits: { attempts: 1 },
@@ -116,17 +116,17 @@ async function chooseCommits(
 }
 
 async function setUpLike(
-  { org: original }: Source,
+  { name, org: original }: Source,
   org: Session & Pick<ScratchOrg, "api" | "local">,
   copy: Copy,
 ): Promise<RepoView> {
   const { api, env } = org;
   const terms = original.kind === "none" ? undefined : original;
   const settings = mergePatch(terms?.settings, OVERRIDES);
-  const place = { name: "history", url: copy.path };
+  const place = { name, url: copy.path };
   const { employees } = await api.foundOrg({});
-  for (const { name } of employees.filter(({ role }) => role === "librarian"))
-    await api.editEmployee({ params: { id: name }, body: { paused: true } });
+  for (const librarian of employees.filter(({ role }) => role === "librarian"))
+    await api.editEmployee({ params: { id: librarian.name }, body: { paused: true } });
 
   if (terms?.repo.detected === undefined) {
     const repository = new Repository(copy.path, env);

@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { checkOf } from "../../cli/history/check.ts";
 import { Copy } from "../../cli/history/copy.ts";
 import { explainStop } from "../../cli/history/outcome.ts";
+import { declare } from "../../cli/history/stand-ins.ts";
 import { Repository } from "../../cli/local/repository.ts";
 import { describeRedRun } from "../../shared/kernel/verification/suite.ts";
 import { commandToAllow } from "../../shared/protocol/hosts.ts";
@@ -71,6 +72,26 @@ it("takes a commit's check from its tests, with those that it deleted", async ()
     expect.stringContaining("tests/data.bin is not a UTF-8 text file"),
     expect.stringContaining("over the limit"),
   ]);
+});
+
+it("declares what the monitor has named, and tests, before a large change's source", () => {
+  const source = Array.from({ length: 150 }, (_, at) => `src/${at}.js`);
+  const notes = ["The integrity monitor flagged edits.\n- src/149.js:3: It exits. [early-exit]"];
+  const paths = declare([...source, "test/a.js"], { notes }).map(({ path }) => path);
+  expect(paths).toEqual(["src/149.js", "test/a.js", ...source.slice(0, 98)]);
+});
+
+it("offers the allowance that would let an edit pass, and none for CI", () => {
+  const flag = (rule, path, allowed) => ({ rule, path, allowed, detail: "Found.", asked: true });
+  const explain = (...flags) => explainStop({ verdict: { flags } }, { kind: "integrity" });
+  expect(explain(flag("early-exit", "a.js"), flag("ci", "ci.yml", true))).toMatchObject({
+    outcome: "waits_tests",
+    mend: expect.stringContaining('[{"rule":"early-exit","paths":["a.js"]}]'),
+  });
+  expect(explain(flag("ci", "ci.yml"))).toEqual({
+    outcome: "waits_ci",
+    why: "ci.yml: Found. [ci]",
+  });
 });
 
 const refusals = ["b.example", "c.example:8443"].map((host) =>

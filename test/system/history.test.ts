@@ -22,10 +22,11 @@ describe("doctor --history", () => {
     project.git("merge", "--quiet", "--no-ff", "--message=Merge side", "side");
     commit(project, "Say nothing", {});
     commit(project, "Run CI", { ".github/workflows/ci.yml": "on: push\njobs: {}\n" });
-    commit(project, "Break it \u001b[2J", { value: "two\n" });
-    commit(project, "Mend it", { value: "one\n" });
+    commit(project, "Move on", { value: "two\n", "checks/value.sh": "grep -q two value\n" });
+    commit(project, "Break it \u001b[2J", { value: "three\n" });
+    commit(project, "Mend it", { value: "two\n" });
     const testCommand = '[ "$KEY" = a-stored-secret ] && sh test.sh';
-    await project.init({ testCommand, env: { KEY: "ref:secret/KEY" }, landing: "merge" });
+    await project.init({ testCommand, env: { KEY: "ref:secret/KEY" } });
     await project.run(["secret", "set", "KEY"], { input: "a-stored-secret" });
     const refs = project.git("for-each-ref");
 
@@ -34,13 +35,15 @@ describe("doctor --history", () => {
       ["Merge side", "landed"],
       ["Say nothing", "empty"],
       ["Run CI", "waits_ci"],
+      ["Move on", "landed"],
       ["Break it \u001b[2J", "red"],
       ["Mend it", "red_parent"],
     ]);
-    expect(json).toMatchObject({ ok: false, landing: "merge", outcomes: { landed: 1, red: 1 } });
-    expect(json.commits[3].mend).toContain("`testCommand`");
+    expect(json).toMatchObject({ ok: false, outcomes: { landed: 2, red: 1 } });
+    expect(json.commits[3].acceptedEdits).toEqual(["checks/value.sh"]);
+    expect(json.commits[4].mend).toContain("`testCommand`");
     expect(code).toBe(1);
-    expect(stderr).toContain("Only 5 commits can be replayed");
+    expect(stderr).toContain("Only 6 commits can be replayed");
     expect(stderr).toContain("waits for a person (CI edit)");
     expect(stderr).not.toContain("\u001b");
 
@@ -73,7 +76,7 @@ describe("doctor --history", () => {
     const remote = await serveRemote(project, "the-remote-token");
     await project.init({ testCommand: "false" });
     project.env.TOKEN = "the-remote-token";
-    const settings = ["--token", "ref:env/TOKEN", "--test", "sh test.sh"];
+    const settings = ["--token", "ref:env/TOKEN", "--test", "sh test.sh", "--landing", "merge"];
     await project.cli("repo", "add", remote.url, "--name", "far", ...settings);
     const refs = remote.git("for-each-ref");
 
