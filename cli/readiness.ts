@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Environment } from "../runner-image/process/environment.ts";
+import { findProgram } from "../runner-image/process/find-program.ts";
 import type { SandboxChoice } from "../runner-image/sandbox/choice.ts";
 import { type AgentConfig, agentConfigsInUse } from "../shared/kernel/org/agent-config.ts";
 import { BackendName, Config } from "../shared/protocol/config.ts";
@@ -11,7 +12,6 @@ import {
 import { explainMissingSecret, providerKey } from "../shared/protocol/provider.ts";
 import { choice } from "./arguments.ts";
 import { UsageError } from "./errors.ts";
-import { findProgram } from "./local/find-program.ts";
 import type { SandboxFlags } from "./local/sandbox-chooser.ts";
 import type { Connection, OrgSession } from "./session.ts";
 

@@ -43,6 +43,7 @@ await Promise.all([
     runner: "runner-image/main.ts",
     agent: "runner-image/engines/main.ts",
     shim: "runner-image/shim/main.ts",
+    toolchains: "runner-image/toolchains/main.ts",
     proxy: "runner-image/egress/main.ts",
   }),
   buildModules(

@@ -1,5 +1,5 @@
 import type { Environment } from "../../runner-image/process/environment.ts";
-import { findProgram } from "./find-program.ts";
+import { findProgram } from "../../runner-image/process/find-program.ts";
 
 const USUAL = "sudo apt install";
 /** The install commands, by the program that shows which package manager a machine has. */

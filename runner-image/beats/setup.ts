@@ -5,6 +5,7 @@ import { MANIFEST } from "../cache/manifests.ts";
 import { restoreInstalled, restorePins } from "../cache/restore.ts";
 import type { Environment } from "../process/environment.ts";
 import { scrub } from "../secrets/scrub.ts";
+import { withTools } from "../toolchains/provide.ts";
 import { runForRepair } from "./commands.ts";
 import type { BeatContext } from "./context.ts";
 import { refuseLfs } from "./lfs.ts";
@@ -26,7 +27,7 @@ export async function setUp(context: BeatContext, commit: string): Promise<Comma
   await sandbox.volume.clear();
   if (command === undefined) {
     await sandbox.volume.checkOut(mirror, commit);
-    return [];
+    return [(await withTools(context, commit, async () => undefined)) ?? []].flat();
   }
 
   const setup = { command, commit, cache: await findEntry(context) };
@@ -51,7 +52,8 @@ async function fromCache(
   if (obstacle !== undefined) return void context.log.note(`setup must run: ${obstacle}`);
   context.log.write(FROM_CACHE);
   const seconds = (performance.now() - startedAt) / 1000;
-  return { name: "setup", command, exitCode: 0, timedOut: false, seconds, output: FROM_CACHE };
+  const run = { name: "setup", command, exitCode: 0, timedOut: false, seconds, output: FROM_CACHE };
+  return await withTools(context, commit, async () => run);
 }
 
 function needsFilling({ assignment }: BeatContext, cache: CacheEntry | undefined): boolean {
@@ -87,7 +89,7 @@ async function install(
   const attempt = async (pins?: Environment): Promise<CommandRun> => {
     const fills = cache && isBase && needsFilling(context, cache);
     const filling = fills ? await beginFilling(context, cache, commit) : undefined;
-    const run = await runSetup(context, command, { ...pins, ...secrets });
+    const run = await runSetup(context, { command, commit }, { ...pins, ...secrets });
     filling?.stopWatching();
     await scrubVolume(context, commit, secrets);
     if (isGreen(run)) await filling?.store();
@@ -103,8 +105,14 @@ async function install(
   return await attempt();
 }
 
-function runSetup(context: BeatContext, command: string, env?: Environment): Promise<CommandRun> {
-  return runForRepair(context, "setup", command, { isSetup: true, env });
+function runSetup(
+  context: BeatContext,
+  { command, commit }: Omit<Setup, "cache">,
+  env?: Environment,
+): Promise<CommandRun> {
+  return withTools(context, commit, () =>
+    runForRepair(context, "setup", command, { isSetup: true, env }),
+  );
 }
 
 /**
@@ -137,7 +145,7 @@ async function setUpFrom(base: string, context: BeatContext, setup: Setup): Prom
   const mayReuse = isGreen(onBase) && !(await changesManifests(context, base, commit));
   if (mayReuse) await volume.remember();
   await moveOn();
-  const again = await runSetup(context, command);
+  const again = await runSetup(context, setup);
   if (isGreen(again)) return again;
   if (!isGreen(onBase)) return onBase;
   if (!mayReuse) return { ...again, output: `${again.output}\n${WITHOUT_SETUP_ENV}` };
@@ -146,7 +154,7 @@ async function setUpFrom(base: string, context: BeatContext, setup: Setup): Prom
   await volume.restore({ last: false });
   // Setup may fail after any move of the checkout, which is no fault of the change.
   await volume.moveTo(mirror, { from: base, to: base });
-  const isChangeAtFault = isGreen(await runSetup(context, command));
+  const isChangeAtFault = isGreen(await runSetup(context, { command, commit: base }));
   await volume.restore({ last: true });
   await moveOn();
   if (isChangeAtFault) return again;

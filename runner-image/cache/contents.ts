@@ -3,6 +3,7 @@ import { dirname, join, relative } from "node:path";
 import type { Mirror } from "../git/mirror.ts";
 import { entriesOf, isInside, lstatOf, realPath } from "../sandbox/paths.ts";
 import type { Layout, Volume } from "../sandbox/volume.ts";
+import { TOOLCHAINS_FOLDER } from "../toolchains/want.ts";
 import { LOCKFILE } from "./manifests.ts";
 
 // What of a volume goes into the cache. Every path is from the volume's root.
@@ -28,6 +29,7 @@ const DOWNLOADS = [
   ...[".cargo/registry", ".cargo/git", "go/pkg/mod", ".nuget/packages"],
   ...[".m2/repository", ".m2/wrapper", ".gradle/caches/modules-2", ".gradle/wrapper"],
   ...["Library/Caches/Yarn", "Library/pnpm/store", "Library/Caches/pnpm", "Library/Caches/pip"],
+  TOOLCHAINS_FOLDER,
 ].map((path) => `home/${path}`);
 
 export const LITTER = ["home/.npm/_logs", "tmp/node-compile-cache"];

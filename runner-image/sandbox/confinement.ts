@@ -41,7 +41,11 @@ export class Confinement {
   async run(step: Omit<Step, "fromImage">, options: RunOptions): Promise<ProcessResult> {
     const { backend, spec } = this;
     if (spec.choice.refusal !== undefined) throw new Blocked("sandbox", spec.choice.refusal);
-    const needsShim = backend.hidesFiles || spec.relays !== undefined || step.services.length > 0;
+    const needsShim =
+      backend.hidesFiles ||
+      spec.relays !== undefined ||
+      step.services.length > 0 ||
+      step.tools !== undefined;
     if (!needsShim) return await runProcess({ ...options, ...step });
 
     const tunnels = backend.loopback === "own" ? step.tunnels : [];

@@ -57,6 +57,9 @@ const CARRIED: Record<string, Carried> = {
 const DEFAULTS = {
   // So that a test can commit in a repository of its own.
   ".gitconfig": "[user]\nname = Downbeat sandbox\nemail = sandbox@downbeat.invalid\n",
+  // pnpm would keep its store in the checkout, since that is another mount than the home.
+  ".config/pnpm/rc": "store-dir=~/.local/share/pnpm/store\n",
+  ".config/pnpm/config.yaml": "storeDir: ~/.local/share/pnpm/store\n",
 };
 
 /** The break before an indented line that starts no setting. */

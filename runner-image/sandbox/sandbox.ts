@@ -8,6 +8,7 @@ import type { BeatLog } from "../log.ts";
 import { requireRoom } from "../process/disk.ts";
 import type { Environment } from "../process/environment.ts";
 import type { ProcessResult } from "../process/run.ts";
+import type { Step } from "../shim/protocol.ts";
 import type { SandboxSpec } from "./backend.ts";
 import { Confinement } from "./confinement.ts";
 import { endpointOf } from "./folders.ts";
@@ -43,6 +44,7 @@ export class Sandbox {
   readonly spec: SandboxSpec;
   private readonly parts: SandboxParts;
   private readonly confinement: Confinement;
+  private tools: Step["tools"];
 
   constructor(parts: SandboxParts) {
     const { spec, apiUrl, signal, assignment } = parts;
@@ -61,6 +63,11 @@ export class Sandbox {
     return [this.confinement.backend.node, join(this.parts.spec.programs, name)];
   }
 
+  /** Sets the repository's toolchains for the steps that follow. */
+  useTools(tools: Step["tools"]): void {
+    this.tools = tools;
+  }
+
   async run(argv: string[], options: StepOptions): Promise<ProcessResult> {
     const { spec, assignment, log, redactor, signal } = this.parts;
     const { relays } = spec;
@@ -73,6 +80,7 @@ export class Sandbox {
       env: this.environment(options),
       services: isSetup ? [] : assignment.services,
       isAgent,
+      tools: this.tools,
       tunnels: relays ? tunnelsFor(relays, online ? assignment.allowedHosts : []) : [],
     };
     const result = await this.confinement

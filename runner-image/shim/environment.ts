@@ -1,14 +1,29 @@
 import { spawnSync } from "node:child_process";
 import type { Environment } from "../process/environment.ts";
+import { findProgram } from "../process/find-program.ts";
+import { activate } from "../toolchains/activation.ts";
 import type { Step } from "./protocol.ts";
 
 const ASK_MS = 10_000;
 
 /** The variables that a step's programs get, some of which can be known only inside. */
-export function environmentOf({ env, fromImage }: Step): Environment {
+export function environmentOf(step: Step): Environment {
+  const env = step.tools ? activate(machineOf(step), step.tools) : machineOf(step);
+  return { ...withLocale(env), ...quietProxy(env) };
+}
+
+/** An engine runs on the machine's own Node or Python, whatever the repository's are. */
+export function programOf(step: Step): string {
+  const [name = ""] = step.argv;
+  return (
+    (step.isAgent && step.tools && !name.includes("/") && findProgram(name, machineOf(step))) ||
+    name
+  );
+}
+
+function machineOf({ env, fromImage }: Step): Environment {
   const PATH = [process.env.PATH, env.PATH].filter(Boolean).join(":");
-  const whole = fromImage ? { ...process.env, ...env, PATH } : env;
-  return { ...withLocale(whole), ...quietProxy(whole) };
+  return fromImage ? { ...process.env, ...env, PATH } : env;
 }
 
 /** With no locale, Java, Ruby and others take files and their names to be ASCII. */

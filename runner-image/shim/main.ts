@@ -8,7 +8,7 @@ import { json } from "node:stream/consumers";
 import { describeError } from "../../shared/protocol/text.ts";
 import type { Environment } from "../process/environment.ts";
 import { Pipe } from "../process/pipe.ts";
-import { environmentOf } from "./environment.ts";
+import { environmentOf, programOf } from "./environment.ts";
 import { divertOwn } from "./own-servers.ts";
 import { findReachable } from "./probe.ts";
 import {
@@ -66,10 +66,13 @@ async function run(step: Step): Promise<Exit> {
   return await execute(step, services.env);
 }
 
-async function execute({ argv, cwd }: Step, env: Environment): Promise<Exit> {
-  const [program = "", ...args] = argv;
+async function execute(step: Step, env: Environment): Promise<Exit> {
   const start = (output: number): ChildProcess =>
-    spawn(program, args, { cwd, env, stdio: ["ignore", output, output] });
+    spawn(programOf(step), step.argv.slice(1), {
+      cwd: step.cwd,
+      env,
+      stdio: ["ignore", output, output],
+    });
   let pipe: Pipe | undefined;
   try {
     pipe = Pipe.open();

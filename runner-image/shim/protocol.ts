@@ -1,5 +1,6 @@
 import type { Assignment } from "../../shared/protocol/runner.ts";
 import type { Environment } from "../process/environment.ts";
+import type { Activation } from "../toolchains/activation.ts";
 
 // The shim is the first program inside a sandbox. It speaks HTTP/2 with the supervisor over its
 // standard input and output, which every backend can carry, even from a virtual machine. So no
@@ -38,6 +39,8 @@ export interface Step {
   env: Environment;
   /** In a container: start from the image's variables, and put its programs first. */
   fromImage: boolean;
+  /** The repository's toolchains, which come before the machine's or the image's. */
+  tools?: Activation;
   services: Assignment["services"];
   /** An agent starts even if a service does not, since its task may be to fix the service. */
   isAgent: boolean;

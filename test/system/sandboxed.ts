@@ -48,10 +48,11 @@ export async function sandboxed({ root, env, directory, commit, choice = {}, ...
     write: (text) => (log.text += text),
     note: (text) => log.write(`${text}\n`),
   };
+  const redactor = new Redactor();
   const { signal } = new AbortController();
-  const parts = { spec, assignment, apiUrl: NOWHERE, log, redactor: new Redactor(), signal };
+  const parts = { spec, assignment, apiUrl: NOWHERE, log, redactor, signal };
   const sandbox = new Sandbox(parts);
   await sandbox.volume.checkOut(mirror, commit);
   const sh = (line) => sandbox.run(["sh", "-c", line], { timeoutSeconds: 600 });
-  return { assignment, mirror, sandbox, log, env, sh, close: () => relays.close() };
+  return { assignment, mirror, sandbox, log, redactor, env, sh, close: () => relays.close() };
 }

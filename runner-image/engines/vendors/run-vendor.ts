@@ -1,14 +1,16 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync } from "node:fs";
+import { createReadStream, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
 import type { VendorEngine } from "../../../shared/protocol/config.ts";
 import { explainMissingEngine, VENDOR_ENGINES } from "../../../shared/protocol/engines.ts";
 import { errorCode } from "../../../shared/protocol/text.ts";
 import { parseJson } from "../../../shared/protocol/validation.ts";
 import type { Environment } from "../../process/environment.ts";
+import { findProgram } from "../../process/find-program.ts";
 import { EngineError, EXIT_MISSING, EXIT_UNAVAILABLE } from "../result.ts";
 
 /** The program may leave a child behind that holds its output open. */
@@ -32,7 +34,8 @@ export async function runVendor(
   engine: VendorEngine,
   { args, env, prompt, onEvent }: Invocation,
 ): Promise<number | null> {
-  const child = spawn(VENDOR_ENGINES[engine].program, args, {
+  const [program = "", ...first] = await commandFor(VENDOR_ENGINES[engine].program, env);
+  const child = spawn(program, [...first, ...args], {
     env,
     stdio: ["pipe", "pipe", "inherit"],
   });
@@ -51,6 +54,14 @@ export async function runVendor(
   clearTimeout(timer);
   child.stdout.destroy();
   return child.exitCode;
+}
+
+/** The Node on PATH is the repository's, which may be too old for a launcher that npm installed. */
+async function commandFor(name: string, env: Environment): Promise<string[]> {
+  const path = findProgram(name, env);
+  if (path === undefined) return [name];
+  const start = await text(createReadStream(path, { end: 30 }));
+  return start.startsWith("#!/usr/bin/env node\n") ? [process.execPath, path] : [name];
 }
 
 /** A gateway that is down or throttled never sees the call, so the engine reports it. */

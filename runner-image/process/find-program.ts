@@ -1,6 +1,6 @@
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
-import type { Environment } from "../../runner-image/process/environment.ts";
+import type { Environment } from "./environment.ts";
 
 export function findProgram(name: string, { PATH = "" }: Environment): string | undefined {
   return PATH.split(":")

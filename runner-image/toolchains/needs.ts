@@ -1,0 +1,100 @@
+import { posix } from "node:path";
+import type { Tree } from "../../shared/detection/tree.ts";
+import type { Commands } from "../../shared/protocol/suite.ts";
+import { readPins } from "./pins.ts";
+import { TOOLS, toolOf } from "./tools.ts";
+import type { Order, Want } from "./want.ts";
+
+export type Needs = Pick<Order, "wants" | "project">;
+
+/** What may come before the program of a simple command. */
+const LEADING =
+  /^(\w+=.*|-.*|\d+[smh]?|[!{]|if|then|else|elif|do|while|until|env|exec|time|timeout|nice)$/;
+/** Behind make, the commands cannot be seen, and a lockfile tells which tool they use. */
+const LOCKFILES = {
+  "uv.lock": "uv",
+  "poetry.lock": "poetry",
+  "pnpm-lock.yaml": "pnpm",
+  "yarn.lock": "yarn",
+};
+/** By the format of its lockfile, the last pnpm that can install from it. */
+const OLD_PNPM: Record<string, string> = { 5: "7", 6: "8" };
+
+/** The simple commands of a shell line, each from its program on. Quoted text is left out. */
+function commandsIn(line: string): string[][] {
+  const bare = line.replace(/'[^']*'|"(\\.|[^"\\])*"|(?<!\S)#.*|\d*[<>]&\d*/g, (text) =>
+    /^(["'])[\w./ -]+\1$/.test(text)
+      ? text.slice(1, -1).replaceAll(" ", "\0")
+      : /^["']/.test(text)
+        ? "$_"
+        : "",
+  );
+  return bare
+    .replaceAll("\\\n", " ")
+    .split(/[;&|()`\n]/)
+    .flatMap((command) => {
+      const words = command
+        .trim()
+        .split(/\s+/)
+        .map((word) => word.replaceAll("\0", " "));
+      const start = words.findIndex((word) => !LEADING.test(word));
+      return words[start] ? [words.slice(start)] : [];
+    });
+}
+
+/** The tools that a repository pins, and those that its commands use, in the order to get them. */
+export async function findNeeds(
+  tree: Tree,
+  { setup = "", test = "", taskTest = "", checks = [] }: Commands,
+  more: string[] = [],
+): Promise<Needs> {
+  const commands = [setup, test, taskTest, ...checks, ...more].flatMap(commandsIn);
+  const project = projectOf(test, tree) ?? projectOf(setup, tree) ?? "";
+  const used = new Set(commands.map(([program = ""]) => program.replace(/^\.\/(?=\w+w$)/, "")));
+  const wants = new Map((await readPins(tree, project)).map((pin) => [pin.tool, pin]));
+  const installed = commands
+    .filter((words) => words.includes("install"))
+    .flatMap((words) => words.slice(1));
+  const need = (tool: string): void => {
+    const isSetupsOwn = installed.some((word) => word.split(/[@=<>~[]/)[0] === tool);
+    if (!wants.has(tool) && (isSetupsOwn || tool === "npm")) return;
+    wants.set(tool, { tool, ...wants.get(tool), isNeeded: true });
+    const { runsOn } = toolOf(tool);
+    if (runsOn !== undefined) need(runsOn);
+  };
+  for (const tool of new Set([...Object.keys(TOOLS), ...wants.keys()])) {
+    const { programs, usedBy = [] } = toolOf(tool);
+    if ([...programs, ...usedBy].some((program) => used.has(program))) need(tool);
+  }
+  for (const [file, tool] of used.has("make") ? Object.entries(LOCKFILES) : []) {
+    if (tree.paths.includes(posix.join(project, file)) && !wants.has(tool))
+      wants.set(tool, { tool });
+  }
+  await fitPnpm(wants.get("pnpm"), tree, project);
+
+  // A lower bound in a manifest is no reason to get a language that nothing seems to use.
+  const isIdle = ({ file, isNeeded }: Want): boolean =>
+    !isNeeded && !used.has("make") && /(go\.(mod|work)|pyproject\.toml)$/.test(file ?? "");
+  const names = Object.keys(TOOLS);
+  const rank = ({ tool }: Want): number =>
+    names.includes(tool) ? names.indexOf(tool) : names.length;
+  return {
+    project,
+    wants: [...wants.values()].filter((want) => !isIdle(want)).sort((a, b) => rank(a) - rank(b)),
+  };
+}
+
+/** The committed folder to which a command first changes. */
+function projectOf(line: string, { paths }: Tree): string | undefined {
+  const [[program, given = ""] = []] = commandsIn(line);
+  const folder = posix.normalize(`${given}/`);
+  const isThere = program === "cd" && paths.some((path) => path.startsWith(folder));
+  return isThere ? folder.slice(0, -1) : undefined;
+}
+
+async function fitPnpm(pnpm: Want | undefined, tree: Tree, project: string): Promise<void> {
+  if (pnpm === undefined || pnpm.version !== undefined) return;
+  const file = posix.join(project, "pnpm-lock.yaml");
+  const [, format = ""] = /^lockfileVersion: ['"]?(\d+)/m.exec(await tree.read(file)) ?? [];
+  if (format in OLD_PNPM) Object.assign(pnpm, { version: OLD_PNPM[format], file });
+}

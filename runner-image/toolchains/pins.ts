@@ -1,0 +1,149 @@
+import { parse as parseJsonc } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
+import * as z from "zod";
+import type { Tree } from "../../shared/detection/tree.ts";
+import { describeError, firstLine } from "../../shared/protocol/text.ts";
+import type { Want } from "./want.ts";
+
+export class UnreadablePin extends Error {}
+
+type Read = (text: string) => Want[];
+
+/** asdf's names, and other backends' for the same program. */
+const ALIASES = new Map(Object.entries({ nodejs: "node", golang: "go", mvn: "maven" }));
+
+const Version = z.union([z.string(), z.number().transform(String)]);
+const Entry = z.union([
+  Version.transform((version) => ({ version })),
+  z.looseObject({ version: Version }),
+]);
+const MiseFile = z.object({
+  tools: z.record(z.string(), z.union([Entry, z.array(Entry)])).default({}),
+});
+const RustFile = z.object({
+  toolchain: z.object({
+    channel: z.string().default("stable"),
+    components: z.array(z.string()).optional(),
+    targets: z.array(z.string()).optional(),
+  }),
+});
+const PyProject = z.object({ project: z.object({ "requires-python": z.string() }) });
+
+/** Of two files that name one tool, the earlier stands. */
+const FILES: Record<string, Read> = {
+  "mise.toml": fromMise,
+  ".mise.toml": fromMise,
+  ".config/mise.toml": fromMise,
+  ".config/mise/config.toml": fromMise,
+  ".tool-versions": (text) =>
+    linesOf(text).flatMap(([tool, version]) => (tool && version ? { tool, version } : [])),
+  ".nvmrc": plain("node"),
+  ".node-version": plain("node"),
+  ".python-version": plain("python"),
+  ".java-version": plain("java"),
+  "rust-toolchain": (text) => (text.includes("[toolchain]") ? fromRust : plain("rust"))(text),
+  "rust-toolchain.toml": fromRust,
+  "go.work": fromGo,
+  "go.mod": fromGo,
+  "package.json": fromPackage,
+  "pyproject.toml": fromPyProject,
+};
+
+/** The versions that a project asks for, in its own folder or the nearest above it. */
+export async function readPins(tree: Tree, project: string): Promise<Want[]> {
+  const names = project.split("/").filter(Boolean);
+  const folders = ["", ...names.map((_, at) => `${names.slice(0, at + 1).join("/")}/`)].reverse();
+  const committed = new Set(tree.paths);
+  const pins: Want[] = [];
+  for (const folder of folders) {
+    for (const [name, read] of Object.entries(FILES)) {
+      const file = folder + name;
+      if (committed.has(file)) pins.push(...pinsIn(file, await tree.read(file), read));
+    }
+  }
+  // A lower bound yields to a version that is named anywhere.
+  const isBound = ({ version }: Want): number => Number(version?.startsWith(">="));
+  pins.sort((a, b) => isBound(a) - isBound(b));
+  return pins.filter((pin) => pins.find(({ tool }) => tool === pin.tool) === pin);
+}
+
+function pinsIn(file: string, text: string, read: Read): Want[] {
+  try {
+    const pins = read(text.replace(/^\uFEFF/, ""));
+    return pins.map((pin) => ({ ...pin, tool: ALIASES.get(pin.tool) ?? pin.tool, file }));
+  } catch (error) {
+    const why =
+      error instanceof z.ZodError
+        ? z.prettifyError(error).replaceAll("\n", " ")
+        : firstLine(describeError(error));
+    throw new UnreadablePin(`${file} cannot be read: ${why}`);
+  }
+}
+
+/** The words of each line that has any, less comments. */
+function linesOf(text: string, comment = /#.*/): string[][] {
+  const lines = text.split(/\r\n?|\n/).map((line) => line.replace(comment, "").trim());
+  return lines.filter(Boolean).map((line) => line.split(/\s+/));
+}
+
+/** nvm allows lines of `key=value`. A link to another version file is read as its target's name. */
+function plain(tool: string): Read {
+  return (text) => {
+    const version = linesOf(text)
+      .map((words) => words.join(" "))
+      .find((line) => !/^\w+ ?=|^\.|^[\w/]+\/\./.test(line));
+    return version === undefined ? [] : [{ tool, version }];
+  };
+}
+
+function fromMise(text: string): Want[] {
+  return Object.entries(MiseFile.parse(parseToml(text)).tools).flatMap(([tool, entries]) => {
+    const [entry] = [entries].flat();
+    if (entry === undefined) return [];
+    const { version, os, ...options } = entry as Record<string, unknown> & { version: string };
+    const system = process.platform === "darwin" ? "macos" : process.platform;
+    if (os !== undefined && !String(os).includes(system)) return [];
+    return { tool: tool.replace(/^core:/, ""), version, options: asOptions(options) };
+  });
+}
+
+function fromRust(text: string): Want[] {
+  const { channel, ...options } = RustFile.parse(parseToml(text)).toolchain;
+  return [{ tool: "rust", version: channel, options: asOptions(options) }];
+}
+
+function asOptions(given: Record<string, unknown>): Want["options"] {
+  const simple = Object.entries(given).filter(
+    ([name, value]) =>
+      name !== "postinstall" && (Array.isArray(value) || typeof value !== "object"),
+  );
+  if (simple.length === 0) return undefined;
+  return Object.fromEntries(simple.map(([name, value]) => [name, String(value)]));
+}
+
+/** Go itself takes both lines as lower bounds. */
+function fromGo(text: string): Want[] {
+  const named = linesOf(text, /\/\/.*/).flatMap(([word, value = ""]) =>
+    word === "go" || word === "toolchain" ? (/\d+(\.\d+)*/.exec(value)?.[0] ?? []) : [],
+  );
+  const highest = named.sort((a, b) => b.localeCompare(a, "en", { numeric: true }))[0];
+  return highest === undefined ? [] : [{ tool: "go", version: `>=${highest}` }];
+}
+
+function fromPackage(text: string): Want[] {
+  const named = String(parseJsonc(text)?.packageManager);
+  const [, tool, version] = /^(npm|pnpm|yarn|bun)@([^+]+)/.exec(named) ?? [];
+  return tool === undefined ? [] : [{ tool, version }];
+}
+
+/** What is wrong with this file is for Python's own tools to say. */
+function fromPyProject(text: string): Want[] {
+  let range = "";
+  try {
+    range = PyProject.parse(parseToml(text)).project["requires-python"];
+  } catch {
+    return [];
+  }
+  const [, least] = /(?:>=|~=|==)\s*(\d+(?:\.\d+)*)/.exec(range) ?? [];
+  return least === undefined ? [] : [{ tool: "python", version: `>=${least}` }];
+}

@@ -1,0 +1,103 @@
+import { join } from "node:path";
+import { type CommandRun, describeExit, isGreen } from "../../shared/protocol/suite.ts";
+import { clipMiddle } from "../../shared/protocol/text.ts";
+import { parseJson } from "../../shared/protocol/validation.ts";
+import type { BeatContext } from "../beats/context.ts";
+import { readInside } from "../process/read-inside.ts";
+import { findNeeds, type Needs } from "./needs.ts";
+import { UnreadablePin } from "./pins.ts";
+import { ANSWER_FILE, Answer, type Order, TOOLCHAINS_FOLDER, type Want } from "./want.ts";
+
+const TIMEOUT_SECONDS = 900;
+const SHOWN_CHARACTERS = 4000;
+const MAX_ANSWER_BYTES = 200_000;
+const ADVICE =
+  "Install it on the machine or in the image, or allow its host. See docs/toolchains.md.";
+
+type Context = Pick<BeatContext, "assignment" | "mirror" | "sandbox" | "log" | "redactor">;
+
+export interface Provision {
+  tools: (Want & Answer["tools"][number])[];
+  /** What the step printed, which names any host that was refused. */
+  output: string;
+}
+
+export async function needsOf({ assignment, mirror }: Context, commit: string): Promise<Needs> {
+  const { commands, suite, services } = assignment;
+  const more = [...suite, ...services].map(({ command }) => command);
+  return await findNeeds(await mirror.tree(commit), commands, more);
+}
+
+/**
+ * Gives the sandbox the tools of the commit that is checked out, and then calls `setUp`. Returns a
+ * red setup in its place if the commands use a tool whose pinned version cannot be had.
+ */
+export async function withTools<Run extends CommandRun | undefined>(
+  context: Context,
+  commit: string,
+  setUp: () => Promise<Run>,
+): Promise<Run | CommandRun> {
+  const startedAt = performance.now();
+  const lack = await provide(context, commit);
+  const told = clipMiddle(`[downbeat] ${lack?.text}`, SHOWN_CHARACTERS);
+  if (lack?.stops) {
+    const seconds = (performance.now() - startedAt) / 1000;
+    const command = context.assignment.commands.setup ?? "(the repository's toolchains)";
+    return { name: "setup", command, exitCode: 1, timedOut: false, seconds, output: told };
+  }
+  // Setup may have its own way to get a tool that is not pinned.
+  const run = await setUp();
+  return lack && run && !isGreen(run) ? { ...run, output: `${run.output}\n${told}` } : run;
+}
+
+async function provide(
+  context: Context,
+  commit: string,
+): Promise<{ text: string; stops: boolean } | undefined> {
+  context.sandbox.useTools(undefined);
+  const needs = await needsOf(context, commit).catch((error: unknown) => {
+    if (error instanceof UnreadablePin) return error.message;
+    throw error;
+  });
+  if (typeof needs === "string") return { text: needs, stops: true };
+  // Every runner has some Node.
+  if (needs.wants.every(({ tool, version }) => tool === "node" && !version)) return undefined;
+
+  const provision = await runProvision(context, needs);
+  if (typeof provision === "string") return { text: provision, stops: true };
+  for (const { detail } of provision.tools) context.log.note(detail);
+  const lacking = provision.tools.filter(({ isMet, isNeeded }) => isNeeded && !isMet);
+  if (lacking.length === 0) return undefined;
+  const text = [...lacking.map(({ detail }) => detail), ADVICE, provision.output].join("\n").trim();
+  return { text, stops: lacking.some(({ file }) => file !== undefined) };
+}
+
+/** Runs the version managers, in the sandbox and without `setupEnv`. A text says why it broke off. */
+export async function runProvision(
+  { sandbox, redactor }: Context,
+  needs: Needs,
+): Promise<Provision | string> {
+  const { volume } = sandbox;
+  const { home, exchange } = volume.paths;
+  const order: Order = {
+    ...needs,
+    folder: join(home, TOOLCHAINS_FOLDER),
+    answer: join(exchange, ANSWER_FILE),
+  };
+  await volume.clearExchange();
+  const argv = [...sandbox.program("toolchains.js"), JSON.stringify(order)];
+  const run = await sandbox.run(argv, { timeoutSeconds: TIMEOUT_SECONDS, isSetup: true });
+  const text = String(await readInside(exchange, ANSWER_FILE, MAX_ANSWER_BYTES));
+  const answer = Answer.safeParse(parseJson(text)).data;
+  if (!isGreen(run) || answer?.tools.length !== needs.wants.length) {
+    return `The step that provides the repository's tools ${describeExit(run)}.\n${run.output}`;
+  }
+  const { path, env } = answer;
+  if (path.length > 0 || Object.keys(env).length > 0) sandbox.useTools({ path, env });
+  const tools = answer.tools.map(({ isMet, detail }, at) => ({
+    ...(needs.wants[at] as Want),
+    isMet,
+    detail: redactor.redact(detail),
+  }));
+  return { tools, output: run.output.trim() };
+}
