@@ -5,6 +5,7 @@ import type { BeatContext } from "./beats/context.ts";
 import { CacheFiles } from "./cache/files.ts";
 import { type BeatNetwork, LOOPBACK } from "./egress/network.ts";
 import { BundleRemote } from "./git/bundle-remote.ts";
+import { attachLfs } from "./git/lfs/lfs.ts";
 import { Mirror } from "./git/mirror.ts";
 import { type CredentialSource, GitRemote } from "./git/remote.ts";
 import { Submodules } from "./git/submodules/submodules.ts";
@@ -53,6 +54,7 @@ export async function createContext(
     env: { ...host.env, ...routes.gitEnv },
   });
   const credential = credentialSource(claimed);
+  await attachLfs(mirror, assignment, credential);
   const repository =
     url === undefined
       ? undefined

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Installs what `npm run test:system` needs. Into .tools/: moto, Node 24, PostgreSQL, pnpm, Claude
-# Code, Codex, and a stand-in for the runner's base image. From Debian: the sandboxes' programs,
-# Chromium and tmux.
+# Installs what `npm run test:system` needs. Into .tools/: moto, Node 24, PostgreSQL, Gitea, git-lfs,
+# pnpm, Claude Code, Codex, and a stand-in for the runner's base image. From Debian: the sandboxes' programs,
+# Chromium, tmux, gpg and OpenSSH.
 # It needs root on Debian or Ubuntu, and micromamba.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -22,6 +22,7 @@ from_conda() {
   conda_install node24 node "nodejs=24"
   conda_install moto moto_server "moto=5.1" docker-py flask flask-cors
   conda_install postgres initdb postgresql
+  conda_install gitea gitea gitea git-lfs
 }
 
 from_npm() {
@@ -36,7 +37,7 @@ conda=$!
 from_npm &
 npm=$!
 
-packages=(podman runc runsc debootstrap bubblewrap socat ripgrep iproute2 chromium tmux)
+packages=(podman runc runsc debootstrap bubblewrap socat ripgrep iproute2 chromium tmux gpg gpg-agent openssh-client)
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq --no-install-recommends "${packages[@]}"

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { copyFile, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { checkedGit, type GitOptions, git, splitPaths } from "../../runner-image/git/git.ts";
-import { CREDENTIAL_HELPER } from "../../runner-image/git/remote.ts";
+import { credentialEnv, credentialHelperFor } from "../../runner-image/git/remote.ts";
 import { type Environment, toolchainEnvironment } from "../../runner-image/process/environment.ts";
 import { makeParents, removeInside } from "../../runner-image/process/write-inside.ts";
 import { firstLine } from "../../shared/protocol/text.ts";
@@ -124,13 +124,9 @@ export class Copy {
   ): Promise<void> {
     if (credential === undefined) return await this.clone(["--", url], env);
     // The user's own helpers are passed over, since they would store the org's token.
-    const helpers = [
-      "credential.helper=",
-      `credential.${new URL(url).origin}.helper=${CREDENTIAL_HELPER}`,
-    ];
-    const access = { REMOTE_USERNAME: credential.username, REMOTE_PASSWORD: credential.password };
+    const helpers = ["credential.helper=", credentialHelperFor(url).join("=")];
     const settings = helpers.flatMap((setting) => ["-c", setting]);
-    await this.clone(["--", url], { ...env, ...access }, settings);
+    await this.clone(["--", url], { ...env, ...credentialEnv(credential) }, settings);
   }
 
   private async clone(from: string[], outer: Environment, settings: string[] = []): Promise<void> {

@@ -18,6 +18,7 @@ import type { Session } from "../session.ts";
 import { registerRepository } from "../set-up.ts";
 import { Copy, type PastCommit } from "./copy.ts";
 import { lentSecrets } from "./lent-secrets.ts";
+import { fetchLfsInto } from "./lfs.ts";
 import type { HistoryOptions } from "./options.ts";
 import type { Source } from "./source.ts";
 
@@ -71,6 +72,8 @@ export async function withScratchOrg<Result>(
       home,
       async (org) => {
         const repo = await setUpLike(source, org, copy);
+        if (!(source.place instanceof Repository || repo.lfsPointers))
+          await fetchLfsInto(copy, source.place, commits, env);
         await checkReadyToDrive(org, { ...options, agentless: true });
         return await use({ ...org, stop, source, copy, repo, commits });
       },

@@ -2,7 +2,6 @@ import type { JobOf, Report } from "../../shared/protocol/runner.ts";
 import notice from "../engines/notices/no-setup.md";
 import { runAgent } from "../engines/run-agent.ts";
 import type { BeatContext } from "./context.ts";
-import { refuseLfs } from "./lfs.ts";
 
 /** A manager reads code, so its beats are spared setup. */
 export async function manage(
@@ -11,7 +10,6 @@ export async function manage(
 ): Promise<Report> {
   const { mirror, remote, sandbox, assignment } = context;
   await remote.fetch(job.commit);
-  await refuseLfs(context);
   await sandbox.volume.checkOut(mirror, job.commit);
   const findings = {
     base: assignment.goalBase,

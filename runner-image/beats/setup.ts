@@ -8,7 +8,6 @@ import { scrub } from "../secrets/scrub.ts";
 import { withTools } from "../toolchains/provide.ts";
 import { runForRepair } from "./commands.ts";
 import type { BeatContext } from "./context.ts";
-import { refuseLfs } from "./lfs.ts";
 import { findReviewedBase } from "./reviewed-base.ts";
 
 const FROM_CACHE =
@@ -23,7 +22,6 @@ const WITHOUT_SETUP_ENV =
 export async function setUp(context: BeatContext, commit: string): Promise<CommandRun[]> {
   const { assignment, mirror, sandbox } = context;
   const { setup: command } = assignment.commands;
-  await refuseLfs(context);
   await sandbox.volume.clear();
   if (command === undefined) {
     await sandbox.volume.checkOut(mirror, commit);

@@ -44,6 +44,7 @@ export class BundleRemote implements Remote {
       const { commit } = shelved;
       await writeFile(file, this.partsOf(shelved), "base64");
       await this.mirror.git(["fetch", "--quiet", file, `${commit}:refs/fetched/${commit}`]);
+      await this.mirror.lfs?.unpack(file);
     }
   }
 

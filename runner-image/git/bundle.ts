@@ -41,6 +41,7 @@ export async function shelveSmall(mirror: Mirror, lease: Lease, work: Shelving):
 async function bundleOf(mirror: Mirror, { commit, base }: Shelving): Promise<string> {
   const file = join(mirror.home, "shelf.bundle");
   await mirror.git(["update-ref", "refs/shelved", commit]);
-  await mirror.git(["bundle", "create", "--quiet", file, "refs/shelved", `^${base}`]);
+  const content = (await mirror.lfs?.pack(commit)) ?? [];
+  await mirror.git(["bundle", "create", "--quiet", file, "refs/shelved", ...content, `^${base}`]);
   return file;
 }

@@ -3,6 +3,7 @@ import { appendFile, cp, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { git } from "./git.ts";
 import { isShallow } from "./history.ts";
+import { checkOutLfs } from "./lfs/checkout.ts";
 import type { Mirror } from "./mirror.ts";
 
 export const WORK_BRANCH = "downbeat";
@@ -36,4 +37,5 @@ export async function createCheckout(
   await Promise.all(["hooks", "info"].map((name) => mkdir(join(path, ".git", name))));
   if (over !== undefined) await git(["read-tree", over], options);
   await git(["checkout", "--quiet", "--force", "-b", WORK_BRANCH, commit], options);
+  await checkOutLfs(mirror, commit, path);
 }

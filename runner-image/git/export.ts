@@ -21,6 +21,7 @@ export async function exportFiles(
   await mirror.withScratch(async (scratch) => {
     await mirror.git(["read-tree", commit], scratch);
     await mirror.git(["checkout-index", "-z", "--stdin"], { ...scratch, input: joinPaths(found) });
+    await mirror.lfs?.fill(scratch.cwd, commit, found);
     for (const path of found) await take(path, join(scratch.cwd, path));
   });
 }

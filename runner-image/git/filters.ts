@@ -2,12 +2,13 @@ import { basename } from "node:path";
 import type { OwnGitFiles } from "../../shared/protocol/change.ts";
 import { filtersAt } from "./attributes.ts";
 import { splitPaths } from "./git.ts";
-import { LFS, pointersAmong } from "./lfs.ts";
+import { LFS, readPointers } from "./lfs/pointers.ts";
 import { isPlainFile, listEntries } from "./tree.ts";
 import type { Change } from "./vet.ts";
 import type { Withheld, WorkIndex } from "./work-index.ts";
 
-// No clean filter is ever run. A filter may encrypt, so a file that needs one is not committed.
+// No clean filter but that of Git LFS is ever run. A filter may encrypt, so a file that needs one is
+// not committed.
 
 export interface FilterRules {
   /** What the work is measured against. */
@@ -46,15 +47,16 @@ export async function findRaw(index: WorkIndex, rules: FilterRules): Promise<Wit
   if (filtered.length === 0) return { reasons: [], undo: [] };
 
   const blobs = filtered.map(({ blob }) => blob);
-  const pointers = new Set(await pointersAmong(index.mirror, blobs));
+  const pointers = await readPointers(index.mirror, blobs);
   const cleaned = await cleanedBy(index, rules, new Set(blobs));
   const isClean = (change: Change): boolean =>
     filterOf(change) === LFS
       ? pointers.has(change.blob)
       : cleaned.has(change.blob) && cleaned.get(change.blob) === now.get(change.path);
+  const converts = index.mirror.lfs?.converts === true;
   const raw = filtered.filter((change) => !isClean(change));
   return {
-    reasons: raw.map((change) => `${change.path} (${whyNot(filterOf(change))})`),
+    reasons: raw.map((change) => `${change.path} (${whyNot(filterOf(change), converts)})`),
     // A moved file's source is restored too, or the move would become a deletion.
     undo: raw
       .flatMap((change) => [change, sources.get(change.path) ?? []].flat())
@@ -127,9 +129,11 @@ async function sourcesOf(
   return sources;
 }
 
-function whyNot(filter: string | undefined): string {
+function whyNot(filter: string | undefined, converts: boolean): string {
+  if (filter === LFS && converts)
+    return "Git LFS tracked this file, and only a person can take it out; list it in .gitattributes";
   return filter === LFS
-    ? "Git LFS tracks this path, and Downbeat cannot store LFS content; a person must add it"
+    ? "Git LFS tracks this path, and `lfsPointers` is set or git-lfs is missing; a person must add it"
     : `git stores this file through the filter "${filter}", which Downbeat does not run, so this ` +
         "was dropped; a person must make the edit, or list that filter in `skippedFilters`";
 }

@@ -6,6 +6,7 @@ import type { Environment } from "../process/environment.ts";
 import type { ExecResult } from "../process/exec.ts";
 import { removeFolder } from "../process/remove.ts";
 import { checkedGit, type GitOptions, git, splitPaths, tryGit } from "./git.ts";
+import type { LargeFiles } from "./large-files.ts";
 import { readTree } from "./tree.ts";
 
 const CONFIG = [
@@ -18,7 +19,7 @@ const CONFIG = [
 ].join("");
 /** These attributes override `.gitattributes`, by which a change could have text called binary. */
 const ATTRIBUTES = "* !diff\n";
-const VERBATIM = "* -text !eol !ident !working-tree-encoding\n";
+const VERBATIM = "* -text !eol !ident !working-tree-encoding !filter\n";
 const SHA256_LENGTH = 64;
 export const MIRROR_FOLDER = "mirror.git";
 
@@ -51,6 +52,8 @@ export class Mirror {
   readonly env: Environment;
   /** Set by a remote that fetched only part of the history. */
   cut: Cut | undefined;
+  /** Set for a beat's own repository. */
+  lfs: LargeFiles | undefined;
 
   private constructor({ directory, sample, author, env }: MirrorOptions) {
     this.home = directory;

@@ -1,12 +1,13 @@
 import { isRemoteUrl } from "../../shared/protocol/hosts.ts";
 import type { FetchDepth, GitCredential } from "../../shared/protocol/runner.ts";
+import type { Environment } from "../process/environment.ts";
 import type { ExecResult } from "../process/exec.ts";
 import { gitFailure } from "./git.ts";
 import { cutHistory } from "./history.ts";
 import type { GitOverrides, Mirror } from "./mirror.ts";
 
 /** Git asks this helper only about the remote's host, so a redirect gets no credential. */
-export const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$REMOTE_USERNAME" "$REMOTE_PASSWORD"; }; f`;
+const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$REMOTE_USERNAME" "$REMOTE_PASSWORD"; }; f`;
 
 /** Whatever the repository's own config allows, a branch that is checked out must not move. */
 const SPARE_CHECKED_OUT = "--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack";
@@ -47,6 +48,15 @@ export async function pushOrThrow(remote: Remote, commit: string, ref: string): 
 /** Asked before each use of an HTTP remote. */
 export type CredentialSource = () => Promise<GitCredential | undefined>;
 
+/** The name and the value of the setting by which git is given the credential in `credentialEnv`. */
+export function credentialHelperFor(url: string): [string, string] {
+  return [`credential.${new URL(url).origin}.helper`, CREDENTIAL_HELPER];
+}
+
+export function credentialEnv(credential: GitCredential | undefined): Environment {
+  return { REMOTE_USERNAME: credential?.username, REMOTE_PASSWORD: credential?.password };
+}
+
 /** The real repository, as against the bundles that the org keeps. */
 export class GitRemote implements Remote {
   private readonly mirror: Mirror;
@@ -67,9 +77,7 @@ export class GitRemote implements Remote {
     credential: CredentialSource,
     horizon?: FetchDepth,
   ): Promise<GitRemote> {
-    if (isRemoteUrl(url)) {
-      await mirror.git(["config", `credential.${new URL(url).origin}.helper`, CREDENTIAL_HELPER]);
-    }
+    if (isRemoteUrl(url)) await mirror.git(["config", ...credentialHelperFor(url)]);
     const remote = new GitRemote(mirror, url, credential);
     remote.horizon = horizon;
     return remote;
@@ -94,14 +102,16 @@ export class GitRemote implements Remote {
     return new Map(lines.map((line) => line.split("\t").reverse() as [string, string]));
   }
 
-  tryPush(commit: string, ref: string): Promise<string | undefined> {
-    return this.push([], [`${commit}:${ref}`]);
+  async tryPush(commit: string, ref: string): Promise<string | undefined> {
+    await this.mirror.lfs?.upload([commit]);
+    return await this.push([], [`${commit}:${ref}`]);
   }
 
-  trySwap(...swaps: Swap[]): Promise<string | undefined> {
+  async trySwap(...swaps: Swap[]): Promise<string | undefined> {
+    await this.mirror.lfs?.upload(swaps.map(({ to }) => to));
     const leases = swaps.map(({ ref, from = "" }) => `--force-with-lease=${ref}:${from}`);
     const refspecs = swaps.map(({ ref, to }) => `${to}:${ref}`);
-    return this.push(swaps.length > 1 ? ["--atomic", ...leases] : leases, refspecs);
+    return await this.push(swaps.length > 1 ? ["--atomic", ...leases] : leases, refspecs);
   }
 
   async isAtomic(commit: string, ref: string): Promise<boolean> {
@@ -140,8 +150,7 @@ export class GitRemote implements Remote {
 
   /** The credential is only ever in the environment of the git command that needs it. */
   private async access(): Promise<GitOverrides> {
-    const { username, password } = (isRemoteUrl(this.url) && (await this.credential())) || {};
-    return { env: { REMOTE_USERNAME: username, REMOTE_PASSWORD: password } };
+    return { env: credentialEnv(isRemoteUrl(this.url) ? await this.credential() : undefined) };
   }
 }
 

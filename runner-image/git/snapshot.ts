@@ -6,6 +6,7 @@ import { type FilterRules, findRaw } from "./filters.ts";
 import { sortExcluded } from "./leftovers/excluded.ts";
 import { Ignores } from "./leftovers/ignores.ts";
 import { findLeftOut, foldersOf, type Sorted } from "./leftovers/left-out.ts";
+import { objectsIn } from "./lfs/vet.ts";
 import type { Mirror } from "./mirror.ts";
 import { NewCredentials } from "./new-credentials.ts";
 import { readStaged, type Staged } from "./staged.ts";
@@ -102,7 +103,7 @@ export class Snapshots {
   }
 
   async take(): Promise<Snapshot> {
-    const { index, ignores, filters } = this.parts;
+    const { index, ignores } = this.parts;
     await this.trackWhatIsStaged();
     await ignores.apply();
     const refused = await index.addAll();
@@ -112,7 +113,7 @@ export class Snapshots {
     const skipped = await this.findSkipped();
     const unedited = [...(await this.findSetupEdits()), ...skipped.undo];
     await index.put(unedited);
-    const raw = await findRaw(index, filters);
+    const raw = await this.findRaw();
     await index.put(raw.undo);
     const unfit = await this.findUnfit([...unedited, ...raw.undo]);
     await index.put(unfit.undo);
@@ -161,6 +162,17 @@ export class Snapshots {
     ]);
   }
 
+  /** Git does not read a file again when Git LFS comes to track it, so here it is made to. */
+  private async findRaw(): Promise<Withheld> {
+    const { index, filters } = this.parts;
+    const raw = await findRaw(index, filters);
+    if (raw.undo.length === 0 || !index.mirror.lfs?.converts) return raw;
+    await index.put(raw.undo);
+    const refused = await index.add(raw.undo.map(([path]) => path));
+    const { reasons, undo } = await findRaw(index, filters);
+    return { reasons: [...reasons, ...refused], undo };
+  }
+
   /** The edits that undo setup's changes, except in files that the agent has staged. */
   private async findSetupEdits(): Promise<Edit[]> {
     const { index, start, setup } = this.parts;
@@ -187,9 +199,13 @@ export class Snapshots {
     const { index } = this.parts;
     const trusted = new Map(restored);
     const unfit: Unfit = { reasons: [], undo: [], credentials: [] };
-    for (const change of await index.changesSince(this.vetted)) {
+    const changes = (await index.changesSince(this.vetted)).filter(
+      ({ path }) => !trusted.has(path),
+    );
+    const objects = await objectsIn(index.mirror, () => index.git(["write-tree"]), changes);
+    for (const change of changes) {
       const { path } = change;
-      const rejection = trusted.has(path) ? undefined : await vetFile(change, this.parts);
+      const rejection = await vetFile(change, this.parts, objects.get(path));
       if (rejection === undefined) continue;
       const { why, kinds = [] } = rejection;
       unfit.reasons.push(`${path} (${why})`);

@@ -130,6 +130,7 @@ export const Config = closedObject({
   commandTimeoutSeconds: Seconds.optional(),
   checkpointSeconds: Seconds.default(60),
   skippedFilters: z.array(z.string().min(1).max(100)).max(20).default([]),
+  lfsHosts: z.array(HostPattern).max(20).default([]),
   historyDepth: Count(0, 1_000_000).default(20),
   setupCache: z.boolean().default(true),
   ...SuiteSettings.shape,

@@ -138,6 +138,7 @@ export const Assignment = z.object({
   commandTimeoutSeconds: z.number().describe("For a command that has no limit of its own"),
   committing: Committing.optional(),
   lfsPointers: z.boolean(),
+  lfsHosts: z.array(z.string()).optional().describe("Where its git host may keep LFS content"),
   allowedHosts: z.array(z.string()),
   trust: Trust,
   shelved: z.boolean().describe("Some of the goal's commits are on the shelf, and not in git"),

@@ -72,6 +72,7 @@ export const SENSITIVE_PATHS = [
   .concat(
     ...[".github/workflows/**", ".github/actions/**", ".circleci/**", ".gitlab-ci.yml"],
     ...["**/Jenkinsfile", "**/CODEOWNERS", "**/Dockerfile*", "**/*.tf", "**/.env*", ".gitmodules"],
+    ".lfsconfig",
   );
 
 export const RiskTiers = optIn({

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { measureChange, readChanges } from "../../runner-image/git/changes.ts";
-import { findLfs } from "../../runner-image/git/lfs.ts";
+import { findLfs } from "../../runner-image/git/lfs/pointers.ts";
 import { reviewDiff } from "../../runner-image/git/review-diff.ts";
 import { Snapshots } from "../../runner-image/git/snapshot.ts";
 import { commitAfter, supervise } from "../support/mirrored.ts";
@@ -82,7 +82,8 @@ describe("Git LFS", () => {
 
   it("is found by pointers at the paths that it tracks", async () => {
     const { mirror, range } = await changed(files, "rm art/*.psd; echo raw > art/raw.psd");
-    expect(await findLfs(mirror, range[1])).toEqual(["art/b.psd", "art/c.psd", "art/é a.psd"]);
+    const paths = (await findLfs(mirror, range[1])).map(({ path }) => path);
+    expect(paths).toEqual(["art/b.psd", "art/c.psd", "art/é a.psd"]);
     expect(await findLfs(mirror, range[2])).toEqual([]);
   });
 

@@ -180,3 +180,17 @@ it("goes through a company's proxy on a laptop, except to the hosts that are exc
     ["/"],
   ]);
 });
+
+it("opens the hosts that store LFS content to the supervisor alone", async () => {
+  const assignment = {
+    remote: "https://github.com/acme/shop.git",
+    lfsHosts: ["bucket.example.com"],
+    allowedHosts: [],
+  };
+  const claim = { deadline: soon(), model: { url: "https://gateway.example.com" }, assignment };
+  const { supervisor, agent } = await issuePasses(issuer, [], claim);
+  expect(await readPass(supervisor, issuer.publicKey)).toEqual(
+    expect.arrayContaining(["github.com:443", "lfs.github.com", "bucket.example.com"]),
+  );
+  expect(await readPass(agent, issuer.publicKey)).toEqual(["gateway.example.com:443"]);
+});

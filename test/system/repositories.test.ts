@@ -88,7 +88,7 @@ describe("a real repository", { timeout: 300_000 }, () => {
     expect(project.git("rev-parse", "HEAD")).toBe(goal.base);
   });
 
-  it("holds for LFS before any agent runs, and then sends back what cannot be committed", async () => {
+  it("holds for missing LFS content before any agent runs, and with pointers sends back what cannot be committed", async () => {
     const pointer = `version https://lfs.invalid/spec/v1\noid sha256:${"a".repeat(64)}\nsize 9\n`;
     const project = new Project({ ".gitattributes": "*.psd filter=lfs -text\n", "a.psd": pointer });
     addSubmodule(project, new Project({ code: "library" }), "lib");

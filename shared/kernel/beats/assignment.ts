@@ -89,6 +89,7 @@ export async function buildAssignment(
     leastTests: leastTestsFor(state, task),
     ...timeLimitsFor(state),
     lfsPointers: repo.lfsPointers === true,
+    lfsHosts: org.config.lfsHosts,
     allowedHosts: org.config.sandbox.allowedHosts,
     trust,
     shelved: goal.shelved === true,

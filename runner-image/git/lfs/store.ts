@@ -1,0 +1,46 @@
+import { randomUUID } from "node:crypto";
+import { constants } from "node:fs";
+import { copyFile, mkdir, open, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { lstatIfAny } from "../../process/write-inside.ts";
+import type { LfsObject } from "../large-files.ts";
+
+/** A folder of objects, laid out as Git LFS has them. */
+export class LfsStore {
+  private readonly folder: string;
+
+  constructor(folder: string) {
+    this.folder = folder;
+  }
+
+  pathOf(oid: string): string {
+    return join(this.folder, "objects", oid.slice(0, 2), oid.slice(2, 4), oid);
+  }
+
+  async has({ oid, size }: LfsObject): Promise<boolean> {
+    return (await lstatIfAny(this.pathOf(oid)))?.size === size;
+  }
+
+  /** Copies a file in. It is there whole or not at all, and with `durably` outlasts a power cut. */
+  async add(oid: string, file: string, { durably = false } = {}): Promise<void> {
+    const [draft, place] = [join(this.folder, "tmp", randomUUID()), this.pathOf(oid)];
+    for (const path of [draft, place]) await mkdir(dirname(path), { recursive: true });
+    try {
+      await copyFile(file, draft, constants.COPYFILE_FICLONE);
+      const handle = durably ? await open(draft) : undefined;
+      await handle?.sync().finally(() => handle.close());
+      await rename(draft, place);
+    } finally {
+      await rm(draft, { force: true });
+    }
+  }
+}
+
+/** Where a repository keeps its content. */
+export interface LfsHost {
+  /** Brings those of the objects that it has into the store. */
+  download(objects: LfsObject[]): Promise<void>;
+  upload(objects: LfsObject[]): Promise<void>;
+  /** What a person can do about content of this commit that it lacks. */
+  adviceFor(commit: string): string;
+}
