@@ -1,15 +1,15 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { basename, relative } from "node:path";
-import { detectHosts } from "../runner-image/detect-hosts.ts";
-import { addressesOf, mayConnectTo } from "../runner-image/egress/addresses.ts";
 import type { Environment } from "../runner-image/process/environment.ts";
+import { detectHosts } from "../runner-image/registries/detect-hosts.ts";
 import { detectProjects } from "../shared/detection/commands.ts";
+import { inTurn } from "../shared/detection/shell.ts";
 import { isRefusal } from "../shared/kernel/core/refusal.ts";
-import { isObject, mergePatch } from "../shared/kernel/org/merge-patch.ts";
+import { mergePatch } from "../shared/kernel/org/merge-patch.ts";
 import { mergeSettings } from "../shared/kernel/org/settings.ts";
 import type { Config, Settings } from "../shared/protocol/config.ts";
-import { patternFor } from "../shared/protocol/hosts.ts";
 import type { RepoView } from "../shared/protocol/org.ts";
+import { hostSettings, notesOnHosts } from "./allowed-hosts.ts";
 import { UsageError } from "./errors.ts";
 import { HOME_NAME } from "./local/home.ts";
 import { isSameFolder, readOwnRepository, resolveStoredPath } from "./local/locate/links.ts";
@@ -28,6 +28,8 @@ export interface Registration extends Omit<OrgLocation, "home"> {
   env: Environment;
   /** A reference to the token for its remote. */
   token?: string;
+  /** Allow every host that its setup seems to need. */
+  allowHosts?: boolean;
 }
 
 /** How the ledger names the org's own repository, wherever that moves. */
@@ -54,42 +56,28 @@ export function checkSettings(settings: Settings): Config {
 /** Safe to repeat: the org's settings are kept, and the commands are detected again. */
 export async function registerRepository(
   { api, local }: Connection,
-  { repository, name, url, token, settings, env }: Registration,
+  { repository, name, url, token, settings, env, allowHosts }: Registration,
 ): Promise<{ repo: RepoView; notes: string[] }> {
   const tree = await repository.committedTree();
   const { commands: detected, notes } = await detectProjects(tree);
-  const setup = checkSettings(settings).setupCommand ?? detected.setup;
-  const hosts = await detectHosts(tree, { setup }, { env, cwd: "/" });
   const { items } = await api.listRepos({});
   const known =
     items.find((one) => one.url === url) ?? items.find((one) => one.url === repository.root);
-  const body = { name, url: known?.url ?? url, detected, hosts: hosts.all, token };
-  const repo = await api.registerRepo({ body });
-  const earlier = (await api.getConfig({})).settings;
+  const set = mergePatch((await api.getConfig({})).settings, settings);
+  // What is in force may be the repository's own setting.
+  const setup = inTurn(known?.commands.setup, checkSettings(set).setupCommand ?? detected.setup);
   // What is true of this machine says nothing of a deployment.
-  const defaults = local ? await localDefaults(env, mergePatch(earlier, settings), hosts.own) : {};
+  const asking = { env, builtIn: local === undefined, isAllowed: allowHosts };
+  const hosts = await detectHosts(tree, { setup }, asking);
+  const body = { name, url: known?.url ?? url, detected, hosts: hosts.all, token };
+  const registered = await api.registerRepo({ body });
   await api.patchConfig({ body: settings });
-  await api.patchConfig({ body: defaults });
-  const now = (await api.listRepos({})).items.find((one) => one.name === repo.name) ?? repo;
-  return { repo: now, notes: now.commands.test === detected.test ? notes : [] };
-}
-
-/** Defaults for what is unset: the provider whose key is at hand, and the user's own registries. */
-async function localDefaults(env: Environment, set: Settings, hosts: string[]): Promise<Settings> {
-  const hasHosts = isObject(set.sandbox) && "allowedHosts" in set.sandbox;
-  const allowedHosts = hasHosts ? [] : (await Promise.all(hosts.map(withPrivateAddresses))).flat();
-  return {
-    ...(set.provider === undefined && providerFrom(env)),
-    ...(allowedHosts.length > 0 && { sandbox: { allowedHosts: [...new Set(allowedHosts)] } }),
-  };
-}
-
-/** Adds a host's private addresses, as a company's registry has: the proxy needs them listed. */
-async function withPrivateAddresses(host: string): Promise<string[]> {
-  const [name = "", port = "443"] = host.split(":");
-  const addresses = await addressesOf(name).catch(() => []);
-  const closed = addresses.filter((address) => !mayConnectTo(address, Number(port), []));
-  return [host, ...closed.map((address) => patternFor(address, Number(port)))];
+  const provider = local && set.provider === undefined ? providerFrom(env) : {};
+  await api.patchConfig({ body: { ...provider, ...(await hostSettings(hosts, set, asking)) } });
+  const repo =
+    (await api.listRepos({})).items.find((one) => one.name === registered.name) ?? registered;
+  const isDetected = repo.commands.test === detected.test;
+  return { repo, notes: [...(isDetected ? notes : []), ...notesOnHosts(hosts)] };
 }
 
 function providerFrom(env: Environment): Settings {

@@ -10,7 +10,13 @@ import { missingKey, readAgentConfigs } from "../readiness.ts";
 import { renderSetUp, type SetUp } from "../render/set-up.ts";
 import { asHttps, nameFromAddress } from "../repo-address.ts";
 import type { Actions, Connection, Session } from "../session.ts";
-import { checkSettings, localLocation, type OrgLocation, registerRepository } from "../set-up.ts";
+import {
+  checkSettings,
+  localLocation,
+  type OrgLocation,
+  type Registration,
+  registerRepository,
+} from "../set-up.ts";
 
 export function defineInit(program: Command, { act }: Actions): void {
   program
@@ -18,15 +24,18 @@ export function defineInit(program: Command, { act }: Actions): void {
     .description("make the org, register this repository, and detect its commands")
     .option("--config <file>", "a JSON file of settings; comments are allowed")
     .option("--token <reference>", "for a deployed org: the token for this repository's origin")
+    .option("--allow-hosts", "let sandboxes reach every host that its setup seems to need")
     .action(act(init));
 }
 
+type Flags = Pick<Registration, "token" | "allowHosts">;
+
 async function init(
   session: Session,
-  { config, token }: { config?: string; token?: string },
+  { config, token, allowHosts }: Flags & { config?: string },
 ): Promise<undefined> {
   const settings = config === undefined ? {} : await readConfigFile(session.cwd, config);
-  const setUp = await setUpOrg(session, settings, token);
+  const setUp = await setUpOrg(session, settings, { token, allowHosts });
   session.output.result(setUp, (colors) => renderSetUp(setUp, colors));
 }
 
@@ -34,7 +43,7 @@ async function init(
 export async function setUpOrg(
   session: Session,
   settings: Settings,
-  token?: string,
+  flags: Flags = {},
 ): Promise<SetUp> {
   const repository = await Repository.around(session.cwd, session.env);
   await repository.requireUsable();
@@ -52,7 +61,7 @@ export async function setUpOrg(
     const { repo, notes } = await registerRepository(connection, {
       ...place,
       repository,
-      token,
+      ...flags,
       settings,
       env,
     });

@@ -1,5 +1,4 @@
 import type { Config } from "../../shared/protocol/config.ts";
-import { commandToAllow } from "../../shared/protocol/hosts.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
 import type { Employee, RepoView } from "../../shared/protocol/org.ts";
 import { protocolOf, providerRoot } from "../../shared/protocol/provider.ts";
@@ -45,7 +44,7 @@ export function renderSetUp(setUp: SetUp, colors: Colors): string {
       ),
     repo.proposedHosts &&
       colors.yellow(
-        `Setup seems to need more hosts. If you trust them: ${commandToAllow(config.sandbox.allowedHosts, repo.proposedHosts)}`,
+        `Setup seems to need ${repo.proposedHosts.join(", ")}. If you trust them: downbeat init --allow-hosts`,
       ),
     sandbox?.problem && colors.yellow(plain(sandbox.problem)),
     keyProblem && colors.yellow(keyProblem),

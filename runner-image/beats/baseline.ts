@@ -1,7 +1,7 @@
 import { detectCommands } from "../../shared/detection/commands.ts";
 import type { JobOf, Outcome, Report } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isTest } from "../../shared/protocol/suite.ts";
-import { detectHosts } from "../detect-hosts.ts";
+import { detectHosts } from "../registries/detect-hosts.ts";
 import type { BeatContext } from "./context.ts";
 import { mergeFollowed } from "./followed.ts";
 import { findLeftovers } from "./leftovers.ts";
@@ -16,7 +16,7 @@ export async function baseline(context: BeatContext, job: JobOf<"baseline">): Pr
   if (!detect) return { outcome: await measure(context, commit) };
   const tree = await mirror.tree(commit);
   const commands = await detectCommands(tree);
-  const { all: hosts } = await detectHosts(tree, commands, { env, cwd: mirror.home });
+  const { all: hosts } = await detectHosts(tree, commands, { env });
   return { outcome: { kind: "detected", commands, hosts } };
 }
 

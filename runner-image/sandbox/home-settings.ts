@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Environment } from "../process/environment.ts";
+import { readMirrors, readUsers } from "../registries/mirrors.ts";
 import {
   readSettings,
   SYSTEM_GIT,
@@ -28,6 +29,7 @@ const CARRIED: Record<string, Carried> = {
     lines: /^((@[\w.-]+:)?registry|cafile|ca|ca\[\]|strict-ssl)\s*=/,
     name: /^ca\[\].*|^[^=\s]+/,
   },
+  ".config/pnpm/rc": { from: ["~/.config/pnpm/rc"], lines: /^(@[\w.-]+:)?registry\s*=/ },
   ".yarnrc": { from: [...SYSTEM_YARN, "~/.yarnrc"], lines: /^(registry|cafile)\s/, name: /^\w+/ },
   ".yarnrc.yml": { from: ["~/.yarnrc.yml"], lines: /^(npmRegistryServer|httpsCaFilePath):/ },
   ".config/pip/pip.conf": {
@@ -38,7 +40,7 @@ const CARRIED: Record<string, Carried> = {
     folds: true,
   },
   ".cargo/config.toml": {
-    from: ["~/.cargo/config.toml"],
+    from: ["~/.cargo/config", "~/.cargo/config.toml"],
     lines: /^\[(source\.|registries\.|http\])|^(replace-with|registry|index|protocol|cainfo)\s*=/,
   },
   ".config/go/env": {
@@ -71,11 +73,13 @@ const CERTIFICATE =
 export function readHomeSettings(env: Environment, root = "/"): Map<string, string> {
   const home = homeOf(env);
   const found = new Map(scrubbedSettings(env, root).map(({ name, text }) => [name, text]));
-  for (const [name, carried] of Object.entries(CARRIED)) {
-    const paths = carried.from.map((path) =>
-      path.startsWith("~/") ? join(home, path.slice(2)) : join(root, path),
-    );
-    const text = withoutPasswords(merge(paths.map(readSettings), carried));
+  const read = (path: string): string =>
+    path.startsWith("~/") ? readUsers(env, path.slice(2)) : readSettings(join(root, path));
+  const byLines = Object.entries(CARRIED).map(
+    ([name, carried]) => [name, merge(carried.from.map(read), carried)] as const,
+  );
+  for (const [name, saved] of [...byLines, ...readMirrors(env, found)]) {
+    const text = withoutPasswords(saved);
     // In a sandbox, ~ is the fresh home.
     if (text !== "")
       found.set(

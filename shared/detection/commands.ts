@@ -20,8 +20,6 @@ const MAX_COMMAND_CHARACTERS = 8000;
 
 export interface Detection {
   commands: Commands;
-  /** The folders of the projects that the commands are for. The root is ".". */
-  folders: string[];
   /** What a person should know of the commands. */
   notes: string[];
 }
@@ -56,7 +54,6 @@ export async function detectProjects(committed: Tree): Promise<Detection> {
       test: whole(all((one) => one.test)),
       ...(checks.length > 0 && { checks }),
     },
-    folders: [...new Set(projects.map(({ folder }) => folder))],
     notes: [...new Set([...atRoot, ...below].flatMap(notesOn))],
   };
 }

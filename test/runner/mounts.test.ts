@@ -1,6 +1,5 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { detectHosts } from "../../runner-image/detect-hosts.ts";
 import { srtSettings } from "../../runner-image/sandbox/backends/srt.ts";
 import { SandboxChoice } from "../../runner-image/sandbox/choice.ts";
 import { prepareFolders } from "../../runner-image/sandbox/folders.ts";
@@ -153,18 +152,4 @@ it("carries the user's registries into the fresh home, and no credential", () =>
   });
   expect(confinedEnvironment(env)).toMatchObject({ PIP_INDEX_URL: "https://pip.test/simple" });
   expect(Object.keys(confinedEnvironment(env)).sort()).toEqual(["HOME", "PATH", "PIP_INDEX_URL"]);
-});
-
-it("tells the user's own registries from those that a repository names", async () => {
-  const project = new Project();
-  project.write({ "../home/.npmrc": "registry=https://own.test:8443/\n" });
-  const tree = {
-    read: async (path) => (path === ".npmrc" ? "@x:registry=https://theirs.test/\n" : ""),
-  };
-  const place = { env: project.env, cwd: project.scratch };
-  expect(await detectHosts(tree, { setup: "pnpm install" }, place)).toEqual({
-    own: ["own.test:8443"],
-    all: ["own.test:8443", "theirs.test"],
-  });
-  expect(await detectHosts(tree, {}, place)).toEqual({ own: [], all: [] });
 });
