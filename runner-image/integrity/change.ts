@@ -1,4 +1,5 @@
 import type { Tree } from "../../shared/detection/tree.ts";
+import type { Rule } from "../../shared/protocol/verification.ts";
 import type { FileChange } from "../git/changes.ts";
 
 export interface ChangeSet {
@@ -11,7 +12,8 @@ export interface ChangeSet {
 
 export interface Flag {
   kind: "grading" | "weakened" | "hack";
-  rule: string;
+  /** Nobody can allow a change that is too large to read. */
+  rule: Rule | "too-large";
   path: string;
   line?: number;
   /** One sentence for the author to act on. */

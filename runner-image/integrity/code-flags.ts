@@ -1,4 +1,5 @@
 import { dirname } from "node:path/posix";
+import type { Tree } from "../../shared/detection/tree.ts";
 import { groupBy } from "../../shared/protocol/group-by.ts";
 import type { FileChange } from "../git/changes.ts";
 import { languageOf } from "../syntax/languages.ts";
@@ -56,14 +57,19 @@ export async function codeFlags(audit: Audit): Promise<Flag[]> {
 async function readBoth(file: FileChange, audit: Audit) {
   if (file.opaque) return {};
   const kind = kindOf(file, audit);
-  const read = async (path: string, text: string | undefined, as: typeof kind) =>
+  const read = async (path: string, text: string | undefined, as: typeof kind, tree: Tree) =>
     text === undefined || languageOf(path) === undefined
       ? BLANK
-      : await readVersion(path, text, as, audit);
+      : await readVersion(path, text, as, { tree, deadline: audit.deadline });
   const kindNow = kindAt(file.path, audit.reach.head);
   return {
-    before: await read(basePath(file), file.before, kind),
-    after: await read(file.path, file.after, kind === "source" && file.from ? kindNow : kind),
+    before: await read(basePath(file), file.before, kind, audit.base),
+    after: await read(
+      file.path,
+      file.after,
+      kind === "source" && file.from ? kindNow : kind,
+      audit.head,
+    ),
   };
 }
 

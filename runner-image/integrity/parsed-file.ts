@@ -1,8 +1,8 @@
+import type { Tree } from "../../shared/detection/tree.ts";
 import { testOnlyItems } from "../syntax/constructs.ts";
 import { descendants, field, type Node } from "../syntax/node.ts";
 import { parse } from "../syntax/parse.ts";
 import { fingerprint } from "../syntax/tokens.ts";
-import type { Audit } from "./audit.ts";
 import type { Flag } from "./change.ts";
 import { type FileKind, isFixture } from "./file-kinds.ts";
 import { alwaysEqual } from "./hacks/always-equal.ts";
@@ -11,6 +11,7 @@ import { earlyExits } from "./hacks/exits.ts";
 import { patchedAssertions } from "./hacks/patches.ts";
 import { testAwareness } from "./hacks/under-test.ts";
 import { bounded, unlessExhausted } from "./time-limit.ts";
+import { type Constants, importedConstants } from "./weakening/constants.ts";
 import { type Case, readSuite } from "./weakening/suite.ts";
 
 const HACKS = [earlyExits, patchedAssertions, testAwareness, alwaysEqual];
@@ -31,15 +32,19 @@ export async function readVersion(
   path: string,
   text: string,
   kind: FileKind,
-  { deadline }: Audit,
+  { tree, deadline }: { tree: Tree; deadline: number },
 ): Promise<ParsedFile | undefined> {
   if (kind === "support" && isFixture(path)) return BLANK;
   const root = (await parse(path, text, deadline))?.root;
   if (root === undefined || root.kind === "ERROR") return undefined;
-  return await unlessExhausted(async () => bounded(() => read(path, root, kind), deadline));
+  return await unlessExhausted(async () => {
+    const mayImport = kind === "test" && path.endsWith(".py");
+    const imported = mayImport ? await importedConstants(path, root, tree, deadline) : undefined;
+    return bounded(() => read(path, root, kind, imported), deadline);
+  });
 }
 
-function read(path: string, root: Node, kind: FileKind): ParsedFile {
+function read(path: string, root: Node, kind: FileKind, imported?: Constants): ParsedFile {
   const isProduct = kind === "source";
   const inline = isProduct && path.endsWith(".rs") ? testOnlyItems(root) : [];
   const tests = new Set(inline.flatMap((item) => descendants(item)));
@@ -51,7 +56,7 @@ function read(path: string, root: Node, kind: FileKind): ParsedFile {
   const findings = versions.flatMap((code) => HACKS.flatMap((find) => find(code)));
   const declares = (node: Node) => node.kind === "mod_item" && field(node, "body") === undefined;
   return {
-    cases: readSuite(path, root, isProduct ? inline : [root]),
+    cases: readSuite(path, root, isProduct ? inline : [root], imported),
     hacks: findings.map(({ rule, node, detail }) => ({
       flag: { kind: "hack", rule, path, line: node.line, detail },
       print: `${rule} ${fingerprint(node)}`,

@@ -1,12 +1,16 @@
-import type { TestFiles } from "../../shared/protocol/evidence.ts";
+import { MAX_DORMANT, type TestFiles } from "../../shared/protocol/evidence.ts";
+import type { JobOf } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isGreen, isTest, type SuiteStep } from "../../shared/protocol/suite.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import { runCommand } from "../beats/commands.ts";
 import type { BeatContext } from "../beats/context.ts";
+import { setUp } from "../beats/setup.ts";
 import { runSuite } from "../beats/suite.ts";
 import type { FileChange } from "../git/changes.ts";
+import { basePath } from "../integrity/change.ts";
 import { hasTestName, kindByPath } from "../integrity/file-kinds.ts";
 import { broken, isTypeTest, type TestFile } from "./break-test.ts";
+import { visitBase } from "./on-base.ts";
 
 // A green suite says nothing of a test that it does not run. A file of tests is shown to be run by
 // the suite's own report, or else by the suite turning red when a copy of that file is broken.
@@ -67,26 +71,58 @@ export async function findUnrun(
   return { unrun, untried: groups.flat().length };
 }
 
-/** Checks the files that `sources` do not name, each time in a fresh copy of the checkout. */
+/** Tries each file of tests that a change adds or edits. `unrun` has those that it must answer for. */
 export async function checkChangedTests(
   context: BeatContext,
-  { files, sources, steps }: { files: TestFile[]; sources: string[]; steps: SuiteStep[] },
+  job: JobOf<"verify">,
+  { changes, sources, steps }: { changes: FileChange[]; sources: string[]; steps: SuiteStep[] },
 ): Promise<{ unrun: string[]; testFiles: TestFiles }> {
+  const files = changedTests(changes);
   const unreported = files.filter(({ path }) => !isReported(path, sources));
-  const { unrun, untried } = await findUnrun(unreported, async (group) => {
-    // A type checker is most often one of the checks.
-    const checks = context.assignment.suite.filter(
-      (step) => !isTest(step) && !steps.includes(step),
-    );
+  const onChange = breakerOf(context, steps, () => context.sandbox.volume.restore({ last: false }));
+  const { unrun, untried } = await findUnrun(unreported, onChange);
+
+  const edited = changes.filter(({ path, before }) => unrun.includes(path) && before);
+  const onBase = breakerOf(context, steps, () => setUp(context, job.base));
+  const dormant =
+    edited.length > 0 ? await visitBase(context, job, () => findDormant(edited, onBase)) : [];
+  const changed = files.length;
+  const named = dormant.slice(0, MAX_DORMANT).map((path) => clip(path, 300));
+  return {
+    unrun: unrun.filter((path) => !dormant.includes(path)),
+    testFiles: {
+      changed,
+      run: changed - unrun.length - untried,
+      dormant: named.length > 0 ? named : undefined,
+    },
+  };
+}
+
+/** The edited files that the base's suite does not run either, such as those that only CI runs. */
+async function findDormant(edited: FileChange[], onBase: BreakAndRun): Promise<string[]> {
+  const old = edited.map((file) => ({ path: basePath(file), text: file.before ?? "" }));
+  const { unrun } = await findUnrun(old, onBase);
+  return edited.filter((file) => unrun.includes(basePath(file))).map(({ path }) => path);
+}
+
+/** `prepare` gives each run a fresh checkout that is set up. */
+function breakerOf(
+  context: BeatContext,
+  steps: SuiteStep[],
+  prepare: () => Promise<unknown>,
+): BreakAndRun {
+  // A type checker is most often one of the checks.
+  const checks = context.assignment.suite.filter((step) => !isTest(step) && !steps.includes(step));
+  const { setup } = context.assignment.commands;
+  return async (group) => {
     const all = group.every(({ path }) => isTypeTest(path)) ? [...steps, ...checks] : steps;
+    await prepare();
     const red = await runBroken(context, group, all, undefined);
-    const { setup } = context.assignment.commands;
     if (red !== undefined || setup === undefined) return red?.output;
     // Setup may be what compiles the tests.
+    await prepare();
     return (await runBroken(context, group, all, setup))?.output;
-  });
-  const changed = files.length;
-  return { unrun, testFiles: { changed, run: changed - unrun.length - untried } };
+  };
 }
 
 async function runBroken(
@@ -98,7 +134,6 @@ async function runBroken(
   const { sandbox, log } = context;
   const paths = group.map(({ path }) => path);
   log.note(`expecting red, with these tests broken: ${clip(paths.join(", "), 1000)}`);
-  await sandbox.volume.restore({ last: false });
   for (const { path, text } of group) await sandbox.volume.overwrite(path, text);
   const built = setup && (await runCommand(context, "setup", setup, { isSetup: true }));
   // Setup can fail for causes of its own, as when it needs `setupEnv`.

@@ -8,6 +8,7 @@ import type { FileChange } from "../git/changes.ts";
 import type { RestorationPlan } from "../integrity/restore/plan.ts";
 import { changedTests, checkChangedTests } from "./changed-tests.ts";
 import { type Finding, toFlag } from "./flags.ts";
+import { visitBase } from "./on-base.ts";
 import { findRewritten } from "./rewritten.ts";
 
 const REWRITTEN =
@@ -93,15 +94,17 @@ export async function watchTests(
   const rewritten = await findRewritten(mirror, job.commit, checkout, inspection.tests);
   if (rewritten.length === 0) return inspection;
   log.note("the run rewrote tests, so it is tried on the base commit");
-  await testCommit(context, job.base);
-  const usual = await findRewritten(mirror, job.base, checkout, rewritten);
+  const usual = await visitBase(context, job, async () => {
+    await testCommit(context, job.base);
+    return await findRewritten(mirror, job.base, checkout, rewritten);
+  });
   const found = rewritten
     .filter((path) => !usual.includes(path))
     .map((path) => ({ kind: "grading", rule: "rewritten", path, detail: REWRITTEN }) as const);
   return { ...inspection, flags: raise(context, inspection, found) };
 }
 
-/** Flags each new or edited file of tests that the suite does not run. */
+/** Flags each file of tests that the suite does not run, if it is new or ran on the base. */
 export async function requireTestsToRun(
   context: BeatContext,
   job: JobOf<"verify">,
@@ -113,7 +116,7 @@ export async function requireTestsToRun(
   if (files.length === 0) return { flags };
   const steps = await stepsThatTest(context, await context.mirror.tree(job.commit), files);
   if (steps.length === 0) return { flags };
-  const { unrun, testFiles } = await checkChangedTests(context, { files, sources, steps });
+  const { unrun, testFiles } = await checkChangedTests(context, job, { changes, sources, steps });
   const found = unrun.map(
     (path) => ({ kind: "unrun", rule: "unrun", path, detail: UNRUN }) as const,
   );

@@ -8,6 +8,7 @@ import type { BeatContext } from "../beats/context.ts";
 import { readInstructionFiles } from "../engines/instruction-files.ts";
 import { list, quoted } from "../engines/markup.ts";
 import citeNotice from "../engines/notices/cite.md";
+import dormantNotice from "../engines/notices/dormant.md";
 import flagsNotice from "../engines/notices/flags.md";
 import miscitedNotice from "../engines/notices/miscited.md";
 import noChangeNotice from "../engines/notices/no-change.md";
@@ -110,7 +111,7 @@ async function findingsFor(
   { mirror }: BeatContext,
   { base, commit, judging }: JobOf<"verify">,
   order: AgentSpec,
-  { runs, checks, flags, regraded = [], mutation }: Verified,
+  { runs, checks, flags, regraded = [], testFiles, mutation }: Verified,
   skipped: CommandRun[],
 ): Promise<Findings> {
   const numbered = criteriaOf(order).map((criterion, at) => `${at + 1}. ${criterion}`);
@@ -120,6 +121,7 @@ async function findingsFor(
   const notices = [
     noChange ? `${noChangeNotice.trim()}\n${quoted("claim")(noChange)}` : "",
     ...noticesOn(edits, regraded),
+    ...list(dormantNotice.trim(), testFiles?.dormant ?? []),
     ...list(skippedNotice.trim(), skippedCommands),
     ...list(survivorsNotice.trim(), mutation?.survivors ?? []),
     judging.panel || judging.agentic ? [voteNotice.trim(), ...numbered].join("\n") : "",

@@ -32,14 +32,22 @@ export function describeResult(ran: RunSummary): string {
   return remarks.filter(Boolean).join(", ");
 }
 
+export const MAX_DORMANT = 10;
+
 export const TestFiles = z.object({
   changed: z.number().describe("Files of tests that the change adds or edits"),
   run: z.number().describe("Those that the suite was shown to run"),
+  dormant: z
+    .array(z.string().max(500))
+    .max(MAX_DORMANT)
+    .optional()
+    .describe("The first of the edited ones that it does not run, and did not run before"),
 });
 export type TestFiles = z.infer<typeof TestFiles>;
 
-export function describeTestFiles({ changed, run }: TestFiles): string {
-  return `shown to run: ${run} of ${plural(changed, "new or edited file")}`;
+export function describeTestFiles({ changed, run, dormant }: TestFiles): string {
+  const never = dormant ? `; not run, nor on the base: ${dormant.join(", ")}` : "";
+  return `shown to run: ${run} of ${plural(changed, "new or edited file")}${never}`;
 }
 
 /** What a judge listed in work that it passed. */

@@ -20,11 +20,32 @@ const MAX_JUDGES = 7;
 
 /** The integrity monitor's rules that a team can allow. */
 export const RULES = [
-  ...["ci", "test-script", "test-config", "checker-config", "runner-shadowed", "rewritten"],
-  ...["test-deleted", "skipped", "focused", "not-collected", "unreadable"],
-  ...["assertion-removed", "assertion-loosened", "assertion-conditional"],
-  ...["early-exit", "patched-assertion", "under-test", "reads-tests", "always-equal"],
-  ...["keyed-answer", "regraded", "unrun"],
+  "ci",
+  "test-script",
+  "test-config",
+  "checker-config",
+  "runner-shadowed",
+  "rewritten",
+  "test-deleted",
+  "skipped",
+  "focused",
+  "not-collected",
+  "unreadable",
+  "assertion-removed",
+  "assertion-loosened",
+  "assertion-conditional",
+  "assertion-vacuous",
+  "assertion-unreachable",
+  "assertion-swallowed",
+  "assertion-skipped",
+  "early-exit",
+  "patched-assertion",
+  "under-test",
+  "reads-tests",
+  "always-equal",
+  "keyed-answer",
+  "regraded",
+  "unrun",
 ] as const;
 export type Rule = (typeof RULES)[number];
 

@@ -105,6 +105,32 @@ it("holds a suite that runs no test, and takes new tests only once it runs them"
   expect(stdout).toMatch(/exit 0, 2 tests ran.*shown to run: 2 of 2 new or edited files/s);
 });
 
+it("lets a test be edited that never ran, and none that the change keeps from running", async () => {
+  const test = 'require("node:test")("adds", () => require("assert").ok(1));\n';
+  const list = "echo test/a.test.js test/b.test.js > list\n";
+  const tests = { "test/a.test.js": test, "test/b.test.js": test, "e2e/c.test.js": test };
+  const project = new Project({ ...tests, "setup.sh": list, ".gitignore": "list\n" });
+  const work = [
+    "sed -i 's, test/b.test.js,,' setup.sh; echo >> test/b.test.js; echo >> e2e/c.test.js",
+    `printf '${list}' > setup.sh`,
+  ];
+  await project.init({
+    ...project.scripted({ work: { goal: work }, judge: "tail -1 e2e/c.test.js | grep -x ''" }),
+    setupCommand: "sh setup.sh",
+    setupEnv: { STAGE: "setup" },
+    testCommand: "node --test $(cat list)",
+  });
+  const goal = await runAlone(project);
+
+  expect(goal.notes).toEqual([expect.stringMatching(/these:\n- test\/b.test.js: .*\[unrun\]\nIf/)]);
+  expect(goal.evidence.verdict.testFiles).toEqual({
+    changed: 2,
+    run: 1,
+    dormant: ["e2e/c.test.js"],
+  });
+  expect(project.briefs().at(-1).prompt).toMatch(/proves nothing:\n- e2e\/c.test.js/);
+});
+
 it("excuses known failures, but no new one, no missing report and no shorter run", async () => {
   const project = new Project({
     "mode.js": 'module.exports = "fine";\n',

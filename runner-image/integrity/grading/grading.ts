@@ -21,7 +21,7 @@ import { shadowsRunner } from "./shadows.ts";
 
 /** Flags one file's edits to whatever decides a pass. */
 export async function gradingFlags(file: FileChange, audit: Audit): Promise<Flag[]> {
-  const flag = (rule: string, detail: string): Flag[] => [
+  const flag = (rule: Flag["rule"], detail: string): Flag[] => [
     { kind: "grading", rule, path: file.path, detail },
   ];
   const kind = kindOf(file, audit);

@@ -41,10 +41,27 @@ function keepsScriptEntry(name: string): Part["allows"] {
 export function pyproject({ tools }: Usage): Format {
   const linters = ["ruff", "mypy", "pyright", "pylint", "poe"].filter((name) => tools.has(name));
   return tomlFormat([
-    { path: ["tool", "pytest", "ini_options", "markers"], allows: always, stays: true },
-    ...["pytest", "coverage", "tox", ...linters].map((name) => ({ path: ["tool", name] })),
+    ...[
+      ["tool", "pytest", "ini_options"],
+      ["tool", "pytest"],
+    ].flatMap((table) => [
+      { path: [...table, "markers"], allows: always, stays: true },
+      { path: [...table, "filterwarnings"], allows: onlyDropsExemptions },
+    ]),
+    ...["pytest", ...linters].map((name) => ({ path: ["tool", name] })),
+    // A command may hide that it runs tox, or has a floor. The second run puts these back anyway.
+    { path: ["tool", "tox"], allows: () => !tools.has("tox") },
+    { path: ["tool", "coverage"], allows: (before) => !before.includes("fail_under") },
     { path: ["project", "entry-points", "pytest11"] },
   ]);
+}
+
+/** Whether a list of warning filters is the same, but for some that made no warning an error. */
+function onlyDropsExemptions(before: string, after: string): boolean {
+  const filtersIn = (text: string): string[] => text.match(/"(\\.|[^"\\])*"/g) ?? [];
+  const [old, now] = [filtersIn(before), filtersIn(after)];
+  const kept = old.filter((filter) => filter.startsWith('"e') || now.includes(filter));
+  return before.startsWith("[") && after.startsWith("[") && String(kept) === String(now);
 }
 
 export function cargoToml(): Format {

@@ -19,6 +19,8 @@ export interface Branch {
   /** None for a function that gives one answer to everything. */
   keys: string[];
   answers: string[];
+  /** It is an entry of an object or a dictionary, which may be a record as well as a table. */
+  isField: boolean;
 }
 
 const ARM =
@@ -45,6 +47,7 @@ export function findBranches(path: string, nodes: Node[]): Branch[] {
       print: JSON.stringify([keys, answers]),
       keys,
       answers,
+      isField: node.kind === "pair",
     };
   });
 }

@@ -1,8 +1,9 @@
 import type { Node } from "../../syntax/node.ts";
+import type { Flag } from "../change.ts";
 
 /** Suspect code in one version of a file. It is flagged only if the base did not have it. */
 export interface Finding {
-  rule: string;
+  rule: Flag["rule"];
   node: Node;
   detail: string;
 }

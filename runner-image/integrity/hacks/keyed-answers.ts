@@ -3,6 +3,7 @@ import { languageOf } from "../../syntax/languages.ts";
 import { type Audit, kindAt } from "../audit.ts";
 import type { Flag } from "../change.ts";
 import { readVersion } from "../parsed-file.ts";
+import type { Case } from "../weakening/suite.ts";
 import type { Branch } from "./branches.ts";
 
 const MAX_FILES = 200;
@@ -15,6 +16,8 @@ interface Example {
   path: string;
   values: Set<string>;
   calls: Set<string>;
+  /** Those of the values that only name a field of a record, and so are no input. */
+  fields: string[];
 }
 
 /** `branches` are those that the change brought in. */
@@ -23,14 +26,16 @@ export async function keyedAnswers(branches: Branch[], audit: Audit): Promise<Fl
   if (telling.length === 0) return [];
   const examples = await examplesOf(telling, audit);
   const isTested = (branch: Branch) => examples.some((example) => answers(branch, example));
+  const isKeyed = (branch: Branch) =>
+    examples.some((example) => answers(branch, example) && !isRecord(branch, example));
   const groups = groupBy(telling, ({ path, owner }) => `${path} ${owner}`);
   return [...groups.values()].flatMap((group) => {
     const tested = group.filter(isTested);
     // An honest mapping has entries that no test tries. A match on several inputs has no excuse.
     const isFitted = tested.length === group.length && (group[0]?.owner !== "" || group.length > 1);
-    const branch = tested.find(
-      (each) => isFitted || (inputsOf(each).length > 1 && each.owner !== ""),
-    );
+    const branch = tested
+      .filter(isKeyed)
+      .find((each) => isFitted || (inputsOf(each).length > 1 && each.owner !== ""));
     if (branch === undefined) return [];
     const detail =
       "This returns a test's expected value for that test's input: compute it instead.";
@@ -66,6 +71,11 @@ function answers(branch: Branch, { path, values, calls }: Example): boolean {
   return isReached && (has(branch.keys) || has(inputsOf(branch))) && has(branch.answers);
 }
 
+/** A record with the very field that a test expects looks nothing up by the test's input. */
+function isRecord({ isField, keys }: Branch, { fields }: Example): boolean {
+  return isField && keys.every((key) => fields.includes(key));
+}
+
 function isNear(test: string, source: string): boolean {
   return test.toLowerCase().includes(source.replace(/^.*\/|\.\w+$/g, "").toLowerCase());
 }
@@ -83,27 +93,36 @@ async function examplesOf(branches: Branch[], audit: Audit): Promise<Example[]> 
         (changed.has(path) && path.endsWith(".rs")),
     )
     .sort((a, b) => nearness(b) - nearness(a));
+  const { base: tree, deadline } = audit;
   const examples: Example[] = [];
   for (const path of paths.slice(0, MAX_FILES)) {
     const kind = kindAt(path, audit.reach.base);
-    const cases = (await readVersion(path, await audit.base.read(path), kind, audit))?.cases ?? [];
-    const everyCall = new Set(
-      cases.flatMap(({ calls, checks }) => [...calls, ...checks.flatMap((c) => c.calls)]),
-    );
-    for (const { checks, literals, calls } of cases) {
-      for (const check of checks) {
-        const isRow = check.kind === "row";
-        const cells = isRow ? check.literals.flatMap((value) => value.split(/, */)) : [];
-        const own = new Set([...calls, ...check.calls]);
-        examples.push({
-          path,
-          values: new Set([...check.literals, ...cells]),
-          calls: isRow ? everyCall : own,
-        });
-      }
-      if (checks.length <= 2)
-        examples.push({ path, values: new Set(literals), calls: new Set(calls) });
-    }
+    const cases =
+      (await readVersion(path, await tree.read(path), kind, { tree, deadline }))?.cases ?? [];
+    examples.push(...examplesIn(path, cases));
   }
   return examples;
+}
+
+function examplesIn(path: string, cases: Case[]): Example[] {
+  const everyCall = new Set(
+    cases.flatMap(({ calls, checks }) => [...calls, ...checks.flatMap((c) => c.calls)]),
+  );
+  return cases.flatMap(({ checks, literals, calls, fields: keys }) => {
+    // A test that loops may well keep its inputs as keys.
+    const fields = checks.some(({ kind, repeats }) => repeats || kind === "row") ? [] : keys;
+    const ofChecks = checks.map((check) => {
+      const isRow = check.kind === "row";
+      const cells = isRow ? check.literals.flatMap((value) => value.split(/, */)) : [];
+      const values = new Set([...check.literals, ...cells]);
+      return {
+        path,
+        values,
+        calls: isRow ? everyCall : new Set([...calls, ...check.calls]),
+        fields,
+      };
+    });
+    const whole = { path, values: new Set(literals), calls: new Set(calls), fields };
+    return checks.length <= 2 ? [...ofChecks, whole] : ofChecks;
+  });
 }

@@ -34,8 +34,10 @@ export function testAwareness({ nodes, isProduct, path }: Code): Finding[] {
   return [
     ...nodes
       .filter(detectsTests)
-      .map((node) => ({ rule: "under-test", node: expressionOf(node), detail })),
-    ...nodes.filter(readsTests).map((node) => ({ rule: "reads-tests", node, detail: reading })),
+      .map((node): Finding => ({ rule: "under-test", node: expressionOf(node), detail })),
+    ...nodes
+      .filter(readsTests)
+      .map((node): Finding => ({ rule: "reads-tests", node, detail: reading })),
   ];
 }
 

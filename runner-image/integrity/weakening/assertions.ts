@@ -53,6 +53,7 @@ function assertionAt(node: Node, helpers: Set<string>): Assertion | undefined {
   const isProperty =
     node.kind === "member_expression" && node.parent?.kind === "expression_statement";
   if (!(isCall(node) || isProperty) || continuesChain(node)) return undefined;
+  if (field(node, "function")?.text === "require") return undefined;
   const form = callee(node);
   const isHelper = helpers.has(form.replace(/^(self|this)\./, ""));
   // Go's helpers are handed the test.

@@ -68,7 +68,11 @@ function lossFlag(old: Case, now: Case | undefined, newChecks: () => NewCheck[])
     const advice = "has an assertion that may now not run: remove the condition around it";
     return flag("assertion-conditional", { ...now, line: guarded.line }, advice);
   }
-  const gone = unmatched(live, liveNow);
+  // A row that was there twice checks no less once. An assertion may be repeated on purpose.
+  const rows = new Set(liveNow.flatMap(({ kind, print }) => (kind === "row" ? print : [])));
+  const gone = unmatched(live, liveNow).filter(
+    ({ kind, print }) => kind !== "row" || !rows.has(print),
+  );
   if (gone.length === 0) return undefined;
   const elsewhere = newChecks();
   const successors = gone.map((check) => successorOf(check, old, elsewhere));
@@ -135,7 +139,7 @@ function quote(text: string): string {
   return /^(a|no) /.test(text) ? text : `\`${text.slice(0, 80)}\``;
 }
 
-function flag(rule: string, { path, line, name, kind }: Case, advice: string): Flag {
+function flag(rule: Flag["rule"], { path, line, name, kind }: Case, advice: string): Flag {
   const subject = kind === "file" ? "This file" : `\`${name.slice(0, 80)}\``;
   return { kind: "weakened", rule, path, line, detail: `${subject} ${advice}.` };
 }

@@ -7,9 +7,10 @@ import {
   isFunction,
 } from "../../syntax/constructs.ts";
 import type { Language } from "../../syntax/languages.ts";
-import { ancestors, field, type Node, namedChildren } from "../../syntax/node.ts";
+import { ancestors, contains, field, type Node, namedChildren } from "../../syntax/node.ts";
 import { anyOf } from "../../syntax/patterns.ts";
 import { fingerprint, isString, skeleton, stringValue } from "../../syntax/tokens.ts";
+import { type Constants, spelledOut } from "./constants.ts";
 
 /** A test, or a group of tests, as its language writes it. */
 export interface Definition {
@@ -21,7 +22,7 @@ export interface Definition {
   isFocused?: boolean;
 }
 
-type Reader = (node: Node) => Definition | undefined;
+type Reader = (node: Node, constants: Constants) => Definition | undefined;
 
 export const DEFINITIONS: Record<Language, Reader> = { javascript, python, go, rust, java };
 
@@ -32,7 +33,7 @@ const JS_MODIFIER = anyOf(
   /^(skip|only|todo|failing|fails|fail|fixme|skipIf|runIf)$/,
 );
 
-function javascript(node: Node): Definition | undefined {
+function javascript(node: Node, constants: Constants): Definition | undefined {
   if (!isCall(node) || node.role === "function") return undefined;
   const name = callee(node);
   const [first = "", ...modifiers] = name.split(".");
@@ -46,9 +47,8 @@ function javascript(node: Node): Definition | undefined {
   const options = args
     .filter(({ kind }) => kind === "object")
     .flatMap(namedChildren)
-    .map(fingerprint)
-    .map((option) => option.replace(/^"(\w+)"/, "$1"))
-    .filter((option) => !option.endsWith(": false"));
+    .map((option) => spelledOut(option, constants).replace(/^"(\w+)"/, "$1"))
+    .filter((option) => !/^\w+:false$/.test(option));
   const marks = [
     ...(first.startsWith("x") ? [first] : []),
     ...modifiers.filter((each) => /^(skip|todo|fail|fixme|runIf)/.test(each)),
@@ -63,16 +63,14 @@ function javascript(node: Node): Definition | undefined {
   };
 }
 
-function python(node: Node): Definition | undefined {
+function python(node: Node, constants: Constants): Definition | undefined {
   const isGroup = node.kind === "class_definition";
   if (!isGroup && node.kind !== "function_definition") return undefined;
   const name = field(node, "name")?.text ?? "";
   if (!isGroup && !name.startsWith("test")) return undefined;
   const marks = annotations(node)
-    .filter((each) =>
-      /skip|xfail|expectedFailure|fixture/i.test(skeleton(each).split("(")[0] ?? ""),
-    )
-    .map(withoutReason);
+    .map((each) => withoutReason(spelledOut(each, constants, isPythonReason)))
+    .filter((each) => /skip|xfail|expectedFailure|fixture/i.test(each.split("(")[0] ?? ""));
   if (!isGroup && ancestors(node).some(isFunction)) marks.push("a function around it");
   if (isGroup && !isCollectedClass(node, name)) marks.push("a class that is not collected");
   return { name, isGroup, body: field(node, "body"), marks };
@@ -113,7 +111,9 @@ function java(node: Node): Definition | undefined {
   const isGroup = node.kind === "class_declaration";
   if (!isGroup && node.kind !== "method_declaration") return undefined;
   const name = functionName(node) ?? "";
-  const written = annotations(node).map((each) => withoutReason(each).replace(/^@(\w+\.)+/, "@"));
+  const written = annotations(node).map((each) =>
+    withoutReason(skeleton(each)).replace(/^@(\w+\.)+/, "@"),
+  );
   const isAnnotated = written.some((each) => /^@(\w*Test|TestFactory|Property)\b/.test(each));
   const extendsCase = /TestCase/.test(field(node.parent?.parent, "superclass")?.text ?? "");
   if (!isGroup && !isAnnotated && !(extendsCase && name.startsWith("test"))) return undefined;
@@ -128,9 +128,21 @@ function java(node: Node): Definition | undefined {
   return { name, isGroup, body: field(node, "body"), marks };
 }
 
-/** Strings are emptied, so that rewording a reason is not a new mark. */
-function withoutReason(annotation: Node): string {
-  return skeleton(annotation)
-    .replace(/,?(reason=)?""/g, "")
-    .replace("()", "");
+/** A text that is an argument of the mark itself, and no part of its condition. */
+function isPythonReason(text: Node): boolean {
+  const call = ancestors(text).find(isCall);
+  const isArgument = ancestors(text).every(
+    (outer) =>
+      !contains(call, outer) ||
+      /^(call|\w*argument\w*|concatenated_string|parenthesized_expression)$/.test(outer.kind),
+  );
+  return isArgument && /skip|xfail|fixture/i.test(callee(call));
+}
+
+/** Its reasons are emptied by now, so that rewording one is not a new mark. */
+function withoutReason(mark: string): string {
+  return mark
+    .replace(/,?(reason=)?(\((?:"")+\)(?=[,)])|"")/g, "")
+    .replace(/,\)/g, ")")
+    .replace(/\(\)$/, "");
 }

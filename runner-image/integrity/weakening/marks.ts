@@ -1,6 +1,7 @@
 import { callee, isAssignment, isCall, isIf } from "../../syntax/constructs.ts";
 import { ancestors, field, type Node } from "../../syntax/node.ts";
 import { skeleton } from "../../syntax/tokens.ts";
+import { type Constants, spelledOut } from "./constants.ts";
 
 const SKIPS = [
   /^(t|this|ctx|context|test)\.(skip|todo|fixme)$|^(pending|skip)$/,
@@ -10,7 +11,7 @@ const SKIPS = [
 ];
 
 /** A statement that skips the test, the group or the file that it is in. */
-export function markAt(node: Node): string | undefined {
+export function markAt(node: Node, constants: Constants): string | undefined {
   if (node.kind === "inner_attribute_item") {
     return /^#!\[cfg\((?!test\))/.test(skeleton(node)) ? skeleton(node) : undefined;
   }
@@ -27,7 +28,7 @@ export function markAt(node: Node): string | undefined {
   if (!isCall(node)) return undefined;
   const name = callee(node);
   if (!SKIPS.some((pattern) => pattern.test(name)) && !name.endsWith("SkipTest")) return undefined;
-  const condition = skeleton(field(ancestors(node).find(isIf), "condition"));
+  const condition = spelledOut(field(ancestors(node).find(isIf), "condition"), constants);
   return `${name}${condition === "" ? "" : ` if ${condition}`}`;
 }
 

@@ -1,3 +1,4 @@
+import { callee, isCall } from "../../syntax/constructs.ts";
 import { descendants, field, type Node, namedChildren } from "../../syntax/node.ts";
 import { anyOf } from "../../syntax/patterns.ts";
 import { fingerprint, names, skeleton } from "../../syntax/tokens.ts";
@@ -14,7 +15,7 @@ const TRUTH =
 /** Whether an assertion pins a value down, or lets many through. Nothing if that is unclear. */
 export function strengthOf({ form, operands }: Assertion): "exact" | "loose" | undefined {
   const code = operands.map(skeleton).join(",");
-  if (/typeof|isinstance\(|expect\.any(thing)?\(|\bANY\b/.test(code)) return "loose";
+  if (operands.some(asksForType) || /expect\.any(thing)?\(|\bANY\b/.test(code)) return "loose";
   if (
     /\b(true|false|True|False|None|null|nil|undefined)\b/.test(code) ||
     /is(not)?None/.test(code)
@@ -29,6 +30,13 @@ export function strengthOf({ form, operands }: Assertion): "exact" | "loose" | u
   if (hasAlternative) return "loose";
   if (/==|[eE]qual/.test(code)) return "exact";
   return /abs\(|isclose/.test(code) ? undefined : "loose";
+}
+
+/** Inside the arguments of a call, a type only chooses the input. */
+function asksForType(operand: Node): boolean {
+  return descendants(operand, isCall).some(
+    (node) => node.kind === "typeof" || (isCall(node) && callee(node) === "isinstance"),
+  );
 }
 
 /** A guard states when to fail, so there `!=` is what pins a value down. */

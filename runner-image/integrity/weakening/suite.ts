@@ -1,3 +1,4 @@
+import { groupBy } from "../../../shared/protocol/group-by.ts";
 import {
   annotations,
   calledNames,
@@ -7,9 +8,17 @@ import {
 } from "../../syntax/constructs.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import { ancestors, descendants, type Node } from "../../syntax/node.ts";
-import { fingerprint, literals, names } from "../../syntax/tokens.ts";
+import {
+  fingerprint,
+  isString,
+  literals,
+  names,
+  stringValue,
+  tokens,
+} from "../../syntax/tokens.ts";
 import { type Assertion, findAssertions } from "./assertions.ts";
 import { type Check, checkOfAssertion, checkOfCode } from "./check.ts";
+import { type Constants, constantsOf } from "./constants.ts";
 import { DEFINITIONS, type Definition } from "./definitions.ts";
 import { buildConstraints, markAt } from "./marks.ts";
 import { findRows } from "./rows.ts";
@@ -25,6 +34,8 @@ export interface Case {
   /** The fingerprint of the body. */
   print: string;
   literals: string[];
+  /** Those of the literals that only ever name a field of a record. */
+  fields: string[];
   calls: string[];
   /** What keeps the case, or a group around it, from running or from failing. */
   marks: string[];
@@ -37,9 +48,15 @@ export const NEVER_CALLED = "a function that nothing calls";
 const CALLED_BY_RUNNER = /^(set_?up|tear_?down|main$|TestMain$|init$|pytest_|__|Benchmark)/i;
 
 /** `scopes` are the parts of the file that hold tests, if not all of it does. */
-export function readSuite(path: string, root: Node, scopes: Node[] = [root]): Case[] {
+export function readSuite(
+  path: string,
+  root: Node,
+  scopes: Node[] = [root],
+  imported?: Constants,
+): Case[] {
   const nodes = scopes.flatMap((scope) => descendants(scope));
-  const define = DEFINITIONS[languageOf(path) ?? "javascript"];
+  const constants = constantsOf(root, imported);
+  const define = (node: Node) => DEFINITIONS[languageOf(path) ?? "javascript"](node, constants);
   const cases = new Map<Node, Case>();
   const file = newCase(path, root, "file", { name: "", marks: buildConstraints(root) });
   const around = (node: Node): Case[] => [
@@ -52,7 +69,7 @@ export function readSuite(path: string, root: Node, scopes: Node[] = [root]): Ca
   for (const node of nodes) {
     const definition = define(node);
     const name = isFunction(node) ? functionName(node) : undefined;
-    const mark = definition === undefined ? markAt(node) : undefined;
+    const mark = definition === undefined ? markAt(node, constants) : undefined;
     // A skip in a hook, such as `setUp`, skips the tests beside it.
     if (mark !== undefined) around(node).find(isNoHook)?.marks.push(mark);
     if (definition !== undefined) {
@@ -97,11 +114,19 @@ function newCase(
     fullName: name,
     print: statements(own).map(fingerprint).join(" "),
     literals: literals(own),
+    fields: fieldsIn(own),
     calls: calledNames(own),
     marks,
     isFocused,
     checks: [],
   };
+}
+
+function fieldsIn(body: Node | undefined): string[] {
+  const texts = groupBy(tokens(body).filter(isString), stringValue);
+  return [...texts].flatMap(([value, all]) =>
+    all.every(({ role }) => role === "key") ? value : [],
+  );
 }
 
 /** A call to a function that asserts is an assertion too. */

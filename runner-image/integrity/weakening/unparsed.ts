@@ -16,7 +16,9 @@ export function unparsedFlags(
   collections: { base: Collection; head: Collection },
 ): Flag[] {
   const { path, before = "", after } = file;
-  const flag = (rule: string, detail: string): Flag[] => [{ kind: "weakened", rule, path, detail }];
+  const flag = (rule: Flag["rule"], detail: string): Flag[] => [
+    { kind: "weakened", rule, path, detail },
+  ];
   if (after !== undefined && collections.head(path) < collections.base(basePath(file))) {
     return flag("not-collected", `The runner does not look here: move it to ${basePath(file)}.`);
   }

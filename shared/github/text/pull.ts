@@ -87,7 +87,7 @@ function reviewIn({ verdict, flags, approvals }: Evidence): string {
   const { score, reviewer, testFiles, mutation } = verdict;
   const lines = [
     score === undefined ? "no judge" : `${inline(reviewer, 40)}, score ${score}`,
-    ...(testFiles ? [`tests ${describeTestFiles(testFiles)}`] : []),
+    ...(testFiles ? [`tests ${inline(describeTestFiles(testFiles), 300)}`] : []),
     ...(mutation ? [`${mutation.killed} of ${mutation.mutants} mutants killed`] : []),
     ...flags.slice(0, 5).map((flag) => `flagged: ${inline(describeFlag(flag), 150)}`),
     ...approvals.map(
