@@ -53,7 +53,7 @@ export function explainStop(goal: TaskView, approval?: ApprovalView): Explanatio
   }
   if (hold !== undefined) return { outcome: "stopped", why: hold.detail };
 
-  const why = notes.at(-1) ?? reason ?? "";
+  const why = notes.at(-1)?.replace(/^Attempt \d+: /, "") ?? reason ?? "";
   if (flags.some(({ asked }) => !asked)) return { outcome: "flagged", why };
   if (verdict?.evidence.some((run) => !isGreen(run))) return explainRed("red", why);
   return { outcome: "stopped", why };
