@@ -21,7 +21,8 @@ export async function visit(
   env: Environment,
   mayAsk: (url: string) => boolean,
 ): Promise<Visit> {
-  const { EnvHttpProxyAgent, request } = await import("undici");
+  // Once bundled, a CommonJS package has only its default export.
+  const { EnvHttpProxyAgent, request } = (await import("undici")).default;
   const dispatcher = new EnvHttpProxyAgent({
     httpProxy: env.http_proxy ?? env.HTTP_PROXY ?? "",
     httpsProxy: env.https_proxy ?? env.HTTPS_PROXY ?? "",
