@@ -4,9 +4,11 @@ FROM ${BASE_IMAGE}
 
 # More Debian packages, for a team's toolchains.
 ARG PACKAGES=""
+# A checkout has its own settings for Git LFS, and none under `lfsPointers`.
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates git git-lfs gpg gpg-agent \
     openssh-client make python3 python3-venv ${PACKAGES} \
+  && git lfs uninstall --system --skip-repo \
   && rm -rf /var/lib/apt/lists/* \
   && useradd --uid 10001 --user-group --no-create-home --home-dir /work/box/home agent \
   && mkdir --mode=0711 /work

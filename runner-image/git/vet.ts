@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { Redactor } from "../../shared/secrets/redactor.ts";
 import { readInside } from "../process/read-inside.ts";
 import { hashesTo } from "./blobs.ts";
@@ -69,6 +70,7 @@ export async function vetFile(
   const isSame =
     isLink ||
     hashesTo(content, blob) ||
+    (object !== undefined && createHash("sha256").update(content).digest("hex") === object.oid) ||
     (await index.git(["hash-object", "--stdin", `--path=${path}`], content)) === blob;
   if (!isSame) return { why: "it changed while it was read" };
   if (object === undefined || (!object.isTracked && hashesTo(content, blob)))
