@@ -1,14 +1,20 @@
 import { mkdir, realpath } from "node:fs/promises";
 import { basename, relative } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Environment } from "../runner-image/process/environment.ts";
 import { detectHosts } from "../runner-image/registries/detect-hosts.ts";
 import { detectProjects } from "../shared/detection/commands.ts";
-import { inTurn } from "../shared/detection/shell.ts";
+import { readCommitted } from "../shared/detection/committed.ts";
+import { detectHooks, type Hook } from "../shared/detection/hooks.ts";
+import { inTurn, quote } from "../shared/detection/shell.ts";
+import type { Tree } from "../shared/detection/tree.ts";
 import { isRefusal } from "../shared/kernel/core/refusal.ts";
 import { mergePatch } from "../shared/kernel/org/merge-patch.ts";
 import { mergeSettings } from "../shared/kernel/org/settings.ts";
 import type { Config, Settings } from "../shared/protocol/config.ts";
+import { FileProblem } from "../shared/protocol/front-matter.ts";
 import type { RepoView } from "../shared/protocol/org.ts";
+import type { CommittedSettings } from "../shared/protocol/suite.ts";
 import { hostSettings, notesOnHosts } from "./allowed-hosts.ts";
 import { UsageError } from "./errors.ts";
 import { HOME_NAME } from "./local/home.ts";
@@ -60,24 +66,70 @@ export async function registerRepository(
 ): Promise<{ repo: RepoView; notes: string[] }> {
   const tree = await repository.committedTree();
   const { commands: detected, notes } = await detectProjects(tree);
+  const committed = await committedSettings(tree);
   const { items } = await api.listRepos({});
   const known =
     items.find((one) => one.url === url) ?? items.find((one) => one.url === repository.root);
   const set = mergePatch((await api.getConfig({})).settings, settings);
   // What is in force may be the repository's own setting.
-  const setup = inTurn(known?.commands.setup, checkSettings(set).setupCommand ?? detected.setup);
+  const given = checkSettings(set).setupCommand ?? committed?.setupCommand;
+  const setup = inTurn(known?.commands.setup, given ?? detected.setup);
   // What is true of this machine says nothing of a deployment.
   const asking = { env, builtIn: local === undefined, isAllowed: allowHosts };
   const hosts = await detectHosts(tree, { setup }, asking);
-  const body = { name, url: known?.url ?? url, detected, hosts: hosts.all, token };
+  const body = {
+    name,
+    url: known?.url ?? url,
+    detected,
+    committed: committed ?? null,
+    hosts: hosts.all,
+    token,
+  };
   const registered = await api.registerRepo({ body });
   await api.patchConfig({ body: settings });
   const provider = local && set.provider === undefined ? providerFrom(env) : {};
   await api.patchConfig({ body: { ...provider, ...(await hostSettings(hosts, set, asking)) } });
   const repo =
     (await api.listRepos({})).items.find((one) => one.name === registered.name) ?? registered;
-  const isDetected = repo.commands.test === detected.test;
-  return { repo, notes: [...(isDetected ? notes : []), ...notesOnHosts(hosts)] };
+  return {
+    repo,
+    notes: [
+      ...(repo.commands.test === detected.test ? notes : []),
+      ...notesOnFile(repo, committed),
+      ...notesOnHooks(repo, await detectHooks(tree)),
+      ...notesOnHosts(hosts),
+    ],
+  };
+}
+
+export function committedSettings(tree: Tree): Promise<CommittedSettings | undefined> {
+  return readCommitted(tree).catch((error: unknown) => {
+    throw error instanceof FileProblem ? new UsageError(error.message) : error;
+  });
+}
+
+function notesOnFile({ commands }: RepoView, committed: CommittedSettings = {}): string[] {
+  const inForce = {
+    setupCommand: commands.setup ?? "",
+    testCommand: commands.test ?? "",
+    checkCommands: commands.checks ?? [],
+  };
+  return Object.entries(inForce).flatMap(([key, value]) => {
+    const own = committed[key as keyof typeof inForce];
+    const isOverridden = own !== undefined && !isDeepStrictEqual(own, value);
+    return isOverridden
+      ? `The committed \`${key}\` is not used, since the org has a setting of its own.`
+      : [];
+  });
+}
+
+function notesOnHooks({ name, commands }: RepoView, hooks: Hook[]): string[] {
+  if (commands.hooks || hooks.length === 0) return [];
+  const names = hooks.map((hook) => `${hook.name} by ${hook.manager}`).join(", ");
+  return [
+    `Its commit hooks (${names}) do not run. To hold each change to them: ` +
+      `downbeat repo set ${quote(name)} --commit-hooks`,
+  ];
 }
 
 function providerFrom(env: Environment): Settings {

@@ -12,6 +12,7 @@ import { asHttps, nameFromAddress } from "../repo-address.ts";
 import type { Actions, Connection, Session } from "../session.ts";
 import {
   checkSettings,
+  committedSettings,
   localLocation,
   type OrgLocation,
   type Registration,
@@ -48,6 +49,7 @@ export async function setUpOrg(
   const repository = await Repository.around(session.cwd, session.env);
   await repository.requireUsable();
   checkSettings(settings);
+  await committedSettings(await repository.committedTree());
 
   const login = await findLogin(session.env);
   const place = await (login

@@ -11,7 +11,8 @@ import { eachOf, paragraphs } from "../render/table.ts";
 import { nameFromAddress } from "../repo-address.ts";
 import type { Actions, Session } from "../session.ts";
 
-type SameNamed = "token" | "username" | "judgeOnly" | "refPrefix" | "landing" | "lfsPointers";
+type SameNamed =
+  "token" | "username" | "judgeOnly" | "refPrefix" | "landing" | "lfsPointers" | "commitHooks";
 
 interface Flags extends Pick<RepoSettings, SameNamed | "env" | "setupEnv" | "services"> {
   setup?: string;
@@ -32,6 +33,7 @@ export function defineRepo(program: Command, { act, ask }: Actions): void {
     .description("change a repository's settings; null restores a default")
     .argument("<name>")
     .option("--no-judge-only", "hold work that has no tests")
+    .option("--no-commit-hooks", "run none of its hooks")
     .action(act(set));
   repo
     .command("approve-setup")
@@ -63,6 +65,7 @@ function withSettings(command: Command): Command {
     .option("--test <command>", "what runs its tests")
     .option("--task-test <command>", "quicker tests, for a task before it lands")
     .option("--check <command>", "lint, types or the like; repeat it for more", collect)
+    .option("--commit-hooks", "its committed pre-commit and commit-msg hooks must pass too")
     .option("--known-failure <test>", "a test that may fail; repeat it for more", collect)
     .option("--landing <way>", "branch, pr, or merge into the branch that a goal starts from")
     .option("--lfs-pointers", "work on, although Git LFS files stay pointers")
@@ -93,6 +96,7 @@ function toSettings(flags: Flags): RepoSettings {
     knownFailures: flags.knownFailure?.filter(Boolean),
     landing: flags.landing,
     lfsPointers: flags.lfsPointers,
+    commitHooks: flags.commitHooks,
   };
 }
 

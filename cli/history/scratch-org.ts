@@ -15,7 +15,7 @@ import { Repository } from "../local/repository.ts";
 import { temporaryFolder } from "../local/temporary.ts";
 import { checkReadyToDrive } from "../readiness.ts";
 import type { Session } from "../session.ts";
-import { registerRepository } from "../set-up.ts";
+import { committedSettings, registerRepository } from "../set-up.ts";
 import { Copy, type PastCommit } from "./copy.ts";
 import { lentSecrets } from "./lent-secrets.ts";
 import { fetchLfsInto } from "./lfs.ts";
@@ -136,7 +136,17 @@ async function setUpLike(
     await registerRepository(org, { ...place, repository, settings, env });
   } else await api.patchConfig({ body: settings });
   const { detected, hosts, settings: own } = terms?.repo ?? {};
-  const body = { ...place, detected, hosts, ...own, token: undefined };
+  // Today's file is what is being tried, and older commits may have none.
+  const committed = await committedSettings(await new Repository(copy.path, env).committedTree());
+  const unset = Object.entries(committed ?? {}).filter(([key]) => !(key in settings));
+  const body = {
+    ...place,
+    detected,
+    hosts,
+    ...Object.fromEntries(unset),
+    ...own,
+    token: undefined,
+  };
   const repo = await api.registerRepo({ body });
   // The copy is on no forge. A pull request is opened from the branch that `branch` publishes.
   if (repo.landing === "pr")

@@ -75,6 +75,7 @@ function repoFacts(repo: RepoView): string[][] {
     ["tests", commands.test ?? (judgeOnly ? "none (judge only)" : missing)],
     ...(commands.taskTest ? [["task tests", commands.taskTest]] : []),
     ...(commands.checks ?? []).map((check) => ["check", check]),
+    ...(commands.hooks ? [["check", "its commit hooks"]] : []),
     ...(repo.knownFailures?.length ? [["may fail", repo.knownFailures.join(", ")]] : []),
     ...(repo.landing === "branch" ? [] : [["landing", repo.landing]]),
     ...extras.filter(([, names]) => names !== ""),

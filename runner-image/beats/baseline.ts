@@ -1,9 +1,12 @@
 import { detectCommands } from "../../shared/detection/commands.ts";
+import { readCommitted } from "../../shared/detection/committed.ts";
+import { FileProblem } from "../../shared/protocol/front-matter.ts";
 import type { JobOf, Outcome, Report } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isTest } from "../../shared/protocol/suite.ts";
 import { detectHosts } from "../registries/detect-hosts.ts";
 import type { BeatContext } from "./context.ts";
 import { mergeFollowed } from "./followed.ts";
+import { tryHooks } from "./hooks.ts";
 import { findLeftovers } from "./leftovers.ts";
 import { firstRed, rerunReds, WITHOUT_CHANGE } from "./reruns.ts";
 import { runSuite, testCommit } from "./suite.ts";
@@ -13,11 +16,30 @@ export async function baseline(context: BeatContext, job: JobOf<"baseline">): Pr
   const { commit, detect, merge } = job;
   if (merge.length > 0) return { outcome: await mergeFollowed(context, job) };
   await remote.fetch(commit);
+  const read = await readSettings(context, job);
+  if (read !== undefined) return { outcome: read };
   if (!detect) return { outcome: await measure(context, commit) };
   const tree = await mirror.tree(commit);
   const commands = await detectCommands(tree);
-  const { all: hosts } = await detectHosts(tree, commands, { env });
+  const setup = context.assignment.commands.setup ?? commands.setup;
+  const { all: hosts } = await detectHosts(tree, { setup }, { env });
   return { outcome: { kind: "detected", commands, hosts } };
+}
+
+/** Reads the base as people gave it, without the work of the goals that this one follows. */
+async function readSettings(
+  { assignment, mirror, remote }: BeatContext,
+  job: JobOf<"baseline">,
+): Promise<Outcome | undefined> {
+  if (job.committed === undefined) return undefined;
+  await remote.fetch(assignment.trustedBase);
+  try {
+    const committed = await readCommitted(await mirror.tree(assignment.trustedBase));
+    return committed || job.committed === "expected" ? { kind: "read", committed } : undefined;
+  } catch (error) {
+    if (error instanceof FileProblem) return { kind: "read", problem: error.message };
+    throw error;
+  }
 }
 
 /** Every check runs, even after a red one, so that all the base's failures are known. */
@@ -33,5 +55,6 @@ async function measure(context: BeatContext, commit: string): Promise<Outcome> {
     await volume.remember();
     runs.push(...(await rerunReds(await check(), again, WITHOUT_CHANGE)));
   }
-  return { kind: "measured", runs, leftovers: await findLeftovers(context, commit) };
+  const leftovers = await findLeftovers(context, commit);
+  return { kind: "measured", runs: [...runs, ...(await tryHooks(context, commit))], leftovers };
 }

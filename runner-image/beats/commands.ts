@@ -10,15 +10,20 @@ import type { BeatContext } from "./context.ts";
 const SEARCHED_CHARACTERS = 10_000_000;
 const KEPT_CHARACTERS = 700_000;
 
+interface CommandOptions extends Partial<StepOptions> {
+  /** Runs in the command's place, to prepare for it and then call it. */
+  script?: string;
+}
+
 export async function runCommand(
   { assignment, sandbox, log, redactor }: BeatContext,
   name: string,
   command: string,
-  options: Partial<StepOptions> = {},
+  { script = command, ...options }: CommandOptions = {},
 ): Promise<CommandRun> {
   log.note(`${name}: ${command}`);
   const timeoutSeconds = timeLimitOf(assignment, command);
-  const result = await sandbox.run(["sh", "-c", command], { timeoutSeconds, ...options });
+  const result = await sandbox.run(["sh", "-c", script], { timeoutSeconds, ...options });
   log.note(`${name} ${describeExit(result)}`);
   return { name, command, ...result, output: redactor.redact(plain(result.output)) };
 }
@@ -28,7 +33,7 @@ export async function runForRepair(
   context: BeatContext,
   name: string,
   command: string,
-  options: Partial<StepOptions> = {},
+  options: CommandOptions = {},
 ): Promise<CommandRun> {
   const printed = new BoundedText(SEARCHED_CHARACTERS);
   const onOutput = (text: string): void => {

@@ -11,6 +11,7 @@ import { testMutants } from "../verification/mutation.ts";
 import { regrade } from "../verification/regrade.ts";
 import { measureSize } from "../verification/size.ts";
 import type { BeatContext } from "./context.ts";
+import { runHooks } from "./hooks.ts";
 import { PASSES_IN_A_ROW, rerunReds, withChange } from "./reruns.ts";
 import { setUp } from "./setup.ts";
 import { runStep, runSuite } from "./suite.ts";
@@ -79,8 +80,13 @@ async function test(context: BeatContext, job: JobOf<"verify">): Promise<Command
     await volume.restore({ last: false });
     return await runSuite(context, setup);
   };
+  const { base, publishedAs } = job;
+  const mayCommit = publishedAs !== undefined && setup.every(isGreen);
+  const hooks = mayCommit ? await runHooks(context, { base, ...publishedAs }) : [];
+  if (!hooks.every(isGreen)) return [...setup, ...hooks];
+  const first = await (hooks.length > 0 ? again() : runSuite(context, setup));
   const passesNeeded = job.isUnsteady ? () => PASSES_IN_A_ROW : withChange(context.assignment);
-  return await rerunReds(await runSuite(context, setup), again, passesNeeded);
+  return [...(await rerunReds(first, again, passesNeeded)), ...hooks];
 }
 
 /** The skipped checks are expected to be red, so each runs only once. */

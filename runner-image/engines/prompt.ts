@@ -18,6 +18,10 @@ import { describeChild, list, quoted, section } from "./markup.ts";
 import lowTrust from "./notices/low-trust.md";
 import { evolutionSections, studySections } from "./reflection.ts";
 
+const HOOKS =
+  "The repository's committed hooks must pass too: `pre-commit` on the staged change, and " +
+  "`commit-msg` on the summary.";
+
 /** What the runner found out for itself, before the agent starts. */
 export interface Findings {
   /** The commit that the work in the checkout is measured against. */
@@ -85,6 +89,7 @@ function describeRepository({ commands, knownFailures, base }: PromptContext): s
     `Test command: ${commands.test ?? "none"}`,
     ...(quicker || []),
     ...(commands.checks ?? []).map((check) => `Check command, which must pass too: ${check}`),
+    ...(commands.hooks ? [HOOKS] : []),
     `Base commit: ${base}`,
   ];
   return [lines.join("\n"), ...list("These tests are known to fail, and may:", knownFailures)];

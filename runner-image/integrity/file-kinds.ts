@@ -21,7 +21,7 @@ const FOREIGN = anyOf(
 );
 const CI = anyOf(
   /^(\.github\/(workflows|actions)|\.circleci|\.buildkite|\.ci|\.woodpecker|\.gitlab\/ci)\//,
-  /^\.(gitlab-ci|travis|drone|woodpecker)\.ya?ml$|^Jenkinsfile$/,
+  /^\.(downbeat|gitlab-ci|travis|drone|woodpecker)\.ya?ml$|^Jenkinsfile$/,
   /^\.?(appveyor|azure-pipelines|bitbucket-pipelines|buildspec|cloudbuild|codecov)\.ya?ml$/,
 );
 const CONFIG = [

@@ -11,7 +11,7 @@ import type { Tree } from "../../shared/detection/tree.ts";
 import type { Commands } from "../../shared/protocol/suite.ts";
 import type { Environment } from "../process/environment.ts";
 import { REGISTRIES, type Registry } from "./managers.ts";
-import { withTools } from "./tools.ts";
+import { withManagers } from "./tools.ts";
 import { visit } from "./visit.ts";
 
 export interface Proposal {
@@ -41,7 +41,7 @@ export async function detectHosts(
 ): Promise<Proposal> {
   const managers = managersOf(commands);
   if (managers.length === 0) return { own: [], files: [], all: [], unasked: [] };
-  const answers = await withTools(asking.env, asking.builtIn ?? false, (tools) =>
+  const answers = await withManagers(asking.env, asking.builtIn ?? false, (tools) =>
     Promise.all(managers.map((manager) => REGISTRIES[manager](tools, projectsOf(tree, commands)))),
   );
   const registries = answers.flat();

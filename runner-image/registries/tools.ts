@@ -40,7 +40,7 @@ export interface Tools {
 }
 
 /** With `builtIn`, the tools get none of the user's settings, as on another machine. */
-export async function withTools<Result>(
+export async function withManagers<Result>(
   env: Environment,
   builtIn: boolean,
   use: (tools: Tools) => Promise<Result>,

@@ -3,6 +3,7 @@ import { type CommandRun, describeExit, isGreen } from "../../shared/protocol/su
 import { clipMiddle } from "../../shared/protocol/text.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import type { BeatContext } from "../beats/context.ts";
+import { hooksAt } from "../beats/hooks.ts";
 import { readInside } from "../process/read-inside.ts";
 import { findNeeds, type Needs } from "./needs.ts";
 import { UnreadablePin } from "./pins.ts";
@@ -24,7 +25,9 @@ export interface Provision {
 
 export async function needsOf({ assignment, mirror }: Context, commit: string): Promise<Needs> {
   const { commands, suite, services } = assignment;
-  const more = [...suite, ...services].map(({ command }) => command);
+  const more = [...suite, ...services, ...(await hooksAt({ assignment, mirror }, commit))].map(
+    ({ command }) => command,
+  );
   return await findNeeds(await mirror.tree(commit), commands, more);
 }
 

@@ -95,6 +95,7 @@ export const TOOLS: Record<string, Tool> = {
   yarn: { ...fromNpm("yarn", "yarnpkg"), usual: "1" },
   bun: { programs: ["bun", "bunx"], sources: ["npm"] },
   deno: { programs: ["deno"], sources: ["npm"] },
+  lefthook: { programs: ["lefthook"], sources: ["npm"] },
   mise: { programs: ["mise"], sources: ["npm"] },
   uv: native("uv", "uvx"),
   cmake: native("cmake", "ctest", "cpack"),

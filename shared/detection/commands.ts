@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path/posix";
+import { basename, dirname, relative } from "node:path/posix";
 import { type Commands, MAX_CHECKS } from "../protocol/suite.ts";
 import type { CiJob } from "./ci/job.ts";
 import { jobsIn, readCi } from "./ci/read.ts";
@@ -43,15 +43,14 @@ export async function detectProjects(committed: Tree): Promise<Detection> {
     : below.length > 0
       ? below
       : atRoot;
-  const all = (pick: (project: Found) => string | string[] | undefined): string[] =>
-    projects.flatMap((one) =>
-      [pick(one) ?? []].flat().map((command) => inFolder(one.folder, command)),
-    );
-  const checks = all((one) => one.checks).slice(0, MAX_CHECKS);
+  const checks = projects
+    .flatMap(({ folder, checks = [] }) => checks.map((command) => inFolders([{ folder, command }])))
+    .filter((command) => command !== undefined)
+    .slice(0, MAX_CHECKS);
   return {
     commands: {
-      setup: whole(all((one) => one.setup)),
-      test: whole(all((one) => one.test)),
+      setup: inFolders(projects.map(({ folder, setup }) => ({ folder, command: setup }))),
+      test: inFolders(projects.map(({ folder, test }) => ({ folder, command: test }))),
       ...(checks.length > 0 && { checks }),
     },
     notes: [...new Set([...atRoot, ...below].flatMap(notesOn))],
@@ -119,15 +118,15 @@ function depthOf(folder: string): number {
   return folder.split("/").length;
 }
 
-function inFolder(folder: string, command: string): string {
-  const path = folder.startsWith("-") ? `./${folder}` : folder;
-  return folder === "." ? command : `(cd ${quote(path)} && ${command})`;
-}
-
-/** Part of a suite would pass for all of it, so commands that are too long together are no use. */
-function whole(commands: string[]): string | undefined {
-  const command = inTurn(...commands);
-  return command !== "" && command.length <= MAX_COMMAND_CHARACTERS ? command : undefined;
+/** Runs each in its folder. Part of a suite would pass for all of it, so a line is never cut. */
+function inFolders(parts: { folder: string; command?: string }[]): string | undefined {
+  const given = parts.filter(({ command }) => command !== undefined);
+  const commands = given.flatMap(({ folder, command }, at) => {
+    const path = relative(`/${given[at - 1]?.folder ?? ""}`, `/${folder}`);
+    return [path !== "" && `cd ${quote(path.replace(/^-/, "./-"))}`, command];
+  });
+  const line = inTurn(...commands);
+  return line !== "" && line.length <= MAX_COMMAND_CHARACTERS ? line : undefined;
 }
 
 function notesOn({ folder, job, test, notes = [] }: Found): string[] {

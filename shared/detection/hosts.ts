@@ -1,3 +1,4 @@
+import { join } from "node:path/posix";
 import { HostPattern, hostOf, patternFor } from "../protocol/hosts.ts";
 import type { Commands } from "../protocol/suite.ts";
 import { isTable, readJson, readToml, readYaml, valueAt } from "./formats.ts";
@@ -109,10 +110,11 @@ function textsUnder(value: unknown, keys: RegExp): string[] {
 
 /** The root, and each folder that setup goes to. */
 export function projectsOf(tree: Tree, { setup = "" }: Commands): Tree[] {
-  const folders = splitCommands(setup).flatMap(
-    ([program, folder]) => (program === "cd" && folder) || [],
-  );
-  return [...new Set([".", ...folders])].map((folder) => subtree(asPlainText(tree), folder));
+  const folders = ["."];
+  for (const [program, path = ""] of splitCommands(setup)) {
+    if (program === "cd") folders.push(join(folders.at(-1) ?? ".", path, "."));
+  }
+  return [...new Set(folders)].map((folder) => subtree(asPlainText(tree), folder));
 }
 
 /** The addresses from which committed wrappers download Maven or Gradle. */

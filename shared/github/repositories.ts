@@ -1,5 +1,7 @@
 import { detectCommands } from "../detection/commands.ts";
+import { COMMITTED_FILES } from "../detection/committed.ts";
 import { committedHosts } from "../detection/hosts.ts";
+import { has } from "../detection/tree.ts";
 import { type HookResult, handled, ignored, type ServiceCall } from "../kernel/core/connector.ts";
 import type { Ports } from "../kernel/core/ports.ts";
 import { transact } from "../kernel/core/transact.ts";
@@ -13,7 +15,7 @@ import type { GitHubApi, RepositoryApi } from "./api.ts";
 
 const REPOSITORIES_AT_ONCE = 10;
 
-type Detection = Pick<Repo, "detected" | "hosts">;
+type Detection = Pick<Repo, "detected" | "committed" | "hosts">;
 type Facts = Repository & { url: string } & NonNullable<Repo["github"]>;
 
 /** The repository that a delivery is about, brought up to date with it. */
@@ -89,9 +91,10 @@ async function followApp(
 async function detect(repository: RepositoryApi): Promise<Detection | undefined> {
   const tree = await repository.files();
   const detected = tree && (await detectCommands(tree));
-  return tree && detected?.test
-    ? { detected, hosts: await committedHosts(tree, detected) }
-    : undefined;
+  if (!tree || !detected?.test) return undefined;
+  // Its first goal reads the file, and says what is wrong with it.
+  const committed = has(tree, ...COMMITTED_FILES) ? {} : undefined;
+  return { detected, committed, hosts: await committedHosts(tree, detected) };
 }
 
 function lookUp(

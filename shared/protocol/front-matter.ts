@@ -11,26 +11,18 @@ export class FileProblem extends Error {
   }
 }
 
-/** A Markdown file with YAML front matter. */
-export class MarkdownFile {
+/** A YAML file of `key: value` lines, as a person typed it. */
+export class YamlFile {
   readonly path: string;
   readonly fields: Record<string, unknown>;
-  readonly body: string;
   private readonly root: unknown;
   private readonly lines = new LineCounter();
 
-  /** Throws a `FileProblem`. */
-  constructor(path: string, saved: string) {
+  /** Throws a `FileProblem`. `subject` is what its messages call the YAML. */
+  constructor(path: string, saved: string, subject = "it") {
     this.path = path;
-    const text = saved.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
-    const [, lead = "", matter, body = ""] =
-      /^(\s*---[ \t]*\n)(.*?)^---[ \t]*(?:\n|$)(.*)/ms.exec(text) ?? [];
-    if (matter === undefined || !text.startsWith(lead)) {
-      throw new FileProblem(path, 1, "it must start with front matter, between two lines of ---");
-    }
-    // The lead stays as empty lines, so that the line numbers are the file's.
-    const source = lead.replace(/[^\n]/g, "") + matter.replaceAll("\u00A0", " ");
-    if (isTooDeep(source)) throw new FileProblem(path, 1, "its front matter is nested too deeply");
+    const source = plainText(saved).replaceAll("\u00A0", " ");
+    if (isTooDeep(source)) throw new FileProblem(path, 1, `${subject} is nested too deeply`);
     const document = parseDocument(source, {
       lineCounter: this.lines,
       prettyErrors: false,
@@ -45,9 +37,8 @@ export class MarkdownFile {
     keepVariablesAsTyped(document);
     this.root = document.contents;
     if (document.contents !== null && !isMap(document.contents))
-      throw this.problem([], "its front matter must be lines of `key: value`");
+      throw this.problem([], `${subject} must be lines of \`key: value\``);
     this.fields = this.attempt(() => withoutNulls(document.toJS() ?? {}));
-    this.body = body.trim();
   }
 
   /** Checks a value that was made of the file's fields. Throws a `FileProblem`. */
@@ -58,13 +49,6 @@ export class MarkdownFile {
     const { path = [], message = "" } = issue ?? {};
     const place = issue?.code === "unrecognized_keys" ? [...path, ...issue.keys.slice(0, 1)] : path;
     throw this.problem(place, path.length > 0 ? `${path.join(".")}: ${message}` : message);
-  }
-
-  /** Checks the file's body, which holds `what`. */
-  readBody<Value>(schema: z.ZodType<Value>, what: string): Value {
-    const parsed = schema.safeParse(this.body);
-    if (parsed.success) return parsed.data;
-    throw this.problem([], `${what}, below the front matter: ${parsed.error.issues[0]?.message}`);
   }
 
   /** A problem at the line of a field, or of the nearest one around it that the file has. */
@@ -89,6 +73,35 @@ export class MarkdownFile {
       throw this.problem([], firstLine(describeError(error)));
     }
   }
+}
+
+/** A Markdown file with YAML front matter. */
+export class MarkdownFile extends YamlFile {
+  readonly body: string;
+
+  /** Throws a `FileProblem`. */
+  constructor(path: string, saved: string) {
+    const text = plainText(saved);
+    const [, lead = "", matter, body = ""] =
+      /^(\s*---[ \t]*\n)(.*?)^---[ \t]*(?:\n|$)(.*)/ms.exec(text) ?? [];
+    if (matter === undefined || !text.startsWith(lead)) {
+      throw new FileProblem(path, 1, "it must start with front matter, between two lines of ---");
+    }
+    // The lead stays as empty lines, so that the line numbers are the file's.
+    super(path, lead.replace(/[^\n]/g, "") + matter, "its front matter");
+    this.body = body.trim();
+  }
+
+  /** Checks the file's body, which holds `what`. */
+  readBody<Value>(schema: z.ZodType<Value>, what: string): Value {
+    const parsed = schema.safeParse(this.body);
+    if (parsed.success) return parsed.data;
+    throw this.problem([], `${what}, below the front matter: ${parsed.error.issues[0]?.message}`);
+  }
+}
+
+function plainText(saved: string): string {
+  return saved.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 }
 
 /** A key with nothing after it is one that was left out. */

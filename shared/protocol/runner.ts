@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { BriefFacts, Scenario } from "./brief.ts";
 import { LeftOut, MAX_LEFT_OUT, OwnGitFiles } from "./change.ts";
-import { Committing } from "./commits.ts";
+import { Committing, Identities } from "./commits.ts";
 import { Engine, Protocol } from "./config.ts";
 import { FileCredential, FileCredentials } from "./credentials.ts";
 import { Check } from "./eval-case.ts";
@@ -19,7 +19,7 @@ import {
   PlanResult,
   WorkResult,
 } from "./results.ts";
-import { CommandRun, Commands, SuiteStep } from "./suite.ts";
+import { CommandRun, Commands, CommittedSettings, SuiteStep } from "./suite.ts";
 import { Finding } from "./task.ts";
 import { Trust } from "./trust.ts";
 import { Judging, Monitoring } from "./verification.ts";
@@ -52,6 +52,12 @@ const Job = z.discriminatedUnion("kind", [
     kind: z.literal("baseline"),
     commit: Commit,
     detect: z.boolean().describe("Find the repository's commands, in place of running them"),
+    committed: z
+      .enum(["expected", "possible"])
+      .optional()
+      .describe(
+        "Its own file of settings is unread. Report that first, unless it is just possible and absent",
+      ),
     merge: z
       .array(Commit)
       .describe("Or else merge these into it: the work of the goals that it follows"),
@@ -97,6 +103,10 @@ const Job = z.discriminatedUnion("kind", [
     mutation: z.object({ mutants: z.number(), floor: z.number().optional() }).optional(),
     judging: Judging,
     isUnsteady: z.boolean().describe("The task has been red and green on one tree"),
+    publishedAs: z
+      .object({ message: z.string(), identities: Identities })
+      .optional()
+      .describe("For the repository's hooks, if they are to pass"),
     skippedChecks: z.array(z.string()).describe("The base fails them. They are run for the judge"),
   }),
   z.object({ kind: z.literal("learn"), agent: AgentSpec }),
@@ -213,6 +223,11 @@ export const Outcome = z.discriminatedUnion("kind", [
     kind: z.literal("detected"),
     commands: Commands,
     hosts: z.array(HostPattern).max(20).optional(),
+  }),
+  z.object({
+    kind: z.literal("read"),
+    committed: CommittedSettings.optional().describe("Absent if the base has no file of settings"),
+    problem: Reason.optional(),
   }),
   z.object({
     kind: z.literal("based"),

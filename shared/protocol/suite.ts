@@ -15,6 +15,7 @@ export const SuiteSettings = z.object({
     .max(MAX_CHECKS)
     .optional()
     .describe("Lint, types and the like"),
+  commitHooks: z.boolean().optional().describe("The repository's committed hooks must pass too"),
   knownFailures: z
     .array(z.string().trim().min(1).max(500), { error: "give a list of the names of tests" })
     .max(500)
@@ -25,11 +26,22 @@ export const SuiteSettings = z.object({
   lfsPointers: z.boolean().optional().describe("Work on, although Git LFS files stay pointers"),
 });
 
+/** What a repository's own file may say. The org's and the repository's settings both win over it. */
+export const CommittedSettings = SuiteSettings.pick({
+  setupCommand: true,
+  testCommand: true,
+  taskTestCommand: true,
+  checkCommands: true,
+  commitHooks: true,
+});
+export type CommittedSettings = z.infer<typeof CommittedSettings>;
+
 export const Commands = z.object({
   setup: z.string().max(8000).optional(),
   test: z.string().max(8000).optional(),
   taskTest: z.string().max(8000).optional(),
   checks: z.array(z.string().max(8000)).max(MAX_CHECKS).optional(),
+  hooks: z.literal(true).optional().describe("The repository's committed hooks must pass too"),
 });
 export type Commands = z.infer<typeof Commands>;
 

@@ -257,9 +257,9 @@ describe("projects in subfolders", () => {
     expect(
       await commandsOf({ ...web, "services/api/go.mod": "", "examples/x/go.mod": "" }),
     ).toEqual({
-      setup: "(cd 'my web' && npm install) && (cd services/api && go mod download)",
-      test: "(cd 'my web' && npm test) && (cd services/api && go test ./...)",
-      checks: ["(cd services/api && go vet ./...)"],
+      setup: "cd 'my web' && npm install && cd ../services/api && go mod download",
+      test: "cd 'my web' && npm test && cd ../services/api && go test ./...",
+      checks: ["cd services/api && go vet ./..."],
     });
   });
 
@@ -268,7 +268,7 @@ describe("projects in subfolders", () => {
     expect((await commandsOf(files)).test).toBe("go test ./...");
     const job = ci({ run: "npm test", "working-directory": "./my web/" });
     expect((await commandsOf({ ...files, ...job })).test).toBe(
-      "go test ./... && (cd 'my web' && npm test)",
+      "go test ./... && cd 'my web' && npm test",
     );
   });
 });

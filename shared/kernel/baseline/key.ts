@@ -18,6 +18,7 @@ export function settingsKey(state: GoalState): string {
     JSON.stringify([
       [goal.repo, url, goal.base, trustOf(state, rootOf(state)), goal.replay !== undefined],
       [commands.setup, commands.test, commands.checks, knownFailures, wantsJudgeOnly(state)],
+      ...(commands.hooks ? ["hooks"] : []),
       [env, setupEnv, services, lfsPointers],
       [sandbox, setupCache, historyDepth, commandTimeoutSeconds, beatTimeoutSeconds],
     ]),

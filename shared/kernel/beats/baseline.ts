@@ -1,18 +1,25 @@
+import { isDeepStrictEqual } from "node:util";
 import { Baselines } from "../../ledger/rows/baseline.ts";
 import type { Beat } from "../../ledger/rows/beat.ts";
 import { Repos } from "../../ledger/rows/org.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { describeObligation } from "../../protocol/done.ts";
-import type { OutcomeOf } from "../../protocol/runner.ts";
+import type { JobOf, OutcomeOf } from "../../protocol/runner.ts";
 import { type CommandRun, isGreen } from "../../protocol/suite.ts";
 import { settingsKey } from "../baseline/key.ts";
 import { wholeText } from "../core/texts.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import type { Decision } from "../goal/lifecycle.ts";
 import { sourceOf, sourcesOfFollowed } from "../goal/source.ts";
-import { baselineTask, rootOf, unmergedWork } from "../goal/state.ts";
+import { baselineTask, type GoalState, repoOf, rootOf, unmergedWork } from "../goal/state.ts";
 import { advance, end } from "../goal/transitions.ts";
-import { areChecksGiven, describeRepo } from "../org/repositories/describe.ts";
+import {
+  areChecksGiven,
+  awaitsFile,
+  describeRepo,
+  needsDetection,
+} from "../org/repositories/describe.ts";
+import { trustOf } from "../trust/posture.ts";
 import { commandKey, describeRedRun, wholeSuite } from "../verification/suite.ts";
 import type { BeatHandler } from "./handler.ts";
 
@@ -23,7 +30,8 @@ export const baseline: BeatHandler<"baseline"> = {
     job: {
       kind: "baseline",
       commit: state.goal.base,
-      detect: state.repo.detecting,
+      detect: needsDetection(state.org.config, repoOf(state.org, state.goal), state.goal),
+      committed: fileToRead(state),
       merge: unmergedWork(state),
       source: sourceOf(state),
       sources: sourcesOfFollowed(state),
@@ -31,8 +39,40 @@ export const baseline: BeatHandler<"baseline"> = {
     commands: state.repo.commands,
     suite: wholeSuite(state.repo),
   }),
-  outcomes: { measured: afterMeasuring, detected: afterDetection, based: afterBasing },
+  outcomes: {
+    measured: afterMeasuring,
+    read: afterReading,
+    detected: afterDetection,
+    based: afterBasing,
+  },
 };
+
+/** A file may have been committed since anyone looked. A fixture comes with its own commands. */
+function fileToRead({ org, goal }: GoalState): JobOf<"baseline">["committed"] {
+  if (goal.committed !== undefined || goal.replay?.fixture !== undefined) return undefined;
+  return awaitsFile(repoOf(org, goal), goal) ? "expected" : "possible";
+}
+
+/** The baseline then goes again, with these commands. No later commit can change them for the goal. */
+function afterReading(
+  draft: GoalDraft,
+  task: Task,
+  { committed, problem }: OutcomeOf<"read">,
+): Decision {
+  if (problem !== undefined)
+    return {
+      task: end(task, "failed", `${problem}. Commit a mended file, and submit the goal again.`),
+    };
+  const { org, goal, command } = draft;
+  const repo = repoOf(org, goal);
+  // Later goals then read theirs before anything runs, and `repo list` shows it.
+  const isNews = committed !== undefined && !isDeepStrictEqual(committed, repo.committed);
+  if (isNews && goal.replay === undefined && trustOf(draft, rootOf(draft)) === "standard")
+    command.put(Repos, { ...repo, committed });
+  draft.goal = { ...goal, committed: committed ?? {} };
+  draft.repo = describeRepo(org.config, repo, draft.goal);
+  return { task: advance(task, "baseline") };
+}
 
 async function afterMeasuring(
   draft: GoalDraft,
@@ -102,7 +142,7 @@ async function afterDetection(
   const stored = draft.org.repos.find(({ name }) => name === draft.repo.name);
   if (stored !== undefined && stored.detected === undefined) {
     draft.command.put(Repos, { ...stored, detected, hosts });
-    draft.repo = describeRepo(draft.org.config, { ...stored, detected, hosts }, draft.goal.env);
+    draft.repo = describeRepo(draft.org.config, { ...stored, detected, hosts }, draft.goal);
   }
   const found = `setup: ${detected.setup ?? "none"}; tests: ${detected.test ?? "none"}`;
   const { proposedHosts } = draft.repo;

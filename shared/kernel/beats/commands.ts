@@ -23,7 +23,7 @@ export function suiteCommands(
   const runsCode = task.outcome === undefined || suite.length > 0 || hasHiddenChecks;
   const setup = runsCode ? commands.setup : undefined;
   const test = obliges(task, "tests") ? commands.test : undefined;
-  return { commands: { setup, test, checks: checksOf(state, task) }, suite };
+  return { commands: { setup, test, checks: checksOf(state, task), hooks: commands.hooks }, suite };
 }
 
 function checksOf(state: GoalState, task: Task): string[] {

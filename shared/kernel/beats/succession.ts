@@ -52,6 +52,7 @@ async function nextBeatFor(
   const own = { state: draft, task: taskOf(draft, beat.task) };
   switch (outcome.kind) {
     // A baseline that ends so has run nothing but git.
+    case "read":
     case "detected":
     case "based":
       return isQueuedFor("baseline", own.task) ? own : undefined;

@@ -11,6 +11,7 @@ import { fault } from "../goal/faults.ts";
 import type { Decision } from "../goal/lifecycle.ts";
 import { changeOf } from "../goal/state.ts";
 import { hold, reject } from "../goal/transitions.ts";
+import { commitOf } from "../landing/message.ts";
 import { joinLandingQueue } from "../landing/queue.ts";
 import { thresholdOf } from "../org/harness/rules.ts";
 import { afterRedGate } from "../planning/delegate.ts";
@@ -20,7 +21,13 @@ import { flakyOnBaseline } from "../verification/flakes.ts";
 import { issuesWithin } from "../verification/issues.ts";
 import { noChangeOf } from "../verification/no-change.ts";
 import { knownTexts, scenariosFor } from "../verification/scenarios.ts";
-import { isMonitored, mutationFor, skippedChecks, verifyingSuite } from "../verification/suite.ts";
+import {
+  facesHooks,
+  isMonitored,
+  mutationFor,
+  skippedChecks,
+  verifyingSuite,
+} from "../verification/suite.ts";
 import { toVerdict, weighEvidence } from "../verification/verdict.ts";
 import { agentSpec } from "./brief.ts";
 import { suiteCommands } from "./commands.ts";
@@ -74,6 +81,9 @@ async function verifyJob(context: ClaimContext): Promise<VerifyJob> {
     sensitivePaths: riskTiers ? riskTiers.paths : SENSITIVE_PATHS,
     mutation: mutationFor(state, task),
     judging: judgingBy(agentConfig?.config ?? config, state.goal),
+    publishedAs: facesHooks(state, task)
+      ? await commitOf(state.command.ports, state, task)
+      : undefined,
     isUnsteady: task.unsteady === true,
     skippedChecks: task.parent === undefined ? skippedChecks(state, task) : [],
   };

@@ -16,6 +16,7 @@ import { standingRejection } from "../goal/task.ts";
 import { addNote, advance, hold, reject } from "../goal/transitions.ts";
 import { recollectSummary } from "../memory/records.ts";
 import { withDeclarations } from "../verification/edits.ts";
+import { isMessageRefused } from "../verification/suite.ts";
 import { agentSpec } from "./brief.ts";
 import { agentCommands } from "./commands.ts";
 import { useAttempt } from "./failure.ts";
@@ -59,7 +60,10 @@ function afterWork(state: GoalState, before: Task, outcome: OutcomeOf<"worked">)
     ...withDeclarations(withCredentials(before, credentials, "refused"), result),
     // The summary becomes the commit message, which must describe the change and not a merge's
     // repair.
-    summary: before.landing?.bounces && !noChange ? before.summary : { text: result.summary },
+    summary:
+      before.landing?.bounces && !noChange && !isMessageRefused(before)
+        ? before.summary
+        : { text: result.summary },
     change: undefined,
     noChange: undefined,
   };
@@ -100,7 +104,7 @@ function toVerification(
   const step = needsOracle(state, task) ? "oracle" : "verify";
   // The commit was red, so one green run of it now would be luck.
   const isRetried = task.verdict?.commit === commit && !task.verdict.evidence.every(isGreen);
-  const unsteady = isRetried || task.unsteady;
+  const unsteady = (isRetried && !isMessageRefused(task)) || task.unsteady;
   const made = { change: { base, commit }, noChange, diff: noChange ? undefined : task.diff };
   return {
     task: { ...advance(task, step), ...made, verdict: undefined, unsteady },

@@ -40,7 +40,7 @@ export function toGoalState(org: Org, goal: Goal, tasks: Task[], now: number): G
   const repo = repoOf(org, goal);
   const config = goal.replay?.fixture ? withoutWorkspace(org.config) : org.config;
   const byId = new Map(tasks.map((task) => [task.id, task]));
-  return { org, repo: describeRepo(config, repo, goal.env), goal, tasks: byId, now };
+  return { org, repo: describeRepo(config, repo, goal), goal, tasks: byId, now };
 }
 
 /** A fixture is no repository of the org's, and comes with its own commands. */

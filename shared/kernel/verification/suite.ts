@@ -133,6 +133,18 @@ export function isMonitored({ org }: GoalState, task: Task): boolean {
   return org.config.verification.integrity && isChange(task);
 }
 
+/** Hooks are for commits, whatever the definition of done. */
+export function facesHooks({ repo }: GoalState, task: Task): boolean {
+  return (
+    repo.commands.hooks === true && isChange(task) && task.change?.commit !== task.change?.base
+  );
+}
+
+/** The last verdict refused the commit's message, and ran no test. */
+export function isMessageRefused({ verdict }: Task): boolean {
+  return verdict?.evidence.some((run) => run.name === "commit-msg" && !isGreen(run)) ?? false;
+}
+
 export function mutationFor({ org, repo }: GoalState, task: Task): JobOf<"verify">["mutation"] {
   const isTested = obliges(task, "tests") && repo.commands.test !== undefined;
   return (isTested && isChange(task) && org.config.verification.mutation) || undefined;

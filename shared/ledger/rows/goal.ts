@@ -5,6 +5,7 @@ import { Ablation, Fixture } from "../../protocol/experiment.ts";
 import { Source } from "../../protocol/landing.ts";
 import { Commit } from "../../protocol/names.ts";
 import { Counters } from "../../protocol/stats.ts";
+import { CommittedSettings } from "../../protocol/suite.ts";
 import { Origin } from "../../protocol/task.ts";
 import { PullRequestView } from "../../protocol/threads.ts";
 import { FORMAT_4_SERVICE, withTextId } from "../format-4.ts";
@@ -74,6 +75,8 @@ export const Goal = z.object({
       causes: z.array(z.string()).describe("Of its repairs"),
     })
     .optional(),
+  /** The settings in its base's own file, once a baseline has read that. */
+  committed: CommittedSettings.optional(),
   baseline: BaselineResult.optional(),
   /** The id of its latest baseline's shared row, and the hash of the settings in that id. */
   baselineKey: z.object({ id: z.string(), settings: z.string() }).optional(),

@@ -3,7 +3,7 @@ import { Settings } from "../config.ts";
 import { HostPattern } from "../hosts.ts";
 import { Commit, KeyName } from "../names.ts";
 import { Employee, RepoSettings, RepoView, Scope, SecretView, TokenView } from "../org.ts";
-import { Commands } from "../suite.ts";
+import { Commands, CommittedSettings } from "../suite.ts";
 import { Finding, TaskView } from "../task.ts";
 import { HookView } from "../threads.ts";
 import { closedObject } from "../validation.ts";
@@ -54,6 +54,9 @@ export const setupRoutes = defineRoutes({
       name: KeyName,
       url: z.string().min(1).max(4000),
       detected: Commands.optional().describe("If left out, its first goal detects them"),
+      committed: CommittedSettings.nullable()
+        .optional()
+        .describe("Its own file, or null if it has none"),
       hosts: z.array(HostPattern).max(20).optional().describe("Those that its setup seems to need"),
       ...RepoSettings.shape,
     }),

@@ -3,18 +3,22 @@ import type { Repo } from "../../../ledger/rows/org.ts";
 import type { Config } from "../../../protocol/config.ts";
 import { covers } from "../../../protocol/hosts.ts";
 import type { RepoView } from "../../../protocol/org.ts";
-import type { Variables } from "../../../protocol/variables.ts";
+import type { CommittedSettings } from "../../../protocol/suite.ts";
 import { type Refusal, refuse } from "../../core/refusal.ts";
 import { NOT_FOUNDED } from "../found.ts";
 import type { Org } from "../org.ts";
 
-/** A repository with the commands in force. An empty command switches a detected one off. */
-export function describeRepo(config: Config, repo: Repo, goalEnv?: Variables): RepoView {
+/**
+ * A repository with the commands in force: its own settings, then the org's, then its committed
+ * file, then what was detected. An empty command switches a later one off.
+ */
+export function describeRepo(config: Config, repo: Repo, goal?: Goal): RepoView {
   const { name, url, detected, hosts = [], settings } = repo;
-  const setup = settings.setupCommand ?? config.setupCommand ?? detected?.setup;
-  const test = settings.testCommand ?? config.testCommand ?? detected?.test;
-  const taskTest = settings.taskTestCommand ?? config.taskTestCommand;
-  const checks = givenChecks(config, repo) ?? detected?.checks;
+  const given = givenSettings(config, repo, goal);
+  const setup = given.setupCommand ?? detected?.setup;
+  const test = given.testCommand ?? detected?.test;
+  const taskTest = given.taskTestCommand;
+  const checks = given.checkCommands ?? detected?.checks;
   const unlisted = hosts.filter((host) => !covers(config.sandbox.allowedHosts, host));
   return {
     name,
@@ -24,15 +28,16 @@ export function describeRepo(config: Config, repo: Repo, goalEnv?: Variables): R
       test: test || undefined,
       taskTest: (test && taskTest) || undefined,
       checks: checks?.length ? checks : undefined,
+      hooks: given.commitHooks || undefined,
     },
     knownFailures: settings.knownFailures ?? config.knownFailures,
     landing: settings.landing ?? config.landing,
     lfsPointers: settings.lfsPointers ?? config.lfsPointers,
     judgeOnly: (settings.judgeOnly ?? config.judgeOnly) && !test,
-    detecting: detected === undefined && (setup === undefined || test === undefined),
+    detecting: needsDetection(config, repo, goal) || (goal !== undefined && awaitsFile(repo, goal)),
     token: settings.token,
 
-    env: combine(combine(config.env, settings.env), goalEnv),
+    env: combine(combine(config.env, settings.env), goal?.env),
     setupEnv: combine(config.setupEnv, settings.setupEnv),
     services: combine(config.services, settings.services),
     proposedHosts: setup && unlisted.length > 0 ? unlisted : undefined,
@@ -47,11 +52,31 @@ export function wantsJudgeOnly({ org, goal }: { org: Org; goal: Goal }): boolean
 
 /** Whether a person set the goal's checks. If not, they were detected. */
 export function areChecksGiven({ org, goal }: { org: Org; goal: Goal }): boolean {
-  return org.repos.some((one) => one.name === goal.repo && givenChecks(org.config, one));
+  const repo = org.repos.find(({ name }) => name === goal.repo);
+  return repo !== undefined && givenSettings(org.config, repo, goal).checkCommands !== undefined;
 }
 
-function givenChecks(config: Config, { settings }: Repo): string[] | undefined {
-  return settings.checkCommands ?? config.checkCommands;
+export function needsDetection(config: Config, repo: Repo, goal?: Goal): boolean {
+  const { setupCommand, testCommand } = givenSettings(config, repo, goal);
+  return repo.detected === undefined && (setupCommand === undefined || testCommand === undefined);
+}
+
+/** The repository is known to keep a file of settings, and the goal has yet to read its base's. */
+export function awaitsFile(repo: Repo, goal: Goal): boolean {
+  return repo.committed !== undefined && goal.committed === undefined;
+}
+
+function givenSettings(config: Config, repo: Repo, goal?: Goal): CommittedSettings {
+  const { committed } = goal ?? repo;
+  const first = <Key extends keyof CommittedSettings>(key: Key): CommittedSettings[Key] =>
+    [repo.settings, config, committed].find((one) => one?.[key] !== undefined)?.[key];
+  return {
+    setupCommand: first("setupCommand"),
+    testCommand: first("testCommand"),
+    taskTestCommand: first("taskTestCommand"),
+    checkCommands: first("checkCommands"),
+    commitHooks: first("commitHooks"),
+  };
 }
 
 function combine<Entries extends object>(orgs?: Entries, own?: Entries): Entries | undefined {

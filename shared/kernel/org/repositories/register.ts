@@ -16,12 +16,13 @@ import { changedKeys, MAX_SETTINGS_BYTES } from "../settings.ts";
 import { activeRepos, chooseRepo, describeRepo } from "./describe.ts";
 import { resolveBase } from "./remote.ts";
 
-type Registration = Pick<Repo, "name" | "url" | "detected" | "hosts"> & RepoSettings;
+type Registration = Pick<Repo, "name" | "url" | "detected" | "hosts"> &
+  RepoSettings & { committed?: Repo["committed"] | null };
 
 /** A repository is known by its address. A name that another one has gets a number. */
 export async function registerRepo(
   ports: Ports,
-  { name, url, detected, hosts, ...settings }: Registration,
+  { name, url, detected, committed, hosts, ...settings }: Registration,
   by: string,
 ): Promise<RepoView | Refusal> {
   const unsafe = checkAddress(url);
@@ -34,6 +35,7 @@ export async function registerRepo(
       name: known?.name ?? freeName(org, name),
       url,
       detected: detected ?? known?.detected,
+      committed: committed === null ? undefined : (committed ?? known?.committed),
       hosts: hosts ?? known?.hosts,
       removed: undefined,
       settings: { ...known?.settings, ...settings },

@@ -1,0 +1,20 @@
+import { FileProblem, YamlFile } from "../protocol/front-matter.ts";
+import { CommittedSettings } from "../protocol/suite.ts";
+import { closedObject } from "../protocol/validation.ts";
+import { has, type Tree } from "./tree.ts";
+
+export const COMMITTED_FILES = [".downbeat.yml", ".downbeat.yaml"];
+/** Each goal's row keeps a copy. */
+const MAX_CHARACTERS = 10_000;
+
+/** The settings in a repository's own file, if it has one. Throws a `FileProblem`. */
+export async function readCommitted(tree: Tree): Promise<CommittedSettings | undefined> {
+  const [path, other] = COMMITTED_FILES.filter((name) => has(tree, name));
+  if (path === undefined) return undefined;
+  if (other !== undefined) throw new FileProblem(other, 1, `there is a ${path} too. Keep one`);
+  const text = await tree.read(path);
+  if (text.length > MAX_CHARACTERS)
+    throw new FileProblem(path, 1, "it is over 10,000 characters. Put long commands in a script");
+  const file = new YamlFile(path, text);
+  return file.read(closedObject(CommittedSettings.shape), file.fields);
+}

@@ -1,0 +1,77 @@
+import { describe, expect, it } from "vitest";
+import { kindByPath } from "../../runner-image/integrity/file-kinds.ts";
+import { COMMITTED_FILES, readCommitted } from "../../shared/detection/committed.ts";
+import { testOrg } from "../support/test-org.ts";
+
+const read = (text) => readCommitted({ paths: [".downbeat.yml"], read: async () => text });
+
+describe("a repository's own file", () => {
+  it("reads the same with a BOM, CRLF and comments", async () => {
+    const text =
+      '\uFEFF# Ours\r\nsetupCommand: ""\r\ntestCommand: make test  # all\r\ncheckCommands:\r\n  - make lint\r\n';
+    expect(await read(text)).toEqual({
+      setupCommand: "",
+      testCommand: "make test",
+      checkCommands: ["make lint"],
+    });
+    expect(await read("# Nothing yet\n")).toEqual({});
+  });
+
+  it.each([
+    ["testCommand: a\ntestComand: b", /^\.downbeat\.yml:2: .*testCommand/],
+    ["\njudgeOnly: true", /^\.downbeat\.yml:2: .*judgeOnly/],
+    ["setupCommand: a\ncheckCommands: make lint", /^\.downbeat\.yml:2: checkCommands: give a list/],
+    ["testCommand: a\ntestCommand: b", /^\.downbeat\.yml:2: .*unique/],
+    ["\n\ntestCommand: grep #1 notes", /^\.downbeat\.yml:3: a # after a space/],
+    ["make test", /^\.downbeat\.yml:1: it must be lines of/],
+    [`a: ${"[".repeat(5000)}`, /nested too deeply/],
+  ])("is refused with the line: %j", async (text, message) => {
+    await expect(read(text)).rejects.toThrow(message);
+  });
+
+  it("is a CI file to the integrity monitor", () => {
+    expect(COMMITTED_FILES.map(kindByPath)).toEqual(["ci", "ci"]);
+  });
+});
+
+describe("a goal", () => {
+  const committed = { testCommand: "theirs", checkCommands: ["lint"] };
+  async function having(org, outcome) {
+    const goal = await org.submit();
+    const runner = await org.claim("baseline");
+    await runner.report({ kind: "read", ...outcome });
+    return { goal, asked: runner.job.committed };
+  }
+  const commandsOf = async (org) => (await org.claim("baseline")).claim.assignment.commands;
+
+  it("keeps what its own base says, whatever later goals find", async () => {
+    const org = await testOrg();
+    const first = await having(org, { committed });
+    const measuring = await org.claim("baseline");
+    expect([first.asked, measuring.job.committed]).toEqual(["possible", undefined]);
+    expect((await org.api.listRepos({})).items[0].commands.test).toBe("theirs");
+
+    const second = await having(org, {});
+    expect([second.asked, await commandsOf(org)]).toEqual(["expected", { test: "npm test" }]);
+    await having(org, { committed: { testCommand: "true" } });
+    await measuring.succeed();
+    const { commands } = (await org.claim("work")).claim.assignment;
+    expect(commands).toEqual({ test: "theirs", checks: ["lint"] });
+  });
+
+  it("puts the org's settings before the file", async () => {
+    const org = await testOrg({ testCommand: "ours" });
+    await having(org, { committed });
+    expect(await commandsOf(org)).toEqual({ test: "ours", checks: ["lint"] });
+  });
+
+  it("is held by a bad file", async () => {
+    const org = await testOrg();
+    const { goal } = await having(org, { problem: ".downbeat.yml:2: no such key" });
+    const { hold } = await org.api.getTask({ params: { id: goal } });
+    expect(hold).toMatchObject({
+      reason: "baseline",
+      detail: expect.stringContaining(".downbeat.yml:2"),
+    });
+  });
+});
