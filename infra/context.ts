@@ -36,6 +36,7 @@ const Context = z
     spot: Flag,
     packages: List,
     engines: List,
+    images: List,
     runnerImage: z
       .string()
       .regex(/^[a-z0-9][a-z0-9._/-]*:[\w.-]+$/, "give an ECR repository and a tag, as name:tag"),

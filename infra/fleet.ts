@@ -18,6 +18,7 @@ import {
   type Fleet as FleetSpec,
   type Placement,
   PROXY_PORT,
+  suffixFor,
 } from "../shared/aws/deployment.ts";
 import { builtAsset } from "./assets.ts";
 import { type DownbeatFunction, logGroup } from "./function.ts";
@@ -52,11 +53,14 @@ export class Fleet extends Construct {
     this.settings = settings;
     this.logs = logGroup(this, "Logs", settings.logRetention);
     this.image = this.chooseImage();
-    this.executionRole = this.createExecutionRole();
-    const { repository } = this.image;
+    const others = settings.images.map((base) => ({ base, asset: this.buildImage(base) }));
+    // All that a deploy builds go to one repository.
+    const built = settings.runnerImage ? others.slice(0, 1) : [];
+    const repositories = [this.image.repository, ...built.map(({ asset }) => asset.repository)];
+    this.executionRole = this.createExecutionRole(repositories);
     const network =
       settings.network === "sealed"
-        ? new SealedNetwork(this, "Sealed", { ...settings, repository, logs: this.logs })
+        ? new SealedNetwork(this, "Sealed", { ...settings, repositories, logs: this.logs })
         : new OpenNetwork(this, "Open", settings);
     this.vpc = network.vpc;
     this.cluster = this.createCluster(network);
@@ -64,7 +68,14 @@ export class Fleet extends Construct {
     this.spec = {
       cluster: this.cluster.ref,
       runner: this.defineTask("runner", settings, network.runner, {}),
+      images: {},
     };
+    for (const { base, asset } of others) {
+      this.defineTask(`runner${suffixFor(base)}`, settings, network.runner, {
+        image: asset.imageUri,
+      });
+      this.spec.images[base] = asset.assetHash.slice(0, 16);
+    }
     if (network instanceof SealedNetwork) {
       this.seed = randomSecret(
         this,
@@ -98,9 +109,12 @@ export class Fleet extends Construct {
     const arn = (resource: string, resourceName: string): string =>
       Stack.of(this).formatArn({ service: "ecs", resource, resourceName });
     const inCluster = { ArnEquals: { "ecs:cluster": this.cluster.attrArn } };
-    const families = [this.spec.runner, this.spec.egress?.proxy].flatMap(
-      (placement) => placement?.family ?? [],
-    );
+    const { runner, images, egress } = this.spec;
+    const families = [
+      runner.family,
+      ...Object.keys(images).map((image) => runner.family + suffixFor(image)),
+      ...(egress ? [egress.proxy.family] : []),
+    ];
     const revisions = families.map((family) => arn("task-definition", `${family}:*`));
     allowAny(role, "Each deploy makes a new revision.", ["ecs:RunTask"], revisions, inCluster);
     allowAny(
@@ -133,30 +147,44 @@ export class Fleet extends Construct {
   }
 
   private chooseImage(): { uri: string; repository: IRepository } {
-    const { runnerImage: own, architecture, packages, engines } = this.settings;
+    const { runnerImage: own } = this.settings;
     if (own !== undefined)
       return {
         uri: own.repository.repositoryUriForTagOrDigest(own.tag),
         repository: own.repository,
       };
+    const { imageUri: uri, repository } = this.buildImage();
+    return { uri, repository };
+  }
+
+  /** The runner, on a repository's own image or else on the Dockerfile's. */
+  private buildImage(base?: string): DockerImageAsset {
+    const { architecture, packages, engines } = this.settings;
     // The platform is pinned, or a laptop of another architecture would build an unusable image.
     const platform = architecture === "arm64" ? Platform.LINUX_ARM64 : Platform.LINUX_AMD64;
-    const buildArgs = { PACKAGES: packages.join(" "), ENGINES: engines.join(" ") };
-    const asset = new DockerImageAsset(this, "Image", {
+    const buildArgs = {
+      PACKAGES: packages.join(" "),
+      ENGINES: engines.join(" "),
+      ...(base && { BASE_IMAGE: base }),
+    };
+    return new DockerImageAsset(this, `Image${base ? suffixFor(base) : ""}`, {
       directory: builtAsset("runner-image"),
       platform,
       buildArgs,
     });
-    return { uri: asset.imageUri, repository: asset.repository };
   }
 
   /** Fargate's own agent uses this role, and a container cannot. Tasks have no role at all. */
-  private createExecutionRole(): Role {
+  private createExecutionRole(repositories: IRepository[]): Role {
     const role = new Role(this, "ExecutionRole", {
       assumedBy: new ServicePrincipal("ecs-tasks.amazonaws.com"),
     });
     allowAny(role, "This action has no resource.", ["ecr:GetAuthorizationToken"], ["*"]);
-    allow(role, PULL_ACTIONS, [this.image.repository.repositoryArn]);
+    allow(
+      role,
+      PULL_ACTIONS,
+      repositories.map(({ repositoryArn }) => repositoryArn),
+    );
     allow(role, LOG_ACTIONS, [this.logs.logGroupArn]);
     return role;
   }

@@ -82,6 +82,14 @@ export interface DownbeatProps {
   readonly engines?: string[];
 
   /**
+   * Up to 8 images that repositories may name as theirs, such as `node:22-bookworm`. Each deploy
+   * builds a runner on each. They must be based on Debian or Ubuntu, and have Node 20.20 or later.
+   *
+   * @default - none
+   */
+  readonly images?: string[];
+
+  /**
    * A runner image of your own, built on Downbeat's.
    *
    * @default - built from the Dockerfile at each deploy

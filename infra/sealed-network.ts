@@ -32,7 +32,7 @@ const HTTPS = Port.tcp(443);
 const ISOLATED = { subnetType: SubnetType.PRIVATE_ISOLATED };
 
 export interface SealedNetworkProps extends Pick<Settings, "zones" | "dnsServers"> {
-  repository: IRepository;
+  repositories: IRepository[];
   logs: ILogGroup;
 }
 
@@ -62,7 +62,7 @@ export class SealedNetwork extends Construct {
       proxy.addEgressRule(Peer.ipv4(`${server}/32`), Port.udp(53), "Its resolver");
 
     this.addEndpoints(endpoints, props);
-    this.addDnsFirewall(props.repository);
+    this.addDnsFirewall(props.repositories);
     this.runner = locate(this.vpc, SubnetType.PRIVATE_ISOLATED, runners);
     this.proxy = locate(this.vpc, SubnetType.PUBLIC, proxy);
   }
@@ -76,7 +76,7 @@ export class SealedNetwork extends Construct {
    * Without these policies, untrusted code could send data to another account, with its
    * credentials.
    */
-  private addEndpoints(group: SecurityGroup, { repository, logs }: SealedNetworkProps): void {
+  private addEndpoints(group: SecurityGroup, { repositories, logs }: SealedNetworkProps): void {
     const { account, partition } = Stack.of(this);
     const permit = (
       actions: string[],
@@ -92,7 +92,7 @@ export class SealedNetwork extends Construct {
     const ours = { StringEquals: { "aws:PrincipalAccount": account } };
     const pull = [
       permit(["ecr:GetAuthorizationToken"], "*", ours),
-      permit(PULL_ACTIONS, repository.repositoryArn, ours),
+      ...repositories.map(({ repositoryArn }) => permit(PULL_ACTIONS, repositoryArn, ours)),
     ];
     const services = [
       ["EcrApi", InterfaceVpcEndpointAwsService.ECR, pull],
@@ -122,11 +122,11 @@ export class SealedNetwork extends Construct {
   }
 
   /** Security groups do not filter the VPC's resolver, and a query can carry data out. */
-  private addDnsFirewall(repository: IRepository): void {
+  private addDnsFirewall(repositories: IRepository[]): void {
     const { region, urlSuffix } = Stack.of(this);
     const names = [
       `api.ecr.${region}`,
-      `${repository.env.account}.dkr.ecr.${region}`,
+      ...new Set(repositories.map(({ env }) => `${env.account}.dkr.ecr.${region}`)),
       `logs.${region}`,
       `${this.layerBucket}.s3.${region}`,
       `${this.layerBucket}.s3-${region}`,

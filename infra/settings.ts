@@ -1,5 +1,5 @@
 import { RetentionDays } from "aws-cdk-lib/aws-logs";
-import { VendorEngine } from "../shared/protocol/config.ts";
+import { Image, VendorEngine } from "../shared/protocol/config.ts";
 import { VENDOR_ENGINES } from "../shared/protocol/engines.ts";
 import type { DownbeatProps } from "./props.ts";
 
@@ -31,9 +31,10 @@ export function resolveProps(props: DownbeatProps): Settings {
     spot: props.spot ?? false,
     packages: props.packages ?? [],
     engines: (props.engines ?? []).map(packageOf),
+    images: [...new Set(props.images)],
     logRetention: props.logRetention ?? RetentionDays.ONE_MONTH,
   };
-  const problem = sizeProblem(settings) ?? otherProblem(settings);
+  const problem = sizeProblem(settings) ?? imageProblem(settings) ?? otherProblem(settings);
   if (problem !== undefined) throw new Error(`Downbeat: ${problem}.`);
   return settings;
 }
@@ -55,6 +56,14 @@ function sizeProblem({ vcpus, memoryGiB, diskGiB }: Settings): string | undefine
     return `with ${vcpus} vCPUs, memoryGiB must be from ${least} to ${most}, in steps of ${step}`;
   }
   return isWithin(diskGiB, 20, 200) ? undefined : "diskGiB must be a whole number from 20 to 200";
+}
+
+function imageProblem({ images }: Settings): string | undefined {
+  const odd = images.find((name) => !Image.safeParse(name).success);
+  if (odd !== undefined) return `"${odd}" is not the name of an image`;
+  // The names go into a function's variables, which may have 4 KB in all.
+  const fits = images.length <= 8 && images.join("").length <= 1000;
+  return fits ? undefined : "images can hold 8 names, of 1,000 characters together";
 }
 
 function otherProblem({

@@ -1,6 +1,10 @@
 # Built in dist/runner-image/, where `npm run build` puts this file beside the runner's code.
 ARG BASE_IMAGE=node:24-slim
 FROM ${BASE_IMAGE}
+USER root
+# A repository's own image may be the base. This fails the deploy, where it would fail every beat.
+RUN node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 100 + +b < 2020 ? 1 : 0)' \
+  || { echo "The base image needs Node 20.20 or later." >&2; exit 1; }
 
 # More Debian packages, for a team's toolchains.
 ARG PACKAGES=""

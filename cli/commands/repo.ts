@@ -14,7 +14,7 @@ import type { Actions, Session } from "../session.ts";
 type SameNamed =
   "token" | "username" | "judgeOnly" | "refPrefix" | "landing" | "lfsPointers" | "commitHooks";
 
-interface Flags extends Pick<RepoSettings, SameNamed | "env" | "setupEnv" | "services"> {
+interface Flags extends Pick<RepoSettings, SameNamed | "image" | "env" | "setupEnv" | "services"> {
   setup?: string;
   test?: string;
   taskTest?: string;
@@ -80,6 +80,7 @@ function withSettings(command: Command): Command {
       parseAssignment,
     )
     .option("--services <json>", "what runs beside its tests, by name", parseJsonArgument)
+    .option("--image <image>", "the container image in which its code runs")
     .option("--judge-only", "with no tests, let the judge alone decide")
     .option("--ref-prefix <prefix>", "where unverified work is kept (default: refs/downbeat)");
 }
@@ -94,6 +95,7 @@ function toSettings(flags: Flags): RepoSettings {
     // An empty --check gives an empty list, which switches the detected checks off.
     checkCommands: flags.check?.filter(Boolean),
     knownFailures: flags.knownFailure?.filter(Boolean),
+    image: flags.image,
     landing: flags.landing,
     lfsPointers: flags.lfsPointers,
     commitHooks: flags.commitHooks,

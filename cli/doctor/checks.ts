@@ -7,6 +7,7 @@ import { EventReader, followGoal } from "../follow.ts";
 import { missingEngine, NO_SANDBOX, readAgentConfigs } from "../readiness.ts";
 import type { OrgSession, Session } from "../session.ts";
 import { checkPrices, checkProtocols, checkProvider } from "./provider.ts";
+import { checkLocalTools } from "./tools.ts";
 
 /** The first git that speaks protocol 2 by default, and so can fetch a commit by its id. */
 const OLDEST_GIT = "2.29";
@@ -51,7 +52,8 @@ async function checkOrg(org: OrgSession, options: DoctorOptions): Promise<Findin
   }
   if (options.trial ?? local === undefined) {
     findings.push(...(await runTrial(org, options.repo).catch(failure("trial beat"))));
-  }
+  } else if (local !== undefined)
+    findings.push(...(await checkLocalTools(org, local, options.repo)));
   // Roles mostly share their provider and their models.
   return [...new Map(findings.map((one) => [JSON.stringify(one), one])).values()];
 }

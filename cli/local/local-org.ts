@@ -65,6 +65,7 @@ export class LocalOrg {
   readonly api: Client;
   readonly ports: Kernel;
   readonly home: string;
+  readonly programs: string;
   readonly sandboxes: SandboxChooser;
   private readonly options: LocalOrgOptions;
   /** The owner's token, which is in no ledger and dies with this process. */
@@ -84,6 +85,7 @@ export class LocalOrg {
     const { home, env, programs, standsFor = home } = options;
     this.options = options;
     this.home = home;
+    this.programs = programs;
     this.wake = wakeUp.createWaker(home);
     this.sandboxes = new SandboxChooser(standsFor, programs, env);
     this.launcher = new ProcessLauncher({
@@ -91,7 +93,7 @@ export class LocalOrg {
       unsaved: join(home, "unsaved"),
       argv: [process.execPath, join(programs, "runner.js")],
       runner: options.runner,
-      sandbox: async () => await this.chooseSandbox(),
+      sandbox: async (image) => await this.chooseSandbox(image),
       env,
       apiUrl: () => this.listening().url,
       onExit: (beat, detail) => this.deliver({ kind: "runner-exited", beat, detail }),
@@ -132,8 +134,9 @@ export class LocalOrg {
     });
   }
 
-  async chooseSandbox(): Promise<SandboxChoice> {
-    return await this.sandboxes.choose((await loadConfig(new Reader(this.ports.store))).sandbox);
+  async chooseSandbox(image?: string): Promise<SandboxChoice> {
+    const { sandbox } = await loadConfig(new Reader(this.ports.store));
+    return await this.sandboxes.choose(sandbox, image);
   }
 
   /** Starts runners from now on, as soon as there is work for them. Returns the API's address. */

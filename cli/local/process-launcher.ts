@@ -36,7 +36,7 @@ export interface LauncherOptions {
   argv: string[];
   env: Environment;
   apiUrl(): string;
-  sandbox(): Promise<SandboxChoice>;
+  sandbox(image?: string): Promise<SandboxChoice>;
   runner?: BeatRunner;
   /** Awaited before the runner's files are removed. Must not reject. */
   onExit(beat: string, detail: string): Promise<void>;
@@ -57,13 +57,13 @@ export class ProcessLauncher implements Launcher {
     this.unsaved = new UnsavedVolumes(options.unsaved, this.records);
   }
 
-  async toolchain(): Promise<string> {
+  async toolchain(image?: string): Promise<string> {
     const { sandbox, env } = this.options;
-    return await toolchainOf({ choice: await sandbox(), env: supervisorEnvironment(env) });
+    return await toolchainOf({ choice: await sandbox(image), env: supervisorEnvironment(env) });
   }
 
-  async launch({ beat, claimToken }: LaunchRequest): Promise<undefined> {
-    const sandbox = await this.options.sandbox();
+  async launch({ beat, claimToken, image }: LaunchRequest): Promise<undefined> {
+    const sandbox = await this.options.sandbox(image);
     // The folder is outside the repository, since many tools look for settings in the folders
     // above.
     const temporary = temporaryFolder(this.options.env);

@@ -24,7 +24,7 @@ const NEEDS: Record<string, Record<string, string>> = {
   docker: { docker: "" },
 };
 
-type Wanted = Omit<Config["sandbox"], "allowedHosts">;
+type Wanted = Omit<Config["sandbox"], "allowedHosts"> & { needsImage: boolean };
 
 /** The sandbox flags, which override the configuration for this process's runners. */
 export interface SandboxFlags {
@@ -43,12 +43,18 @@ export class SandboxChooser {
     this.place = { home, programs, env };
   }
 
-  async choose({ allowedHosts: _, ...settings }: Config["sandbox"]): Promise<SandboxChoice> {
+  /** `image` is a repository's own, which only a container can honour. */
+  async choose(
+    { allowedHosts: _, ...settings }: Config["sandbox"],
+    image?: string,
+  ): Promise<SandboxChoice> {
     const { sandbox, gvisor, unattended } = this.flags;
     const wanted = {
       ...settings,
       backend: sandbox ?? settings.backend,
       gvisor: gvisor ?? settings.gvisor,
+      image: image ?? settings.image,
+      needsImage: image !== undefined,
     };
     const key = JSON.stringify([wanted, unattended]);
     const chosen = this.known.get(key) ?? this.search(wanted);
@@ -65,6 +71,10 @@ export class SandboxChooser {
       shareLoopback: false,
       org: await this.describeOrg(),
     });
+    if (wanted.needsImage && !candidates(wanted).every((name) => CONTAINERS.includes(name))) {
+      const problem = `The repository's image, ${wanted.image}, needs podman or docker, and the backend is "${wanted.backend}".`;
+      return { ...base, refusal: `${problem} Set sandbox.backend to "auto", or unset the image.` };
+    }
     if (wanted.backend === "none") {
       const needy = this.flags.unattended ? "An unattended run" : wanted.gvisor && "gVisor";
       return needy
@@ -78,6 +88,10 @@ export class SandboxChooser {
       const choice = await this.tryBackend({ ...base, backend, shareLoopback });
       if (typeof choice !== "string") return choice;
       passedOver.push(`${backend}: ${clip(choice.replace(/\s+/g, " ").trim(), 400)}`);
+    }
+    if (wanted.needsImage) {
+      const problem = `The repository's image, ${wanted.image}, cannot be run here`;
+      return { ...base, refusal: `${problem}:\n- ${passedOver.join("\n- ")}` };
     }
     const refusal = [
       `Agents run only in a sandbox, and none works here:\n- ${passedOver.join("\n- ")}`,
@@ -128,10 +142,12 @@ export class SandboxChooser {
   }
 }
 
-function candidates({ backend, gvisor }: Wanted): BackendName[] {
+function candidates({ backend, gvisor, needsImage }: Wanted): BackendName[] {
   if (backend !== "auto") return [backend];
   // On Linux srt needs bubblewrap, and is slower than it.
-  return gvisor ? CONTAINERS : [process.platform === "darwin" ? "srt" : "bwrap", ...CONTAINERS];
+  return gvisor || needsImage
+    ? CONTAINERS
+    : [process.platform === "darwin" ? "srt" : "bwrap", ...CONTAINERS];
 }
 
 function srtPath(): string {
@@ -155,6 +171,6 @@ async function askEngine(choice: SandboxChoice, env: Environment): Promise<Sandb
   }
   const imageId = await ask("image", "inspect", "--format={{.Id}}", image).catch(() => "");
   if (imageId === "")
-    return `it lacks the image. Run \`${backend} pull ${image}\`, or set sandbox.image.`;
+    return `it lacks the image. Run \`${backend} pull ${image}\`, or name another.`;
   return { ...choice, imageId, rootless: /^true|name=rootless/.test(security) };
 }

@@ -42,7 +42,7 @@ export const handler = handle(
       ...hintPorts(),
       blobs,
       cache: s3Cache(env.DOWNBEAT_BUCKET),
-      launcher: describeOnlyLauncher(env.DOWNBEAT_FLEET.runner),
+      launcher: describeOnlyLauncher(env.DOWNBEAT_FLEET),
       secrets,
       git: httpsGitHost,
       codeHosts: [gitHubHost(octokitGitHub(systemClock))],

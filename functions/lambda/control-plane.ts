@@ -28,7 +28,7 @@ export const controlPlane = once(
       "DOWNBEAT_API_URL",
       "DOWNBEAT_FLEET",
     );
-    const { cluster, runner: placement, egress: sealed } = env.DOWNBEAT_FLEET;
+    const { cluster, runner: placement, images, egress: sealed } = env.DOWNBEAT_FLEET;
     const fargate = new Fargate(cluster);
     const egress =
       sealed &&
@@ -40,6 +40,7 @@ export const controlPlane = once(
     const launcher = new EcsLauncher({
       fargate,
       placement,
+      images,
       apiUrl: env.DOWNBEAT_API_URL,
       clock: systemClock,
       egress,

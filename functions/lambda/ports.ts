@@ -1,4 +1,4 @@
-import type { Placement } from "../../shared/aws/deployment.ts";
+import { buildOf, type Fleet } from "../../shared/aws/deployment.ts";
 import { DynamoStore } from "../../shared/aws/dynamo-store.ts";
 import type { Ports } from "../../shared/kernel/core/ports.ts";
 import { systemClock, systemRandom } from "../../shared/kernel/core/system.ts";
@@ -24,8 +24,9 @@ export function lambdaPorts(table: string, granted: Partial<Ports>): Ports {
 }
 
 /** A launcher that only describes runners, for a function that hands one its next beat. */
-export function describeOnlyLauncher({ usdPerHour, image }: Placement): Ports["launcher"] {
-  return ungranted("launcher", { usdPerHour, toolchain: async () => image });
+export function describeOnlyLauncher(fleet: Fleet): Ports["launcher"] {
+  const toolchain = async (image?: string): Promise<string> => buildOf(fleet, image);
+  return ungranted("launcher", { usdPerHour: fleet.runner.usdPerHour, toolchain });
 }
 
 function ungranted<Name extends keyof Ports>(name: Name, known: object = {}): Ports[Name] {

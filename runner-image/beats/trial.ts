@@ -1,11 +1,13 @@
 import * as z from "zod";
+import { detectCommands } from "../../shared/detection/commands.ts";
 import type { Protocol } from "../../shared/protocol/config.ts";
 import type { JobOf, Report } from "../../shared/protocol/runner.ts";
-import { describeExit, isGreen } from "../../shared/protocol/suite.ts";
+import { type Commands, describeExit, isGreen } from "../../shared/protocol/suite.ts";
 import { type Finding, finding } from "../../shared/protocol/task.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
 import { defineTool } from "../engines/builtin/tool.ts";
 import { pushOrThrow } from "../git/remote.ts";
+import { checkTools } from "../toolchains/check.ts";
 import type { BeatContext } from "./context.ts";
 import { tryCommits } from "./try-commits.ts";
 
@@ -20,6 +22,7 @@ export async function trial(
     await attempt("git access", () => tryGit(context, commit)),
     ...(await tryCommits(context, commit)),
     await attempt("commands", () => tryCommand(context, commit)),
+    ...(await tryTools(context, commit)),
   ];
   for (const model of models)
     findings.push(await attempt(`model ${model}`, () => tryModel(context, api, model)));
@@ -46,6 +49,15 @@ async function tryCommand({ mirror, sandbox }: BeatContext, commit: string): Pro
   const result = await sandbox.run(["id", "-u"], AS_SETUP);
   if (!isGreen(result)) throw new Error(`A command ${describeExit(result)}: ${result.output}`);
   return `they run in the sandbox, as user ${result.output.trim()}`;
+}
+
+/** A repository's first goal detects its commands, and the trial may come before that. */
+async function tryTools(context: BeatContext, commit: string): Promise<Finding[]> {
+  const { assignment, mirror } = context;
+  const { setup, test } = assignment.commands;
+  const detect = async (): Promise<Commands> => await detectCommands(await mirror.tree(commit));
+  const commands = setup || test ? assignment.commands : await detect().catch(() => ({}));
+  return await checkTools({ ...context, assignment: { ...assignment, commands } }, commit, "tools");
 }
 
 /** Calls a model as the built-in engine does, since a plainer request could pass and prove less. */

@@ -1,13 +1,13 @@
 import type { Environment } from "../process/environment.ts";
 import { addressesOf } from "./addresses.ts";
-import type { Network } from "./network.ts";
+import type { BeatNetwork, RelayTerms } from "./network.ts";
 import { directRoute, type Route } from "./proxy.ts";
 import { openRelays } from "./relays.ts";
 
 /** On a laptop the egress proxy runs in the supervisor, for this beat alone. */
-export function localNetwork(env: Environment): Network {
+export function localNetwork(env: Environment): { open(terms: RelayTerms): Promise<BeatNetwork> } {
   return {
-    open: async (claim) => ({ gitEnv: {}, relays: await openRelays(claim, routeFor(env)) }),
+    open: async (terms) => ({ gitEnv: {}, relays: await openRelays(terms, routeFor(env)) }),
   };
 }
 

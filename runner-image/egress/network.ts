@@ -16,6 +16,12 @@ export interface Relays {
   close(): Promise<void>;
 }
 
+/** What the relays need of a claim. */
+export interface RelayTerms {
+  assignment: { allowedHosts: string[] };
+  model: { url: string };
+}
+
 /** How the parts of one beat reach what is outside the runner. */
 export interface BeatNetwork {
   /** For the supervisor's calls to the API. */

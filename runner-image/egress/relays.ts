@@ -4,9 +4,8 @@ import type { AddressInfo } from "node:net";
 import { pipeline } from "node:stream/promises";
 import { type Dispatcher, request } from "undici";
 import { commandToAllow, HostPattern, patternFor } from "../../shared/protocol/hosts.ts";
-import type { Claim } from "../../shared/protocol/runner.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
-import { LOOPBACK, type Relays } from "./network.ts";
+import { LOOPBACK, type Relays, type RelayTerms } from "./network.ts";
 import { type Objection, type Route, startProxy, type Target } from "./proxy.ts";
 
 const MAX_REFUSALS = 10;
@@ -24,7 +23,7 @@ interface RelayOptions {
 }
 
 export async function openRelays(
-  { assignment: { allowedHosts }, model }: Claim,
+  { assignment: { allowedHosts }, model }: RelayTerms,
   route: Route,
   { toGateway = NO_TIME_LIMITS, sharesLoopback }: RelayOptions = {},
 ): Promise<Relays> {

@@ -10,6 +10,7 @@ import {
 import type { Tree } from "../../shared/detection/tree.ts";
 import type { Commands } from "../../shared/protocol/suite.ts";
 import type { Environment } from "../process/environment.ts";
+import { findDownloads } from "../toolchains/hosts.ts";
 import { REGISTRIES, type Registry } from "./managers.ts";
 import { withManagers } from "./tools.ts";
 import { visit } from "./visit.ts";
@@ -39,7 +40,8 @@ export async function detectHosts(
   commands: Commands,
   asking: Asking,
 ): Promise<Proposal> {
-  const managers = managersOf(commands);
+  const downloads = await findDownloads(tree, commands, asking.builtIn ? undefined : asking.env);
+  const managers = [...new Set([...managersOf(commands), ...downloads.managers])];
   if (managers.length === 0) return { own: [], files: [], all: [], unasked: [] };
   const answers = await withManagers(asking.env, asking.builtIn ?? false, (tools) =>
     Promise.all(managers.map((manager) => REGISTRIES[manager](tools, projectsOf(tree, commands)))),
@@ -48,7 +50,13 @@ export async function detectHosts(
   const own = hostsIn(registries.map(({ url }) => url));
   const wrappers = asking.isAllowed ? await wrapperDownloads(tree, commands) : [];
   const { files, storage } = await askRegistries(registries, wrappers, asking);
-  const all = new Set([...own, ...files, ...storage, ...(await committedHosts(tree, commands))]);
+  const all = new Set([
+    ...own,
+    ...files,
+    ...storage,
+    ...downloads.hosts,
+    ...(await committedHosts(tree, commands)),
+  ]);
   return {
     own,
     files: files.filter((host) => !own.includes(host)),

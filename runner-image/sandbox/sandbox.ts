@@ -19,10 +19,13 @@ const OUTPUT_CHARACTERS = 8000;
 
 export interface SandboxParts {
   spec: SandboxSpec;
-  assignment: Assignment;
+  assignment: Pick<
+    Assignment,
+    "trust" | "allowedHosts" | "services" | "env" | "setupEnv" | "secrets"
+  >;
   /** The preflight checks that the API cannot be reached. */
   apiUrl: string;
-  log: BeatLog;
+  log: Pick<BeatLog, "write" | "note">;
   redactor: Redactor;
   signal: AbortSignal;
   submodules?: Submodules;

@@ -1,15 +1,20 @@
 import { posix } from "node:path";
+import { splitCommands, type Words } from "../../shared/detection/shell.ts";
 import type { Tree } from "../../shared/detection/tree.ts";
 import type { Commands } from "../../shared/protocol/suite.ts";
 import { readPins } from "./pins.ts";
 import { TOOLS, toolOf } from "./tools.ts";
 import type { Order, Want } from "./want.ts";
 
-export type Needs = Pick<Order, "wants" | "project">;
+export interface Needs extends Pick<Order, "wants" | "project"> {
+  programs: string[];
+}
 
 /** What may come before the program of a simple command. */
 const LEADING =
   /^(\w+=.*|-.*|\d+[smh]?|[!{]|if|then|else|elif|do|while|until|env|exec|time|timeout|nice)$/;
+/** A line that branches, or that changes its own PATH. */
+const UNSURE = /\|\||\(\)|PATH=|\bactivate\b|(^|[;&(]|\s{2})\s*(\.|source|eval|if|case)\s/m;
 /** Behind make, the commands cannot be seen, and a lockfile tells which tool they use. */
 const LOCKFILES = {
   "uv.lock": "uv",
@@ -20,26 +25,20 @@ const LOCKFILES = {
 /** By the format of its lockfile, the last pnpm that can install from it. */
 const OLD_PNPM: Record<string, string> = { 5: "7", 6: "8" };
 
-/** The simple commands of a shell line, each from its program on. Quoted text is left out. */
-function commandsIn(line: string): string[][] {
-  const bare = line.replace(/'[^']*'|"(\\.|[^"\\])*"|(?<!\S)#.*|\d*[<>]&\d*/g, (text) =>
-    /^(["'])[\w./ -]+\1$/.test(text)
-      ? text.slice(1, -1).replaceAll(" ", "\0")
-      : /^["']/.test(text)
-        ? "$_"
-        : "",
+/** The simple commands of a shell line, each from its program on. */
+function commandsIn(line: string): Words[] {
+  return splitCommands(line).flatMap((words) => {
+    const start = words.findIndex((word) => !LEADING.test(word));
+    return start === -1 ? [] : [words.slice(start)];
+  });
+}
+
+/** The programs that a line will surely look for on the PATH that it is given. */
+function programsOf(line: string): string[] {
+  if (UNSURE.test(line)) return [];
+  return commandsIn(line).flatMap(([program = ""]) =>
+    /^\w[\w.+-]*$/.test(program) && program !== "cd" ? program : [],
   );
-  return bare
-    .replaceAll("\\\n", " ")
-    .split(/[;&|()`\n]/)
-    .flatMap((command) => {
-      const words = command
-        .trim()
-        .split(/\s+/)
-        .map((word) => word.replaceAll("\0", " "));
-      const start = words.findIndex((word) => !LEADING.test(word));
-      return words[start] ? [words.slice(start)] : [];
-    });
 }
 
 /** The tools that a repository pins, and those that its commands use, in the order to get them. */
@@ -48,7 +47,8 @@ export async function findNeeds(
   { setup = "", test = "", taskTest = "", checks = [] }: Commands,
   more: string[] = [],
 ): Promise<Needs> {
-  const commands = [setup, test, taskTest, ...checks, ...more].flatMap(commandsIn);
+  const lines = [setup, test, taskTest, ...checks, ...more];
+  const commands = lines.flatMap(commandsIn);
   const project = projectOf(test, tree) ?? projectOf(setup, tree) ?? "";
   const used = new Set(commands.map(([program = ""]) => program.replace(/^\.\/(?=\w+w$)/, "")));
   const wants = new Map((await readPins(tree, project)).map((pin) => [pin.tool, pin]));
@@ -80,6 +80,7 @@ export async function findNeeds(
     names.includes(tool) ? names.indexOf(tool) : names.length;
   return {
     project,
+    programs: [...new Set(lines.flatMap(programsOf))],
     wants: [...wants.values()].filter((want) => !isIdle(want)).sort((a, b) => rank(a) - rank(b)),
   };
 }

@@ -9,7 +9,7 @@ export class UnreadablePin extends Error {}
 
 type Read = (text: string) => Want[];
 
-/** asdf's names, and other backends' for the same program. */
+/** The other names by which asdf and mise know a tool. */
 const ALIASES = new Map(Object.entries({ nodejs: "node", golang: "go", mvn: "maven" }));
 
 const Version = z.union([z.string(), z.number().transform(String)]);

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Assignment } from "../../shared/protocol/runner.ts";
 import { type CommandRun, describeExit, isGreen } from "../../shared/protocol/suite.ts";
 import { clipMiddle } from "../../shared/protocol/text.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
@@ -12,10 +13,12 @@ import { ANSWER_FILE, Answer, type Order, TOOLCHAINS_FOLDER, type Want } from ".
 const TIMEOUT_SECONDS = 900;
 const SHOWN_CHARACTERS = 4000;
 const MAX_ANSWER_BYTES = 200_000;
-const ADVICE =
+export const ADVICE =
   "Install it on the machine or in the image, or allow its host. See docs/toolchains.md.";
 
-type Context = Pick<BeatContext, "assignment" | "mirror" | "sandbox" | "log" | "redactor">;
+export interface ToolContext extends Pick<BeatContext, "mirror" | "sandbox" | "redactor"> {
+  assignment: Pick<Assignment, "commands" | "suite" | "services">;
+}
 
 export interface Provision {
   tools: (Want & Answer["tools"][number])[];
@@ -23,7 +26,7 @@ export interface Provision {
   output: string;
 }
 
-export async function needsOf({ assignment, mirror }: Context, commit: string): Promise<Needs> {
+export async function needsOf({ assignment, mirror }: ToolContext, commit: string): Promise<Needs> {
   const { commands, suite, services } = assignment;
   const more = [...suite, ...services, ...(await hooksAt({ assignment, mirror }, commit))].map(
     ({ command }) => command,
@@ -36,7 +39,7 @@ export async function needsOf({ assignment, mirror }: Context, commit: string): 
  * red setup in its place if the commands use a tool whose pinned version cannot be had.
  */
 export async function withTools<Run extends CommandRun | undefined>(
-  context: Context,
+  context: BeatContext,
   commit: string,
   setUp: () => Promise<Run>,
 ): Promise<Run | CommandRun> {
@@ -54,10 +57,11 @@ export async function withTools<Run extends CommandRun | undefined>(
 }
 
 async function provide(
-  context: Context,
+  context: BeatContext,
   commit: string,
 ): Promise<{ text: string; stops: boolean } | undefined> {
   context.sandbox.useTools(undefined);
+  if (runsNoCode(context.assignment)) return undefined;
   const needs = await needsOf(context, commit).catch((error: unknown) => {
     if (error instanceof UnreadablePin) return error.message;
     throw error;
@@ -75,15 +79,21 @@ async function provide(
   return { text, stops: lacking.some(({ file }) => file !== undefined) };
 }
 
+/** As when a document is judged. */
+function runsNoCode({ job, commands, suite }: Assignment): boolean {
+  return job.kind === "verify" && !commands.setup && suite.length + job.scenarios.length === 0;
+}
+
 /** Runs the version managers, in the sandbox and without `setupEnv`. A text says why it broke off. */
 export async function runProvision(
-  { sandbox, redactor }: Context,
-  needs: Needs,
+  { sandbox, redactor }: ToolContext,
+  { wants, project }: Needs,
 ): Promise<Provision | string> {
   const { volume } = sandbox;
   const { home, exchange } = volume.paths;
   const order: Order = {
-    ...needs,
+    wants,
+    project,
     folder: join(home, TOOLCHAINS_FOLDER),
     answer: join(exchange, ANSWER_FILE),
   };
@@ -92,13 +102,13 @@ export async function runProvision(
   const run = await sandbox.run(argv, { timeoutSeconds: TIMEOUT_SECONDS, isSetup: true });
   const text = String(await readInside(exchange, ANSWER_FILE, MAX_ANSWER_BYTES));
   const answer = Answer.safeParse(parseJson(text)).data;
-  if (!isGreen(run) || answer?.tools.length !== needs.wants.length) {
+  if (!isGreen(run) || answer?.tools.length !== wants.length) {
     return `The step that provides the repository's tools ${describeExit(run)}.\n${run.output}`;
   }
   const { path, env } = answer;
   if (path.length > 0 || Object.keys(env).length > 0) sandbox.useTools({ path, env });
   const tools = answer.tools.map(({ isMet, detail }, at) => ({
-    ...(needs.wants[at] as Want),
+    ...(wants[at] as Want),
     isMet,
     detail: redactor.redact(detail),
   }));

@@ -21,11 +21,7 @@ export interface Tool {
   hosts?: string[];
 }
 
-export const GITHUB_RELEASES = [
-  "github.com",
-  "api.github.com",
-  "release-assets.githubusercontent.com",
-];
+const GITHUB_RELEASES = ["github.com", "api.github.com", "release-assets.githubusercontent.com"];
 
 const fromNpm = (...programs: Tool["programs"]): Tool => ({
   programs,
@@ -89,6 +85,12 @@ export const TOOLS: Record<string, Tool> = {
       "/Library/Java/JavaVirtualMachines/*/Contents/Home/bin",
     ],
     hosts: ["mise-java.jdx.dev", ...GITHUB_RELEASES],
+  },
+  ruby: {
+    programs: ["ruby", "bundle", "gem", "rake"],
+    sources: ["mise", "conda"],
+    homes: ["$RBENV_ROOT/versions/*/bin"],
+    hosts: ["cache.ruby-lang.org", ...GITHUB_RELEASES],
   },
   npm: fromNpm("npm", "npx"),
   pnpm: { ...fromNpm("pnpm", "pnpx"), usual: "10" },

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import * as z from "zod";
 
 // What the stack and the functions must agree on.
@@ -27,12 +28,27 @@ export type Placement = z.infer<typeof Placement>;
 export const Fleet = z.object({
   cluster: z.string().min(1),
   runner: Placement,
+  /** The images that repositories may name, each with a hash of what was built on it. */
+  images: z.record(z.string(), z.string()).default({}),
   /** In a sealed network. */
   egress: z
     .object({ proxy: Placement, seedSecret: z.string().min(1), idleSeconds: z.number() })
     .optional(),
 });
 export type Fleet = z.infer<typeof Fleet>;
+
+/** The end of the family of the runners on a repository's own image. */
+export function suffixFor(image: string): string {
+  return `-${createHash("sha256").update(image).digest("hex").slice(0, 8)}`;
+}
+
+/** A text that changes with the programs of the runners on an image, or on the usual one. */
+export function buildOf(
+  { runner, images }: Pick<Fleet, "runner" | "images">,
+  image?: string,
+): string {
+  return image === undefined ? runner.image : String(images[image]);
+}
 
 /** Where in the bucket the setup cache is. */
 export const CACHE_PREFIX = "cache/";

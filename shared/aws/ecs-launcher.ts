@@ -1,13 +1,14 @@
 import type { Clock, Launcher, LaunchRequest, Runner } from "../kernel/core/ports.ts";
 import { hostOf } from "../protocol/hosts.ts";
 import { describeError } from "../protocol/text.ts";
-import type { Placement } from "./deployment.ts";
+import { buildOf, type Fleet, type Placement, suffixFor } from "./deployment.ts";
 import type { Egress } from "./egress.ts";
 import { type Fargate, isTransient } from "./fargate.ts";
 
 export interface EcsLauncherOptions {
   fargate: Fargate;
   placement: Placement;
+  images?: Fleet["images"];
   apiUrl: string;
   clock: Clock;
   egress?: Egress;
@@ -23,8 +24,9 @@ export class EcsLauncher implements Launcher {
     this.usdPerHour = options.placement.usdPerHour;
   }
 
-  async toolchain(): Promise<string> {
-    return this.options.placement.image;
+  async toolchain(image?: string): Promise<string> {
+    const { placement: runner, images = {} } = this.options;
+    return buildOf({ runner, images }, image);
   }
 
   async launch(order: LaunchRequest): Promise<{ wait: string } | undefined> {
@@ -39,10 +41,12 @@ export class EcsLauncher implements Launcher {
   private async tryLaunch({
     beat,
     claimToken,
+    image,
     round,
     validUntil,
   }: LaunchRequest): Promise<{ wait: string } | undefined> {
-    const { fargate, placement, apiUrl, clock, egress } = this.options;
+    const { fargate, apiUrl, clock, egress } = this.options;
+    const placement = this.placementFor(image);
     // The last round may have started the task, and then timed out.
     if (round > 0 && (await fargate.find({ startedBy: beat })).length > 0) return undefined;
     const env: Record<string, string> = {
@@ -59,6 +63,17 @@ export class EcsLauncher implements Launcher {
     return await fargate.run({ placement, startedBy: beat, clientToken: `${beat}/${round}`, env });
   }
 
+  /** Fargate cannot override a task's image, so each has a task definition of its own. */
+  private placementFor(image?: string): Placement {
+    const { placement, images = {} } = this.options;
+    if (image === undefined) return placement;
+    if (Object.hasOwn(images, image))
+      return { ...placement, family: placement.family + suffixFor(image) };
+    throw new Error(
+      `the repository's image, ${image}, is not deployed. Add it to \`images\` in cdk.json, and deploy`,
+    );
+  }
+
   /** Does not wait: a successor takes longer to start than a checkpoint does to push. */
   stop(beat: string): Promise<void> {
     return this.options.fargate.stopAll(beat, "Its beat has ended");
@@ -66,8 +81,12 @@ export class EcsLauncher implements Launcher {
 
   /** Lists only running tasks. An exit is heard of from the task's event, or else by the lease. */
   async list(): Promise<Runner[]> {
-    const { fargate, placement } = this.options;
-    const tasks = await fargate.describe(await fargate.find({ family: placement.family }));
+    const { fargate, images = {} } = this.options;
+    const families = [undefined, ...Object.keys(images)].map(
+      (one) => this.placementFor(one).family,
+    );
+    const arns = await Promise.all(families.map((family) => fargate.find({ family })));
+    const tasks = await fargate.describe(arns.flat());
     return tasks.flatMap(({ startedBy }) => (startedBy ? { beat: startedBy } : []));
   }
 }

@@ -51,6 +51,8 @@ export type Engine = z.infer<typeof Engine>;
 export const BackendName = z.enum(["bwrap", "srt", "docker", "podman", "none"]);
 export type BackendName = z.infer<typeof BackendName>;
 
+export const Image = z.string().regex(/^\w[\w./:@-]{0,299}$/, "give an image, such as node:24");
+
 const Sandbox = closedObject({
   backend: z.enum(["auto", ...BackendName.options]).default("auto"),
   allowedHosts: z.array(HostPattern).max(100).default([]),
@@ -63,10 +65,7 @@ const Sandbox = closedObject({
     )
     .max(100)
     .default([]),
-  image: z
-    .string()
-    .regex(/^\w[\w./:@-]{0,299}$/, "give an image, such as node:24")
-    .default("node:24"),
+  image: Image.default("node:24"),
   gvisor: z.boolean().default(false),
   shareLoopback: z.boolean().default(false),
 });

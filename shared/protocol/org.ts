@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Image } from "./config.ts";
 import { Name } from "./names.ts";
 import { Commands, Landing, SuiteSettings } from "./suite.ts";
 import { BeatView, TaskSummary } from "./task.ts";
@@ -33,6 +34,7 @@ export type SecretView = z.infer<typeof SecretView>;
 export const RepoSettings = z.object({
   ...SuiteSettings.shape,
   ...Workspace.shape,
+  image: Image.optional().describe("The container image in which its code runs"),
   token: SecretRef.optional(),
   username: z
     .string()
@@ -57,6 +59,7 @@ export const RepoView = z
     judgeOnly: z.boolean(),
     landing: Landing,
     lfsPointers: z.boolean().optional(),
+    image: z.string().optional(),
     detecting: z.boolean().describe("Its first goal has yet to detect its commands"),
     token: z.string().optional().describe("A reference to the token for its remote"),
     github: z.string().optional().describe("Its owner and name, if it is on GitHub"),

@@ -1,6 +1,5 @@
-import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it } from "vitest";
 import { Project } from "../support/project.ts";
 import { node24 } from "../support/tools.ts";
 import { sandboxed } from "./sandboxed.ts";
@@ -38,19 +37,10 @@ server.listen(0, async () => {
   process.exit();
 });`;
 
-async function look(choice, folder = "beat") {
+async function look(choice, folder) {
   const project = new Project({ "look.cjs": LOOK });
-  const directory = project.outside(folder);
-  mkdirSync(directory);
-  const PATH = `${dirname(node24())}:${project.env.PATH}`;
-  const beat = await sandboxed({
-    root: project.root,
-    commit: project.git("rev-parse", "HEAD"),
-    env: { ...project.env, PATH, USER: "someone" },
-    directory,
-    choice,
-  });
-  onTestFinished(beat.close);
+  Object.assign(project.env, { PATH: `${dirname(node24())}:${project.env.PATH}`, USER: "someone" });
+  const beat = await sandboxed(project, { choice, folder });
   const { output } = await beat.sh("node look.cjs");
   expect(output).toMatch(/^\{.*\}\n$/);
   return JSON.parse(output);

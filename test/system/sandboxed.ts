@@ -1,58 +1,35 @@
-import { fileURLToPath } from "node:url";
-import { localNetwork } from "../../runner-image/egress/local.ts";
-import { Mirror } from "../../runner-image/git/mirror.ts";
-import { GitRemote } from "../../runner-image/git/remote.ts";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
 import { SandboxChoice } from "../../runner-image/sandbox/choice.ts";
-import { prepareFolders } from "../../runner-image/sandbox/folders.ts";
-import { Sandbox } from "../../runner-image/sandbox/sandbox.ts";
-import { Redactor } from "../../shared/secrets/redactor.ts";
+import { openStandalone } from "../../runner-image/sandbox/standalone.ts";
+import { PROGRAMS } from "../support/project.ts";
+import { ROOT } from "../support/tools.ts";
 
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const NOWHERE = "http://127.0.0.1:1";
-
-/** A beat's context with a real sandbox and proxy, and no org. The commit is checked out. */
-export async function sandboxed({ root, env, directory, commit, choice = {}, ...given }) {
+/** A real sandbox and proxy with a project's last commit checked out, and no org. */
+export async function sandboxed(project, { choice = {}, folder = "beat", ...given } = {}) {
   const assignment = {
-    trust: "standard",
-    commands: {},
-    suite: [],
-    timeLimits: [],
-    commandTimeoutSeconds: 600,
-    allowedHosts: [],
-    services: [],
-    env: {},
-    setupEnv: {},
-    goalBase: commit,
-    trustedBase: commit,
+    ...{ trust: "standard", job: { kind: "baseline" }, commands: {}, suite: [], allowedHosts: [] },
+    ...{ services: [], env: {}, setupEnv: {}, secrets: [] },
     ...given,
   };
-  const { relays } = await localNetwork({}).open({ assignment, model: { url: NOWHERE } });
-  const srt = here("../../node_modules/@anthropic-ai/sandbox-runtime/dist/cli.js");
-  const spec = prepareFolders({
+  const srt = join(ROOT, "node_modules/@anthropic-ai/sandbox-runtime/dist/cli.js");
+  const place = {
     choice: SandboxChoice.parse({ backend: "bwrap", srt, ...choice }),
-    directory,
-    programs: here("../../dist/runner-image"),
-    readable: [],
-    env,
-    relays,
-  });
-  const mirror = await Mirror.create({
-    directory: spec.privateDir,
-    sample: commit,
-    author: "dev",
-    env,
-  });
-  await (await GitRemote.connect(mirror, root, async () => undefined)).fetch(commit);
-  const log = {
-    text: "",
-    write: (text) => (log.text += text),
-    note: (text) => log.write(`${text}\n`),
+    directory: project.outside(`beats/${folder}`),
+    programs: PROGRAMS,
+    env: project.env,
   };
-  const redactor = new Redactor();
+  mkdirSync(place.directory, { recursive: true });
+  const commit = project.git("rev-parse", "HEAD");
+  const notes = [];
+  const log = { write: () => undefined, note: (text) => notes.push(text) };
   const { signal } = new AbortController();
-  const parts = { spec, assignment, apiUrl: NOWHERE, log, redactor, signal };
-  const sandbox = new Sandbox(parts);
-  await sandbox.volume.checkOut(mirror, commit);
-  const sh = (line) => sandbox.run(["sh", "-c", line], { timeoutSeconds: 600 });
-  return { assignment, mirror, sandbox, log, redactor, env, sh, close: () => relays.close() };
+  const remote = { url: project.root };
+  const opened = await openStandalone({ place, remote, commit, assignment, log, signal });
+  onTestFinished(opened.close);
+  await opened.sandbox.volume.checkOut(opened.mirror, commit);
+  const sh = (line, options) =>
+    opened.sandbox.run(["sh", "-c", line], { timeoutSeconds: 600, ...options });
+  return { ...opened, assignment, commit, log, notes, sh };
 }

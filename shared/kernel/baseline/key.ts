@@ -18,8 +18,7 @@ export function settingsKey(state: GoalState): string {
     JSON.stringify([
       [goal.repo, url, goal.base, trustOf(state, rootOf(state)), goal.replay !== undefined],
       [commands.setup, commands.test, commands.checks, knownFailures, wantsJudgeOnly(state)],
-      ...(commands.hooks ? ["hooks"] : []),
-      [env, setupEnv, services, lfsPointers],
+      [env, setupEnv, services, lfsPointers, repo.image, commands.hooks],
       [sandbox, setupCache, historyDepth, commandTimeoutSeconds, beatTimeoutSeconds],
     ]),
   );
@@ -36,7 +35,9 @@ export async function baselineKey(draft: GoalDraft): Promise<{ id: string; setti
   const secretsKey = digest(JSON.stringify(values)).slice(0, SECRET_HASH_CHARACTERS);
   const settings = settingsKey(draft);
   return {
-    id: digest(JSON.stringify([settings, secretsKey, await launcher.toolchain?.()])),
+    id: digest(
+      JSON.stringify([settings, secretsKey, await launcher.toolchain?.(draft.repo.image)]),
+    ),
     settings,
   };
 }

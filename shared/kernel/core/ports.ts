@@ -46,6 +46,8 @@ export interface Runner {
 export interface LaunchRequest {
   beat: string;
   claimToken: string;
+  /** Set if the beat's repository names its own. */
+  image?: string;
   /** How often this launch has been told to wait. A request never changes within a round. */
   round: number;
   /** The beat will have been claimed or given up by then. */
@@ -56,7 +58,7 @@ export interface Launcher {
   /** What a runner's time costs, where it is paid for. */
   readonly usdPerHour?: number;
   /** A text that changes whenever the programs that a runner would find do. */
-  toolchain?(): Promise<string>;
+  toolchain?(image?: string): Promise<string>;
   /** Starts at most one runner for a beat, however often it is asked. */
   launch(order: LaunchRequest): Promise<{ wait: string } | undefined>;
   /** Sends SIGTERM, and SIGKILL after time for a checkpoint. Does nothing if there is no runner. */

@@ -1,5 +1,7 @@
 import { goalOf } from "../../ledger/ids.ts";
 import { Beats, runnerOf } from "../../ledger/rows/beat.ts";
+import { Goals } from "../../ledger/rows/goal.ts";
+import { Repos } from "../../ledger/rows/org.ts";
 import type { Owed, OwedActionOf } from "../../ledger/rows/owed.ts";
 import { describeError } from "../../protocol/text.ts";
 import { clearOwed, postpone } from "../core/owed.ts";
@@ -42,6 +44,7 @@ async function launchBeat(kernel: Kernel, id: string, round: number): Promise<"d
   const order = {
     beat: id,
     claimToken: beatToken(beat, "claim"),
+    image: await imageFor(kernel, id),
     round,
     validUntil: giveUpAt + 2 * CLAIM_WAIT_MS,
   };
@@ -60,6 +63,13 @@ async function launchBeat(kernel: Kernel, id: string, round: number): Promise<"d
     claim ? undefined : `its runner could not be started ${why}`,
   );
   return "done";
+}
+
+async function imageFor(ports: Ports, beat: string): Promise<string | undefined> {
+  const reader = readerOf(ports);
+  const goal = await reader.get(Goals, goalOf(beat));
+  if (goal === undefined || goal.replay?.fixture) return undefined;
+  return (await reader.get(Repos, goal.repo))?.settings.image;
 }
 
 async function restartClaimWait(kernel: Kernel, id: string, announcement?: string): Promise<void> {

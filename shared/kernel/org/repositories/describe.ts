@@ -35,6 +35,7 @@ export function describeRepo(config: Config, repo: Repo, goal?: Goal): RepoView 
     lfsPointers: settings.lfsPointers ?? config.lfsPointers,
     judgeOnly: (settings.judgeOnly ?? config.judgeOnly) && !test,
     detecting: needsDetection(config, repo, goal) || (goal !== undefined && awaitsFile(repo, goal)),
+    image: settings.image,
     token: settings.token,
 
     env: combine(combine(config.env, settings.env), goal?.env),
