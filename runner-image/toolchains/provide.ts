@@ -1,10 +1,10 @@
 import { join } from "node:path";
+import { detectHooks } from "../../shared/detection/hooks.ts";
 import type { Assignment } from "../../shared/protocol/runner.ts";
 import { type CommandRun, describeExit, isGreen } from "../../shared/protocol/suite.ts";
 import { clipMiddle } from "../../shared/protocol/text.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import type { BeatContext } from "../beats/context.ts";
-import { hooksAt } from "../beats/hooks.ts";
 import { readInside } from "../process/read-inside.ts";
 import { findNeeds, type Needs } from "./needs.ts";
 import { UnreadablePin } from "./pins.ts";
@@ -28,10 +28,10 @@ export interface Provision {
 
 export async function needsOf({ assignment, mirror }: ToolContext, commit: string): Promise<Needs> {
   const { commands, suite, services } = assignment;
-  const more = [...suite, ...services, ...(await hooksAt({ assignment, mirror }, commit))].map(
-    ({ command }) => command,
-  );
-  return await findNeeds(await mirror.tree(commit), commands, more);
+  const tree = await mirror.tree(commit);
+  const hooks = commands.hooks ? await detectHooks(tree) : [];
+  const more = [...suite, ...services, ...hooks].map(({ command }) => command);
+  return await findNeeds(tree, commands, more);
 }
 
 /**
