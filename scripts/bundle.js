@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 import { writeNotices } from "./notices.js";
 
@@ -24,6 +24,18 @@ export async function buildModules(outdir, entryPoints, options = {}) {
     logLevel: "warning",
     ...options,
   });
-  await writeNotices(outdir, metafile);
+  const used = reachable(metafile.outputs, Object.values(entryPoints));
+  for (const path of Object.keys(metafile.outputs)) if (!used.has(path)) await rm(path);
+  await writeNotices(outdir, { outputs: [...used].map((path) => metafile.outputs[path]) });
   await writeFile(`${outdir}/package.json`, '{ "type": "module" }\n');
+}
+
+/** esbuild also writes a chunk for each `import()` in code that it has left out. */
+function reachable(outputs, sources) {
+  const used = new Set(
+    Object.keys(outputs).filter((path) => sources.includes(outputs[path].entryPoint)),
+  );
+  for (const path of used)
+    for (const imported of outputs[path].imports) if (!imported.external) used.add(imported.path);
+  return used;
 }
