@@ -1,3 +1,4 @@
+import { isIPv4 } from "node:net";
 import { addressesOf, mayConnectTo } from "../runner-image/egress/addresses.ts";
 import type { Asking, Proposal } from "../runner-image/registries/detect-hosts.ts";
 import { isObject } from "../shared/kernel/org/merge-patch.ts";
@@ -15,11 +16,17 @@ export async function hostSettings(
 ): Promise<Settings> {
   const isUnset = !(isObject(set.sandbox) && "allowedHosts" in set.sandbox);
   if (!isAllowed && (builtIn || !isUnset)) return {};
-  const names = isAllowed ? all : [...own, ...files];
+  const names = [...own, ...files, ...(isAllowed ? all.filter(isPublic) : [])];
   const allowed = Config.parse(set).sandbox.allowedHosts;
   const wanted = new Set([...names, ...(builtIn ? [] : await addressesFor(own, files))]);
   const added = [...wanted].filter((host) => !covers(allowed, host));
   return added.length > 0 ? { sandbox: { allowedHosts: [...allowed, ...added] } } : {};
+}
+
+/** A repository's files must not open this machine or its network, by naming an address there. */
+function isPublic(host: string): boolean {
+  const [name = ""] = host.split(":");
+  return isIPv4(name) ? mayConnectTo(name, 0, []) : name !== "localhost";
 }
 
 /**
@@ -41,10 +48,16 @@ async function privateAddresses(hosts: string[]): Promise<string[]> {
   return (await Promise.all(found)).flat();
 }
 
-export function notesOnHosts({ unasked }: Proposal): string[] {
-  return unasked.map(
-    (manager) =>
-      `No ${manager} is installed here to say where its registry is. Install it and run ` +
-      "`downbeat init --allow-hosts`, or allow the hosts that the first baseline names.",
-  );
+export function notesOnHosts({ own, files, all, unasked }: Proposal): string[] {
+  const closed = all.filter((host) => !isPublic(host) && ![...own, ...files].includes(host));
+  return [
+    ...unasked.map(
+      (manager) =>
+        `No ${manager} is here to say where its registry is. \`--allow-hosts\` downloads one to ` +
+        "ask. If that fails, allow the hosts that the first baseline names.",
+    ),
+    ...closed.map(
+      (host) => `${host} is private, so it is allowed only if you add it to sandbox.allowedHosts.`,
+    ),
+  ];
 }

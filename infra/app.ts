@@ -42,7 +42,7 @@ function defineStack(app: App): void {
     Step2AddRepository:
       "downbeat secret set GIT_TOKEN && downbeat repo add <https-url> --token ref:secret/GIT_TOKEN",
     ...(props.network !== "open" && {
-      Step3AllowHosts: `downbeat config set sandbox.allowedHosts '["<your package registry>"]'`,
+      Step3AllowHosts: "downbeat doctor --allow-hosts --no-trial",
     }),
     Step4EnableModels:
       "Once for each account, try Claude Opus and Sonnet in the Bedrock console. See docs/deploying.md",

@@ -8,14 +8,23 @@ RUN node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1
 
 # More Debian packages, for a team's toolchains.
 ARG PACKAGES=""
-# A checkout has its own settings for Git LFS, and none under `lfsPointers`.
+# A checkout has its own settings for Git LFS, and none under `lfsPointers`. Rust's installer needs
+# curl, and Rust, cgo and native modules need a compiler, which no version manager brings.
 RUN apt-get update \
-  && apt-get install --yes --no-install-recommends ca-certificates git git-lfs gpg gpg-agent \
-    openssh-client make python3 python3-venv ${PACKAGES} \
+  && apt-get install --yes --no-install-recommends ca-certificates curl g++ git git-lfs gpg \
+    gpg-agent openssh-client make python3 python3-venv ${PACKAGES} \
   && git lfs uninstall --system --skip-repo \
   && rm -rf /var/lib/apt/lists/* \
   && useradd --uid 10001 --user-group --no-create-home --home-dir /work/box/home agent \
   && mkdir --mode=0711 /work
+
+# mise installs each repository's own toolchains. Its package for one platform is only the program.
+ARG MISE_VERSION=2026.9.15
+RUN npm install --no-audit --no-fund --ignore-scripts --prefix /opt/mise --cache /tmp/npm \
+    "@jdxcode/mise-linux-$(node -p process.arch)@${MISE_VERSION}" \
+  && ln --symbolic --force /opt/mise/node_modules/.bin/mise /usr/local/bin/mise \
+  && chmod -R a+rX /opt/mise \
+  && rm -rf /tmp/npm
 
 # Other makers' agents, as npm packages. They are installed by your build, under their own licences.
 ARG ENGINES=""

@@ -11,16 +11,17 @@ export function defineDoctor(program: Command, { act }: Actions): void {
   const command = program
     .command("doctor")
     .description(
-      "check git, the org, its repositories and the model provider; on AWS, the quotas too",
+      "check git, the org, its repositories, their tools and the provider; on AWS, the quotas too",
     )
     .option(
       "--trial",
       "also run a trial beat, which calls each model once (default on a deployed org)",
     )
     .option("--no-trial", "run no trial beat")
-    .option("--repo <name>", "the repository for --history, or for the trial beat");
+    .option("--repo <name>", "the one repository to try, or to replay")
+    .option("--allow-hosts", "first let sandboxes reach the hosts that each setup seems to need");
   const purpose = "instead, replay the last commits through the whole pipeline, with no model";
-  withHistoryOptions(command, purpose, ["trial"]).action(act(doctor));
+  withHistoryOptions(command, purpose, ["trial", "allowHosts"]).action(act(doctor));
 }
 
 async function doctor(

@@ -1,11 +1,13 @@
 import { git } from "../../runner-image/git/git.ts";
 import type { SandboxChoice } from "../../runner-image/sandbox/choice.ts";
+import type { RepoView } from "../../shared/protocol/org.ts";
 import { type Finding, finding } from "../../shared/protocol/task.ts";
 import { describeError } from "../../shared/protocol/text.ts";
 import { withOrg } from "../connection.ts";
 import { EventReader, followGoal } from "../follow.ts";
 import { missingEngine, NO_SANDBOX, readAgentConfigs } from "../readiness.ts";
 import type { OrgSession, Session } from "../session.ts";
+import { allowHosts } from "./allow-hosts.ts";
 import { checkPrices, checkProtocols, checkProvider } from "./provider.ts";
 import { checkLocalTools } from "./tools.ts";
 
@@ -14,6 +16,7 @@ const OLDEST_GIT = "2.29";
 
 export interface DoctorOptions {
   trial?: boolean;
+  allowHosts?: boolean;
   repo?: string;
 }
 
@@ -35,8 +38,10 @@ async function checkGit({ cwd, env }: Session): Promise<Finding[]> {
 async function checkOrg(org: OrgSession, options: DoctorOptions): Promise<Finding[]> {
   const { api, local } = org;
   const agentConfigs = await readAgentConfigs(org);
+  const repos = await chooseRepos(org, options.repo);
   const findings: Finding[] = [
     finding("org", "ok", local ? "its ledger opens" : "it answers, and takes the token"),
+    ...(options.allowHosts ? await allowHosts(org, repos) : []),
     ...(await api.checks({})).items,
     ...checkPrices(agentConfigs),
     ...checkProtocols(agentConfigs),
@@ -51,11 +56,24 @@ async function checkOrg(org: OrgSession, options: DoctorOptions): Promise<Findin
     if (engine !== undefined) findings.push(finding("engine", "failed", engine));
   }
   if (options.trial ?? local === undefined) {
-    findings.push(...(await runTrial(org, options.repo).catch(failure("trial beat"))));
-  } else if (local !== undefined)
-    findings.push(...(await checkLocalTools(org, local, options.repo)));
+    findings.push(...(await runTrial(org, repos[0]?.name).catch(failure("trial beat"))));
+  } else if (local !== undefined) {
+    // The repositories are read again, since they may have more hosts by now.
+    for (const repo of await chooseRepos(org, options.repo)) {
+      const tried = checkLocalTools(org, local, repo);
+      findings.push(...(await tried.catch(failure(`tools of ${repo.name}`))));
+    }
+  }
   // Roles mostly share their provider and their models.
   return [...new Map(findings.map((one) => [JSON.stringify(one), one])).values()];
+}
+
+async function chooseRepos({ api }: OrgSession, named?: string): Promise<RepoView[]> {
+  const { items } = await api.listRepos({});
+  const chosen = items.filter(({ name }) => name === (named ?? name));
+  if (named === undefined || chosen.length > 0) return chosen;
+  const names = items.map(({ name }) => name).join(", ");
+  throw new Error(`Unknown repository "${named}". Choose one of: ${names}.`);
 }
 
 function checkSandbox({ backend, gvisor, refusal }: SandboxChoice): Finding {
@@ -65,9 +83,8 @@ function checkSandbox({ backend, gvisor, refusal }: SandboxChoice): Finding {
   return finding(name, "ok", `${backend}${gvisor ? " under gVisor" : ""} passes its preflight`);
 }
 
-async function runTrial(org: OrgSession, named: string | undefined): Promise<Finding[]> {
+async function runTrial(org: OrgSession, repo: string | undefined): Promise<Finding[]> {
   const { api, local } = org;
-  const repo = named ?? (await api.listRepos({})).items[0]?.name;
   const { id } = await api.startTrial({ body: { repo } });
   org.output.progress("Running a trial beat. A container can take a minute or two to start.");
   await local?.drive({ kind: "goal", goal: id });

@@ -1,81 +1,62 @@
-import { mkdtemp } from "node:fs/promises";
-import { join } from "node:path";
 import { supervisorEnvironment } from "../../runner-image/process/environment.ts";
-import { removeFolder } from "../../runner-image/process/remove.ts";
+import { checkHosts } from "../../runner-image/registries/check.ts";
 import { openStandalone } from "../../runner-image/sandbox/standalone.ts";
-import { checkTools } from "../../runner-image/toolchains/check.ts";
+import { checkTools, expectCommands } from "../../runner-image/toolchains/check.ts";
 import { readerOf } from "../../shared/kernel/core/ports.ts";
 import { isRefusal } from "../../shared/kernel/core/refusal.ts";
-import { loadOrg, type Org } from "../../shared/kernel/org/org.ts";
-import { activeRepos, describeRepo } from "../../shared/kernel/org/repositories/describe.ts";
-import { accessTo, resolveBase } from "../../shared/kernel/org/repositories/remote.ts";
+import { loadOrg } from "../../shared/kernel/org/org.ts";
 import { resolveEnvironment } from "../../shared/kernel/trust/environment.ts";
-import type { Repo } from "../../shared/ledger/rows/org.ts";
 import { isRemoteUrl } from "../../shared/protocol/hosts.ts";
+import type { RepoView } from "../../shared/protocol/org.ts";
 import { type Finding, finding } from "../../shared/protocol/task.ts";
-import { describeError } from "../../shared/protocol/text.ts";
 import type { LocalOrg } from "../local/local-org.ts";
-import { temporaryFolder } from "../local/temporary.ts";
-import type { OrgSession } from "../session.ts";
+import type { Session } from "../session.ts";
+import { findBase, inScratchFolder } from "./base.ts";
 
 const QUIET = { write: () => undefined, note: () => undefined };
 
-/** Runs each repository's tools in its sandbox. This records no goal, and pushes nothing. */
+/** Runs a repository's tools in its sandbox. This records no goal, and pushes nothing. */
 export async function checkLocalTools(
-  session: OrgSession,
+  session: Session,
   local: LocalOrg,
-  only?: string,
-): Promise<Finding[]> {
-  const org = await loadOrg(readerOf(local.ports));
-  const findings: Finding[] = [];
-  for (const repo of activeRepos(org).filter(({ name }) => name === (only ?? name))) {
-    const name = `tools of ${repo.name}`;
-    const failure = (error: unknown): Finding[] => [finding(name, "failed", describeError(error))];
-    findings.push(...(await checkRepo(session, local, { org, repo, name }).catch(failure)));
-  }
-  return findings;
-}
-
-async function checkRepo(
-  session: OrgSession,
-  local: LocalOrg,
-  { org, repo, name }: { org: Org; repo: Repo; name: string },
+  repo: RepoView,
 ): Promise<Finding[]> {
   const { ports, programs } = local;
-  const view = describeRepo(org.config, repo);
-  const choice = await local.chooseSandbox(view.image);
-  const [access, commit] = await Promise.all([accessTo(ports, repo), resolveBase(ports, repo)]);
+  const name = `tools of ${repo.name}`;
+  const [choice, base] = await Promise.all([
+    local.chooseSandbox(repo.image),
+    findBase(local, repo.name),
+  ]);
   // Other checks report a repository that cannot be read, and the org's own sandbox.
-  if (isRefusal(access) || isRefusal(commit)) return [];
+  if (isRefusal(base)) return [];
   if (choice.refusal !== undefined)
-    return view.image ? [finding(name, "failed", choice.refusal)] : [];
-  const variables = await resolveEnvironment(ports.secrets, { ...view, trust: "standard" });
+    return repo.image ? [finding(name, "failed", choice.refusal)] : [];
+  const trust = "standard" as const;
+  const variables = await resolveEnvironment(ports.secrets, { ...repo, trust });
   if ("missing" in variables) return [finding(name, "failed", variables.missing)];
 
-  const { allowedHosts } = org.config.sandbox;
-  const assignment = {
-    ...variables,
-    trust: "standard" as const,
-    allowedHosts,
-    commands: view.commands,
-    suite: [],
-  };
-  const remote = { ...access, url: ports.git.remote(repo.url) };
-  const signal = session.interruption();
-  const directory = await mkdtemp(join(temporaryFolder(session.env), "downbeat-"));
+  const { allowedHosts } = (await loadOrg(readerOf(ports))).config.sandbox;
+  const assignment = { ...variables, trust, allowedHosts };
+  const { remote, commit } = base;
+  const env = supervisorEnvironment(session.env);
   const repositories = isRemoteUrl(remote.url) ? [] : [remote.url];
-  const place = {
-    choice,
-    directory,
-    programs,
-    repositories,
-    env: supervisorEnvironment(session.env),
-  };
+  const signal = session.interruption();
   session.output.progress(`Trying the tools of ${repo.name}. One that is missing is downloaded.`);
-  try {
+  return await inScratchFolder(session, async (directory) => {
+    const place = { choice, directory, programs, repositories, env };
     const opened = await openStandalone({ place, remote, commit, assignment, log: QUIET, signal });
-    return await checkTools({ ...opened, assignment }, commit, name).finally(opened.close);
-  } finally {
-    await removeFolder(directory);
-  }
+    try {
+      const tree = await opened.mirror.tree(commit);
+      const commands = repo.detecting ? await expectCommands(tree, repo.commands) : repo.commands;
+      const context = { ...opened, assignment: { ...assignment, commands, suite: [] } };
+      // The org itself warns of the hosts that it knows of.
+      const hosts =
+        choice.backend === "none" || repo.proposedHosts
+          ? []
+          : await checkHosts(tree, commands, { env, allowedHosts }, `hosts of ${repo.name}`);
+      return [...hosts, ...(await checkTools(context, commit, name))];
+    } finally {
+      await opened.close();
+    }
+  });
 }

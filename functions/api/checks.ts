@@ -3,6 +3,7 @@ import { GetServiceQuotaCommand, ServiceQuotasClient } from "@aws-sdk/client-ser
 import { withTimeouts } from "../../shared/aws/client-config.ts";
 import type { Fleet } from "../../shared/aws/deployment.ts";
 import type { Config } from "../../shared/protocol/config.ts";
+import { ALLOW_ALL } from "../../shared/protocol/hosts.ts";
 import { type Finding, finding } from "../../shared/protocol/task.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
 
@@ -19,7 +20,7 @@ const NO_HOSTS: Finding = {
   status: "warning",
   detail:
     "The network is sealed and no host is allowed, so setup cannot download anything. Run " +
-    `downbeat config set sandbox.allowedHosts '["<your package registry>"]'`,
+    ALLOW_ALL,
 };
 
 export async function checkDeployment(

@@ -5,7 +5,7 @@ import { MANIFEST } from "../cache/manifests.ts";
 import { restoreInstalled, restorePins } from "../cache/restore.ts";
 import type { Environment } from "../process/environment.ts";
 import { scrub } from "../secrets/scrub.ts";
-import { withTools } from "../toolchains/provide.ts";
+import { hasWants, provideTools } from "../toolchains/provide.ts";
 import { runForRepair } from "./commands.ts";
 import type { BeatContext } from "./context.ts";
 import { findReviewedBase } from "./reviewed-base.ts";
@@ -20,18 +20,28 @@ const WITHOUT_SETUP_ENV =
 
 /** Checks a commit out, in an emptied volume, and runs setup, if the repository has any. */
 export async function setUp(context: BeatContext, commit: string): Promise<CommandRun[]> {
-  const { assignment, mirror, sandbox } = context;
+  const { assignment, sandbox } = context;
   const { setup: command } = assignment.commands;
   await sandbox.volume.clear();
-  if (command === undefined) {
-    await sandbox.volume.checkOut(mirror, commit);
-    return [(await withTools(context, commit, async () => undefined)) ?? []].flat();
-  }
+  if (command === undefined) return await setUpToolsAlone(context, commit);
 
   const setup = { command, commit, cache: await findEntry(context) };
   const hasSetupEnv = Object.keys(assignment.setupEnv).length > 0;
   const cached = await fromCache(context, setup);
   return [cached ?? (await (hasSetupEnv ? setUpWithSecrets : setUpOpenly)(context, setup))];
+}
+
+/** With no setup command, the cache still saves each beat from downloading the toolchains. */
+async function setUpToolsAlone(context: BeatContext, commit: string): Promise<CommandRun[]> {
+  const cache = (await hasWants(context, commit)) ? await findEntry(context) : undefined;
+  await restorePins(context, cache, commit);
+  const fills = cache && commit === context.assignment.goalBase && needsFilling(context, cache);
+  const filling = fills ? await beginFilling(context, cache, commit) : undefined;
+  const lack = await provideTools(context, commit);
+  filling?.stopWatching();
+  if (lack?.run) return [lack.run];
+  await filling?.store();
+  return [];
 }
 
 interface Setup {
@@ -51,7 +61,7 @@ async function fromCache(
   context.log.write(FROM_CACHE);
   const seconds = (performance.now() - startedAt) / 1000;
   const run = { name: "setup", command, exitCode: 0, timedOut: false, seconds, output: FROM_CACHE };
-  return await withTools(context, commit, async () => run);
+  return (await provideTools(context, commit))?.run ?? run;
 }
 
 function needsFilling({ assignment }: BeatContext, cache: CacheEntry | undefined): boolean {
@@ -103,14 +113,15 @@ async function install(
   return await attempt();
 }
 
-function runSetup(
+async function runSetup(
   context: BeatContext,
   { command, commit }: Omit<Setup, "cache">,
   env?: Environment,
 ): Promise<CommandRun> {
-  return withTools(context, commit, () =>
-    runForRepair(context, "setup", command, { isSetup: true, env }),
-  );
+  const lack = await provideTools(context, commit);
+  if (lack?.run) return lack.run;
+  const run = await runForRepair(context, "setup", command, { isSetup: true, env });
+  return lack && !isGreen(run) ? { ...run, output: `${run.output}\n${lack.text}` } : run;
 }
 
 /**

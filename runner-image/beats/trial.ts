@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { detectCommands } from "../../shared/detection/commands.ts";
 import type { Protocol } from "../../shared/protocol/config.ts";
 import type { JobOf, Report } from "../../shared/protocol/runner.ts";
-import { type Commands, describeExit, isGreen } from "../../shared/protocol/suite.ts";
+import { describeExit, isGreen } from "../../shared/protocol/suite.ts";
 import { type Finding, finding } from "../../shared/protocol/task.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
 import { defineTool } from "../engines/builtin/tool.ts";
 import { pushOrThrow } from "../git/remote.ts";
-import { checkTools } from "../toolchains/check.ts";
+import { checkHosts } from "../registries/check.ts";
+import { checkTools, expectCommands } from "../toolchains/check.ts";
 import type { BeatContext } from "./context.ts";
 import { tryCommits } from "./try-commits.ts";
 
@@ -51,13 +51,20 @@ async function tryCommand({ mirror, sandbox }: BeatContext, commit: string): Pro
   return `they run in the sandbox, as user ${result.output.trim()}`;
 }
 
-/** A repository's first goal detects its commands, and the trial may come before that. */
 async function tryTools(context: BeatContext, commit: string): Promise<Finding[]> {
-  const { assignment, mirror } = context;
+  const { assignment, mirror, sandbox, env } = context;
   const { setup, test } = assignment.commands;
-  const detect = async (): Promise<Commands> => await detectCommands(await mirror.tree(commit));
-  const commands = setup || test ? assignment.commands : await detect().catch(() => ({}));
-  return await checkTools({ ...context, assignment: { ...assignment, commands } }, commit, "tools");
+  // If the commit cannot be fetched, the trial of git says so.
+  const tree = await mirror.tree(commit).catch(() => undefined);
+  if (tree === undefined) return [];
+  const commands = setup || test ? assignment.commands : await expectCommands(tree, {});
+  const { allowedHosts } = assignment;
+  return [
+    ...(sandbox.spec.relays
+      ? await checkHosts(tree, commands, { env, allowedHosts }, "hosts")
+      : []),
+    ...(await checkTools({ ...context, assignment: { ...assignment, commands } }, commit, "tools")),
+  ];
 }
 
 /** Calls a model as the built-in engine does, since a plainer request could pass and prove less. */

@@ -11,7 +11,7 @@ import type { Tree } from "../../shared/detection/tree.ts";
 import type { Commands } from "../../shared/protocol/suite.ts";
 import type { Environment } from "../process/environment.ts";
 import { findDownloads } from "../toolchains/hosts.ts";
-import { REGISTRIES, type Registry } from "./managers.ts";
+import { ANSWERED_BY, REGISTRIES, type Registry } from "./managers.ts";
 import { withManagers } from "./tools.ts";
 import { visit } from "./visit.ts";
 
@@ -30,20 +30,21 @@ export interface Asking {
   env: Environment;
   /** The sandboxes will be on another machine, which has none of this one's settings. */
   builtIn?: boolean;
-  /** A person allows all that is found, so downloads are followed to wherever they lead. */
+  /** A person allows all that is found, so missing tools are fetched, and downloads followed. */
   isAllowed?: boolean;
 }
 
-/** The hosts that a setup command seems to need. */
+/** The hosts that a repository's commands and toolchains seem to need. */
 export async function detectHosts(
   tree: Tree,
   commands: Commands,
   asking: Asking,
 ): Promise<Proposal> {
   const downloads = await findDownloads(tree, commands, asking.builtIn ? undefined : asking.env);
-  const managers = [...new Set([...managersOf(commands), ...downloads.managers])];
-  if (managers.length === 0) return { own: [], files: [], all: [], unasked: [] };
-  const answers = await withManagers(asking.env, asking.builtIn ?? false, (tools) =>
+  const managers = [...new Set([...managersOf(tree, commands), ...downloads.managers])];
+  if (managers.length === 0) return { own: [], files: [], all: downloads.hosts, unasked: [] };
+  const borrow = asking.isAllowed ? managers.flatMap((manager) => ANSWERED_BY[manager]) : [];
+  const answers = await withManagers({ ...asking, borrow: [...new Set(borrow)] }, (tools) =>
     Promise.all(managers.map((manager) => REGISTRIES[manager](tools, projectsOf(tree, commands)))),
   );
   const registries = answers.flat();

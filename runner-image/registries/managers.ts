@@ -32,6 +32,19 @@ export const REGISTRIES: Record<Manager, Ask> = {
   gradle,
 };
 
+/** The tools without which a manager's registry cannot be learned. Node is always there. */
+export const ANSWERED_BY: Record<Manager, string[]> = {
+  npm: [],
+  yarn: [],
+  pip: ["python"],
+  uv: ["python"],
+  poetry: ["python"],
+  go: ["go"],
+  cargo: ["rust"],
+  maven: ["java", "maven"],
+  gradle: ["java", "gradle"],
+};
+
 const LONE_URL = /^https?:\S+$/gm;
 
 function at(texts: string[], more?: Omit<Registry, "url">): Registry[] {

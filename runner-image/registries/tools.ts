@@ -1,10 +1,13 @@
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Environment } from "../process/environment.ts";
 import { tryExec } from "../process/exec.ts";
-import { readHomeSettings } from "../sandbox/home-settings.ts";
+import { removeFolder } from "../process/remove.ts";
+import { readHomeSettings, writeHomeSettings } from "../sandbox/home-settings.ts";
 import { confinedEnvironment } from "../sandbox/toolchains.ts";
+import { type Activation, activate } from "../toolchains/activation.ts";
+import { resolve } from "../toolchains/resolve.ts";
 
 /** Gradle starts slowly. */
 const ASK_MS = 90_000;
@@ -39,10 +42,16 @@ export interface Tools {
   settings(name: RegExp): string[];
 }
 
-/** With `builtIn`, the tools get none of the user's settings, as on another machine. */
+export interface Machine {
+  env: Environment;
+  /** The tools get none of the user's settings, as on another machine. */
+  builtIn?: boolean;
+  /** Tools to download for the time of the questions, if the machine lacks them. */
+  borrow?: string[];
+}
+
 export async function withManagers<Result>(
-  env: Environment,
-  builtIn: boolean,
+  { env, builtIn = false, borrow = [] }: Machine,
   use: (tools: Tools) => Promise<Result>,
 ): Promise<Result> {
   const files = builtIn ? [] : [...readHomeSettings(env)];
@@ -50,6 +59,7 @@ export async function withManagers<Result>(
     ([name]) => !(builtIn && REGISTRY_VARIABLE.test(name)),
   );
   const scratch = await mkdtemp(join(env.TMPDIR || tmpdir(), "downbeat-ask-"));
+  const borrowed = await borrowTools(borrow, env, scratch);
   const ask = async ({
     argv: [program = "", ...args],
     answer,
@@ -65,7 +75,7 @@ export async function withManagers<Result>(
       npm_config_globalconfig: join(home, "none"),
     };
     const all = {
-      ...Object.fromEntries(variables),
+      ...activate(Object.fromEntries(variables), borrowed),
       ...QUIET,
       ...machines,
       HOME: home,
@@ -81,6 +91,23 @@ export async function withManagers<Result>(
   try {
     return await use({ env, ask, settings });
   } finally {
-    await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
+    await removeFolder(scratch);
   }
+}
+
+/** The usual version of each, so that a repository has no say in what runs outside a sandbox. */
+async function borrowTools(
+  tools: string[],
+  env: Environment,
+  scratch: string,
+): Promise<Activation> {
+  if (tools.length === 0) return { path: [], env: {} };
+  const home = await mkdtemp(join(scratch, "home-"));
+  await writeHomeSettings(home, env);
+  const order = {
+    wants: tools.map((tool) => ({ tool })),
+    project: "",
+    folder: join(home, "tools"),
+  };
+  return await resolve(order, { env: { ...confinedEnvironment(env), HOME: home }, cwd: home });
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { ALLOW_ALL } from "../../shared/protocol/hosts.ts";
 import type { Assignment } from "../../shared/protocol/runner.ts";
 import { isGreen } from "../../shared/protocol/suite.ts";
 import type { Redactor } from "../../shared/secrets/redactor.ts";
@@ -16,6 +17,7 @@ import { relayEnvironment, tunnelsFor } from "./step-network.ts";
 import { Volume } from "./volume.ts";
 
 const OUTPUT_CHARACTERS = 8000;
+const ONE_STEP = `To allow at once all the hosts that setup seems to need: ${ALLOW_ALL}`;
 
 export interface SandboxParts {
   spec: SandboxSpec;
@@ -102,6 +104,7 @@ export class Sandbox {
     if (!isGreen(result)) await requireRoom(spec.directory);
     // The program's own error seldom says why it had no network.
     const refusals = (relays?.takeRefusals() ?? []).map((text) => redactor.redact(text));
+    if (isSetup && refusals.length > 0) refusals.push(ONE_STEP);
     for (const refusal of refusals) {
       log.note(refusal);
       options.onOutput?.(`\n${refusal}`);

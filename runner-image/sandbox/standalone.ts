@@ -39,17 +39,7 @@ export async function openStandalone({
   const close = async (): Promise<void> => await relays?.close();
   try {
     const spec = prepareFolders({ ...place, relays, readable: [] });
-    const mirror = await Mirror.create({
-      directory: spec.privateDir,
-      sample: commit,
-      author: "downbeat",
-      env,
-    });
-    const source = await GitRemote.connect(mirror, remote.url, async () => remote.credential, {
-      commit,
-      depth: 1,
-    });
-    await source.fetch(commit);
+    const mirror = await fetchCommit({ directory: spec.privateDir, env }, remote, commit);
     const redactor = new Redactor();
     for (const secret of assignment.secrets) redactor.add(secret);
     return {
@@ -62,4 +52,16 @@ export async function openStandalone({
     await close();
     throw error;
   }
+}
+
+/** A new mirror with one commit, and none of its history. */
+export async function fetchCommit(
+  place: Pick<SandboxSpec, "directory" | "env">,
+  { url, credential }: StandaloneOptions["remote"],
+  commit: string,
+): Promise<Mirror> {
+  const mirror = await Mirror.create({ ...place, sample: commit, author: "downbeat" });
+  const source = await GitRemote.connect(mirror, url, async () => credential, { commit, depth: 1 });
+  await source.fetch(commit);
+  return mirror;
 }

@@ -1,4 +1,7 @@
-import { describeExit, isGreen } from "../../shared/protocol/suite.ts";
+import { detectCommands } from "../../shared/detection/commands.ts";
+import { readCommitted } from "../../shared/detection/committed.ts";
+import type { Tree } from "../../shared/detection/tree.ts";
+import { type Commands, describeExit, isGreen } from "../../shared/protocol/suite.ts";
 import { type Finding, finding } from "../../shared/protocol/task.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
 import { ADVICE, needsOf, runProvision, type ToolContext } from "./provide.ts";
@@ -7,6 +10,20 @@ import { toolOf } from "./tools.ts";
 const MAX_FAULTS = 8;
 const MAX_DETAIL = 1900;
 const LIST_MISSING = 'for name; do command -v -- "$name" >/dev/null || echo "lacks $name"; done';
+
+/** A repository's first goal detects the commands that it lacks, and a check may come before that. */
+export async function expectCommands(tree: Tree, given: Commands): Promise<Commands> {
+  const detected = await detectCommands(tree);
+  // A file that cannot be read is reported by the first goal.
+  const committed = await readCommitted(tree).catch(() => undefined);
+  return {
+    ...given,
+    setup: given.setup ?? committed?.setupCommand ?? detected.setup,
+    test: given.test ?? committed?.testCommand ?? detected.test,
+    checks: given.checks ?? committed?.checkCommands ?? detected.checks,
+    hooks: given.hooks ?? (committed?.commitHooks || undefined),
+  };
+}
 
 /** Provides a commit's tools as setup would, runs each, and looks for the commands' other programs. */
 export async function checkTools(

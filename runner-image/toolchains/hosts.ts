@@ -3,13 +3,18 @@ import type { Commands } from "../../shared/protocol/suite.ts";
 import type { Environment } from "../process/environment.ts";
 import { confinedEnvironment } from "../sandbox/toolchains.ts";
 import { ask, findOnMachine, type Place } from "./find.ts";
+import { MISE_VERSION } from "./install.ts";
 import { findNeeds } from "./needs.ts";
 import { TOOLS, toolOf } from "./tools.ts";
 import { satisfies } from "./versions.ts";
 import type { Want } from "./want.ts";
 
 /** What the runner's own image has. */
-const IN_IMAGE: Record<string, string> = { node: "v24.0.0 lts/krypton", python: "Python 3.11.0" };
+const IN_IMAGE: Record<string, string> = {
+  node: "v24.0.0 lts/krypton",
+  python: "Python 3.11.0",
+  mise: MISE_VERSION,
+};
 
 /** So that asking a tool for its version downloads nothing. */
 const OFFLINE = { GOTOOLCHAIN: "local", COREPACK_ENABLE_NETWORK: "0", MISE_OFFLINE: "1" };
@@ -33,13 +38,14 @@ export async function findDownloads(
   // A version file that cannot be read is for setup and `doctor` to report.
   const { wants } = await findNeeds(tree, commands).catch(() => ({ wants: [] }));
   const place = env && { env: { ...confinedEnvironment(env), ...OFFLINE }, cwd: "/" };
-  const had = await Promise.all(
-    wants.map((want) => (place ? isOnMachine(want, place) : isInImage(want))),
-  );
+  const has = async (want: Want): Promise<boolean> =>
+    place ? await isOnMachine(want, place) : isInImage(want);
+  const had = await Promise.all(wants.map(has));
   const lacking = wants.filter((_, at) => !had[at]).map(({ tool }) => toolOf(tool));
+  const sources = new Set(lacking.map(({ sources }) => sources[0]));
+  if (sources.has("mise") && !(await has({ tool: "mise" }))) sources.add("npm");
   return {
-    // mise itself comes from npm.
-    managers: [...new Set(lacking.map(({ sources }) => (sources[0] === "pip" ? "pip" : "npm")))],
+    managers: (["npm", "pip"] as const).filter((manager) => sources.has(manager)),
     hosts: [...new Set(lacking.flatMap(({ hosts = [] }) => hosts))],
   };
 }

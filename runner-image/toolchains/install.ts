@@ -8,12 +8,15 @@ import { type Source, toolOf } from "./tools.ts";
 import { requestFor } from "./versions.ts";
 import type { Want } from "./want.ts";
 
-const MISE_VERSION = "2026.9.15";
+/** The Dockerfile installs the same. */
+export const MISE_VERSION = "2026.9.15";
 const MISE_PACKAGE = `@jdxcode/mise-${process.platform}-${process.arch}`;
 
 export interface Site {
   /** With the tools that have been provided so far. */
   env: Environment;
+  /** Without them. */
+  machine: Environment;
   /** What stays, and what goes when all is installed. No command here runs in the checkout. */
   folder: string;
   scratch: string;
@@ -98,7 +101,7 @@ async function startMise(site: Site): Promise<(...args: string[]) => Promise<str
     // The machine's own npm, since the repository's Node may be too old for it, or be missing.
     await npmInstall(`${MISE_PACKAGE}@${MISE_VERSION}`, scratch, {
       ...site,
-      env: process.env,
+      env: site.machine,
     }).catch((cause) => {
       throw new Error("mise itself cannot be had from npm", { cause });
     });

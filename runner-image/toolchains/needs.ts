@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { detectHooks } from "../../shared/detection/hooks.ts";
 import { splitCommands, type Words } from "../../shared/detection/shell.ts";
 import type { Tree } from "../../shared/detection/tree.ts";
 import type { Commands } from "../../shared/protocol/suite.ts";
@@ -44,14 +45,18 @@ function programsOf(line: string): string[] {
 /** The tools that a repository pins, and those that its commands use, in the order to get them. */
 export async function findNeeds(
   tree: Tree,
-  { setup = "", test = "", taskTest = "", checks = [] }: Commands,
+  { setup = "", test = "", taskTest = "", checks = [], hooks }: Commands,
   more: string[] = [],
 ): Promise<Needs> {
-  const lines = [setup, test, taskTest, ...checks, ...more];
+  const hooked = hooks ? (await detectHooks(tree)).map(({ command }) => command) : [];
+  const lines = [setup, test, taskTest, ...checks, ...hooked, ...more];
   const commands = lines.flatMap(commandsIn);
-  const project = projectOf(test, tree) ?? projectOf(setup, tree) ?? "";
+  const [project = ""] = [test, setup].flatMap((line) =>
+    foldersOf(commandsIn(line).slice(0, 1), tree),
+  );
+  const pins = await readPins(tree, [project, ...foldersOf(commands, tree)]);
   const used = new Set(commands.map(([program = ""]) => program.replace(/^\.\/(?=\w+w$)/, "")));
-  const wants = new Map((await readPins(tree, project)).map((pin) => [pin.tool, pin]));
+  const wants = new Map(pins.map((pin) => [pin.tool, pin]));
   const installed = commands
     .filter((words) => words.includes("install"))
     .flatMap((words) => words.slice(1));
@@ -85,12 +90,13 @@ export async function findNeeds(
   };
 }
 
-/** The committed folder to which a command first changes. */
-function projectOf(line: string, { paths }: Tree): string | undefined {
-  const [[program, given = ""] = []] = commandsIn(line);
-  const folder = posix.normalize(`${given}/`);
-  const isThere = program === "cd" && paths.some((path) => path.startsWith(folder));
-  return isThere ? folder.slice(0, -1) : undefined;
+/** The committed folders to which these commands change. */
+function foldersOf(commands: Words[], { paths }: Tree): string[] {
+  return commands.flatMap(([program, given = ""]) => {
+    const folder = posix.normalize(`${given}/`);
+    const isThere = program === "cd" && paths.some((path) => path.startsWith(folder));
+    return isThere ? folder.slice(0, -1) : [];
+  });
 }
 
 async function fitPnpm(pnpm: Want | undefined, tree: Tree, project: string): Promise<void> {

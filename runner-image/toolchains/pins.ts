@@ -1,8 +1,9 @@
 import { parse as parseJsonc } from "jsonc-parser";
-import { parse as parseToml } from "smol-toml";
+import { parse as parseToml, TomlError } from "smol-toml";
 import * as z from "zod";
 import type { Tree } from "../../shared/detection/tree.ts";
 import { describeError, firstLine } from "../../shared/protocol/text.ts";
+import { explainInvalid } from "../../shared/protocol/validation.ts";
 import type { Want } from "./want.ts";
 
 export class UnreadablePin extends Error {}
@@ -12,17 +13,19 @@ type Read = (text: string) => Want[];
 /** The other names by which asdf and mise know a tool. */
 const ALIASES = new Map(Object.entries({ nodejs: "node", golang: "go", mvn: "maven" }));
 
-const Version = z.union([z.string(), z.number().transform(String)]);
+/** TOML would take a bare 3.10 for 3.1. */
+const Version = z.union([z.string().min(1), z.int().transform(String)]);
 const Entry = z.union([
   Version.transform((version) => ({ version })),
   z.looseObject({ version: Version }),
 ]);
+const Entries = z.union([Entry, z.array(Entry)], { error: 'give a version in quotes, as "3.10"' });
 const MiseFile = z.object({
-  tools: z.record(z.string(), z.union([Entry, z.array(Entry)])).default({}),
+  tools: z.record(z.string(), Entries).default({}),
 });
 const RustFile = z.object({
   toolchain: z.object({
-    channel: z.string().default("stable"),
+    channel: z.string().min(1).default("stable"),
     components: z.array(z.string()).optional(),
     targets: z.array(z.string()).optional(),
   }),
@@ -49,10 +52,14 @@ const FILES: Record<string, Read> = {
   "pyproject.toml": fromPyProject,
 };
 
-/** The versions that a project asks for, in its own folder or the nearest above it. */
-export async function readPins(tree: Tree, project: string): Promise<Want[]> {
-  const names = project.split("/").filter(Boolean);
-  const folders = ["", ...names.map((_, at) => `${names.slice(0, at + 1).join("/")}/`)].reverse();
+/** Of a project's folder and those above it, the nearest stands. Of two projects, the first. */
+export async function readPins(tree: Tree, projects: string[]): Promise<Want[]> {
+  const folders = new Set(
+    projects.flatMap((project) => {
+      const names = project.split("/").filter(Boolean);
+      return ["", ...names.map((_, at) => `${names.slice(0, at + 1).join("/")}/`)].reverse();
+    }),
+  );
   const committed = new Set(tree.paths);
   const pins: Want[] = [];
   for (const folder of folders) {
@@ -69,15 +76,19 @@ export async function readPins(tree: Tree, project: string): Promise<Want[]> {
 
 function pinsIn(file: string, text: string, read: Read): Want[] {
   try {
+    // No version manager reads what PowerShell's `>` writes.
+    if (text.includes("\0")) throw new Error("it seems to be UTF-16. Save it as UTF-8");
     const pins = read(text.replace(/^\uFEFF/, ""));
     return pins.map((pin) => ({ ...pin, tool: ALIASES.get(pin.tool) ?? pin.tool, file }));
   } catch (error) {
-    const why =
-      error instanceof z.ZodError
-        ? z.prettifyError(error).replaceAll("\n", " ")
-        : firstLine(describeError(error));
-    throw new UnreadablePin(`${file} cannot be read: ${why}`);
+    throw new UnreadablePin(`${file} cannot be read: ${explain(error)}`);
   }
+}
+
+function explain(error: unknown): string {
+  if (error instanceof z.ZodError) return explainInvalid(error);
+  const line = error instanceof TomlError ? ` (line ${error.line})` : "";
+  return firstLine(describeError(error)) + line;
 }
 
 /** The words of each line that has any, less comments. */

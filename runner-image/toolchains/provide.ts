@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { detectHooks } from "../../shared/detection/hooks.ts";
 import type { Assignment } from "../../shared/protocol/runner.ts";
 import { type CommandRun, describeExit, isGreen } from "../../shared/protocol/suite.ts";
 import { clipMiddle } from "../../shared/protocol/text.ts";
@@ -28,32 +27,54 @@ export interface Provision {
 
 export async function needsOf({ assignment, mirror }: ToolContext, commit: string): Promise<Needs> {
   const { commands, suite, services } = assignment;
-  const tree = await mirror.tree(commit);
-  const hooks = commands.hooks ? await detectHooks(tree) : [];
-  const more = [...suite, ...services, ...hooks].map(({ command }) => command);
-  return await findNeeds(tree, commands, more);
+  const more = [...suite, ...services].map(({ command }) => command);
+  return await findNeeds(await mirror.tree(commit), commands, more);
 }
 
-/**
- * Gives the sandbox the tools of the commit that is checked out, and then calls `setUp`. Returns a
- * red setup in its place if the commands use a tool whose pinned version cannot be had.
- */
-export async function withTools<Run extends CommandRun | undefined>(
+/** A tool that the commands need and that cannot be had. */
+interface Lack {
+  text: string;
+  /** The red setup that it amounts to. Absent if setup may have its own way to get the tool. */
+  run?: CommandRun;
+}
+
+/** Gives the sandbox the tools of the commit that is checked out. */
+export async function provideTools(
   context: BeatContext,
   commit: string,
-  setUp: () => Promise<Run>,
-): Promise<Run | CommandRun> {
+): Promise<Lack | undefined> {
   const startedAt = performance.now();
   const lack = await provide(context, commit);
-  const told = clipMiddle(`[downbeat] ${lack?.text}`, SHOWN_CHARACTERS);
-  if (lack?.stops) {
-    const seconds = (performance.now() - startedAt) / 1000;
-    const command = context.assignment.commands.setup ?? "(the repository's toolchains)";
-    return { name: "setup", command, exitCode: 1, timedOut: false, seconds, output: told };
+  if (lack === undefined) return undefined;
+  const text = clipMiddle(`[downbeat] ${lack.text}`, SHOWN_CHARACTERS);
+  if (!lack.stops) return { text };
+  const seconds = (performance.now() - startedAt) / 1000;
+  const command = context.assignment.commands.setup ?? "(the repository's toolchains)";
+  const run = { name: "setup", command, exitCode: 1, timedOut: false, seconds, output: text };
+  return { text, run };
+}
+
+/** Whether anything may have to be installed for a commit. */
+export async function hasWants(context: BeatContext, commit: string): Promise<boolean> {
+  return typeof (await findOrder(context, commit)) === "object";
+}
+
+/** Nothing if every runner will do. A text says which version file cannot be read. */
+async function findOrder(
+  context: BeatContext,
+  commit: string,
+): Promise<Needs | string | undefined> {
+  if (runsNoCode(context.assignment)) return undefined;
+  try {
+    const needs = await needsOf(context, commit);
+    // Every runner has some Node.
+    return needs.wants.every(({ tool, version }) => tool === "node" && !version)
+      ? undefined
+      : needs;
+  } catch (error) {
+    if (error instanceof UnreadablePin) return error.message;
+    throw error;
   }
-  // Setup may have its own way to get a tool that is not pinned.
-  const run = await setUp();
-  return lack && run && !isGreen(run) ? { ...run, output: `${run.output}\n${told}` } : run;
 }
 
 async function provide(
@@ -61,16 +82,9 @@ async function provide(
   commit: string,
 ): Promise<{ text: string; stops: boolean } | undefined> {
   context.sandbox.useTools(undefined);
-  if (runsNoCode(context.assignment)) return undefined;
-  const needs = await needsOf(context, commit).catch((error: unknown) => {
-    if (error instanceof UnreadablePin) return error.message;
-    throw error;
-  });
-  if (typeof needs === "string") return { text: needs, stops: true };
-  // Every runner has some Node.
-  if (needs.wants.every(({ tool, version }) => tool === "node" && !version)) return undefined;
-
-  const provision = await runProvision(context, needs);
+  const needs = await findOrder(context, commit);
+  if (needs === undefined) return undefined;
+  const provision = typeof needs === "string" ? needs : await runProvision(context, needs);
   if (typeof provision === "string") return { text: provision, stops: true };
   for (const { detail } of provision.tools) context.log.note(detail);
   const lacking = provision.tools.filter(({ isMet, isNeeded }) => isNeeded && !isMet);

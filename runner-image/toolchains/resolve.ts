@@ -27,14 +27,25 @@ const SOURCE_NAMES = { npm: "npm", pip: "pip", mise: "mise", conda: "conda-forge
 type Workplace = Site & Place;
 type Provided = Found & { origin: string };
 
-/** Finds or installs each tool. It runs the repository's code, so call it only in a sandbox. */
-export async function resolve({ wants, folder }: Order, place: Place): Promise<Answer> {
+/** Finds or installs each tool. With a repository's files or wants, call it only in a sandbox. */
+export async function resolve(
+  { wants, folder, project = "" }: Omit<Order, "answer">,
+  { env: machine, cwd: root }: Place,
+): Promise<Answer> {
   mkdirSync(folder, { recursive: true });
   const scratch = mkdtempSync(join(folder, "scratch-"));
   const answer: Answer = { path: [], env: {}, tools: [] };
   for (const want of wants) {
-    const site = { ...place, env: activate(place.env, answer), folder, scratch };
-    const got = await provide(want, site);
+    // Go, Corepack and rustup choose their version by the folder that they run in.
+    const cwd = join(root, want.file === undefined ? project : dirname(want.file));
+    const site = { cwd, env: activate(machine, answer), machine, folder, scratch };
+    const { runsOn } = toolOf(want.tool);
+    const isStranded = wants.some(
+      ({ tool }, at) => tool === runsOn && answer.tools[at]?.isMet === false,
+    );
+    const got = isStranded
+      ? `${describeWant(want)}, which needs that ${runsOn}.`
+      : await provide(want, site);
     const isMet = typeof got !== "string";
     const detail = isMet ? describeProvided(want, got) : got;
     const { path, env } = isMet ? withHome(want, got, site) : barred(want, detail, site);

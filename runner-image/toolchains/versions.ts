@@ -70,7 +70,9 @@ export function requestFor(want: Want, usual = "latest"): { version: string; ven
   if (wanted === undefined) return { version: version.replace(/^lts\/\*$/, "lts") };
   const { prefix, least, variant, vendor } = wanted;
   // With only a lower bound, the bound's own series is the nearest to what the authors use.
-  const isOld = prefix.length === 0 && satisfies(want, `${usual}.0`) === true;
+  // Before 1.21, a go.mod named only a version of the language, which few kept up to date.
+  const isStale = tool === "go" && (least[1] ?? 0) < 21;
+  const isOld = prefix.length === 0 && (isStale || satisfies(want, `${usual}.0`) === true);
   const series = least.slice(0, tool === "node" ? 1 : 2);
   return {
     version: isOld ? usual : (prefix.length > 0 ? prefix : series).join(".") + variant,

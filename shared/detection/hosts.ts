@@ -3,9 +3,10 @@ import { HostPattern, hostOf, patternFor } from "../protocol/hosts.ts";
 import type { Commands } from "../protocol/suite.ts";
 import { isTable, readJson, readToml, readYaml, valueAt } from "./formats.ts";
 import { splitCommands } from "./shell.ts";
-import { asPlainText, subtree, type Tree } from "./tree.ts";
+import { asPlainText, has, subtree, type Tree } from "./tree.ts";
 
 export const MAX_HOSTS = 20;
+const PRE_COMMIT = ".pre-commit-config.yaml";
 const URLS = /https?:\/\/[^\s"',|)<`]+/g;
 
 export type Manager =
@@ -15,7 +16,7 @@ export type Manager =
 const IN_SETUP: Record<Manager, RegExp> = {
   npm: /\b(npm|pnpm|yarn|bun)\b/,
   yarn: /\byarn\b/,
-  pip: /\b(pip3?|[tn]ox|uv|poetry)\b/,
+  pip: /\b(pip3?|[tn]ox|uv|poetry|pdm|hatch|pipenv)\b/,
   uv: /\buv\b/,
   poetry: /\bpoetry\b/,
   go: /\bgo\b/,
@@ -24,8 +25,32 @@ const IN_SETUP: Record<Manager, RegExp> = {
   gradle: /\bgradlew?\b/,
 };
 
-export function managersOf({ setup = "" }: Commands): Manager[] {
-  return (Object.keys(IN_SETUP) as Manager[]).filter((manager) => IN_SETUP[manager].test(setup));
+/** These download what they lack as they run the tests. */
+const ON_DEMAND = /(?<![\w:.-])([tn]ox|uv|hatch|go|cargo|mvnw?|gradlew?)(?=\s|\)|$)/g;
+
+/** Behind make or just, the commands cannot be seen, and these files tell what they use. */
+const BEHIND_TASKS = {
+  "package.json": "npm",
+  "yarn.lock": "yarn",
+  "pyproject.toml": "pip",
+  "requirements.txt": "pip",
+  "uv.lock": "uv",
+  "poetry.lock": "poetry",
+  "go.mod": "go",
+  "Cargo.toml": "cargo",
+  "pom.xml": "mvn",
+};
+
+export function managersOf(tree: Tree, commands: Commands): Manager[] {
+  const { setup = "", test = "", checks = [], hooks } = commands;
+  const hidden = /\b(make|just)\b/.test(setup) ? Object.entries(BEHIND_TASKS) : [];
+  const used = [
+    setup,
+    ...([test, ...checks].join(" ").match(ON_DEMAND) ?? []),
+    ...hidden.flatMap(([file, program]) => (has(tree, file) ? program : [])),
+    ...(hooks && has(tree, PRE_COMMIT) ? ["pip"] : []),
+  ].join(" ");
+  return (Object.keys(IN_SETUP) as Manager[]).filter((manager) => IN_SETUP[manager].test(used));
 }
 
 /** The texts in a project's files that hold the addresses of its registries. */
@@ -122,7 +147,9 @@ export async function wrapperDownloads(tree: Tree, commands: Commands): Promise<
   const files = Object.entries({
     mvnw: ".mvn/wrapper/maven-wrapper.properties",
     gradlew: "gradle/wrapper/gradle-wrapper.properties",
-  }).flatMap(([wrapper, path]) => (commands.setup?.includes(wrapper) ? path : []));
+  }).flatMap(([wrapper, path]) =>
+    `${commands.setup} ${commands.test}`.includes(wrapper) ? path : [],
+  );
   const lines = projectsOf(tree, commands).flatMap((project) =>
     files.map((path) => linesOf(project, path, /^(distribution|wrapper)Url\s*=.*/gm)),
   );
@@ -132,9 +159,10 @@ export async function wrapperDownloads(tree: Tree, commands: Commands): Promise<
 /** The hosts that a repository's own files name for its setup. */
 export async function committedHosts(tree: Tree, commands: Commands): Promise<string[]> {
   const named = projectsOf(tree, commands).flatMap((project) =>
-    managersOf(commands).map((manager) => NAMED[manager](project)),
+    managersOf(tree, commands).map((manager) => NAMED[manager](project)),
   );
-  const texts = await Promise.all([...named, wrapperDownloads(tree, commands)]);
+  const hooks = commands.hooks ? linesOf(tree, PRE_COMMIT, /^[\s-]*repo:.*/gm) : [];
+  const texts = await Promise.all([...named, hooks, wrapperDownloads(tree, commands)]);
   return hostsIn(texts.flat()).slice(0, MAX_HOSTS);
 }
 

@@ -36,6 +36,9 @@ export function covers(patterns: string[], pattern: string): boolean {
   return isListed(patterns, hostname, Number(port));
 }
 
+/** The one step that allows all that a registered repository seems to need. */
+export const ALLOW_ALL = "downbeat doctor --allow-hosts";
+
 /** Patterns hold nothing that a shell would act on, so this is safe to paste. */
 export function commandToAllow(allowed: string[], more: string[]): string {
   const hosts = JSON.stringify([...new Set([...allowed, ...more])]);

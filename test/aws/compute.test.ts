@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { suffixFor } from "../../shared/aws/deployment.ts";
 import { EcsLauncher } from "../../shared/aws/ecs-launcher.ts";
 import { Egress } from "../../shared/aws/egress.ts";
 import { Fargate } from "../../shared/aws/fargate.ts";
@@ -53,7 +54,7 @@ describe("the ECS launcher", () => {
     const { path, notes } = notesFile();
     const ecs = new FakeEcs({
       cluster: "cluster",
-      definitions: ["runner", "proxy"].map((Family) => ({
+      definitions: ["runner", `runner${suffixFor("own:1")}`, "proxy"].map((Family) => ({
         Family,
         Cpu: "1024",
         ContainerDefinitions: [{ Name: "downbeat" }],
@@ -67,6 +68,7 @@ describe("the ECS launcher", () => {
     const options = {
       fargate,
       placement: { ...placement("runner"), ...more },
+      images: { "own:1": "build" },
       apiUrl: "https://api.invalid",
       egress,
     };
@@ -74,6 +76,14 @@ describe("the ECS launcher", () => {
   }
 
   launcherContract(open);
+
+  it("starts and lists runners on a repository's own image, if that is deployed", async () => {
+    const { ecs, launcher } = await open();
+    await expect(launcher.launch({ ...order, image: "other:1" })).rejects.toThrow("not deployed");
+    await launcher.launch({ ...order, image: "own:1" });
+    expect(ecs.tasks.map(({ family }) => family)).toEqual([`runner${suffixFor("own:1")}`]);
+    expect(await launcher.list()).toEqual([{ beat: order.beat }]);
+  });
 
   it("waits when RunTask answers 200 with no task, and is not answered from that again", async () => {
     const { ecs, launcher } = await open();

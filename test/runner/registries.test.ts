@@ -1,10 +1,10 @@
 import { chmodSync } from "node:fs";
 import { createServer } from "node:http";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { hostSettings } from "../../cli/allowed-hosts.ts";
+import { hostSettings, notesOnHosts } from "../../cli/allowed-hosts.ts";
 import { detectHosts } from "../../runner-image/registries/detect-hosts.ts";
 import { readHomeSettings } from "../../runner-image/sandbox/home-settings.ts";
-import { committedHosts } from "../../shared/detection/hosts.ts";
+import { committedHosts, managersOf } from "../../shared/detection/hosts.ts";
 import { Project } from "../support/project.ts";
 
 const treeOf = (files = {}) => ({
@@ -62,6 +62,7 @@ describe("the hosts that setup needs", () => {
       response.end('{ "dl": "https://files.test/{crate}" }'),
     );
     const { env } = machine({
+      rustc: "rustc 1.80.0",
       cargo: `failed to download from \`http://${index.host}/config.json\`, see https://manual.test`,
     });
     expect(await detectHosts(treeOf(), { setup: "cargo fetch" }, { env })).toEqual({
@@ -87,6 +88,23 @@ describe("the hosts that setup needs", () => {
     expect(storage.asked).toEqual([]);
   });
 
+  it("are asked of a tool that is fetched for that, once a person allows it", async () => {
+    const { env: elsewhere } = machine({ go: '{\n"GOPROXY": "off", "GOSUMDB": "sums.test"\n}' });
+    const { env } = machine({ mise: JSON.stringify({ PATH: elsewhere.PATH }, null, 1) });
+    const ask = (isAllowed) => detectHosts(treeOf(), { test: "go test" }, { env, isAllowed });
+    expect(await ask(false)).toMatchObject({ own: [], unasked: ["go"] });
+    expect(await ask(true)).toMatchObject({ own: ["sums.test"], unasked: [] });
+  });
+
+  it.each([
+    [{ test: "npm run test:go && tox -e py" }, {}, ["pip"]],
+    [{ checks: ["cargo clippy"] }, {}, ["cargo"]],
+    [{ setup: "make deps" }, { "go.mod": "" }, ["go"]],
+    [{ hooks: true }, { ".pre-commit-config.yaml": "" }, ["pip"]],
+  ])("are those of the managers that download for %j", (commands, files, managers) => {
+    expect(managersOf(treeOf(files), commands)).toEqual(managers);
+  });
+
   it("follow a wrapper's download only once a person allows it, and name a missing tool", async () => {
     const storage = await server((response) => response.end());
     const site = await server((response) =>
@@ -95,7 +113,10 @@ describe("the hosts that setup needs", () => {
     const tree = treeOf({
       "app/gradle/wrapper/gradle-wrapper.properties": `distributionUrl=http\\://${site.host}/g.zip\r\n`,
     });
-    const [commands, { env }] = [{ setup: "(cd app && ./gradlew testClasses)" }, machine({})];
+    const [commands, { env }] = [
+      { setup: "(cd app && ./gradlew testClasses)" },
+      machine({ java: "java.version = 21" }),
+    ];
     expect(await detectHosts(tree, commands, { env })).toMatchObject({
       all: [site.host],
       unasked: ["gradle"],
@@ -160,7 +181,8 @@ describe("`init` allows", () => {
   const found = {
     own: ["localhost:81"],
     files: ["127.0.0.2"],
-    all: ["localhost:81", "127.0.0.2", "localhost:82"],
+    all: ["localhost:81", "127.0.0.2", "b.test", "localhost:82", "10.0.0.1"],
+    unasked: [],
   };
   const allowed = async (...args) => (await hostSettings(...args)).sandbox?.allowedHosts;
   const set = { sandbox: { allowedHosts: ["a.test"] } };
@@ -172,15 +194,10 @@ describe("`init` allows", () => {
   });
 
   it("all of them when asked, but no private address that only a repository leads to", async () => {
-    expect(await allowed(found, set, { isAllowed: true })).toEqual([
-      "a.test",
-      ...found.all,
-      "127.0.0.1:81",
-    ]);
-    expect(await allowed(found, set, { isAllowed: true, builtIn: true })).toEqual([
-      "a.test",
-      ...found.all,
-    ]);
+    const hosts = ["a.test", "localhost:81", "127.0.0.2", "b.test"];
+    expect(await allowed(found, set, { isAllowed: true })).toEqual([...hosts, "127.0.0.1:81"]);
+    expect(await allowed(found, set, { isAllowed: true, builtIn: true })).toEqual(hosts);
+    expect(notesOnHosts(found).join()).toMatch(/^localhost:82 is private.*10\.0\.0\.1 is private/);
   });
 });
 

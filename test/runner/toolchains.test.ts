@@ -45,9 +45,14 @@ describe("a version file", () => {
     expect(name).toMatch(MANIFEST);
   });
 
-  it("is named if it cannot be read", async () => {
-    await expect(wanted({ "mise.toml": "[tools" })).rejects.toThrow("mise.toml cannot be read");
-    await expect(wanted({ "mise.toml": "tools.node = true" })).rejects.toThrow(/tools\.node/);
+  it.each([
+    ["mise.toml", "\n[tools", /^mise\.toml cannot be read: .*\(line 2\)$/],
+    ["mise.toml", "tools.python = 3.10", /tools\.python.*in quotes/],
+    ["mise.toml", 'tools.node = ""', /tools\.node/],
+    ["rust-toolchain.toml", 'toolchain.channel = ""', /toolchain\.channel/],
+    [".nvmrc", Buffer.from("\uFEFF22\r\n", "utf16le").toString(), /\.nvmrc .*UTF-16/],
+  ])("%s is refused, with the cause: %#", async (name, text, cause) => {
+    await expect(wanted({ [name]: text })).rejects.toThrow(cause);
   });
 
   it("yields to one that is nearer to the project, and a lower bound to any", async () => {
@@ -68,6 +73,7 @@ it.each([
   ["pip install 'tox>=4' && tox", {}, "python"],
   ["pnpm test", { "pnpm-lock.yaml": "lockfileVersion: '6.0'" }, "node, pnpm 8"],
   ["make test", { "uv.lock": "" }, "uv"],
+  ["npm test && (cd api && go test)", { "api/go.mod": "go 1.22" }, "node, go >=1.22"],
   ["npm test", { "go.mod": "go 1.22" }, "node"],
 ])("finds the tools of `%s`", async (command, files, expected) => {
   expect(await wanted(files, command)).toBe(expected);
@@ -95,7 +101,7 @@ it.each([
   ["python", "pypy3.10", "Python 3.10.1", undefined, "pypy3.10"],
   ["python", "pypy-3.10", "Python 3.10.1", undefined, "pypy-3.10"],
   ["go", ">=1.22.3", "go: downloading go1.23.0\ngo version go1.22.2 linux/amd64", false, "1.22"],
-  ["go", ">=1.9", "go version go1.22.2 linux/amd64", true, "1.9"],
+  ["go", ">=1.9", "go version go1.22.2 linux/amd64", true, "latest"],
   ["java", "1.8", "  java.class.version = 52.0\n  java.version = 1.8.0_392", true, "8"],
   ["java", "temurin-21.0.2+13", "  java.version = 21.0.2", true, "21.0.2"],
   ["rust", "stable", "rustc 1.96.0-nightly (abc 2026-01-01)", false, "stable"],
@@ -162,16 +168,24 @@ describe("a pinned tool", () => {
     expect(await run("npm")).toEqual({ isOk: false, text: `[downbeat] ${tools[0].detail}\n` });
   });
 
+  it("takes with it the tools that run on it", async () => {
+    const { tools } = await machine().provide(node("18"), { tool: "pnpm" });
+    expect(tools[1]).toEqual({
+      isMet: false,
+      detail: "The commands use pnpm, which needs that node.",
+    });
+  });
+
   it("needs hosts only if the machine lacks it", async () => {
     const { env } = machine();
     const needs = (version, where) =>
       findDownloads(treeOf({ ".nvmrc": version }), { test: "npm test" }, where);
-    const [nothing, vendor] = [
-      { managers: [], hosts: [] },
-      { managers: ["npm"], hosts: ["nodejs.org"] },
-    ];
+    const nothing = { managers: [], hosts: [] };
+    const vendor = { managers: [], hosts: ["nodejs.org"] };
     expect([await needs("22", env), await needs("18", env)]).toEqual([nothing, vendor]);
     expect([await needs("24"), await needs("22")]).toEqual([nothing, vendor]);
+    // mise itself comes from npm.
+    expect((await needs("18", { PATH: "/nowhere" })).managers).toEqual(["npm"]);
     expect((await findDownloads(treeOf({}), { test: "tox" })).managers).toEqual(["pip"]);
   });
 });

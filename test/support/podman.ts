@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -37,6 +37,15 @@ export async function startPodman() {
     env,
     wholeEnv,
     run,
+    /** Flags by which npm, in a build, has this machine's registry and authorities. */
+    npmMounts() {
+      const registry = execFileSync("npm", ["config", "get", "registry"], { encoding: "utf8" });
+      const authorities = process.env.NODE_EXTRA_CA_CERTS;
+      const npmrc = join(folder, "npmrc");
+      writeFileSync(npmrc, `registry=${registry}${authorities ? "cafile=/root/ca.pem\n" : ""}`);
+      const more = authorities ? [`${authorities}:/root/ca.pem`] : [];
+      return [`${npmrc}:/root/.npmrc`, ...more].map((mount) => `--volume=${mount}:ro`);
+    },
     async stop() {
       await run("rmi", "--all", "--force");
       rmSync(folder, { recursive: true, force: true, maxRetries: 5 });

@@ -1,8 +1,11 @@
 import { spawn } from "node:child_process";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { MISE_VERSION } from "../../runner-image/toolchains/install.ts";
 import { Cloud } from "../support/aws/cloud.ts";
 import { joinOrg } from "../support/aws/team.ts";
+import { serveNode } from "../support/downloads.ts";
 import { BASE_IMAGE, startPodman } from "../support/podman.ts";
+import { Project } from "../support/project.ts";
 
 const IMAGE = "localhost/downbeat-runner";
 
@@ -11,13 +14,14 @@ let podman;
 
 beforeAll(async () => {
   [cloud, podman] = await Promise.all([
-    Cloud.deploy({ network: "open", packages: "jq" }),
+    Cloud.deploy({ network: "open", packages: "jq", images: "team/base:1" }),
     startPodman(),
   ]);
   const buildArgs = Object.entries({ ...cloud.image.dockerBuildArgs, BASE_IMAGE });
   const flags = [
     "--isolation=chroot",
     "--pull=never",
+    ...podman.npmMounts(),
     ...buildArgs.map((pair) => `--build-arg=${pair.join("=")}`),
   ];
   await podman.run("build", ...flags, "--tag", IMAGE, cloud.image.directory);
@@ -104,6 +108,51 @@ it("caches what setup installs at the image's own path, and hands it to the agen
   expect(log.match(/Setup did not run/g), log).toHaveLength(2);
   expect(remote.git("show", `refs/heads/${goal.branch}:README.md`)).toBe("/work/box/checkout");
   expect(cloud.denied).toEqual([]);
+});
+
+it("installs a repository's Node with the image's mise, once, in the image that it names", {
+  timeout: 300_000,
+}, async () => {
+  runInContainers();
+  const mirror = await serveNode("v18.1.0");
+  const { project, remote, configure, start } = await joinOrg(cloud, { ".nvmrc": "18\n" });
+  const work = `(node -v; grep '"version"' /opt/mise/node_modules/*/*/package.json) > used; echo '{"summary":"Use"}' > "$DOWNBEAT_RESULT"`;
+  await configure({
+    engine: { command: ["sh", "-c", work] },
+    env: {
+      MISE_NODE_MIRROR_URL: mirror.url,
+      MISE_NODE_GPG_VERIFY: "false",
+      MISE_DISABLE_BACKENDS: "conda",
+    },
+    setupCommand: "node install.js",
+    testCommand: "node test.js",
+  });
+  await project.cli("repo", "set", remote.name, "--image=team/base:1");
+  const earlier = cloud.ecs.tasks.length;
+  const { code, json: goal, stderr } = await start("--assignee=dev", "--dod=tests").ended;
+  await configure({ env: null });
+
+  expect(code, stderr).toBe(0);
+  const used = remote.git("show", `refs/heads/${goal.branch}:used`);
+  expect(used.split("\n")).toEqual(["v18.1.0", expect.stringContaining(`"${MISE_VERSION}"`)]);
+  expect(mirror.downloads).toHaveLength(1);
+  const families = new Set(cloud.ecs.tasks.slice(earlier).map(({ family }) => family));
+  expect([...families]).toEqual([expect.stringMatching(/runner-[0-9a-f]{8}$/)]);
+  expect(cloud.denied).toEqual([]);
+});
+
+it("runs a local repository in its own image, or not at all", async () => {
+  const project = await new Project().init({
+    engine: { command: ["sh", "-c", `node -v > used; echo '{"summary":"A"}' > $DOWNBEAT_RESULT`] },
+    testCommand: "test -d /opt/node/lib",
+  });
+  Object.assign(project.env, podman.env);
+  await project.cli("repo", "set", "my repo", `--image=${BASE_IMAGE}`);
+  expect((await project.cli("doctor")).stdout).toMatch(/failed +tools.*needs podman or docker/);
+
+  await project.cli("config", "set", "sandbox.backend", "auto");
+  const { branch } = await project.json("run", "Look", "--assignee=dev", "--dod=tests");
+  expect(project.git("show", `${branch}:used`)).toMatch(/^v24\./);
 });
 
 it("would let it, without the other user", { timeout: 300_000 }, async () => {

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { suffixFor } from "../../shared/aws/deployment.ts";
 import { isAllowed, statementsOf } from "../support/aws/iam.ts";
 import { idleCost } from "../support/aws/idle-cost.ts";
 import { resourcesOf, synth } from "../support/aws/synth.ts";
@@ -177,6 +178,7 @@ it("takes its options from the context", async () => {
     architecture: "arm64",
     spot: true,
     runnerImage: "team/runner:v3",
+    images: "node:22-bookworm",
     alarmEmail: "a@example.com",
     logRetentionDays: 7,
   };
@@ -194,12 +196,15 @@ it("takes its options from the context", async () => {
   const { runner, egress } = JSON.parse(
     all("Lambda::Function")[0].Environment.Variables.DOWNBEAT_FLEET,
   );
-  expect([runner.spot, runner.subnets.length, egress.proxy.spot, assets.dockerImages]).toEqual([
-    true,
-    2,
-    false,
-    {},
-  ]);
+  expect([runner.spot, runner.subnets.length, egress.proxy.spot]).toEqual([true, 2, false]);
+  // Only the repository's image is built, and the sealed network lets runners pull both.
+  const [[hash, { source }], ...others] = Object.entries(assets.dockerImages);
+  expect([source.dockerBuildArgs.BASE_IMAGE, others]).toEqual(["node:22-bookworm", []]);
+  expect(all("ECS::TaskDefinition")[1]).toMatchObject({
+    Family: runner.family + suffixFor("node:22-bookworm"),
+    ContainerDefinitions: [{ Image: expect.stringContaining(hash) }],
+  });
+  expect(JSON.stringify(all("EC2::VPCEndpoint"))).toMatch(/team\/runner.*container-assets/);
   expect(all("ECS::ClusterCapacityProviderAssociations")).toHaveLength(1);
   expect(all("SNS::Subscription")).toMatchObject([{ Endpoint: "a@example.com" }]);
   expect(all("Logs::LogGroup")[0].RetentionInDays).toBe(7);

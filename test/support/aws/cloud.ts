@@ -109,7 +109,9 @@ export class Cloud {
   }
 
   get image() {
-    const [{ source }] = Object.values(this.assembly.assets.dockerImages);
+    const { source } = Object.values(this.assembly.assets.dockerImages).find(
+      (one) => !one.source.dockerBuildArgs.BASE_IMAGE,
+    );
     return { ...source, directory: join(this.assembly.out, source.directory) };
   }
 
