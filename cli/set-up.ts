@@ -72,11 +72,17 @@ export async function registerRepository(
     items.find((one) => one.url === url) ?? items.find((one) => one.url === repository.root);
   const set = mergePatch((await api.getConfig({})).settings, settings);
   // What is in force may be the repository's own setting.
-  const given = checkSettings(set).setupCommand ?? committed?.setupCommand;
-  const setup = inTurn(known?.commands.setup, given ?? detected.setup);
+  const given = checkSettings(set);
+  const either = (name: "setup" | "test"): string =>
+    inTurn(
+      known?.commands[name],
+      given[`${name}Command`] ?? committed?.[`${name}Command`] ?? detected[name],
+    );
+  const hooks = known?.commands.hooks || (given.commitHooks ?? committed?.commitHooks) || undefined;
+  const commands = { ...detected, setup: either("setup"), test: either("test"), hooks };
   // What is true of this machine says nothing of a deployment.
   const asking = { env, builtIn: local === undefined, isAllowed: allowHosts };
-  const hosts = await detectHosts(tree, { setup }, asking);
+  const hosts = await detectHosts(tree, commands, asking);
   const body = {
     name,
     url: known?.url ?? url,
@@ -125,7 +131,7 @@ function notesOnFile({ commands }: RepoView, committed: CommittedSettings = {}):
 
 function notesOnHooks({ name, commands }: RepoView, hooks: Hook[]): string[] {
   if (commands.hooks || hooks.length === 0) return [];
-  const names = hooks.map((hook) => `${hook.name} by ${hook.manager}`).join(", ");
+  const names = [...new Set(hooks.map(({ manager }) => manager))].join(", ");
   return [
     `Its commit hooks (${names}) do not run. To hold each change to them: ` +
       `downbeat repo set ${quote(name)} --commit-hooks`,

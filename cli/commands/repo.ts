@@ -110,7 +110,9 @@ async function add(
   const url = address.includes(":") ? address : resolve(session.cwd, address);
   const body = { name: flags.name ?? nameFromAddress(url), url, ...toSettings(flags) };
   const repo = await withOrg(session, ({ api }) => api.registerRepo({ body }));
-  session.output.result(repo, () => paragraphs(renderRepo(repo), "Next: downbeat doctor"));
+  const next =
+    "Next: downbeat doctor, or to allow the hosts that its setup needs too: downbeat doctor --allow-hosts";
+  session.output.result(repo, () => paragraphs(renderRepo(repo), next));
 }
 
 function set(session: Session, id: string, flags: Flags): Promise<undefined> {

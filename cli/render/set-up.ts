@@ -76,6 +76,7 @@ function repoFacts(repo: RepoView): string[][] {
     ...(commands.taskTest ? [["task tests", commands.taskTest]] : []),
     ...(commands.checks ?? []).map((check) => ["check", check]),
     ...(commands.hooks ? [["check", "its commit hooks"]] : []),
+    ...(repo.image ? [["image", repo.image]] : []),
     ...(repo.knownFailures?.length ? [["may fail", repo.knownFailures.join(", ")]] : []),
     ...(repo.landing === "branch" ? [] : [["landing", repo.landing]]),
     ...extras.filter(([, names]) => names !== ""),

@@ -21,8 +21,8 @@ export async function baseline(context: BeatContext, job: JobOf<"baseline">): Pr
   if (!detect) return { outcome: await measure(context, commit) };
   const tree = await mirror.tree(commit);
   const commands = await detectCommands(tree);
-  const setup = context.assignment.commands.setup ?? commands.setup;
-  const { all: hosts } = await detectHosts(tree, { setup }, { env });
+  const { setup = commands.setup, test = commands.test, hooks } = context.assignment.commands;
+  const { all: hosts } = await detectHosts(tree, { ...commands, setup, test, hooks }, { env });
   return { outcome: { kind: "detected", commands, hosts } };
 }
 

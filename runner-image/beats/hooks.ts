@@ -1,8 +1,10 @@
-import { detectHooks, type Hook } from "../../shared/detection/hooks.ts";
+import { detectHooks, editsHooks, type Hook } from "../../shared/detection/hooks.ts";
 import { joinWords } from "../../shared/detection/shell.ts";
 import type { Identities } from "../../shared/protocol/commits.ts";
 import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
 import { clip } from "../../shared/protocol/text.ts";
+import type { FileChange } from "../git/changes.ts";
+import type { Finding } from "../verification/flags.ts";
 import { runForRepair } from "./commands.ts";
 import type { BeatContext } from "./context.ts";
 
@@ -29,6 +31,17 @@ export async function hooksAt(
   commit: string,
 ): Promise<Hook[]> {
   return assignment.commands.hooks ? await detectHooks(await mirror.tree(commit)) : [];
+}
+
+/** The next change would be held to the edited hook, so an edit to one decides a pass. */
+export function hookEdits(files: FileChange[]): Finding[] {
+  const detail = "This sets what the repository's commit hooks accept: leave it as it was.";
+  return files
+    .filter(
+      ({ path, from = path, before, after }) =>
+        editsHooks(path, before, after) || editsHooks(from, before, after),
+    )
+    .map(({ path }) => ({ kind: "grading", rule: "checker-config", path, detail }));
 }
 
 /**
@@ -84,7 +97,8 @@ function scriptFor({ command, files }: Hook, base: string): string {
     ...(files.length > 0 ? [joinWords("git", "checkout", "--quiet", base, "--", files)] : []),
     'printf %s "$DOWNBEAT_COMMIT_MESSAGE" > .git/COMMIT_EDITMSG',
     "staged=$(git write-tree) code=0",
-    'export PATH="$PWD/node_modules/.bin:$PWD/.venv/bin:$PATH"',
+    // The relative entry is Husky's, and follows a hook that changes to a subfolder.
+    'export PATH="node_modules/.bin:$PWD/node_modules/.bin:$PWD/.venv/bin:$PATH"',
     `${joinWords("sh", "-c", command, "hook", ".git/COMMIT_EDITMSG")} || code=$?`,
     `git --no-pager diff --exit-code "$staged" || { ${joinWords("echo", REWRITES)}; exit 1; }`,
     "exit $code",

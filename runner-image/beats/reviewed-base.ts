@@ -1,7 +1,13 @@
+import { readCommitted } from "../../shared/detection/committed.ts";
+import { FileProblem } from "../../shared/protocol/front-matter.ts";
 import type { Reviews } from "../../shared/protocol/reviewed.ts";
 import { shellQuote } from "../../shared/protocol/text.ts";
 import { latestReviewed } from "../git/reviewed.ts";
 import type { BeatContext } from "./context.ts";
+
+const OTHER_SETUP =
+  "`setupEnv` was not given, since the committed `setupCommand` has changed since the goal began. " +
+  "Submit it again, or give the command with `downbeat repo set --setup`.";
 
 export interface ReviewedBase {
   /** The one commit whose setup may have `setupEnv`, if there is any. */
@@ -20,9 +26,10 @@ export async function findReviewedBase(context: BeatContext): Promise<ReviewedBa
   const commit = await latestReviewed({ mirror, remote, ask }, base, reviews);
   if (commit !== undefined && !reviews.commits.includes(commit))
     await lease.call((api) => api.noteReviewed({ body: { commit } }));
-  if (commit === base) return { commit };
+  const isVouchedFor = commit !== undefined && (await hasSameSetup(context, commit));
+  if (commit === base) return isVouchedFor ? { commit } : { notice: OTHER_SETUP };
 
-  const earlier = commit?.slice(0, 12);
+  const earlier = isVouchedFor ? commit.slice(0, 12) : undefined;
   const notice = [
     "The base has agents' commits that no person has reviewed, so",
     earlier
@@ -30,5 +37,17 @@ export async function findReviewedBase(context: BeatContext): Promise<ReviewedBa
       : "`setupEnv` was not given. A person can read its install code,",
     `and then run: downbeat repo approve-setup ${shellQuote(reviews.repo)} ${base}`,
   ].join(" ");
-  return { commit, notice };
+  return { commit: isVouchedFor ? commit : undefined, notice };
+}
+
+/** A setup command from the repository's own file is code too, and must be the reviewed one. */
+async function hasSameSetup({ assignment, mirror }: BeatContext, commit: string): Promise<boolean> {
+  if (!assignment.isSetupCommitted) return true;
+  try {
+    const committed = await readCommitted(await mirror.tree(commit));
+    return committed?.setupCommand === assignment.commands.setup;
+  } catch (error) {
+    if (error instanceof FileProblem) return false;
+    throw error;
+  }
 }

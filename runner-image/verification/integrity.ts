@@ -3,6 +3,7 @@ import { describeFlag, type Flag } from "../../shared/protocol/evidence.ts";
 import type { JobOf, OutcomeOf } from "../../shared/protocol/runner.ts";
 import { isTest, type SuiteStep } from "../../shared/protocol/suite.ts";
 import type { BeatContext } from "../beats/context.ts";
+import { hookEdits, hooksAt } from "../beats/hooks.ts";
 import { testCommit } from "../beats/suite.ts";
 import type { FileChange } from "../git/changes.ts";
 import type { RestorationPlan } from "../integrity/restore/plan.ts";
@@ -35,7 +36,8 @@ export async function inspect(
   if (terms === undefined) return undefined;
   const { mirror, assignment } = context;
 
-  const steps = assignment.suite.map(({ command }) => command);
+  const hooks = await hooksAt(context, job.base);
+  const steps = [...assignment.suite, ...hooks].map(({ command }) => command);
   const { inspectChange } = await import("../integrity/monitor.ts");
   const base = await mirror.tree(job.base);
   const { flags, ...read } = await inspectChange({
@@ -52,7 +54,9 @@ export async function inspect(
     flags: [],
     toFlag: (finding) => toFlag(finding, terms, files),
   };
-  return { ...inspection, flags: raise(context, inspection, flags) };
+  const unflagged = files.filter(({ path }) => !flags.some((flag) => flag.path === path));
+  const found = [...flags, ...(hooks.length > 0 ? hookEdits(unflagged) : [])];
+  return { ...inspection, flags: raise(context, inspection, found) };
 }
 
 /** The flags so far, and those for these findings. */

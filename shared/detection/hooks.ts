@@ -1,3 +1,7 @@
+import { basename } from "node:path/posix";
+import { isDeepStrictEqual } from "node:util";
+import { parseJson } from "../protocol/validation.ts";
+import { ASIDE } from "./ecosystems/ecosystem.ts";
 import {
   listAt,
   readJson,
@@ -8,9 +12,10 @@ import {
   textsAt,
   valueAt,
 } from "./formats.ts";
+import { quote } from "./shell.ts";
 import { asPlainText, has, type Tree } from "./tree.ts";
 
-export const HOOK_NAMES = ["pre-commit", "commit-msg"] as const;
+const HOOK_NAMES = ["pre-commit", "commit-msg"] as const;
 type HookName = (typeof HOOK_NAMES)[number];
 
 export interface Hook {
@@ -21,11 +26,19 @@ export interface Hook {
   command: string;
   /** The committed files that say what it does. */
   files: string[];
+  /** The addresses from which it fetches code. */
+  sources?: string[];
 }
 
 type Manager = (tree: Tree, name: HookName) => Promise<Omit<Hook, "name"> | undefined>;
 
 const MANAGERS: Manager[] = [husky, inManifest, lefthook, preCommit, plainScript, commitlint];
+
+const COMMITLINT = /^(\.commitlintrc(\.\w+)?|commitlint\.config\.\w+)$/;
+const LINT_STAGED = /^(\.lintstagedrc(\.\w+)?|lint-staged\.config\.\w+)$/;
+const LEFTHOOK = /^\.?lefthook(-local)?\.(ya?ml|json|toml)$/;
+const PRE_COMMIT = ".pre-commit-config.yaml";
+const MANIFEST_KEYS = ["husky", "simple-git-hooks", "lint-staged", "commitlint"];
 
 /** Git runs one program for each hook, so the first manager that has one is taken. */
 export async function detectHooks(committed: Tree): Promise<Hook[]> {
@@ -41,19 +54,38 @@ export async function detectHooks(committed: Tree): Promise<Hook[]> {
   return (await Promise.all(hooks)).flat();
 }
 
-const COMMITLINT = /^(\.commitlintrc(\.\w+)?|commitlint\.config\.\w+)$/;
-const LINT_STAGED = /^(\.lintstagedrc(\.\w+)?|lint-staged\.config\.\w+)$/;
+/** Whether an edit to a file can change what a hook accepts, or put another in its place. */
+export function editsHooks(path: string, before = "", after = ""): boolean {
+  const name = basename(path);
+  if (name === "package.json") {
+    const [old, now] = [before, after].map(parseJson);
+    return MANIFEST_KEYS.some((key) => !isDeepStrictEqual(valueAt(old, key), valueAt(now, key)));
+  }
+  const isScript = /(^|\/)(\.husky|\.?githooks|\.lefthook)\//.test(path);
+  return (
+    isScript ||
+    name === PRE_COMMIT ||
+    [COMMITLINT, LINT_STAGED, LEFTHOOK].some((one) => one.test(name))
+  );
+}
 
 const argumentOf = (name: HookName): string => (name === "commit-msg" ? ' "$1"' : "");
 
+/** A project in a subfolder keeps `.husky` there. Its hooks still start at the root. */
 async function husky(tree: Tree, name: HookName): ReturnType<Manager> {
-  const path = `.husky/${name}`;
-  if (!has(tree, path)) return undefined;
+  const below = tree.paths.flatMap((path) => /^([^/]+\/)\.husky\//.exec(path)?.[1] ?? []);
+  const folder = ["", ...below.filter((one) => !ASIDE.test(one))]
+    .map((one) => `${one}.husky`)
+    .find((one) => has(tree, `${one}/${name}`));
+  if (folder === undefined) return undefined;
+  const path = `${folder}/${name}`;
   // Before Husky 9 a hook loads this file, which an install writes, and not always in CI.
+  const own = quote(`./${folder}/_`);
   const stub = (await tree.read(path)).includes("_/husky.sh")
-    ? "mkdir -p .husky/_ && echo '*' > .husky/_/.gitignore && : > .husky/_/husky.sh && "
+    ? `mkdir -p ${own} && echo '*' > ${own}/.gitignore && : > ${own}/husky.sh && `
     : "";
-  return { manager: "husky", command: `${stub}sh -e ${path}${argumentOf(name)}`, files: [path] };
+  const command = `${stub}sh -e ${quote(path.replace(/^-/, "./-"))}${argumentOf(name)}`;
+  return { manager: "husky", command, files: [path] };
 }
 
 /** The hook's text is itself the command, so no edit of the manifest can change it. */
@@ -75,13 +107,12 @@ async function lefthook(tree: Tree, name: HookName): ReturnType<Manager> {
 }
 
 async function preCommit(tree: Tree, name: HookName): ReturnType<Manager> {
-  const path = ".pre-commit-config.yaml";
-  if (!has(tree, path)) return undefined;
-  if (name === "pre-commit")
-    return { manager: "pre-commit", command: "pre-commit run", files: [path] };
-  if (!stagesOf(await readYaml(tree, path)).includes(name)) return undefined;
-  const command = 'pre-commit run --hook-stage commit-msg --commit-msg-filename "$1"';
-  return { manager: "pre-commit", command, files: [path] };
+  if (!has(tree, PRE_COMMIT)) return undefined;
+  const settings = await readYaml(tree, PRE_COMMIT);
+  if (name === "commit-msg" && !stagesOf(settings).includes(name)) return undefined;
+  const stage = name === "commit-msg" ? ' --hook-stage commit-msg --commit-msg-filename "$1"' : "";
+  const sources = listAt(settings, "repos").map((repo) => textAt(repo, "repo"));
+  return { manager: "pre-commit", command: `pre-commit run${stage}`, files: [PRE_COMMIT], sources };
 }
 
 function stagesOf(settings: Table): string[] {

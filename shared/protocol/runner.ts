@@ -56,7 +56,7 @@ const Job = z.discriminatedUnion("kind", [
       .enum(["expected", "possible"])
       .optional()
       .describe(
-        "Its own file of settings is unread. Report that first, unless it is just possible and absent",
+        "Read the base's file of settings first. If it is only possible, and is absent, carry on",
       ),
     merge: z
       .array(Commit)
@@ -130,6 +130,7 @@ export const Assignment = z.object({
     .optional()
     .describe("More paths of this machine for its sandbox to hide"),
   goalBase: Commit,
+  isSetupCommitted: z.boolean().optional().describe("The setup command is from the base's file"),
   trustedBase: Commit.describe(
     "The base as people gave it, which no agent of another goal added to",
   ),

@@ -143,11 +143,12 @@ describe("a red baseline", () => {
 });
 
 describe("with no test command", () => {
-  it("the goal is held before anything runs, until one is given", async () => {
+  it("the goal is held once its base turns out to name none, until one is given", async () => {
     const org = await testOrg({}, {});
     const goal = await org.submit();
+    await org.pass("baseline");
     expect((await org.steer("retry", goal)).hold.reason).toBe("no_test_command");
-    expect(org.ports.launcher.launched).toEqual([]);
+    expect(org.ports.launcher.launched).toHaveLength(1);
     await org.api.patchConfig({ body: { testCommand: "npm test" } });
     await org.deliver();
     await org.passAll();

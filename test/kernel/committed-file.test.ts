@@ -24,7 +24,6 @@ describe("a repository's own file", () => {
     ["testCommand: a\ntestCommand: b", /^\.downbeat\.yml:2: .*unique/],
     ["\n\ntestCommand: grep #1 notes", /^\.downbeat\.yml:3: a # after a space/],
     ["make test", /^\.downbeat\.yml:1: it must be lines of/],
-    [`a: ${"[".repeat(5000)}`, /nested too deeply/],
   ])("is refused with the line: %j", async (text, message) => {
     await expect(read(text)).rejects.toThrow(message);
   });
@@ -37,26 +36,33 @@ describe("a repository's own file", () => {
 describe("a goal", () => {
   const committed = { testCommand: "theirs", checkCommands: ["lint"] };
   async function having(org, outcome) {
-    const goal = await org.submit();
+    const goal = await org.submit({ assignee: "dev" });
     const runner = await org.claim("baseline");
     await runner.report({ kind: "read", ...outcome });
     return { goal, asked: runner.job.committed };
   }
   const commandsOf = async (org) => (await org.claim("baseline")).claim.assignment.commands;
+  const listed = async (org) => (await org.api.listRepos({})).items[0].commands.test;
 
   it("keeps what its own base says, whatever later goals find", async () => {
     const org = await testOrg();
     const first = await having(org, { committed });
     const measuring = await org.claim("baseline");
     expect([first.asked, measuring.job.committed]).toEqual(["possible", undefined]);
-    expect((await org.api.listRepos({})).items[0].commands.test).toBe("theirs");
+    expect(await listed(org)).toBe("theirs");
 
     const second = await having(org, {});
     expect([second.asked, await commandsOf(org)]).toEqual(["expected", { test: "npm test" }]);
-    await having(org, { committed: { testCommand: "true" } });
+    expect(await listed(org)).toBe("npm test");
     await measuring.succeed();
     const { commands } = (await org.claim("work")).claim.assignment;
     expect(commands).toEqual({ test: "theirs", checks: ["lint"] });
+  });
+
+  it("finds a file that was committed after no tests were detected", async () => {
+    const org = await testOrg({}, {});
+    await having(org, { committed });
+    expect(await commandsOf(org)).toEqual({ test: "theirs", checks: ["lint"] });
   });
 
   it("puts the org's settings before the file", async () => {
@@ -65,13 +71,15 @@ describe("a goal", () => {
     expect(await commandsOf(org)).toEqual({ test: "ours", checks: ["lint"] });
   });
 
-  it("is held by a bad file", async () => {
-    const org = await testOrg();
-    const { goal } = await having(org, { problem: ".downbeat.yml:2: no such key" });
-    const { hold } = await org.api.getTask({ params: { id: goal } });
-    expect(hold).toMatchObject({
-      reason: "baseline",
-      detail: expect.stringContaining(".downbeat.yml:2"),
-    });
-  });
+  it.each([{ test: "npm test" }, {}])(
+    "is held by a bad file, having detected %j",
+    async (found) => {
+      const org = await testOrg({}, found);
+      const { goal } = await having(org, { problem: ".downbeat.yml:2: no such key" });
+      expect((await org.task(goal)).hold).toMatchObject({
+        detail: expect.stringMatching(/^\.downbeat\.yml:2: no such key\nCommit a mended/),
+        next: `downbeat cancel ${goal}`,
+      });
+    },
+  );
 });

@@ -33,7 +33,7 @@ describe("the setup cache", () => {
 
   it("is not given to a goal with no baseline, which every other such goal would share", async () => {
     const org = await testOrg({ judgeOnly: true }, {});
-    await org.submit({ assignee: "dev" });
+    await org.single();
 
     expect(await ask(await org.claim("work"), "read")).toBe(403);
   });

@@ -4,6 +4,7 @@
 //   integrate: by label, a manager's answer when the last of its tasks has failed
 //   documents: by label, the `document` in the result of `work`
 //   work:  by label, a shell command, or one for each attempt; it can use $SCRATCH
+//   summary: by label, that field of the result of `work` for each attempt
 //   judge: a shell command to run before judging
 //   issues: what the judge remarks, where $KEY is that variable
 //   gradingEdits: by label, that field of the result of `work` for each attempt
@@ -39,7 +40,8 @@ const answers = {
     shell(forAttempt(script.work));
     const document = script.documents?.[brief.task.label];
     const gradingEdits = forAttempt(script.gradingEdits);
-    return { summary: `Do ${brief.task.label}`, needsHuman: null, document, gradingEdits };
+    const summary = forAttempt(script.summary) ?? `Do ${brief.task.label}`;
+    return { summary, needsHuman: null, document, gradingEdits };
   },
   oracle() {
     const { shell: command = "true", ...result } = script.oracle?.[brief.task.label] ?? {};

@@ -321,10 +321,17 @@ class TestRunner {
   async succeed() {
     const ways = {
       baseline: () =>
-        this.report({
-          kind: "measured",
-          runs: this.claim.assignment.suite.map(({ name, command }) => ({ ...ran(name), command })),
-        }),
+        this.report(
+          this.job.committed === "expected"
+            ? { kind: "read" }
+            : {
+                kind: "measured",
+                runs: this.claim.assignment.suite.map(({ name, command }) => ({
+                  ...ran(name),
+                  command,
+                })),
+              },
+        ),
       plan: () =>
         this.report({ kind: "planned", result: { tasks: [planned("only")], scenarios: [] } }),
       work: () => this.worked(),

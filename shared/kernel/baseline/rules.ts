@@ -1,6 +1,7 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Hold } from "../../protocol/task.ts";
 import {
+  badFile,
   emptySuite,
   NO_TEST_COMMAND,
   redBaseline,
@@ -24,10 +25,12 @@ export function measureEmptySuiteAgain(task: Task, state: GoalState): Task | und
 export function goalBlocker(state: GoalState): Hold | undefined {
   const { commands, judgeOnly, detecting } = state.repo;
   if (!makesSomething(rootOf(state))) return undefined;
-  const isUntested = commands.test === undefined && !judgeOnly && !detecting;
-  if (isUntested && needsTests(state)) return NO_TEST_COMMAND;
   const baseline = baselineTask(state);
+  const mayFindTests = detecting && baseline.status !== "done";
+  const isUntested = commands.test === undefined && !judgeOnly && !mayFindTests;
+  if (isUntested && needsTests(state)) return NO_TEST_COMMAND;
   if (!endedBadly(baseline)) return undefined;
+  if (state.goal.hasBadFile) return badFile(state.goal.id, baseline);
   if (state.goal.baseline?.ranNoTests && !wantsJudgeOnly(state)) return emptySuite(state.goal.id);
   return (unmergedWork(state).length > 0 ? unmergedPredecessors : redBaseline)(
     state.goal.id,

@@ -18,8 +18,8 @@ export async function claimBaseline(
   const { command, repo } = draft;
   if (repo.detecting || unmergedWork(draft).length > 0) return "claimed";
   if (!needsTests(draft)) return "passed";
-  const { setup, test, checks = [] } = repo.commands;
-  if (setup === undefined && test === undefined && checks.length === 0) return "passed";
+  const { setup, test, checks = [], hooks } = repo.commands;
+  if (setup === undefined && test === undefined && checks.length === 0 && !hooks) return "passed";
   const key = await baselineKey(draft);
   const shared = await command.get(Baselines, key.id);
   if (shared?.measure !== undefined && draft.now < (shared.measuredAt ?? 0) + REMEMBERED_MS) {

@@ -10,13 +10,14 @@ import { cacheAccess } from "../baseline/setup-cache.ts";
 import { policyOf } from "../goal/beat-kinds.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import { beatRef } from "../goal/refs.ts";
-import type { GoalState } from "../goal/state.ts";
+import { type GoalState, repoOf } from "../goal/state.ts";
 import { committingFor } from "../landing/authorship.ts";
 import { readRedOutput } from "../leases/red-output.ts";
 import { unreadMail } from "../mail/inbox.ts";
 import { agentConfigOf } from "../org/agent-config.ts";
 import { loadHarness } from "../org/harness/versions.ts";
 import { employeeNamed } from "../org/org.ts";
+import { isSetupCommitted } from "../org/repositories/describe.ts";
 import { resolveEnvironment } from "../trust/environment.ts";
 import { pushesNothing } from "../trust/posture.ts";
 import { allowsNoTests, leastTestsFor } from "../verification/suite.ts";
@@ -78,6 +79,7 @@ export async function buildAssignment(
     committing,
     goalBase: goal.base,
     ownRef: beatRef(goal, beat.id),
+    isSetupCommitted: isSetupCommitted(org.config, repoOf(org, goal), goal),
     trustedBase: task.absorbs ?? goal.submittedBase ?? goal.base,
     horizon: horizonOf(state),
     setupCache: cacheAccess(org.config, goal, beat),

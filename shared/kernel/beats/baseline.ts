@@ -17,6 +17,7 @@ import {
   areChecksGiven,
   awaitsFile,
   describeRepo,
+  isFileUnread,
   needsDetection,
 } from "../org/repositories/describe.ts";
 import { trustOf } from "../trust/posture.ts";
@@ -47,10 +48,9 @@ export const baseline: BeatHandler<"baseline"> = {
   },
 };
 
-/** A file may have been committed since anyone looked. A fixture comes with its own commands. */
 function fileToRead({ org, goal }: GoalState): JobOf<"baseline">["committed"] {
-  if (goal.committed !== undefined || goal.replay?.fixture !== undefined) return undefined;
-  return awaitsFile(repoOf(org, goal), goal) ? "expected" : "possible";
+  if (!isFileUnread(goal)) return undefined;
+  return awaitsFile(org.config, repoOf(org, goal), goal) ? "expected" : "possible";
 }
 
 /** The baseline then goes again, with these commands. No later commit can change them for the goal. */
@@ -60,13 +60,11 @@ function afterReading(
   { committed, problem }: OutcomeOf<"read">,
 ): Decision {
   if (problem !== undefined)
-    return {
-      task: end(task, "failed", `${problem}. Commit a mended file, and submit the goal again.`),
-    };
+    return { task: end(task, "failed", problem), goal: { hasBadFile: true } };
   const { org, goal, command } = draft;
   const repo = repoOf(org, goal);
   // Later goals then read theirs before anything runs, and `repo list` shows it.
-  const isNews = committed !== undefined && !isDeepStrictEqual(committed, repo.committed);
+  const isNews = !isDeepStrictEqual(committed, repo.committed);
   if (isNews && goal.replay === undefined && trustOf(draft, rootOf(draft)) === "standard")
     command.put(Repos, { ...repo, committed });
   draft.goal = { ...goal, committed: committed ?? {} };
@@ -139,6 +137,8 @@ async function afterDetection(
   task: Task,
   { commands: detected, hosts }: OutcomeOf<"detected">,
 ): Promise<Decision> {
+  // The runner would have reported a file first.
+  draft.goal = { ...draft.goal, committed: draft.goal.committed ?? {} };
   const stored = draft.org.repos.find(({ name }) => name === draft.repo.name);
   if (stored !== undefined && stored.detected === undefined) {
     draft.command.put(Repos, { ...stored, detected, hosts });
@@ -146,7 +146,9 @@ async function afterDetection(
   }
   const found = `setup: ${detected.setup ?? "none"}; tests: ${detected.test ?? "none"}`;
   const { proposedHosts } = draft.repo;
-  const message = proposedHosts ? `${found}; hosts to allow: ${proposedHosts.join(", ")}` : found;
+  const message = proposedHosts
+    ? `${found}; to allow ${proposedHosts.join(", ")}: downbeat doctor --allow-hosts`
+    : found;
   return { task: advance(task, "baseline"), event: { type: "baseline.detected", message } };
 }
 

@@ -42,6 +42,12 @@ export function redBaseline(goal: string, baseline: Task): Hold {
   return { reason: "baseline", detail, next: retry(goal) };
 }
 
+/** A retry would read the same commit. */
+export function badFile(goal: string, baseline: Task): Hold {
+  const detail = `${baseline.reason ?? ""}\nCommit a mended file, and submit the goal again.`;
+  return { reason: "baseline", detail, next: `downbeat cancel ${goal}` };
+}
+
 export function unmergedPredecessors(goal: string, baseline: Task): Hold {
   const detail = `${baseline.reason ?? ""} Merge them yourself, and submit the goal again from there.`;
   return { reason: "baseline", detail, next: `downbeat cancel ${goal}` };

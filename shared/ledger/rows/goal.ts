@@ -77,6 +77,8 @@ export const Goal = z.object({
     .optional(),
   /** The settings in its base's own file, once a baseline has read that. */
   committed: CommittedSettings.optional(),
+  /** That file cannot be understood. The baseline's reason says why. */
+  hasBadFile: z.literal(true).optional(),
   baseline: BaselineResult.optional(),
   /** The id of its latest baseline's shared row, and the hash of the settings in that id. */
   baselineKey: z.object({ id: z.string(), settings: z.string() }).optional(),

@@ -34,14 +34,15 @@ export function describeRepo(config: Config, repo: Repo, goal?: Goal): RepoView 
     landing: settings.landing ?? config.landing,
     lfsPointers: settings.lfsPointers ?? config.lfsPointers,
     judgeOnly: (settings.judgeOnly ?? config.judgeOnly) && !test,
-    detecting: needsDetection(config, repo, goal) || (goal !== undefined && awaitsFile(repo, goal)),
+    detecting:
+      needsDetection(config, repo, goal) || (goal !== undefined && awaitsFile(config, repo, goal)),
     image: settings.image,
     token: settings.token,
 
     env: combine(combine(config.env, settings.env), goal?.env),
     setupEnv: combine(config.setupEnv, settings.setupEnv),
     services: combine(config.services, settings.services),
-    proposedHosts: setup && unlisted.length > 0 ? unlisted : undefined,
+    proposedHosts: (setup || test) && unlisted.length > 0 ? unlisted : undefined,
   };
 }
 
@@ -62,9 +63,21 @@ export function needsDetection(config: Config, repo: Repo, goal?: Goal): boolean
   return repo.detected === undefined && (setupCommand === undefined || testCommand === undefined);
 }
 
-/** The repository is known to keep a file of settings, and the goal has yet to read its base's. */
-export function awaitsFile(repo: Repo, goal: Goal): boolean {
-  return repo.committed !== undefined && goal.committed === undefined;
+/** A file may have been committed since anyone looked. A fixture comes with its own commands. */
+export function isFileUnread({ committed, replay }: Goal): boolean {
+  return committed === undefined && replay?.fixture === undefined;
+}
+
+/** Nothing starts before the base's file is read, if it is known of, or is the only hope of tests. */
+export function awaitsFile(config: Config, repo: Repo, goal: Goal): boolean {
+  if (!isFileUnread(goal)) return false;
+  const test = givenSettings(config, repo, goal).testCommand ?? repo.detected?.test;
+  return repo.committed !== undefined || (test === undefined && repo.detected !== undefined);
+}
+
+export function isSetupCommitted(config: Config, repo: Repo, goal: Goal): boolean {
+  const given = repo.settings.setupCommand ?? config.setupCommand;
+  return given === undefined && Boolean(goal.committed?.setupCommand);
 }
 
 function givenSettings(config: Config, repo: Repo, goal?: Goal): CommittedSettings {

@@ -1,6 +1,6 @@
 import { type Repo, Repos } from "../../../ledger/rows/org.ts";
 import type { Settings } from "../../../protocol/config.ts";
-import { commandToAllow, isRemoteUrl } from "../../../protocol/hosts.ts";
+import { isRemoteUrl } from "../../../protocol/hosts.ts";
 import { RepoSettings, type RepoView } from "../../../protocol/org.ts";
 import type { Finding } from "../../../protocol/task.ts";
 import { clip } from "../../../protocol/text.ts";
@@ -86,15 +86,15 @@ export async function checkRepos(ports: Ports): Promise<Finding[]> {
     const base = await resolveBase(ports, repo);
     const [status, detail] = isRefusal(base) ? (["failed", base.detail] as const) : testing(view);
     const name = `repository ${repo.name}`;
-    return [{ name, status, detail: clip(detail, 1000) }, ...checkHosts(org, view)];
+    return [{ name, status, detail: clip(detail, 1000) }, ...checkHosts(view)];
   };
   return (await Promise.all(activeRepos(org).map(check))).flat();
 }
 
-function checkHosts({ config }: Org, { name, proposedHosts }: RepoView): Finding[] {
+function checkHosts({ name, proposedHosts }: RepoView): Finding[] {
   if (proposedHosts === undefined) return [];
-  const command = commandToAllow(config.sandbox.allowedHosts, proposedHosts);
-  const detail = `Its setup seems to need ${proposedHosts.join(", ")}. Run ${command}`;
+  const hosts = proposedHosts.join(", ");
+  const detail = `Its setup seems to need ${hosts}. If you trust them: downbeat doctor --allow-hosts`;
   return [{ name: `hosts of ${name}`, status: "warning", detail: clip(detail, 2000) }];
 }
 
