@@ -64,6 +64,8 @@ export async function resolve(
 
 /** The tool, or else why it cannot be had. */
 async function provide(want: Want, site: Workplace): Promise<Provided | string> {
+  if (namesPath(want))
+    return `${describeWant(want)}. That names a path, and only a published version is installed.`;
   let partial: Provided | undefined;
   for await (const had of findHad(want, site)) {
     const lacking = await lackingParts(want, { cwd: site.cwd, env: activate(site.env, had) });
@@ -88,6 +90,12 @@ async function provide(want: Want, site: Workplace): Promise<Provided | string> 
     `${describeWant(want)}. This machine has ${has}, and it could not be installed.`,
     ...failures,
   ].join("\n");
+}
+
+/** Otherwise a change could name a folder of its own as the tool that runs its tests. */
+function namesPath({ tool, version = "", options = {} }: Want): boolean {
+  const path = /(^|:)\s*(\.|~\/|\/(?!\/))|\b(file|path|link):|\.\./;
+  return [tool, version, ...Object.values(options)].some((text) => path.test(text));
 }
 
 /** What fits with no download: the first on PATH, an earlier install, or another of the machine's. */

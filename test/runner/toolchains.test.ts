@@ -168,6 +168,16 @@ describe("a pinned tool", () => {
     expect(await run("npm")).toEqual({ isOk: false, text: `[downbeat] ${tools[0].detail}\n` });
   });
 
+  it.each([
+    { tool: "npm", version: "../../checkout/fake" },
+    { tool: "node", version: "path:/work/fake" },
+    { tool: "npm:/work/fake", version: "1" },
+    { tool: "http:npm", version: "1", options: { url: "file:///work/fake" } },
+  ])("does not come from a folder: %j", async (want) => {
+    const { tools } = await machine().provide({ ...want, file: "mise.toml" });
+    expect(tools).toEqual([{ isMet: false, detail: expect.stringContaining("names a path") }]);
+  });
+
   it("takes with it the tools that run on it", async () => {
     const { tools } = await machine().provide(node("18"), { tool: "pnpm" });
     expect(tools[1]).toEqual({
