@@ -5,8 +5,8 @@ import type { Environment } from "../runner-image/process/environment.ts";
 import { detectHosts } from "../runner-image/registries/detect-hosts.ts";
 import { detectProjects } from "../shared/detection/commands.ts";
 import { readCommitted } from "../shared/detection/committed.ts";
-import { detectHooks, type Hook } from "../shared/detection/hooks.ts";
-import { inTurn, quote } from "../shared/detection/shell.ts";
+import { hookManagers } from "../shared/detection/hooks.ts";
+import { inTurn } from "../shared/detection/shell.ts";
 import type { Tree } from "../shared/detection/tree.ts";
 import { isRefusal } from "../shared/kernel/core/refusal.ts";
 import { mergePatch } from "../shared/kernel/org/merge-patch.ts";
@@ -14,7 +14,7 @@ import { mergeSettings } from "../shared/kernel/org/settings.ts";
 import type { Config, Settings } from "../shared/protocol/config.ts";
 import { FileProblem } from "../shared/protocol/front-matter.ts";
 import type { RepoView } from "../shared/protocol/org.ts";
-import type { CommittedSettings } from "../shared/protocol/suite.ts";
+import { type CommittedSettings, offerOfHooks } from "../shared/protocol/suite.ts";
 import { hostSettings, notesOnHosts } from "./allowed-hosts.ts";
 import { UsageError } from "./errors.ts";
 import { HOME_NAME } from "./local/home.ts";
@@ -83,11 +83,13 @@ export async function registerRepository(
   // What is true of this machine says nothing of a deployment.
   const asking = { env, builtIn: local === undefined, isAllowed: allowHosts };
   const hosts = await detectHosts(tree, commands, asking);
+  const managers = await hookManagers(tree);
   const body = {
     name,
     url: known?.url ?? url,
     detected,
     committed: committed ?? null,
+    hookManagers: managers,
     hosts: hosts.all,
     token,
   };
@@ -102,7 +104,7 @@ export async function registerRepository(
     notes: [
       ...(repo.commands.test === detected.test ? notes : []),
       ...notesOnFile(repo, committed),
-      ...notesOnHooks(repo, await detectHooks(tree)),
+      ...(managers.length > 0 && !repo.commands.hooks ? [offerOfHooks(repo.name, managers)] : []),
       ...notesOnHosts(hosts),
     ],
   };
@@ -127,15 +129,6 @@ function notesOnFile({ commands }: RepoView, committed: CommittedSettings = {}):
       ? `The committed \`${key}\` is not used, since the org has a setting of its own.`
       : [];
   });
-}
-
-function notesOnHooks({ name, commands }: RepoView, hooks: Hook[]): string[] {
-  if (commands.hooks || hooks.length === 0) return [];
-  const names = [...new Set(hooks.map(({ manager }) => manager))].join(", ");
-  return [
-    `Its commit hooks (${names}) do not run. To hold each change to them: ` +
-      `downbeat repo set ${quote(name)} --commit-hooks`,
-  ];
 }
 
 function providerFrom(env: Environment): Settings {

@@ -1,5 +1,6 @@
 import { detectCommands } from "../../shared/detection/commands.ts";
 import { readCommitted } from "../../shared/detection/committed.ts";
+import { hookManagers } from "../../shared/detection/hooks.ts";
 import { FileProblem } from "../../shared/protocol/front-matter.ts";
 import type { JobOf, Outcome, Report } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isTest } from "../../shared/protocol/suite.ts";
@@ -23,7 +24,7 @@ export async function baseline(context: BeatContext, job: JobOf<"baseline">): Pr
   const commands = await detectCommands(tree);
   const { setup = commands.setup, test = commands.test, hooks } = context.assignment.commands;
   const { all: hosts } = await detectHosts(tree, { ...commands, setup, test, hooks }, { env });
-  return { outcome: { kind: "detected", commands, hosts } };
+  return { outcome: { kind: "detected", commands, hookManagers: await hookManagers(tree), hosts } };
 }
 
 /** Reads the base as people gave it, without the work of the goals that this one follows. */

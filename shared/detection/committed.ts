@@ -16,5 +16,15 @@ export async function readCommitted(tree: Tree): Promise<CommittedSettings | und
   if (text.length > MAX_CHARACTERS)
     throw new FileProblem(path, 1, "it is over 10,000 characters. Put long commands in a script");
   const file = new YamlFile(path, text);
-  return file.read(closedObject(CommittedSettings.shape), file.fields);
+  const settings = file.read(closedObject(CommittedSettings.shape), file.fields);
+  const entries = Object.entries(settings).map(([key, value]) => [
+    key,
+    Array.isArray(value) ? value.map(failingEarly) : failingEarly(value),
+  ]);
+  return file.read(CommittedSettings, Object.fromEntries(entries));
+}
+
+/** As in CI, any line of a block fails it. The shell by itself would heed only the last. */
+function failingEarly<Value>(value: Value): Value | string {
+  return typeof value === "string" && value.includes("\n") ? `set -e\n${value}` : value;
 }

@@ -26,8 +26,6 @@ export interface Hook {
   command: string;
   /** The committed files that say what it does. */
   files: string[];
-  /** The addresses from which it fetches code. */
-  sources?: string[];
 }
 
 type Manager = (tree: Tree, name: HookName) => Promise<Omit<Hook, "name"> | undefined>;
@@ -52,6 +50,10 @@ export async function detectHooks(committed: Tree): Promise<Hook[]> {
     return hook ? [{ ...hook, name, files: [...new Set([...hook.files, ...settings])] }] : [];
   });
   return (await Promise.all(hooks)).flat();
+}
+
+export async function hookManagers(tree: Tree): Promise<string[]> {
+  return [...new Set((await detectHooks(tree)).map(({ manager }) => manager))];
 }
 
 /** Whether an edit to a file can change what a hook accepts, or put another in its place. */
@@ -111,8 +113,7 @@ async function preCommit(tree: Tree, name: HookName): ReturnType<Manager> {
   const settings = await readYaml(tree, PRE_COMMIT);
   if (name === "commit-msg" && !stagesOf(settings).includes(name)) return undefined;
   const stage = name === "commit-msg" ? ' --hook-stage commit-msg --commit-msg-filename "$1"' : "";
-  const sources = listAt(settings, "repos").map((repo) => textAt(repo, "repo"));
-  return { manager: "pre-commit", command: `pre-commit run${stage}`, files: [PRE_COMMIT], sources };
+  return { manager: "pre-commit", command: `pre-commit run${stage}`, files: [PRE_COMMIT] };
 }
 
 function stagesOf(settings: Table): string[] {

@@ -1,5 +1,6 @@
 import { detectCommands } from "../detection/commands.ts";
 import { COMMITTED_FILES } from "../detection/committed.ts";
+import { hookManagers } from "../detection/hooks.ts";
 import { committedHosts } from "../detection/hosts.ts";
 import { has } from "../detection/tree.ts";
 import { type HookResult, handled, ignored, type ServiceCall } from "../kernel/core/connector.ts";
@@ -15,7 +16,7 @@ import type { GitHubApi, RepositoryApi } from "./api.ts";
 
 const REPOSITORIES_AT_ONCE = 10;
 
-type Detection = Pick<Repo, "detected" | "committed" | "hosts">;
+type Detection = Pick<Repo, "detected" | "committed" | "hookManagers" | "hosts">;
 type Facts = Repository & { url: string } & NonNullable<Repo["github"]>;
 
 /** The repository that a delivery is about, brought up to date with it. */
@@ -94,7 +95,12 @@ async function detect(repository: RepositoryApi): Promise<Detection | undefined>
   if (!tree || !detected?.test) return undefined;
   // Its first goal reads the file, and says what is wrong with it.
   const committed = has(tree, ...COMMITTED_FILES) ? {} : undefined;
-  return { detected, committed, hosts: await committedHosts(tree, detected) };
+  return {
+    detected,
+    committed,
+    hookManagers: await hookManagers(tree),
+    hosts: await committedHosts(tree, detected),
+  };
 }
 
 function lookUp(

@@ -4,6 +4,9 @@ import { describeError, firstLine } from "./text.ts";
 import { isTooDeep } from "./yaml-depth.ts";
 import { findTrap, keepVariablesAsTyped } from "./yaml-traps.ts";
 
+/** The errors that a value such as `[ -f x ] && y` or `echo a: b` leads to. */
+const UNQUOTED = ["UNEXPECTED_TOKEN", "BLOCK_AS_IMPLICIT_KEY"];
+
 /** What is wrong with a file, and where. */
 export class FileProblem extends Error {
   constructor(path: string, line: number, message: string) {
@@ -30,8 +33,10 @@ export class YamlFile {
       stringKeys: true,
     });
     const [error] = document.errors;
-    if (error !== undefined)
-      throw new FileProblem(path, this.lines.linePos(error.pos[0]).line, error.message);
+    if (error !== undefined) {
+      const advice = UNQUOTED.includes(error.code) ? ". Put text with punctuation in 'quotes'" : "";
+      throw new FileProblem(path, this.lines.linePos(error.pos[0]).line, error.message + advice);
+    }
     const [offset, trap] = findTrap(document, source) ?? [];
     if (trap !== undefined) throw new FileProblem(path, this.lines.linePos(offset ?? 0).line, trap);
     keepVariablesAsTyped(document);

@@ -19,7 +19,7 @@ import {
   PlanResult,
   WorkResult,
 } from "./results.ts";
-import { CommandRun, Commands, CommittedSettings, SuiteStep } from "./suite.ts";
+import { CommandRun, Commands, CommittedSettings, HookManagers, SuiteStep } from "./suite.ts";
 import { Finding } from "./task.ts";
 import { Trust } from "./trust.ts";
 import { Judging, Monitoring } from "./verification.ts";
@@ -223,6 +223,7 @@ export const Outcome = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("detected"),
     commands: Commands,
+    hookManagers: HookManagers.optional(),
     hosts: z.array(HostPattern).max(20).optional(),
   }),
   z.object({

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { shellQuote } from "./text.ts";
 import { Command } from "./workspace.ts";
 
 export const MAX_CHECKS = 10;
@@ -35,6 +36,18 @@ export const CommittedSettings = SuiteSettings.pick({
   commitHooks: true,
 });
 export type CommittedSettings = z.infer<typeof CommittedSettings>;
+
+export const HookManagers = z
+  .array(z.string().regex(/^[\w-]{1,40}$/))
+  .max(10)
+  .describe("The programs that manage its committed hooks");
+
+export function offerOfHooks(repo: string, managers: string[]): string {
+  return (
+    `Its commit hooks (${managers.join(", ")}) do not run. To hold each change to them: ` +
+    `downbeat repo set ${shellQuote(repo)} --commit-hooks`
+  );
+}
 
 export const Commands = z.object({
   setup: z.string().max(8000).optional(),

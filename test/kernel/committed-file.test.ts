@@ -17,7 +17,16 @@ describe("a repository's own file", () => {
     expect(await read("# Nothing yet\n")).toEqual({});
   });
 
+  it("has a block of commands stop at the first that fails", async () => {
+    const text = "testCommand: |\n  make\n  make test\ncheckCommands:\n  - |\n    a\n    b\n";
+    expect(await read(text)).toEqual({
+      testCommand: "set -e\nmake\nmake test",
+      checkCommands: ["set -e\na\nb"],
+    });
+  });
+
   it.each([
+    ["testCommand: [ -f x ] && y", /^\.downbeat\.yml:1: .* in 'quotes'/],
     ["testCommand: a\ntestComand: b", /^\.downbeat\.yml:2: .*testCommand/],
     ["\njudgeOnly: true", /^\.downbeat\.yml:2: .*judgeOnly/],
     ["setupCommand: a\ncheckCommands: make lint", /^\.downbeat\.yml:2: checkCommands: give a list/],

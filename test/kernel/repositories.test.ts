@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { checkRepos } from "../../shared/kernel/org/repositories/register.ts";
 import { testOrg } from "../support/test-org.ts";
 
 const add = (org, body) =>
@@ -114,4 +115,14 @@ it("starts from a published branch, and not from the integration ref of the same
   expect((await org.task(await org.submit({ base: "downbeat/g1/integration" }))).base).toBe(
     "c".repeat(40),
   );
+});
+
+it("offers a repository's hooks until a person takes or declines them", async () => {
+  const org = await testOrg();
+  await org.api.registerRepo({ body: { name: "repo", url: "/repo", hookManagers: ["husky"] } });
+  const offers = async () =>
+    (await checkRepos(org.ports)).filter(({ name }) => name === "hooks of repo");
+  expect(await offers()).toMatchObject([{ detail: expect.stringContaining("(husky) do not run") }]);
+  expect((await set(org, { commitHooks: false })).commands.hooks).toBeUndefined();
+  expect(await offers()).toEqual([]);
 });

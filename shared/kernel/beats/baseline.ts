@@ -135,14 +135,15 @@ function names(text: string, command: string): boolean {
 async function afterDetection(
   draft: GoalDraft,
   task: Task,
-  { commands: detected, hosts }: OutcomeOf<"detected">,
+  { commands: detected, hookManagers, hosts }: OutcomeOf<"detected">,
 ): Promise<Decision> {
   // The runner would have reported a file first.
   draft.goal = { ...draft.goal, committed: draft.goal.committed ?? {} };
   const stored = draft.org.repos.find(({ name }) => name === draft.repo.name);
   if (stored !== undefined && stored.detected === undefined) {
-    draft.command.put(Repos, { ...stored, detected, hosts });
-    draft.repo = describeRepo(draft.org.config, { ...stored, detected, hosts }, draft.goal);
+    const repo = { ...stored, detected, hookManagers, hosts };
+    draft.command.put(Repos, repo);
+    draft.repo = describeRepo(draft.org.config, repo, draft.goal);
   }
   const found = `setup: ${detected.setup ?? "none"}; tests: ${detected.test ?? "none"}`;
   const { proposedHosts } = draft.repo;

@@ -3,7 +3,7 @@ import { Settings } from "../../protocol/config.ts";
 import { OutcomeKind } from "../../protocol/done.ts";
 import { Employee, RepoSettings, Scope } from "../../protocol/org.ts";
 import { Role } from "../../protocol/role.ts";
-import { Commands, CommittedSettings } from "../../protocol/suite.ts";
+import { Commands, CommittedSettings, HookManagers } from "../../protocol/suite.ts";
 import type { Table } from "../table.ts";
 
 /** Every command reads this row, so its format number is that of the whole ledger. Every edit
@@ -45,6 +45,7 @@ const Repo = z.object({
   detected: Commands.optional(),
   /** Its own file, as last seen. A goal uses only what it has read from its own base. */
   committed: CommittedSettings.optional(),
+  hookManagers: HookManagers.optional(),
   /** The hosts that its setup seems to need. They are only a proposal. */
   hosts: z.array(z.string()).optional(),
   settings: RepoSettings,

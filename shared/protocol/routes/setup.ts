@@ -3,7 +3,7 @@ import { Settings } from "../config.ts";
 import { HostPattern } from "../hosts.ts";
 import { Commit, KeyName } from "../names.ts";
 import { Employee, RepoSettings, RepoView, Scope, SecretView, TokenView } from "../org.ts";
-import { Commands, CommittedSettings } from "../suite.ts";
+import { Commands, CommittedSettings, HookManagers } from "../suite.ts";
 import { Finding, TaskView } from "../task.ts";
 import { HookView } from "../threads.ts";
 import { closedObject } from "../validation.ts";
@@ -57,6 +57,7 @@ export const setupRoutes = defineRoutes({
       committed: CommittedSettings.nullable()
         .optional()
         .describe("Its own file, or null if it has none"),
+      hookManagers: HookManagers.optional(),
       hosts: z.array(HostPattern).max(20).optional().describe("Those that its setup seems to need"),
       ...RepoSettings.shape,
     }),

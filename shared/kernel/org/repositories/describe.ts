@@ -80,7 +80,7 @@ export function isSetupCommitted(config: Config, repo: Repo, goal: Goal): boolea
   return given === undefined && Boolean(goal.committed?.setupCommand);
 }
 
-function givenSettings(config: Config, repo: Repo, goal?: Goal): CommittedSettings {
+export function givenSettings(config: Config, repo: Repo, goal?: Goal): CommittedSettings {
   const { committed } = goal ?? repo;
   const first = <Key extends keyof CommittedSettings>(key: Key): CommittedSettings[Key] =>
     [repo.settings, config, committed].find((one) => one?.[key] !== undefined)?.[key];

@@ -2,6 +2,7 @@ import { type Repo, Repos } from "../../../ledger/rows/org.ts";
 import type { Settings } from "../../../protocol/config.ts";
 import { isRemoteUrl } from "../../../protocol/hosts.ts";
 import { RepoSettings, type RepoView } from "../../../protocol/org.ts";
+import { offerOfHooks } from "../../../protocol/suite.ts";
 import type { Finding } from "../../../protocol/task.ts";
 import { clip } from "../../../protocol/text.ts";
 import { closedObject, explainInvalid } from "../../../protocol/validation.ts";
@@ -13,16 +14,16 @@ import { announce } from "../announce.ts";
 import { mergePatch } from "../merge-patch.ts";
 import { loadOrg, type Org } from "../org.ts";
 import { changedKeys, MAX_SETTINGS_BYTES } from "../settings.ts";
-import { activeRepos, chooseRepo, describeRepo } from "./describe.ts";
+import { activeRepos, chooseRepo, describeRepo, givenSettings } from "./describe.ts";
 import { resolveBase } from "./remote.ts";
 
-type Registration = Pick<Repo, "name" | "url" | "detected" | "hosts"> &
+type Registration = Pick<Repo, "name" | "url" | "detected" | "hookManagers" | "hosts"> &
   RepoSettings & { committed?: Repo["committed"] | null };
 
 /** A repository is known by its address. A name that another one has gets a number. */
 export async function registerRepo(
   ports: Ports,
-  { name, url, detected, committed, hosts, ...settings }: Registration,
+  { name, url, detected, committed, hookManagers, hosts, ...settings }: Registration,
   by: string,
 ): Promise<RepoView | Refusal> {
   const unsafe = checkAddress(url);
@@ -36,6 +37,7 @@ export async function registerRepo(
       url,
       detected: detected ?? known?.detected,
       committed: committed === null ? undefined : (committed ?? known?.committed),
+      hookManagers: hookManagers ?? known?.hookManagers,
       hosts: hosts ?? known?.hosts,
       removed: undefined,
       settings: { ...known?.settings, ...settings },
@@ -86,7 +88,11 @@ export async function checkRepos(ports: Ports): Promise<Finding[]> {
     const base = await resolveBase(ports, repo);
     const [status, detail] = isRefusal(base) ? (["failed", base.detail] as const) : testing(view);
     const name = `repository ${repo.name}`;
-    return [{ name, status, detail: clip(detail, 1000) }, ...checkHosts(view)];
+    return [
+      { name, status, detail: clip(detail, 1000) },
+      ...checkHosts(view),
+      ...checkHooks(org, repo),
+    ];
   };
   return (await Promise.all(activeRepos(org).map(check))).flat();
 }
@@ -96,6 +102,13 @@ function checkHosts({ name, proposedHosts }: RepoView): Finding[] {
   const hosts = proposedHosts.join(", ");
   const detail = `Its setup seems to need ${hosts}. If you trust them: downbeat doctor --allow-hosts`;
   return [{ name: `hosts of ${name}`, status: "warning", detail: clip(detail, 2000) }];
+}
+
+function checkHooks({ config }: Org, repo: Repo): Finding[] {
+  const { name, hookManagers = [] } = repo;
+  if (hookManagers.length === 0 || givenSettings(config, repo).commitHooks !== undefined) return [];
+  const detail = `${offerOfHooks(name, hookManagers)} (or --no-commit-hooks, to decline)`;
+  return [{ name: `hooks of ${name}`, status: "warning", detail }];
 }
 
 function testing({ name, commands, detecting, judgeOnly }: RepoView): [Finding["status"], string] {
