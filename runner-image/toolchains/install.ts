@@ -78,10 +78,15 @@ async function byPip(want: Want, site: Site): Promise<Activation> {
 }
 
 /** mise reads no file of the repository's or the user's, so it runs none of their hooks. */
-async function startMise(site: Site): Promise<(...args: string[]) => Promise<string>> {
+async function startMise(spec: string, site: Site): Promise<(...args: string[]) => Promise<string>> {
   const { folder, scratch } = site;
   const env = {
-    MISE_USE_VERSIONS_HOST: "0",
+    // Node and conda-forge list their own versions, and so need no further host.
+    MISE_USE_VERSIONS_HOST: /^(node|conda)\b/.test(spec) ? "0" : "1",
+    MISE_USE_VERSIONS_HOST_TRACK: "0",
+    // A build from source takes many minutes, and silently leaves out what has no headers.
+    MISE_PYTHON_COMPILE: "false",
+    MISE_RUBY_COMPILE: "false",
     MISE_HTTP_RETRIES: "1",
     ...site.env,
     PATH: `${join(scratch, "node_modules/.bin")}:${site.env.PATH}`,
@@ -110,7 +115,7 @@ async function startMise(site: Site): Promise<(...args: string[]) => Promise<str
 }
 
 async function miseInstall(spec: string, site: Site): Promise<Activation> {
-  const mise = await startMise(site);
+  const mise = await startMise(spec, site);
   await mise("install", "--", spec);
   const [json = ""] = /^\{.*^\}/ms.exec(await mise("env", "--json", "--", spec)) ?? [];
   const { PATH = "", ...env } = JSON.parse(json) as Record<string, string>;
@@ -142,7 +147,7 @@ async function byConda(want: Want, site: Site): Promise<Activation> {
   let { version } = requestFor(want, usual);
   if (version === "stable") version = "latest";
   if (version.startsWith("lts"))
-    version = await (await startMise(site))("tool-alias", "get", tool, version);
+    version = await (await startMise(tool, site))("tool-alias", "get", tool, version);
   const activation = await miseInstall(`conda:${conda}@${version}`, site);
   if (runsOn === undefined) return activation;
   // The package brings a runtime of its own, which must not take the place of the repository's.

@@ -21,7 +21,14 @@ export interface Tool {
   hosts?: string[];
 }
 
-const GITHUB_RELEASES = ["github.com", "api.github.com", "release-assets.githubusercontent.com"];
+/** mise's lists of versions. Without them it asks GitHub, whose limit all runners would share. */
+const VERSIONS = "mise-versions.jdx.dev";
+/** With Sigstore's, by which mise checks a release's attestation. */
+const GITHUB_RELEASES = [
+  VERSIONS,
+  ...["github.com", "api.github.com", "release-assets.githubusercontent.com"],
+  "tuf-repo-cdn.sigstore.dev",
+];
 
 const fromNpm = (...programs: Tool["programs"]): Tool => ({
   programs,
@@ -56,21 +63,21 @@ export const TOOLS: Record<string, Tool> = {
     sources: ["mise", "conda"],
     usual: "3.13",
     homes: ["$PYENV_ROOT/versions/*/bin", "$UV_PYTHON_INSTALL_DIR/*/bin"],
-    hosts: ["mise-versions.jdx.dev", ...GITHUB_RELEASES],
+    hosts: ["downloads.python.org", ...GITHUB_RELEASES],
   },
   go: {
     programs: ["go", "gofmt"],
     ask: ["version"],
     sources: ["mise", "conda"],
     homes: ["$ASDF_DATA_DIR/installs/golang/*/go/bin", "/usr/lib/go-*/bin"],
-    hosts: ["dl.google.com", "github.com"],
+    hosts: [VERSIONS, "dl.google.com"],
   },
   rust: {
     programs: ["rustc", "cargo", "rustdoc"],
     sources: ["mise", "conda"],
     usual: "stable",
     homes: ["$RUSTUP_HOME/toolchains/*/bin"],
-    hosts: ["sh.rustup.rs", "static.rust-lang.org"],
+    hosts: [VERSIONS, "sh.rustup.rs", "static.rust-lang.org"],
   },
   java: {
     programs: ["java", "javac", "jar"],

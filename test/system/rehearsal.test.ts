@@ -134,6 +134,21 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     await project.cli("config", "set", "concurrency", "null");
   });
 
+  it("allows a repository's hosts in one step, from a clone and before any goal", async () => {
+    const scripts = { test: "node --test" };
+    const files = { ".nvmrc": "18", "package.json": JSON.stringify({ scripts }) };
+    const { project, remote } = await joinOrg(cloud, files);
+    const allow = async () => {
+      const flags = ["--allow-hosts", "--no-trial", `--repo=${remote.name}`];
+      const { checks } = await project.json("doctor", ...flags);
+      return checks.filter(({ name }) => name.includes("hosts")).map(({ detail }) => detail);
+    };
+    expect((await allow())[0]).toContain("Run this in a clone");
+    project.git("remote", "add", "origin", remote.url);
+    expect(await allow()).toEqual(["allowed nodejs.org"]);
+    await project.cli("config", "set", "sandbox", "null");
+  });
+
   it("finishes with every queue message dropped", async () => {
     const { remote, start } = await chain({ goal: "echo a >> a" });
     Object.assign(cloud, { deliveries: 0, beating: true });
