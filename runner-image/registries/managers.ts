@@ -5,6 +5,7 @@ import type { Tree } from "../../shared/detection/tree.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import { contentOf, entriesOf } from "../sandbox/paths.ts";
 import { gradleHomeOf } from "./mirrors.ts";
+import { overhear } from "./overhear.ts";
 import type { Question, Tools } from "./tools.ts";
 
 // No registry is named here. Each package manager is asked, offline, and then its registry is.
@@ -35,7 +36,7 @@ export const REGISTRIES: Record<Manager, Ask> = {
 /** The tools without which a manager's registry cannot be learned. Node is always there. */
 export const ANSWERED_BY: Record<Manager, string[]> = {
   npm: [],
-  yarn: [],
+  yarn: ["yarn"],
   pip: ["python"],
   uv: ["python"],
   poetry: ["python"],
@@ -135,18 +136,20 @@ async function go({ ask }: Tools): Promise<Registry[]> {
   return [...at([textAt(settings, "GOPROXY")], { sample: LARGE_MODULE }), ...at(sums)];
 }
 
-/** Cargo has no command that prints its index. Given a proxy of no known kind, it says where it would go. */
+/** Cargo has no command that prints its index, so it is watched as it tries to go there. */
 async function cargo({ ask, settings }: Tools): Promise<Registry[]> {
-  const said = await ask({
-    argv: ["cargo", "generate-lockfile"],
-    files: {
-      "Cargo.toml":
-        '[package]\nname = "a"\nversion = "0.0.0"\n[workspace]\n[dependencies]\nb = "1"\n',
-      "src/lib.rs": "",
-    },
-    env: { CARGO_HTTP_PROXY: "none://none", CARGO_NET_RETRY: "0", NO_PROXY: "", no_proxy: "" },
-    answer: /https?:\S+\/(?=config\.json`)/g,
-  });
+  const asked = await overhear((proxy) =>
+    ask({
+      argv: ["cargo", "generate-lockfile"],
+      files: {
+        "Cargo.toml":
+          '[package]\nname = "a"\nversion = "0.0.0"\n[workspace]\n[dependencies]\nb = "1"\n',
+        "src/lib.rs": "",
+      },
+      env: { CARGO_HTTP_PROXY: proxy, CARGO_NET_RETRY: "0", NO_PROXY: "", no_proxy: "" },
+    }),
+  );
+  const said = asked.slice(0, 1).map((url) => url.replace(/config\.json$/, ""));
   const own = settings(/\.cargo\/config/);
   const sparse = own.flatMap((text) => text.match(/(?<=sparse\+)\S+/g) ?? []);
   const downloads = (text: string): string[] => [textAt(parseJson(text), "dl")];

@@ -26,7 +26,7 @@ const QUIET = {
 export interface Question {
   argv: string[];
   /** Matches the addresses in its output, and none of a manual that an error may point to. */
-  answer: RegExp;
+  answer?: RegExp;
   /** A project for the tool to look at. */
   files?: Record<string, string>;
   env?: Environment;
@@ -84,7 +84,7 @@ export async function withManagers<Result>(
     const reply = await tryExec(program, args, { cwd: home, env: all, timeoutMs: ASK_MS }).catch(
       () => undefined,
     );
-    return `${reply?.stdout ?? ""}\n${reply?.stderr ?? ""}`.match(answer) ?? [];
+    return (answer && `${reply?.stdout ?? ""}\n${reply?.stderr ?? ""}`.match(answer)) ?? [];
   };
   const settings = (name: RegExp): string[] =>
     [...files, ...variables].flatMap(([one, text]) => (name.test(one) && text) || []);
@@ -109,5 +109,8 @@ async function borrowTools(
     project: "",
     folder: join(home, "tools"),
   };
-  return await resolve(order, { env: { ...confinedEnvironment(env), HOME: home }, cwd: home });
+  return await resolve(order, {
+    env: { ...confinedEnvironment(env), HOME: home, CI: "true" },
+    cwd: home,
+  });
 }

@@ -78,7 +78,10 @@ async function byPip(want: Want, site: Site): Promise<Activation> {
 }
 
 /** mise reads no file of the repository's or the user's, so it runs none of their hooks. */
-async function startMise(spec: string, site: Site): Promise<(...args: string[]) => Promise<string>> {
+async function startMise(
+  spec: string,
+  site: Site,
+): Promise<(...args: string[]) => Promise<string>> {
   const { folder, scratch } = site;
   const env = {
     // Node and conda-forge list their own versions, and so need no further host.

@@ -61,9 +61,11 @@ describe("the hosts that setup needs", () => {
     const index = await server((response) =>
       response.end('{ "dl": "https://files.test/{crate}" }'),
     );
-    const { env } = machine({
-      rustc: "rustc 1.80.0",
-      cargo: `failed to download from \`http://${index.host}/config.json\`, see https://manual.test`,
+    const { project, env } = machine({ rustc: "rustc 1.80.0", cargo: "" });
+    const path = `http://${index.host}/config.json`;
+    project.write({
+      "../bin/cargo": `#!${process.execPath}
+        require("http").get(process.env.CARGO_HTTP_PROXY, { path: "${path}" }, () => process.exit());`,
     });
     expect(await detectHosts(treeOf(), { setup: "cargo fetch" }, { env })).toEqual({
       own: [index.host],
