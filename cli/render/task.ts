@@ -132,7 +132,8 @@ function describeOrigin({ kind, id }: Origin, requester: string | undefined): st
 
 function renderNextSteps(task: TaskView, colors: Colors): string | undefined {
   if (task.hold !== undefined) {
-    return `${renderHold(task.hold, colors)}\nThen: downbeat resume ${task.goal}`;
+    const isOver = task.hold.next === `downbeat cancel ${task.goal}`;
+    return renderHold(task.hold, colors) + (isOver ? "" : `\nThen: downbeat resume ${task.goal}`);
   }
   if (task.experiment !== undefined) {
     const reason = task.reason === undefined ? "" : `Reason: ${plain(task.reason)}\n`;

@@ -89,12 +89,13 @@ export async function runHooks(
  * switch its hook off. A formatter that mends files and passes has still found a fault, since what
  * is published would not have its edits.
  */
-function scriptFor({ command, files }: Hook, base: string): string {
+function scriptFor({ command, prepare, files }: Hook, base: string): string {
   return [
     "set -e",
     `git reset --quiet --soft ${base}`,
     "git checkout-index --all --force",
     ...(files.length > 0 ? [joinWords("git", "checkout", "--quiet", base, "--", files)] : []),
+    ...(prepare === undefined ? [] : [prepare]),
     'printf %s "$DOWNBEAT_COMMIT_MESSAGE" > .git/COMMIT_EDITMSG',
     "staged=$(git write-tree) code=0",
     // The relative entry is Husky's, and follows a hook that changes to a subfolder.

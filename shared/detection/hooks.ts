@@ -24,6 +24,8 @@ export interface Hook {
   manager: string;
   /** A shell command. The path of the message is in `$1`. */
   command: string;
+  /** A shell command that makes what the manager's own install would have made. */
+  prepare?: string;
   /** The committed files that say what it does. */
   files: string[];
 }
@@ -83,11 +85,11 @@ async function husky(tree: Tree, name: HookName): ReturnType<Manager> {
   const path = `${folder}/${name}`;
   // Before Husky 9 a hook loads this file, which an install writes, and not always in CI.
   const own = quote(`./${folder}/_`);
-  const stub = (await tree.read(path)).includes("_/husky.sh")
-    ? `mkdir -p ${own} && echo '*' > ${own}/.gitignore && : > ${own}/husky.sh && `
-    : "";
-  const command = `${stub}sh -e ${quote(path.replace(/^-/, "./-"))}${argumentOf(name)}`;
-  return { manager: "husky", command, files: [path] };
+  const prepare = (await tree.read(path)).includes("_/husky.sh")
+    ? `mkdir -p ${own} && echo '*' > ${own}/.gitignore && : > ${own}/husky.sh`
+    : undefined;
+  const command = `sh -e ${quote(path.replace(/^-/, "./-"))}${argumentOf(name)}`;
+  return { manager: "husky", command, prepare, files: [path] };
 }
 
 /** The hook's text is itself the command, so no edit of the manifest can change it. */

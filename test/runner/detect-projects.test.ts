@@ -218,12 +218,12 @@ it.each([
   ["Bun's", { ...npmRoot, "bun.lock": "" }, "bun run '--filter=*' test"],
   ["pnpm's, after its build", pnpmRoot({ build: "tsc -b" }), "pnpm run build && pnpm -r run test"],
   [
-    "one without the member that watches",
+    "one whose member watches",
     {
       ...pnpmRoot({ test: "pnpm -r test" }),
       "packages/b/package.json": manifest({ test: "jest --watch" }),
     },
-    "pnpm -r '--filter=!./packages/b' run test",
+    "pnpm -r '--filter=!./packages/b' run test && pnpm --filter=./packages/b exec sh -c jest",
   ],
   [
     "Go's",

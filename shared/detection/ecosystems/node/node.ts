@@ -1,5 +1,5 @@
 import type { CiJob } from "../../ci/job.ts";
-import { inTurn, quote } from "../../shell.ts";
+import { inTurn } from "../../shell.ts";
 import { has, type Tree } from "../../tree.ts";
 import {
   BEYOND_SANDBOX,
@@ -19,7 +19,7 @@ import {
 } from "./package.ts";
 import { commandsFrom, isPlaceholder, reachedFrom, scriptCalledBy } from "./scripts.ts";
 import { watches, withoutWatching } from "./watching.ts";
-import { readWorkspace, testMembers } from "./workspaces.ts";
+import { asScript, readWorkspace, runIn, testMembers } from "./workspaces.ts";
 
 export const node: Ecosystem = { family: "node", marker: /^package\.json$/, detect };
 
@@ -92,41 +92,45 @@ function asInCi(root: Package, manager: PackageManager, jobs: CiJob[]): Tests | 
 }
 
 /** `test`, or the nearest thing to it that ends by itself. */
-function ownScript(root: Package, manager: PackageManager): Tests | undefined {
-  const name = ["test", ...STAND_INS].find((one) => canRun(one, root));
-  const obstacle = obstacleIn("test", root);
-  const mended = withoutWatching(root.scripts.get("test") ?? "").replace(UPLOAD, "");
-  const scripts = new Map(root.scripts).set("test", mended).set("posttest", "");
-  if (name === undefined && !canRun("test", { ...root, scripts })) return undefined;
-  const before = canRun("pretest", root) && runScript(manager, "pretest");
+function ownScript(owner: Package, manager: PackageManager): Tests | undefined {
+  const name = ["test", ...STAND_INS].find((one) => canRun(one, owner));
+  const test = name ? runIn(manager, owner, name) : mendedTest(owner, manager);
+  if (test === undefined) return undefined;
+  const obstacle = obstacleIn("test", owner);
   return {
-    test: name ? runScript(manager, name) : inTurn(before, asScript(manager, mended)),
+    test,
     scripts: [name ?? "test"],
     notes: obstacle ? [`The \`test\` script ${obstacle}, so the tests are run another way.`] : [],
   };
 }
 
-/** Runs a command with the package's programs on the PATH, as a script has them. */
-function asScript(manager: PackageManager, command: string): string {
-  if (manager === "npm") return `npm exec -c ${quote(command)}`;
-  // Yarn may have no node_modules.
-  if (manager === "yarn" && /^[a-z][^&|;]*$/.test(command)) return `yarn run ${command}`;
-  return `PATH="$PWD/node_modules/.bin:$PATH" sh -c ${quote(command)}`;
+/** What the `test` script runs, without its watching, and without an upload of coverage. */
+function mendedTest(owner: Package, manager: PackageManager): string | undefined {
+  const mended = withoutWatching(owner.scripts.get("test") ?? "").replace(UPLOAD, "");
+  const scripts = new Map(owner.scripts).set("test", mended).set("posttest", "");
+  const test = canRun("test", { ...owner, scripts }) ? asScript(manager, owner, mended) : undefined;
+  return test && inTurn(canRun("pretest", owner) && runIn(manager, owner, "pretest"), test);
 }
 
 function ofMembers(root: Package, manager: PackageManager): Tests | undefined {
   const members = root.members.filter(({ scripts }) => scripts.has("test"));
-  const tested = members.filter((member) => canRun("test", member));
-  if (tested.length === 0) return undefined;
-  const left = members.filter((member) => !tested.includes(member));
-  const notes = left.flatMap((member) => {
+  const plain = members.filter((member) => canRun("test", member));
+  const others = members.filter((member) => !plain.includes(member));
+  const apart = others.map((member) => ownScript(member, manager)?.test);
+  if (plain.length === 0 && !apart.some(Boolean)) return undefined;
+  const notes = others.flatMap((member, at) => {
     const obstacle = obstacleIn("test", member);
-    return obstacle ? `${member.folder} is not tested: its \`test\` script ${obstacle}.` : [];
+    const fate = apart[at] ? "is tested another way" : "is not tested";
+    return obstacle ? `${member.folder} ${fate}: its \`test\` script ${obstacle}.` : [];
   });
   // Members mostly import what the others build.
   const builds = canRun("build", root);
   return {
-    test: inTurn(builds && runScript(manager, "build"), testMembers(manager, tested, left)),
+    test: inTurn(
+      builds && runScript(manager, "build"),
+      plain.length > 0 && testMembers(manager, plain, others),
+      ...apart,
+    ),
     scripts: builds ? ["build"] : [],
     notes,
   };

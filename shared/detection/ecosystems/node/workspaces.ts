@@ -1,9 +1,9 @@
 import { dirname } from "node:path/posix";
 import picomatch from "picomatch";
 import { readYaml, textAt, textsAt } from "../../formats.ts";
-import { inTurn, joinWords } from "../../shell.ts";
+import { inTurn, joinWords, quote } from "../../shell.ts";
 import type { Tree } from "../../tree.ts";
-import { type Package, type PackageManager, readPackage } from "./package.ts";
+import { type Package, type PackageManager, readPackage, runScript } from "./package.ts";
 
 const MAX_MEMBERS = 200;
 
@@ -30,7 +30,6 @@ export async function readWorkspace(tree: Tree): Promise<Package> {
 
 /** Runs the `test` script of each member that has one, but for those that are `left` out. */
 export function testMembers(manager: PackageManager, tested: Package[], left: Package[]): string {
-  const nameOf = ({ manifest, folder }: Package): string => textAt(manifest, "name") || folder;
   switch (manager) {
     case "pnpm":
       return joinWords(
@@ -61,4 +60,40 @@ export function testMembers(manager: PackageManager, tested: Package[], left: Pa
         ...tested.map((member) => joinWords("yarn", "workspace", nameOf(member), "run", "test")),
       );
   }
+}
+
+/** Runs a script of the root's, or of a member's. */
+export function runIn(manager: PackageManager, owner: Package, name: string): string {
+  if (owner.folder === ".") return runScript(manager, name);
+  return `${managerIn(manager, owner)} run ${quote(name)}`;
+}
+
+/** Runs a command with a package's programs on the PATH, as a script has them, if there is a way. */
+export function asScript(
+  manager: PackageManager,
+  owner: Package,
+  command: string,
+): string | undefined {
+  const program = managerIn(manager, owner);
+  const isRoot = owner.folder === ".";
+  if (manager === "npm") return `${program} exec -c ${quote(command)}`;
+  if (manager === "pnpm" && !isRoot) return `${program} exec sh -c ${quote(command)}`;
+  // Yarn may have no node_modules.
+  const isLoneProgram = /^[a-z][^&|;]*$/.test(command);
+  if (isLoneProgram && (manager === "yarn" || !isRoot)) return `${program} run ${command}`;
+  return isRoot ? `PATH="$PWD/node_modules/.bin:$PATH" sh -c ${quote(command)}` : undefined;
+}
+
+function managerIn(manager: PackageManager, owner: Package): string {
+  const options = {
+    npm: `--workspace=${owner.folder}`,
+    pnpm: `--filter=./${owner.folder}`,
+    yarn: ["workspace", nameOf(owner)],
+    bun: `--cwd=${owner.folder}`,
+  };
+  return joinWords(manager, owner.folder === "." ? [] : options[manager]);
+}
+
+function nameOf({ manifest, folder }: Package): string {
+  return textAt(manifest, "name") || folder;
 }
