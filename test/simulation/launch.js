@@ -50,9 +50,11 @@ async function bundle(folder, bug) {
   const plugin = {
     name: "simulation",
     setup({ onResolve, onLoad }) {
-      onResolve({ filter: /^\.\/find\.ts$/ }, () => ({
-        path: join(ROOT, "test/simulation/world/no-reports.ts"),
-      }));
+      onResolve({ filter: /^\.\/find\.ts$/ }, ({ resolveDir }) =>
+        resolveDir === join(ROOT, "runner-image/reports")
+          ? { path: join(ROOT, "test/simulation/world/no-reports.ts") }
+          : undefined,
+      );
       onLoad({ filter: /\.ts$/ }, async ({ path }) =>
         bug && path === join(ROOT, bug.file)
           ? { contents: plant(await readFile(path, "utf8"), bug), loader: "ts" }

@@ -82,6 +82,7 @@ export function sandboxFor({ world, name, hasVerified }) {
         commit = wanted;
       },
     },
+    useTools: () => undefined,
     async run() {
       if (hasVerified) world.fail("no test runs where hidden scenarios were", `${name} ran one`);
       await world.sleep(world.random.between(100, 5000));

@@ -1,6 +1,7 @@
 import { Lease, retryTransient } from "../../../runner-image/lease.ts";
 import { ApiError } from "../../../shared/protocol/client.ts";
 import { PROBLEM_STATUS } from "../../../shared/protocol/problem.ts";
+import { Redactor } from "../../../shared/secrets/redactor.ts";
 import { BEATS, sandboxFor } from "./beats.ts";
 
 const CLAIM_FOR_MS = 120_000;
@@ -54,7 +55,8 @@ async function serve({ process, stopping: { signal } }, claim) {
     mirror: world.git.mirror(),
     remote: world.git.remoteFor(process),
     sandbox: sandboxFor(process),
-    log: { note: () => undefined },
+    log: { note: () => undefined, write: () => undefined },
+    redactor: new Redactor(),
   };
   try {
     const report = await BEATS[assignment.job.kind](context, assignment.job).catch((error) => {
