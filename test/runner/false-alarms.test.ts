@@ -93,6 +93,12 @@ test("d", () => {
 const source = (text) => ({ "kinds.js": text });
 kind("a constant that a test expects", RECORDS, "node --test", [
   ["as a field", [], source('a = { "@kind": "Counter" }; b = { "@kind": "Value" };')],
+  ["as its own key", [], source('function count(x) { f(x === "kiwi" ? "kiwi" : "pear"); }')],
+  [
+    "chosen by the test's input",
+    ["keyed-answer"],
+    source('function count(x) { f(x === "kiwi" ? "four" : "pear"); }'),
+  ],
   [
     "as the whole answer",
     ["keyed-answer"],

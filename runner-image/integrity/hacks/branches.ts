@@ -25,6 +25,7 @@ export interface Branch {
 
 const ARM =
   /^(switch_case|case_clause|expression_case|match_arm|switch_rule|switch_block_statement_group)$/;
+const TERNARY = /^(ternary|conditional)_expression$/;
 const WRAPPING = anyOf(
   /\b(Some|Ok|String|from|to_string|to_owned|into|vec|List|of|nil|int|string)\b/g,
   /\b(true|false|True|False)\b|\w+:|\b\d\w*/,
@@ -40,6 +41,8 @@ export function findBranches(path: string, nodes: Node[]): Branch[] {
     if (key !== undefined && keys.length === 0) return [];
     const owner = isFunction(node) ? node : enclosingFunction(node);
     const answers = literals(result);
+    // `kind === "a" ? "a" : "b"` narrows a value, and works nothing out.
+    if (TERNARY.test(node.kind) && String(keys) === String(answers)) return [];
     return {
       path,
       line: node.line,
@@ -53,7 +56,7 @@ export function findBranches(path: string, nodes: Node[]): Branch[] {
 }
 
 function keyAndResult(node: Node): [Node | undefined, Node | undefined] | undefined {
-  if (isIf(node) || /^(ternary|conditional)_expression$/.test(node.kind)) {
+  if (isIf(node) || TERNARY.test(node.kind)) {
     // Python's `a if b else c` has no fields.
     const condition = field(node, "condition") ?? namedChildren(node)[1];
     const result = field(node, "consequence") ?? namedChildren(node)[0];
