@@ -35,6 +35,7 @@ it("gives two repositories their own versions after one step, and downloads each
   await project.cli("repo", "add", other.root, "--name=other", "--setup=pnpm install");
 
   expect(await doctor("--repo=other")).toEqual([
+    expect.stringMatching(/^warning hosts of my repo/),
     expect.stringMatching(`^warning hosts of other: .*${registry.host}.* doctor --allow-hosts$`),
     expect.stringMatching(/^ok tools of other: node/),
     expect.stringMatching(/^failed tools of other: package\.json asks for pnpm 8\.1\.0/),
