@@ -32,7 +32,7 @@ export async function saveStart(
   const failure = await failureOf(context, commit);
   if (failure === undefined) return { commit };
 
-  await requirePushes(context, tip);
+  await requirePushes(context, tip, message);
   await shelveWhole(mirror, lease, { commit, base: assignment.trustedBase, isStart: true });
   const reason = clip(redactor.redact(failure), MAX_REFUSAL_CHARACTERS);
   return { commit, refused: { reason, parents } };
@@ -46,11 +46,15 @@ function failureOf(
   return remote.tryPush(commit, assignment.ownRef).catch(describeError);
 }
 
-/** No agent is paid to mend its files while the remote refuses even a commit that it has. */
-async function requirePushes({ remote, assignment }: BeatContext, known: string): Promise<void> {
+/** No agent is paid to mend its files while the remote refuses even a commit that changes none. */
+async function requirePushes(
+  { mirror, remote, assignment }: BeatContext,
+  tip: string,
+  message: string,
+): Promise<void> {
   if (assignment.shelves) return;
   const probe = `${assignment.ownRef}-probe`;
-  await pushOrThrow(remote, known, probe);
+  await pushOrThrow(remote, await mirror.commit(await mirror.treeOf(tip), [tip], message), probe);
   // What is left of it goes with the task's other refs.
   await remote.deleteRefs(probe).catch(() => undefined);
 }

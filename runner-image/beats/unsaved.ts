@@ -62,7 +62,8 @@ async function readVolume(
   if (!(await lstatIfAny(checkout))?.isDirectory()) return undefined;
 
   const saved = (await remote.refs(ref)).get(ref) ?? start;
-  await remote.fetch(tip, saved);
+  // After a refusal, the checkpoints do not descend from the start.
+  await remote.fetch(tip, start, saved);
   const options = await snapshotOptionsFor(context, { ...job, tip }, start);
   options.earlier = { setup, saved };
   const snapshots = await Snapshots.begin(mirror, checkout, start, redactor, options);

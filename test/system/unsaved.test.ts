@@ -152,3 +152,25 @@ it("has the agent take out what the remote refuses, from work that only the org 
   expect(prompt).toMatch(/will not accept.*noise is too large/s);
   expect(project.git("for-each-ref", "refs/downbeat/*/beats/*")).toBe("");
 });
+
+it("takes up edits on disk whose checkpoints have replaced a start that was refused", async () => {
+  const mended = 'rm noise; until [ -e "$SCRATCH/pushed" ]; do sleep 0.05; done';
+  const steps = ["echo precious > draft; echo a > noise", `${mended}; ${PAUSE}`, "echo a > later"];
+  const { project, id } = await editing(steps, { checkpointSeconds: 0.2 });
+  project.hook("pre-receive", NO_NOISE);
+  const pushed = `touch "${project.outside("pushed")}"`;
+  project.hook("post-receive", `! grep -q "/beats/${id}_2$" || ${pushed}`);
+  await killAllWhenPaused(project, id);
+
+  const goal = await project.json("resume", id);
+  expect(goal).toMatchObject({ status: "done", attempts: 1 });
+  expect(project.git("diff", "--name-only", "trunk", goal.ref)).toBe("draft\nlater");
+});
+
+it("runs no second agent while the remote refuses every new commit", async () => {
+  const { project, id } = await editing(["echo precious > draft"], { limits: { faults: 2 } });
+  const anyNew = 'read old new ref; [ -z "$(git rev-list $new --not --all 2> /dev/null)" ]';
+  project.hook("pre-receive", anyNew);
+  expect(await project.json("resume", id)).toMatchObject({ status: "held" });
+  expect(project.briefs().filter(({ kind }) => kind === "work")).toHaveLength(1);
+});
