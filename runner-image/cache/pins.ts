@@ -1,17 +1,18 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { type Dirent, existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { BeatContext } from "../beats/context.ts";
 import type { Environment } from "../process/environment.ts";
-import { lstatOf } from "../sandbox/paths.ts";
+import { lstatOf, realPath } from "../sandbox/paths.ts";
 import type { Layout } from "../sandbox/volume.ts";
 import { entriesBelow, environmentsIn } from "./contents.ts";
-import { LOCKFILE } from "./manifests.ts";
+import { LOCKFILE, MANIFEST } from "./manifests.ts";
 
 // With no committed lockfile, setup would take any newer release that has come out since the
 // baseline. Pins hold it to the baseline's versions, and still let it install from nothing.
 
 /** A constraint also binds the environment in which pip builds a package, which needs new ones. */
 const BUILD_TOOLS = /^(pip|setuptools|wheel)$/i;
+const MAX_MANIFEST_BYTES = 1_000_000;
 
 /** Those of the paths that setup made which are lockfiles. */
 export function findLockfiles({ root }: Layout, made: string[]): string[] {
@@ -21,16 +22,47 @@ export function findLockfiles({ root }: Layout, made: string[]): string[] {
 /** What Python's environments got from an index, where they all agree on the version. */
 export function findConstraints({ root }: Layout, made: string[]): string[] {
   const versions = new Map<string, Set<string>>();
-  const records = environmentsIn(root, ["home", ...made]).flatMap((environment) =>
-    entriesBelow(environment, ({ name }) => name.endsWith(".dist-info")),
-  );
+  // `pip install --target` fills a plain folder.
+  const targets = made.map((path) => join(root, path)).filter((path) => realPath(path) === path);
+  const records = [
+    ...environmentsIn(root, ["home", ...made])
+      .flatMap((environment) => entriesBelow(environment, isRecord))
+      .filter((record) => dirname(record).endsWith("/site-packages")),
+    ...targets.flatMap((folder) => entriesBelow(folder, isRecord, () => true)),
+  ];
   for (const record of records) {
-    const [, name, version] = /\/site-packages\/([\w.]+)-([\w.!+]+)\.dist-info$/.exec(record) ?? [];
+    const [, name, version] = /\/([\w.]+)-([\w.!+]+)\.dist-info$/.exec(record) ?? [];
     if (!name || !version || BUILD_TOOLS.test(name)) continue;
     if (existsSync(join(record, "direct_url.json"))) continue;
     versions.set(name, (versions.get(name) ?? new Set()).add(version));
   }
   return [...versions].flatMap(([name, all]) => (all.size === 1 ? `${name}==${[...all]}` : []));
+}
+
+function isRecord({ name }: Dirent): boolean {
+  return name.endsWith(".dist-info");
+}
+
+/**
+ * The manifest in which a commit may have lifted a limit on a version, if any. Pins would hide what
+ * a fresh install then gets. A requirement that is only added lifts none.
+ */
+export async function findLoosened(
+  { assignment: { goalBase }, mirror, remote }: BeatContext,
+  commit: string,
+): Promise<string | undefined> {
+  await remote.fetch(goalBase);
+  const args = ["diff", "--name-only", "--no-renames", "-z", goalBase, commit];
+  const linesOf = async (at: string, path: string): Promise<string[]> =>
+    ((await mirror.readFile(at, path, MAX_MANIFEST_BYTES)) ?? "")
+      .split("\n")
+      .map((line) => line.trim().replace(/,$/, ""));
+  for (const path of (await mirror.paths(args)).filter((one) => MANIFEST.test(one))) {
+    const kept = new Set(await linesOf(commit, path));
+    const limits = (await linesOf(goalBase, path)).filter((line) => /\d/.test(line));
+    if (limits.some((line) => !kept.has(line))) return path;
+  }
+  return undefined;
 }
 
 /** The variables that hold setup to the constraints, and npm and pnpm to the indexes they cached. */

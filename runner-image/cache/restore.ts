@@ -5,7 +5,9 @@ import { type Archive, unpack } from "./archive.ts";
 import { hasRoomFor } from "./contents.ts";
 import { type CacheEntry, failureOf } from "./entry.ts";
 import { firstDifference, viewOf } from "./inputs.ts";
-import { pinVersions } from "./pins.ts";
+import { findLoosened, pinVersions } from "./pins.ts";
+
+const UNPINNED = { lockfiles: undefined, constraints: [] };
 
 /** Checks a commit out with all that setup would install. Returns why not, if it cannot. */
 export async function restoreInstalled(
@@ -42,7 +44,11 @@ export async function restorePins(
   const { volume } = sandbox;
   await volume.checkOut(mirror, commit);
   if (cache?.index === undefined) return undefined;
-  const { downloads, lockfiles, constraints } = cache.index;
+  const { downloads } = cache.index;
+  const loosened = await findLoosened(context, commit);
+  if (loosened !== undefined)
+    log.note(`${loosened} asks for other versions, so setup chooses anew`);
+  const { lockfiles, constraints } = loosened === undefined ? cache.index : UNPINNED;
   const archives = [downloads, lockfiles].filter(
     (one) => one && hasRoomFor(volume.paths, one.paths),
   );
@@ -53,7 +59,8 @@ export async function restorePins(
     await volume.clear();
     await volume.checkOut(mirror, commit);
   }
-  log.note(failure ?? "setup starts with the downloads and versions of the baseline");
+  const given = loosened === undefined ? "downloads and versions" : "downloads";
+  log.note(failure ?? `setup starts with the ${given} of the baseline`);
   return await pinVersions(context, constraints);
 }
 

@@ -8,7 +8,7 @@ import { fileCache } from "../../cli/local/file-cache.ts";
 import { unpack } from "../../runner-image/cache/archive.ts";
 import { findDownloads, hasRoomFor, obstacleIn } from "../../runner-image/cache/contents.ts";
 import { firstDifference, viewOf, watchReads } from "../../runner-image/cache/inputs.ts";
-import { findConstraints } from "../../runner-image/cache/pins.ts";
+import { findConstraints, findLoosened } from "../../runner-image/cache/pins.ts";
 import { listEntries } from "../../runner-image/git/tree.ts";
 import { commitAfter, supervise } from "../support/mirrored.ts";
 import { Project } from "../support/project.ts";
@@ -85,6 +85,30 @@ it("pins what Python's environments got from an index, and agree on", async () =
   const local = { paths: volume.paths, outlivesBeat: true };
   expect(obstacleIn(local, ["checkout/.venv"])).toContain("outside the checkout, home/other");
   expect(obstacleIn({ ...local, outlivesBeat: false }, ["checkout/.venv"])).toBeUndefined();
+});
+
+it("pins what pip installed into a plain folder", async () => {
+  const { volume } = await watched("mkdir -p vendor/six-1.16.0.dist-info vendor/a/b-1.dist-info");
+  expect(findConstraints(volume.paths, ["checkout/vendor"])).toEqual(["six==1.16.0"]);
+});
+
+it("drops the pins when a limit on a version is edited, and not when one is added", async () => {
+  const project = new Project({
+    "package.json": '{\n"description": "a",\n"dependencies": {\n"dep": "^1.0.0"\n}\n}\n',
+    "requirements/base.txt": "dep<2\n",
+    "notes.txt": "1\n",
+  });
+  const goalBase = project.git("rev-parse", "HEAD");
+  const commits = [
+    `sed -i 's/"a"/"b"/; s/0"$/0",\\n"new": "2"/' package.json; echo 2 > notes.txt`,
+    "echo dep > requirements/base.txt",
+    "sed -i 's/.1.0.0/latest/' package.json",
+  ].map((command) => commitAfter(project, command));
+  const beat = { ...(await supervise(project, commits)), assignment: { goalBase } };
+
+  const found = [];
+  for (const commit of commits) found.push(await findLoosened(beat, commit));
+  expect(found).toEqual([undefined, "requirements/base.txt", "package.json"]);
 });
 
 it("keeps the newest entries of a local cache that fit, for two weeks", async () => {

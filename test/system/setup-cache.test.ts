@@ -93,16 +93,19 @@ describe("the setup cache", { timeout: 120_000 }, () => {
       setup: `[ -e yarn.lock ] && grep -q newer src/code && exit 1
         [ -e yarn.lock ] || cat /proc/sys/kernel/random/uuid > yarn.lock; mkdir build; cp src/code build`,
       testCommand: "cmp src/code build/code && echo release $(cat yarn.lock)",
-      work: "[ -e ask ] && echo newer >> src/code || echo more >> src/code",
+      work: `if [ -e requirements.txt ]; then echo dep > requirements.txt
+        elif [ -e ask ]; then echo newer >> src/code; else echo more >> src/code; fi`,
     });
     const pinned = await run(project);
     expect(pinned.verify).toContain("setup must run: it makes build, which may be built");
     expect(releaseIn(pinned.verify)).toBe(releaseIn(pinned.baseline));
 
-    project.write({ ask: "" });
-    project.commit();
-    const { baseline, verify } = await run(project);
-    expect(releaseIn(verify)).not.toBe(releaseIn(baseline));
+    for (const files of [{ ask: "" }, { "requirements.txt": "dep<2\n" }]) {
+      project.write(files);
+      project.commit();
+      const { baseline, verify } = await run(project);
+      expect(releaseIn(verify)).not.toBe(releaseIn(baseline));
+    }
   });
 
   it("is filled again, from the base, when the machine's programs change in mid-goal", async () => {
