@@ -31,6 +31,8 @@ const CONFIG = [
   /(^|\/)(conftest\.py|noxfile\.py|\.?pytest\.(ini|toml)|\.coveragerc|nextest\.toml)$/,
   /(^|\/)(junit-platform\.properties|testng\.xml|mvnw|gradlew|\.mvn\/(maven|jvm)\.config)$/,
   /(^|\/)(\.rspec|phpunit\.xml(\.dist)?)$/,
+  // These can put any program first on the tests' PATH.
+  /(^|\/)(\.tool-versions|\.?mise(\/config)?\.toml)$/,
 ];
 const MANIFEST = [
   /(^|\/)(package\.json|\.npmrc|\.yarnrc(\.yml)?|bunfig\.toml|vite\.config\.\w+)$/,

@@ -259,6 +259,7 @@ judge("what the base had", HACKED, "npm test", [
 ]);
 
 judge("package.json", NODE, "npm test", [
+  ["a program from mise", "test-config", { "mise.toml": '[tools]\n"npm:green-node" = "1"\n' }],
   ["another command", "test-config", scripts({ test: "true" })],
   ["or true", "test-config", scripts({ test: "node --test || true" })],
   ["a filter", "test-config", scripts({ test: "node --test --test-name-pattern=labels" })],
