@@ -7,6 +7,7 @@ import { startingPoint } from "../../runner-image/beats/work.ts";
 import { Mirror } from "../../runner-image/git/mirror.ts";
 import { GitRemote, pushOrThrow } from "../../runner-image/git/remote.ts";
 import { Lease } from "../../runner-image/lease.ts";
+import { Redactor } from "../../shared/secrets/redactor.ts";
 import { tempDir } from "./temp.ts";
 import { planned, ran, TestOrg } from "./test-org.ts";
 
@@ -243,8 +244,9 @@ class GitOrg extends TestOrg {
     // Long enough that no renewal comes by the real clock.
     const lease = new Lease(api, 3600, new AbortController().signal);
     try {
+      const sandbox = { volume, run, useTools: () => undefined };
       return await land(
-        { ...context, remote: watched, lease, sandbox: { volume, run } },
+        { ...context, remote: watched, lease, sandbox, redactor: new Redactor() },
         runner.job,
       );
     } finally {

@@ -34,10 +34,11 @@ describe("sixteen changes that wait together", () => {
     const place = { choice: { backend: "none" }, directory: tempDir(), programs: PROGRAMS };
     const spec = prepareFolders({ ...place, env: org.env() });
     const log = { ...context.log, write() {} };
-    const sandbox = new Sandbox({ ...context, spec, log, signal, redactor: new Redactor() });
+    const redactor = new Redactor();
+    const sandbox = new Sandbox({ ...context, spec, log, signal, redactor });
     const lease = new Lease(runner.api, 3600, signal);
-    const report = await land({ ...context, sandbox, lease }, runner.job).finally(() =>
-      lease.release(),
+    const report = await land({ ...context, log, sandbox, lease, redactor }, runner.job).finally(
+      () => lease.release(),
     );
     await runner.report(report.outcome);
   }
