@@ -14,7 +14,7 @@ const LIST_MISSING = 'for name; do command -v -- "$name" >/dev/null || echo "lac
 /** A repository's first goal detects the commands that it lacks, and a check may come before that. */
 export async function expectCommands(tree: Tree, given: Commands): Promise<Commands> {
   const detected = await detectCommands(tree);
-  // A file that cannot be read is reported by the first goal.
+  // A file that cannot be read is reported by `checkTools`.
   const committed = await readCommitted(tree).catch(() => undefined);
   return {
     ...given,
@@ -51,6 +51,8 @@ function failed(detail: string): Result {
 
 async function inspect(context: ToolContext, commit: string): Promise<Result[]> {
   const { mirror, sandbox } = context;
+  // The commands are not known while the repository's own file cannot be read.
+  await readCommitted(await mirror.tree(commit));
   const needs = await needsOf(context, commit);
   await sandbox.volume.clear();
   await sandbox.volume.checkOut(mirror, commit);

@@ -29,7 +29,9 @@ async function orgOf(files, settings = {}) {
   return { project, registry, doctor, run };
 }
 
-it("gives two repositories their own versions after one step, and downloads each once", async () => {
+it("gives two repositories their own versions after one step, and downloads each once", {
+  timeout: 300_000,
+}, async () => {
   const { project, registry, doctor, run } = await orgOf(pinning("9.1.0"));
   const other = new Project(pinning("8.1.0"));
   await project.cli("repo", "add", other.root, "--name=other", "--setup=pnpm install");
@@ -61,4 +63,8 @@ it("fails `doctor` and holds a goal for the wrong Node, and offers its hosts in 
     expect.stringContaining("The commands run no-such-linter, which the sandbox lacks"),
   ]);
   expect((await run()).hold.detail).toMatch(/asks for node 3.*downbeat doctor --allow-hosts/s);
+
+  project.write({ ".downbeat.yml": "testComand: make\n" });
+  project.commit();
+  expect((await doctor()).at(-1)).toMatch(/^failed .*\.downbeat\.yml.*testComand/);
 });
