@@ -1,13 +1,12 @@
-import { type Document, isAlias, isMap, isNode, isPair, isScalar, type Scalar, visit } from "yaml";
+import { type Document, isAlias, isMap, isNode, isScalar, type Scalar, visit } from "yaml";
 import { VARIABLES_KEYS } from "./typed-json.ts";
+import { findCut } from "./yaml-comments.ts";
 
 // YAML that is valid, and would silently drop or change a part of what was typed.
 
 /** Where it is, and what to do. */
 type Trap = [offset: number, advice: string];
 
-/** These keys hold prose or commands, even when one word is all that is left of them. */
-const FREE_TEXT = /^(review|criterion|description|intent|prompt|check|test|setup)$|command$/i;
 const CUT_BY_COMMENT =
   "a # after a space starts a comment, which would cut this value short. Put the value in " +
   "quotes, or for a comment put two spaces before the # and one after it";
@@ -15,16 +14,29 @@ const CUT_BY_COMMENT =
 export function findTrap(document: Document, source: string): Trap | undefined {
   let trap: Trap | undefined;
   const aliased = new Set<string>();
+  const anchors = new Map<string, unknown>();
   visit(document, { Alias: (_, alias) => void aliased.add(alias.source) });
   visit(document, {
-    Scalar(_, node, ancestors) {
-      const parent = ancestors.at(-1);
-      const key = isPair(parent) && isScalar(parent.key) ? String(parent.key.value) : "";
+    Collection(_, node) {
+      if (node.anchor !== undefined) anchors.set(node.anchor, node);
+    },
+    Alias(_, alias, ancestors) {
+      const named = anchors.get(alias.source);
+      const at = alias.range?.[0] ?? 0;
+      if (named === undefined)
+        trap ??= [at, `no &${alias.source} comes before this *. If it is text, put it in quotes`];
+      if (ancestors.some((one) => one === named))
+        trap ??= [at, `*${alias.source} is inside the value that it stands for`];
+    },
+    Scalar(place, node, ancestors) {
+      if (node.anchor !== undefined) anchors.set(node.anchor, node);
       const isStrayAnchor = node.anchor !== undefined && !aliased.has(node.anchor);
       const advice = isStrayAnchor
         ? "put a value that starts with & in quotes"
-        : adviceOn(node, FREE_TEXT.test(key), source);
+        : adviceOn(node, source);
       if (advice !== undefined) trap ??= [node.range?.[0] ?? 0, advice];
+      const cut = place === "key" ? undefined : findCut(node, place, ancestors, source);
+      if (cut !== undefined) trap ??= [cut, CUT_BY_COMMENT];
     },
     Pair(_, { key, value }) {
       if (value === null && isNode(key))
@@ -34,7 +46,7 @@ export function findTrap(document: Document, source: string): Trap | undefined {
   return trap;
 }
 
-function adviceOn(node: Scalar, isFreeText: boolean, source: string): string | undefined {
+function adviceOn(node: Scalar, source: string): string | undefined {
   if (node.tag?.startsWith("!")) return "put a value that starts with ! in quotes";
   if (node.type !== "PLAIN") return undefined;
   const [start = 0, end = 0] = node.range ?? [];
@@ -43,18 +55,10 @@ function adviceOn(node: Scalar, isFreeText: boolean, source: string): string | u
     return `${typed} is no finite number. If it is text, put it in quotes`;
   if (/\n\s*- /.test(typed))
     return "the next item would become a part of this one. Put their dashes in one column";
-
-  const [, gap, after = ""] = /^([ \t]*)#(.?)/.exec(source.slice(end)) ?? [];
-  const isProse = isFreeText || /\s/.test(typed);
-  // As in an issue's number, at the start of a line that was wrapped.
-  if (gap === undefined)
-    return isProse && /^[ \t]*\n[ \t]+#\d/.test(source.slice(end)) ? CUT_BY_COMMENT : undefined;
-  const isText = isProse || typed === "" || typeof node.value === "string";
-  const isCut = after.trim() === "" ? isProse && typed !== "" && gap.length < 2 : isText;
-  return isCut ? CUT_BY_COMMENT : undefined;
+  return undefined;
 }
 
-/** A variable is text, in which 3.10 is not 3.1, nor 007 the same as 7. */
+/** A variable is text, in which 3.10 is not 3.1, 007 is not 7, and null is a word. */
 export function keepVariablesAsTyped(document: Document): void {
   const resolve = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
   visit(document, {
@@ -64,8 +68,8 @@ export function keepVariablesAsTyped(document: Document): void {
       if (!isMap(variables)) return;
       for (const variable of variables.items) {
         const node = resolve(variable.value);
-        if (!isScalar(node) || node.value === null || typeof node.value === "string") continue;
-        if (String(node.value) === node.source) continue;
+        if (!isScalar(node) || typeof node.value === "string") continue;
+        if (node.value !== null && String(node.value) === node.source) continue;
         // What an alias names may be a number in its own place.
         if (isAlias(variable.value)) variable.value = document.createNode(node.source);
         else node.value = node.source;
