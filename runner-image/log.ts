@@ -28,7 +28,7 @@ export class BeatLog {
     this.flushEvery(seconds * 1000);
   }
 
-  /** Takes output that has already been through a redactor's filter. */
+  /** Takes output that has already been through a masking filter. */
   write(text: string): void {
     const head = text.slice(0, this.room);
     this.unsent += head;

@@ -18,6 +18,7 @@ import type { BeatNetwork, Network } from "./egress/network.ts";
 import { Lease, retryTransient } from "./lease.ts";
 import { BeatLog } from "./log.ts";
 import { clearFolders } from "./sandbox/folders.ts";
+import { mask } from "./secrets/mask.ts";
 import { redactReport } from "./secrets/report.ts";
 
 const CLAIM_FOR_MS = 120_000;
@@ -66,7 +67,7 @@ async function serve(
   redactor.add({ reference: "the model token", value: claim.model.token.split(".").at(-1) ?? "" });
   const log = new BeatLog(
     (chunk, text) => api.putLog({ params: { chunk }, body: { text } }),
-    (text) => redactor.redact(text),
+    (text) => mask(text, redactor),
     claim.logSeconds,
   );
   try {
@@ -75,11 +76,15 @@ async function serve(
       .catch((error: unknown): Report => {
         log.note(describeError(error));
         if (lease.signal.aborted) return { outcome: { kind: "interrupted" } };
-        return faulted(lostBase(error, claim.assignment) ?? error);
+        return faulted(lostBase(error, claim.assignment) ?? error, redactor);
       });
     await log.close();
     const staysOn = !lease.signal.aborted && performance.now() < leaveAt;
-    return await sendReport(lease, { ...(await redactReport(report, redactor)), staysOn });
+    return await sendReport(
+      lease,
+      { ...(await redactReport(report, redactor)), staysOn },
+      redactor,
+    );
   } finally {
     lease.release();
   }
@@ -101,13 +106,13 @@ async function claimBeat(
 }
 
 /** If the report itself is unacceptable, the ledger hears that, and need not wait for the lease. */
-async function sendReport(lease: Lease, report: Report): Promise<Handover> {
+async function sendReport(lease: Lease, report: Report, redactor: Redactor): Promise<Handover> {
   try {
     return await lease.call((api) => api.report({ body: report }));
   } catch (error) {
     const unacceptable: unknown[] = [PROBLEM_STATUS.invalid, PROBLEM_STATUS.too_large];
     if (!(error instanceof ApiError && unacceptable.includes(error.status))) throw error;
-    return await lease.call((api) => api.report({ body: faulted(error) }));
+    return await lease.call((api) => api.report({ body: faulted(error, redactor) }));
   }
 }
 
@@ -117,8 +122,8 @@ function lostBase(error: unknown, { trustedBase }: Assignment): Blocked | undefi
   return new Blocked("base_gone", `Its base commit ${trustedBase} is gone from the repository.`);
 }
 
-function faulted(error: unknown): Report {
-  const reason = clip(describeError(error), MAX_REASON_CHARACTERS);
+function faulted(error: unknown, redactor: Redactor): Report {
+  const reason = clip(mask(describeError(error), redactor), MAX_REASON_CHARACTERS);
   if (error instanceof Blocked) return { outcome: { kind: "blocked", by: error.by, reason } };
   return { outcome: { kind: "faulted", reason } };
 }

@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import { type Job, timeLimitOf } from "../../shared/protocol/runner.ts";
 import { type CommandRun, describeExit, isGreen } from "../../shared/protocol/suite.ts";
 import { clipMiddle } from "../../shared/protocol/text.ts";
@@ -16,7 +15,7 @@ interface CommandOptions extends Partial<StepOptions> {
 }
 
 export async function runCommand(
-  { assignment, sandbox, log, redactor }: BeatContext,
+  { assignment, sandbox, log }: BeatContext,
   name: string,
   command: string,
   { script = command, ...options }: CommandOptions = {},
@@ -25,7 +24,7 @@ export async function runCommand(
   const timeoutSeconds = timeLimitOf(assignment, command);
   const result = await sandbox.run(["sh", "-c", script], { timeoutSeconds, ...options });
   log.note(`${name} ${describeExit(result)}`);
-  return { name, command, ...result, output: redactor.redact(plain(result.output)) };
+  return { name, command, ...result, output: lastStates(result.output) };
 }
 
 /** Runs setup or a step of the suite, whose failure an agent may be asked to mend. */
@@ -43,8 +42,7 @@ export async function runForRepair(
   const run = await runCommand(context, name, command, { ...options, onOutput });
   if (isGreen(run)) return run;
 
-  // A colour code in a secret may have hidden it from the first redaction.
-  const whole = context.redactor.redact(plain(printed.toString()));
+  const whole = lastStates(printed.toString());
   const output = excerptOf(whole);
   const room = roomForWhole(context.assignment.job);
   if (output === whole || room === 0) return { ...run, output };
@@ -52,8 +50,8 @@ export async function runForRepair(
 }
 
 /** A progress bar writes each state of a line over the last. */
-function plain(output: string): string {
-  const lines = stripVTControlCharacters(output).split(/\r*\n/);
+function lastStates(output: string): string {
+  const lines = output.split(/\r*\n/);
   return lines.map((line) => line.slice(line.trimEnd().lastIndexOf("\r") + 1)).join("\n");
 }
 

@@ -5,6 +5,7 @@ import {
 } from "../../shared/protocol/change.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import { foldersOf } from "../git/leftovers/left-out.ts";
+import { mask } from "../secrets/mask.ts";
 import type { BeatContext } from "./context.ts";
 
 const MAX_LOGGED = 500;
@@ -25,7 +26,7 @@ export function reportLeftOut({ log, redactor }: BeatContext, found: LeftOut[]):
   // A secret that was cut in half would no longer be found.
   return bounded(found).map((one) => ({
     ...one,
-    path: clip(redactor.redact(one.path), MAX_LEFT_OUT_CHARACTERS),
+    path: clip(mask(one.path, redactor), MAX_LEFT_OUT_CHARACTERS),
   }));
 }
 

@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import {
   type CommandRun,
   isGreen,
@@ -6,7 +5,8 @@ import {
   MAX_NAMED_TESTS,
   type SuiteStep,
 } from "../../shared/protocol/suite.ts";
-import { clip, plural } from "../../shared/protocol/text.ts";
+import { clip, firstLine, plural } from "../../shared/protocol/text.ts";
+import type { Redactor } from "../../shared/secrets/redactor.ts";
 import { TestCounter } from "../reports/count.ts";
 import {
   type FailedTest,
@@ -15,6 +15,7 @@ import {
   readTestReports,
   type TestResults,
 } from "../reports/junit.ts";
+import { mask } from "../secrets/mask.ts";
 import { runForRepair } from "./commands.ts";
 import type { BeatContext } from "./context.ts";
 import { setUp } from "./setup.ts";
@@ -22,6 +23,12 @@ import { setUp } from "./setup.ts";
 /** From here up, an exit code is the shell's: a program was missing, or a signal ended it. */
 const SHELL_EXITS = 126;
 const MAX_MESSAGES = 10;
+const SHOWN_CHARACTERS = 300;
+
+interface ShownTest {
+  name: string;
+  message: string;
+}
 
 /** Runs setup and then the steps, in a fresh checkout. */
 export async function testCommit(
@@ -74,7 +81,7 @@ function requireTests({ assignment }: BeatContext, run: CommandRun): CommandRun 
 
 /** Names what failed, and excuses a whole run in which only known failures did. */
 function withFailures(
-  { assignment, log }: BeatContext,
+  { assignment, log, redactor }: BeatContext,
   run: CommandRun,
   reports: TestResults | undefined,
 ): CommandRun {
@@ -86,9 +93,10 @@ function withFailures(
   if (reports === undefined) return unexcused("the run wrote no JUnit report into the checkout");
 
   const unknown = reports.failed.filter((test) => !isKnownFailure(test, knownFailures));
-  const names = [...new Set(unknown.map((test) => clip(nameOf(test), 300)))];
+  const shown = unknown.map((test) => show(test, redactor));
+  const names = [...new Set(shown.map(({ name }) => name))];
   const failed = names.slice(0, MAX_NAMED_TESTS);
-  if (failed.length > 0) return { ...run, failed, output: withMessages(unknown, run.output) };
+  if (failed.length > 0) return { ...run, failed, output: withMessages(shown, run.output) };
   if (reports.failed.length === 0 || (run.exitCode ?? SHELL_EXITS) >= SHELL_EXITS)
     return unexcused("something else than a test failed");
   if (run.name === "test" && reports.total < leastTests)
@@ -97,11 +105,18 @@ function withFailures(
   return { ...run, whole: undefined, knownFailures: reports.failed.length, tests: reports.total };
 }
 
+function show(test: FailedTest, redactor: Redactor): ShownTest {
+  return {
+    name: clip(mask(nameOf(test), redactor), SHOWN_CHARACTERS),
+    message: clip(firstLine(mask(test.message ?? "", redactor)), SHOWN_CHARACTERS),
+  };
+}
+
 /** A runner that writes a report may print none of its failures' messages. */
-function withMessages(failed: FailedTest[], output: string): string {
+function withMessages(failed: ShownTest[], output: string): string {
   const unsaid = failed.filter(({ message }) => message && !output.includes(message));
-  const lines = unsaid.slice(0, MAX_MESSAGES).map((test) => {
-    return `${clip(nameOf(test), 150)}: ${stripVTControlCharacters(test.message ?? "")}`;
-  });
+  const lines = unsaid
+    .slice(0, MAX_MESSAGES)
+    .map(({ name, message }) => `${clip(name, 150)}: ${message}`);
   return [...lines, output].join("\n");
 }

@@ -11,6 +11,7 @@ import { Blocked } from "../blocked.ts";
 import { requireRoom } from "../process/disk.ts";
 import { readInside } from "../process/read-inside.ts";
 import type { ProcessResult } from "../process/run.ts";
+import { mask } from "../secrets/mask.ts";
 import { askCaller } from "./caller.ts";
 import { listNestedInstructions, readInstructionFiles } from "./instruction-files.ts";
 import { composePrompt, type Findings } from "./prompt.ts";
@@ -46,7 +47,7 @@ export async function runAgent<Kind extends BriefKind>(
 }
 
 async function runCaller<Kind extends BriefKind>(
-  { caller, assignment, sandbox, lease }: BeatContext,
+  { caller, assignment, sandbox, lease, redactor }: BeatContext,
   kind: Kind,
   order: AgentSpec,
   brief: Brief,
@@ -63,7 +64,8 @@ async function runCaller<Kind extends BriefKind>(
   if (answer === undefined) return failed("The beat runner ran out of time.");
   if (answer.kind === "declined") return undefined;
   if (answer.kind === "result") return checkResult(kind, answer.result);
-  return failed(`The beat runner threw.\n${clipMiddle(answer.message, SHOWN_OUTPUT_CHARACTERS)}`);
+  const message = mask(answer.message, redactor);
+  return failed(`The beat runner threw.\n${clipMiddle(message, SHOWN_OUTPUT_CHARACTERS)}`);
 }
 
 /** Every engine, the built-in one too, is a program that reads a brief and writes a result. */

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { clip } from "../../shared/protocol/text.ts";
+import { clipAtWord } from "../../shared/protocol/text.ts";
 import type { Environment } from "./environment.ts";
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
@@ -49,7 +49,7 @@ export async function tryExec(
   });
   let stderr = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    stderr = clip(stderr + text, MAX_ERROR_CHARACTERS);
+    if (stderr.length <= MAX_ERROR_CHARACTERS) stderr += text;
   });
 
   const stop = (): void => {
@@ -66,7 +66,12 @@ export async function tryExec(
   signal?.throwIfAborted();
   const bytes = Buffer.concat(chunks);
   const output = { stdout: bytes.toString(), bytes, droppedBytes: length - bytes.length };
-  return { exitCode, signalCode, stderr: stderr.trim(), ...output };
+  return {
+    exitCode,
+    signalCode,
+    stderr: clipAtWord(stderr, MAX_ERROR_CHARACTERS).trim(),
+    ...output,
+  };
 }
 
 /** Gives a trusted program's output, and throws if the program fails. */

@@ -5,6 +5,7 @@ export interface FailedTest {
   file?: string;
   /** The suites around it, the outermost first. */
   suites?: string[];
+  /** Whole, and like the names not yet masked. */
   message?: string;
   /** Stands for whatever a damaged report may hide, and so never matches a known failure. */
   isUnreadable?: true;

@@ -1,9 +1,9 @@
+import { stripVTControlCharacters } from "node:util";
 import { Parser } from "htmlparser2";
-import { clip, firstLine } from "../../shared/protocol/text.ts";
+import { clipAtWord } from "../../shared/protocol/text.ts";
 import type { FailedTest } from "./failed-test.ts";
 
 const MAX_NAME_CHARACTERS = 1000;
-const MAX_MESSAGE_CHARACTERS = 300;
 const MAX_DEPTH = 100;
 const UNDERCOUNT = "it counts more failures than it names";
 const SUITE = /^testsuites?$/;
@@ -100,19 +100,20 @@ class Reader {
     const { name, classname, file } = attributes;
     const around = this.path.slice(0, MAX_DEPTH).filter((one) => one.tag === "testsuite");
     const suites = around.flatMap((one) => tidy(one.attributes.name) ?? []);
-    const message = failure?.message && clip(firstLine(failure.message), MAX_MESSAGE_CHARACTERS);
     return {
       name: tidy(name) ?? tag,
       classname: tidy(classname),
       file: tidy(file),
       suites,
-      message,
+      message: failure?.message,
     };
   }
 }
 
 function tidy(name = ""): string | undefined {
   // Node escapes a quotation mark twice.
-  const text = name.replaceAll("&quot;", '"').replace(/\p{Cc}+/gu, " ");
-  return clip(text.trim(), MAX_NAME_CHARACTERS) || undefined;
+  const text = stripVTControlCharacters(name)
+    .replaceAll("&quot;", '"')
+    .replace(/\p{Cc}+/gu, " ");
+  return clipAtWord(text.trim(), MAX_NAME_CHARACTERS) || undefined;
 }

@@ -9,6 +9,7 @@ import type { BeatLog } from "../log.ts";
 import { requireRoom } from "../process/disk.ts";
 import type { Environment } from "../process/environment.ts";
 import type { ProcessResult } from "../process/run.ts";
+import { mask, maskingFilter } from "../secrets/mask.ts";
 import type { Step } from "../shim/protocol.ts";
 import type { SandboxSpec } from "./backend.ts";
 import { Confinement } from "./confinement.ts";
@@ -39,7 +40,7 @@ export interface StepOptions {
   /** Setup has the allowed hosts under every posture, and runs with no services. */
   isSetup?: boolean;
   isAgent?: boolean;
-  /** Gets all of the output, of which the result has only the ends. */
+  /** Gets all of the masked output, of which the result has only the ends. */
   onOutput?(text: string): void;
 }
 
@@ -94,7 +95,7 @@ export class Sandbox {
         outputLimit: OUTPUT_CHARACTERS,
         directory: this.volume.paths.root,
         signal,
-        filter: () => redactor.filter(),
+        filter: () => maskingFilter(redactor),
         onOutput(text) {
           log.write(text);
           options.onOutput?.(text);
@@ -103,7 +104,7 @@ export class Sandbox {
       .finally(() => relays?.setOpen(false));
     if (!isGreen(result)) await requireRoom(spec.directory);
     // The program's own error seldom says why it had no network.
-    const refusals = (relays?.takeRefusals() ?? []).map((text) => redactor.redact(text));
+    const refusals = (relays?.takeRefusals() ?? []).map((text) => mask(text, redactor));
     if (isSetup && refusals.length > 0) refusals.push(ONE_STEP);
     for (const refusal of refusals) {
       log.note(refusal);

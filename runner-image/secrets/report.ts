@@ -1,7 +1,7 @@
 import type { Report } from "../../shared/protocol/runner.ts";
-import { findCredentials, maskCredentials } from "../../shared/secrets/credentials.ts";
 import { isProse, mapStrings } from "../../shared/secrets/fields.ts";
 import type { Redactor } from "../../shared/secrets/redactor.ts";
+import { mask } from "./mask.ts";
 
 /** The protocol's own words, ids and bytes. A secret that happened to match one must not break it. */
 const VERBATIM = [
@@ -21,7 +21,6 @@ const VERBATIM = [
 export function redactReport(report: Report, redactor: Redactor): Promise<Report> {
   return mapStrings(report, async (text, path) => {
     if (VERBATIM.includes(path.at(-1) ?? "")) return text;
-    const found = isProse(path) ? await findCredentials(text) : [];
-    return redactor.redact(maskCredentials(text, found));
+    return isProse(path) ? mask(text, redactor) : redactor.redact(text);
   });
 }

@@ -1,12 +1,16 @@
 import { stripVTControlCharacters } from "node:util";
 import type { CommitCheck } from "../kernel/core/forge.ts";
 import { FAILED_CHECK } from "../protocol/github.ts";
+import { withoutFirstWord } from "../protocol/text.ts";
+import { findCredentials, maskCredentials } from "../secrets/credentials.ts";
 import type { RepositoryApi } from "./api.ts";
 import type { Client } from "./client.ts";
 import type { Place } from "./place.ts";
 import { unless } from "./trouble.ts";
 
 const LOG_CHARACTERS = 12_000;
+/** With room for the times of its lines, and for the start of a private key that it ends. */
+const READ_CHARACTERS = 60_000;
 
 export function checkCalls(
   octokit: Client,
@@ -119,13 +123,20 @@ async function jobLog(octokit: Client, place: Place, job_id: number): Promise<st
       const error = [...tail.matchAll(/##\[error\].*/g)].at(-1);
       const end = error && error.index + error[0].length;
       if (end && end > tail.length - text.length)
-        atError = tail.slice(0, end).slice(-2 * LOG_CHARACTERS);
-      tail = tail.slice(-2 * LOG_CHARACTERS);
+        atError = tail.slice(0, end).slice(-READ_CHARACTERS);
+      tail = tail.slice(-READ_CHARACTERS);
     }
   } catch {
     // What came before the time ran out is better than no repair.
   }
-  return plainLog(atError ?? tail).slice(-LOG_CHARACTERS);
+  return await endOf(plainLog(atError ?? tail));
+}
+
+/** The kernel masks what is left, and would not recognise a secret that the cut fell in. */
+async function endOf(log: string): Promise<string> {
+  if (log.length <= LOG_CHARACTERS) return log;
+  const masked = maskCredentials(log, await findCredentials(log));
+  return masked.length <= LOG_CHARACTERS ? masked : withoutFirstWord(masked.slice(-LOG_CHARACTERS));
 }
 
 function plainLog(log: string): string {

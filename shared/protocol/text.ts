@@ -15,6 +15,21 @@ export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${wholeCharacters(text.slice(0, limit - 1))}…`;
 }
 
+/** Clips a text that is masked later. Half of a secret would not be recognised. */
+export function clipAtWord(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  return `${wholeCharacters(withoutLastWord(text.slice(0, limit - 1)))}…`;
+}
+
+/** What goes on for longer than a secret would, such as minified code, is no word and stays. */
+export function withoutLastWord(text: string): string {
+  return text.replace(/(?<![^\s"])[^\s"]{1,200}$/, "");
+}
+
+export function withoutFirstWord(text: string): string {
+  return text.replace(/^[^\s"]{1,200}(?![^\s"])/, "");
+}
+
 /** Both ends of a text. Commands tend to say what they run first, and what went wrong last. */
 export function clipMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;

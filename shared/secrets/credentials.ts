@@ -1,7 +1,7 @@
 import { isCommon } from "./parts.ts";
 import { findPrivateKeys } from "./private-keys.ts";
 import { MARK } from "./redactor.ts";
-import { type Hit, runSecretlint } from "./secretlint.ts";
+import { type Hit, type Rules, runSecretlint } from "./secretlint.ts";
 
 /** Something that is known for a secret by its shape. */
 export interface Credential {
@@ -35,12 +35,20 @@ const NO_PASSWORD = [
 const NO_REAL_HOST =
   /^([^.]*|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal)$|(^|\.)(example(\.(com|org|net))?|test|invalid|localhost)$/i;
 
-/** In the order of the text. `path` is that of the file, if it is one. */
+/** Loads the rules when they are first needed, which most commands never do. */
 export async function findCredentials(text: string, path = ""): Promise<Credential[]> {
+  const { rules } = await import("@secretlint/secretlint-rule-preset-recommend");
+  return findCredentialsBy(rules, text, path);
+}
+
+/** In the order of the text. `path` is that of the file, if it is one. */
+export function findCredentialsBy(rules: Rules, text: string, path = ""): Credential[] {
+  // In JSON, the `n` of a line break would join the start of a token.
+  const apart = text.replace(/\\[nrt]/g, "\\,");
   const more = Object.entries(MORE_RULES).flatMap(([service, pattern]) =>
-    [...text.matchAll(pattern)].map(({ 0: value, index }) => ({ service, value, start: index })),
+    [...apart.matchAll(pattern)].map(({ 0: value, index }) => ({ service, value, start: index })),
   );
-  const tokens = [...(await runSecretlint(text, path)), ...more].flatMap(toCredential);
+  const tokens = [...runSecretlint(rules, apart, path), ...more].flatMap(toCredential);
   return [...findPrivateKeys(text), ...tokens].sort((a, b) => a.start - b.start);
 }
 

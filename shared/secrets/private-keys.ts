@@ -10,6 +10,10 @@ const BLOCK =
 /** Lines of base64, with room for headers, quotes or a log's times before each. */
 const LINES = /^(?:.{0,200}?[A-Za-z\d+/]{40,}=*)+/s;
 const LINE = /[A-Za-z\d+/]{40,}/g;
+const END = /-----END [A-Z\d ]{1,50}-----/;
+/** How far from the start of its armour `LINES` finds a key's first line, and `BLOCK` its end. */
+const FIRST_LINE_CHARACTERS = 400;
+const BLOCK_CHARACTERS = 20_200;
 
 /** Also finds a key whose end is cut off. Armour around a placeholder is no key. */
 export function findPrivateKeys(text: string): Credential[] {
@@ -22,6 +26,15 @@ export function findPrivateKeys(text: string): Credential[] {
       return { kind: PRIVATE_KEY, value, start: index, end: index + length };
     },
   );
+}
+
+/** Where a key starts that more text may yet complete, or else the text's length. */
+export function startOfOpenKey(text: string): number {
+  const start = text.lastIndexOf("-----BEGIN ");
+  const rest = text.slice(start);
+  if (start === -1 || rest.length > BLOCK_CHARACTERS || END.test(rest)) return text.length;
+  const isOpen = rest.length < FIRST_LINE_CHARACTERS || findPrivateKeys(rest).length > 0;
+  return isOpen ? start : text.length;
 }
 
 function looksRandom(line: string): boolean {

@@ -1,7 +1,10 @@
+import type { rules as preset } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
 
 // The rules are run without secretlint's own engine, whose profiler keeps a record of every run for
 // as long as the process lives.
+
+export type Rules = typeof preset;
 
 export interface Hit {
   service: string;
@@ -18,9 +21,8 @@ const UNUSED = ["filter-comments", "privatekey", "gcp"];
 const OPTIONS = { enableIDScanRule: true };
 const AWS_KEY = /^(AKIA|ASIA)\w{16}$|^[\w/+=]{40}$/;
 
-/** What the rules of secretlint's recommended preset find. They are loaded when first needed. */
-export async function runSecretlint(content: string, filePath: string): Promise<Hit[]> {
-  const { rules } = await import("@secretlint/secretlint-rule-preset-recommend");
+/** What the rules of secretlint's recommended preset find. Each one that is used reports at once. */
+export function runSecretlint(rules: Rules, content: string, filePath: string): Hit[] {
   const hits: Hit[] = [];
   for (const rule of rules) {
     const service = rule.meta.id.replace("@secretlint/secretlint-rule-", "");
@@ -34,7 +36,7 @@ export async function runSecretlint(content: string, filePath: string): Promise<
       },
     };
     const { file } = rule.create(context as unknown as SecretLintRuleContext, OPTIONS);
-    await file?.({ content, filePath } as SecretLintSourceCode);
+    void file?.({ content, filePath } as SecretLintSourceCode);
   }
   return hits;
 }

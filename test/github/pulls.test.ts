@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { Goals } from "../../shared/ledger/rows/goal.ts";
+import { privateKey } from "../support/credentials.ts";
 import { editOldTest } from "../support/edits.ts";
 import { gitHubOrg } from "../support/github/github-org.ts";
 import { planned } from "../support/test-org.ts";
@@ -374,6 +375,18 @@ describe("a failing check", () => {
     expect(repairs[0].intent).toMatch(/^Mend the failing checks: ci\n/);
     expect(repairs[0].intent).toMatch(/\ntotal is NaN\n##\[error\]Exit 1$/);
     expect(repairs[0].intent.length).toBeLessThan(13_000);
+  });
+
+  it("keeps no part of a private key that the end of a long log starts in", async () => {
+    const org = await gitHubOrg();
+    org.repo.required.protection = ["ci"];
+    const { goal, pull } = await org.proposed();
+    const key = privateKey("rsa");
+    const log = `${"noise\n".repeat(3000)}${key}${"more\n".repeat(2300)}`;
+    await org.after(org.repo.check(pull.branch, "ci", "failure", { log }));
+
+    const [repair] = await org.repairs(goal);
+    expect(repair.intent).toContain("noise\n***\nmore\n");
   });
 
   it("counts as a commit status too, by its latest word", async () => {

@@ -1,7 +1,7 @@
 import type { ToolResultPart } from "ai";
 import type { z } from "zod";
-import { clip, clipMiddle } from "../../../shared/protocol/text.ts";
 import { resultInText } from "../result.ts";
+import { showCall, showOutput } from "../shown.ts";
 import { Conversation } from "./conversation.ts";
 import type { Model, Reply, ToolCall } from "./model.ts";
 import cutShort from "./prompts/cut-short.md";
@@ -82,10 +82,10 @@ async function runCalls(
 ): Promise<ToolResultPart[]> {
   const results: ToolResultPart[] = [];
   for (const call of calls) {
-    print(`> ${call.name} ${clip(JSON.stringify(call.input) ?? "", 300)}`);
+    print(showCall(`${call.name} ${JSON.stringify(call.input) ?? ""}`));
     const afterError = results.some(({ output }) => output.type === "error-text");
     const { text, isError } = await runCall(call, tools, afterError);
-    print(clipMiddle(text.trimEnd(), 2000));
+    print(showOutput(text));
     const output = { type: isError ? "error-text" : "text", value: text } as const;
     results.push({ type: "tool-result", toolCallId: call.id, toolName: call.name, output });
   }

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { clip, clipMiddle } from "../../../shared/protocol/text.ts";
 import type { Environment } from "../../process/environment.ts";
 import type { EngineContext } from "../engine.ts";
+import { showCall, showOutput } from "../shown.ts";
 import { freshConfigFolder, runVendor, unavailable } from "./run-vendor.ts";
 
 /** Left out: the web, and all that would schedule, message or outlive this one run. */
@@ -121,9 +121,7 @@ function resultOf(ending: Ending | undefined, exitCode: number | null): unknown 
 }
 
 function describe({ type, text, name, input, content }: Block): string[] {
-  if (type === "tool_use") return [`> ${name} ${clip(JSON.stringify(input) ?? "", 300)}`];
+  if (type === "tool_use") return [showCall(`${name} ${JSON.stringify(input) ?? ""}`)];
   if (type !== "tool_result") return text ? [text] : [];
-  return [
-    clipMiddle(typeof content === "string" ? content : (JSON.stringify(content) ?? ""), 2000),
-  ];
+  return [showOutput(typeof content === "string" ? content : (JSON.stringify(content) ?? ""))];
 }

@@ -2,9 +2,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { RESULTS } from "../../../shared/protocol/results.ts";
-import { clip, clipMiddle } from "../../../shared/protocol/text.ts";
 import type { EngineContext } from "../engine.ts";
 import { parseLeniently, resultInText } from "../result.ts";
+import { showCall, showOutput } from "../shown.ts";
 import resultRequest from "./codex-result.md";
 import { freshConfigFolder, runVendor, unavailable } from "./run-vendor.ts";
 
@@ -114,8 +114,7 @@ function configFor({ brief, gateway }: EngineContext): string {
 
 function describe(item: z.infer<typeof Item>): string {
   const { type, text, message, command, aggregated_output: output = "", changes } = item;
-  if (command !== undefined)
-    return `> ${clip(command, 300)}\n${clipMiddle(output.trimEnd(), 2000)}`;
+  if (command !== undefined) return `${showCall(command)}\n${showOutput(output)}`;
   if (changes !== undefined) return `> edit ${changes.map(({ path }) => path).join(" ")}`;
   return text ?? message ?? `> ${type}`;
 }
