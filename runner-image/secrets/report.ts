@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Report } from "../../shared/protocol/runner.ts";
 import { isProse, mapStrings } from "../../shared/secrets/fields.ts";
 import type { Redactor } from "../../shared/secrets/redactor.ts";
@@ -21,6 +22,9 @@ const VERBATIM = [
 export function redactReport(report: Report, redactor: Redactor): Promise<Report> {
   return mapStrings(report, async (text, path) => {
     if (VERBATIM.includes(path.at(-1) ?? "")) return text;
-    return isProse(path) ? mask(text, redactor) : redactor.redact(text);
+    if (!isProse(path)) return redactor.redact(text);
+    const masked = mask(text, redactor);
+    // A text that hides nothing stays as it was written.
+    return masked === stripVTControlCharacters(text) ? text : masked;
   });
 }
