@@ -2,6 +2,7 @@ import type { JobOf } from "../../shared/protocol/runner.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
 import { shelveWhole } from "../git/bundle.ts";
 import { pushOrThrow } from "../git/remote.ts";
+import { mask } from "../secrets/mask.ts";
 import type { BeatContext } from "./context.ts";
 
 const MAX_REFUSAL_CHARACTERS = 2000;
@@ -34,7 +35,7 @@ export async function saveStart(
 
   await requirePushes(context, tip, message);
   await shelveWhole(mirror, lease, { commit, base: assignment.trustedBase, isStart: true });
-  const reason = clip(redactor.redact(failure), MAX_REFUSAL_CHARACTERS);
+  const reason = clip(mask(failure, redactor), MAX_REFUSAL_CHARACTERS);
   return { commit, refused: { reason, parents } };
 }
 

@@ -4,7 +4,7 @@ import { ServiceError } from "../../shared/kernel/core/connector.ts";
 export const reportOf = (goal = {}) => ({
   goal: {
     ...{ id: "g1", label: "goal", intent: "Add a cart", status: "working" },
-    ...{ spentUsd: 0, budgetUsd: 1, skippedChecks: [], issues: [] },
+    ...{ spentUsd: 0, budgetUsd: 1, skippedChecks: [], issues: [], edits: [] },
     ...goal,
   },
   tasks: [],
