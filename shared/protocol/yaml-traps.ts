@@ -11,6 +11,9 @@ const CUT_BY_COMMENT =
   "a # after a space starts a comment, which would cut this value short. Put the value in " +
   "quotes, or for a comment put two spaces before the # and one after it";
 
+/** How people leave a variable out. */
+const LEFT_OUT: unknown[] = ["null", "~", ""];
+
 export function findTrap(document: Document, source: string): Trap | undefined {
   let trap: Trap | undefined;
   const aliased = new Set<string>();
@@ -58,7 +61,7 @@ function adviceOn(node: Scalar, source: string): string | undefined {
   return undefined;
 }
 
-/** A variable is text, in which 3.10 is not 3.1, 007 is not 7, and null is a word. */
+/** A variable is text, in which 3.10 is not 3.1, 007 is not 7, and NULL is a word. */
 export function keepVariablesAsTyped(document: Document): void {
   const resolve = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
   visit(document, {
@@ -69,7 +72,7 @@ export function keepVariablesAsTyped(document: Document): void {
       for (const variable of variables.items) {
         const node = resolve(variable.value);
         if (!isScalar(node) || typeof node.value === "string") continue;
-        if (node.value !== null && String(node.value) === node.source) continue;
+        if (String(node.value) === node.source || LEFT_OUT.includes(node.source)) continue;
         // What an alias names may be a number in its own place.
         if (isAlias(variable.value)) variable.value = document.createNode(node.source);
         else node.value = node.source;

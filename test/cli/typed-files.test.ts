@@ -47,7 +47,7 @@ describe("front matter", () => {
     ["env: # none yet\ndone: # ours\n  - review: C# only", { done: [{ review: "C# only" }] }],
     ["usd: &v 3.10\nenv: { A: *v }", { usd: 3.1, env: { A: "3.10" } }],
     ["all: &v { A: 3.10 }\nenv: *v", { all: { A: "3.10" }, env: { A: "3.10" } }],
-    ["env:\n  A: null\n  B: ~\n  C:\ntier: null", { env: { A: "null", B: "~", C: "" } }],
+    ["env:\n  A: null\n  B: ~\n  C:\n  D: NULL\n  E: Null", { env: { D: "NULL", E: "Null" } }],
     ["prompt: | # see #12\n  #12 stays\n#tier: fast", { prompt: "#12 stays\n" }],
     ["review:\n  # see #12\n  it stays\n  # why", { review: "it stays" }],
     ["all:\n  #- make a\n  - make b\n  #or not\n  - make c", { all: ["make b", "make c"] }],

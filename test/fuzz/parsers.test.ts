@@ -77,7 +77,7 @@ describe("bad input is read or refused, with no other error, as", { timeout: 0 }
     );
     const read = (text) => new MarkdownFile("a.md", text);
     expect(() => read(DEEP_YAML)).toThrow(FileProblem);
-    expect(() => read("---\na: &x [*x]\n---\n")).toThrow(/^a\.md:1: .*circular/);
+    expect(() => read("---\na: &x [*x]\n---\n")).toThrow(/^a\.md:2: \*x is inside/);
     return expectReadOrRefused(texts, read, [FileProblem]);
   });
 
