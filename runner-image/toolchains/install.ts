@@ -1,6 +1,6 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { clip } from "../../shared/protocol/text.ts";
+import { clipAtWord } from "../../shared/protocol/text.ts";
 import type { Environment } from "../process/environment.ts";
 import type { Activation } from "./activation.ts";
 import { ask, capture, linkPrograms, programsIn } from "./find.ts";
@@ -36,7 +36,9 @@ async function run(argv: string[], { env, scratch }: Site): Promise<string> {
   const errors = lines.filter(
     (line) => /^(\w+ )?error/i.test(line) && !/Version:|--verbose|log of this/.test(line),
   );
-  throw new Error(clip((errors.length > 0 ? errors.slice(0, 3) : lines.slice(-3)).join(" "), 400));
+  throw new Error(
+    clipAtWord((errors.length > 0 ? errors.slice(0, 3) : lines.slice(-3)).join(" "), 400),
+  );
 }
 
 function freshFolder(parent: string, tool: string): string {
