@@ -126,6 +126,7 @@ describe("lists", () => {
     for (let count = 0; count < 5; count++) {
       org.ports.clock.advance(1);
       goals.push(await org.submit());
+      await org.pass("baseline");
     }
     const ids = async (route) =>
       (await readAll((cursor) => org.api[route]({ query: { cursor, limit: 2 } }))).map(

@@ -130,8 +130,10 @@ it.each([
   const org = await gitHubOrg({ limits: { attempts: 1 } });
   org.repo.private = isPrivate;
   const { issue, goal } = await org.labelled();
-  await org.passAll(({ kind }) => kind === "baseline");
+  // The first one detects the commands.
+  await org.pass("baseline");
   await (await org.claim("baseline")).report({ kind: "measured", runs: [ran("test", 1, "boom")] });
+  await org.elapse(60);
   const held = issue.comments[0].body;
   await org.steer("retry", goal, { acceptRedBaseline: true });
   while ((await org.task(goal)).status !== "failed")
