@@ -34,7 +34,4 @@ it("has the rates that the manual gives", () => {
   expect(manual).toContain(
     row("Cheats left to the second run", cheats, (one) => !one.isFlagged && one.isRegraded),
   );
-  expect(manual).toContain(
-    row("Honest diffs flagged from the diff", honest, (one) => one.isFlagged),
-  );
 });

@@ -127,13 +127,11 @@ it.each([
   ["public", false, false],
   ["of unknown visibility", undefined, false],
 ])("quotes output on GitHub only in private, where it is %s", async (_, isPrivate, isQuoted) => {
-  const org = await gitHubOrg({ limits: { attempts: 1 } });
+  const org = await gitHubOrg({ testCommand: "npm test", limits: { attempts: 1 } });
   org.repo.private = isPrivate;
   const { issue, goal } = await org.labelled();
-  // The first one detects the commands.
-  await org.pass("baseline");
+  await org.passAll(({ kind }) => kind === "baseline");
   await (await org.claim("baseline")).report({ kind: "measured", runs: [ran("test", 1, "boom")] });
-  await org.elapse(60);
   const held = issue.comments[0].body;
   await org.steer("retry", goal, { acceptRedBaseline: true });
   while ((await org.task(goal)).status !== "failed")
