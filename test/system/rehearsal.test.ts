@@ -210,9 +210,8 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     const run = start("--assignee", "dev");
     await project.reached("working");
     const id = /Goal (\w+)/.exec(run.stderr)[1];
-    await until(async () =>
-      (await project.cli("logs", id)).stdout.includes(`${new URL(other.url).host} was refused`),
-    );
+    const { stdout: log } = await project.cli("logs", `${id}-0`);
+    expect(log).toContain(`${new URL(other.url).host} was refused`);
     expect([allowed.requests.length > 0, other.requests]).toEqual([true, []]);
 
     await project.cli("cancel", id);
