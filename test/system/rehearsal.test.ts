@@ -199,9 +199,11 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
 
   it("lets an agent reach only the allowed hosts, and stops its container on a cancel", async () => {
     const [allowed, other] = await Promise.all(
-      [1, 2].map(() => httpServer((_, response) => response.end(), "127.0.0.2")),
+      [1, 2].map(() => httpServer((_, response) => response.end())),
     );
-    const probe = [allowed, other].map(({ url }) => `git ls-remote ${url}`).join("; ");
+    // These stand for other machines, so they are asked for through the proxy.
+    const ask = ({ url }) => `no_proxy= NO_PROXY= git ls-remote ${url}`;
+    const probe = [allowed, other].map(ask).join("; ");
     const work = { goal: `echo kept > draft; touch "$SCRATCH/working"; sleep 120` };
     const { project, remote, start } = await chain(work, {
       setupCommand: `${probe}; true`,
