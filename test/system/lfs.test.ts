@@ -90,6 +90,11 @@ describe("in a local repository", () => {
     await beat.remote.tryPush(commit, REF);
     expect(project.git("show", `${REF}:a.bin`)).toBe(pointerTo("new\n").trim());
     expect(stored(project)).toEqual(["one\n", "two\n", "new\n", "early\n"].map(oidOf).sort());
+
+    project.git("-c", "lfs.fetchrecentrefsdays=0", "lfs", "prune");
+    expect(stored(project)).not.toContain(oidOf("new\n"));
+    await runner(project);
+    expect(stored(project)).toContain(oidOf("new\n"));
   });
 
   it("takes no file whose content has a credential, is missing or would be lost", async () => {

@@ -11,7 +11,7 @@ import type { Mirror } from "../mirror.ts";
 import type { CredentialSource } from "../remote.ts";
 import { LfsClient } from "./client.ts";
 import { httpHost } from "./http-host.ts";
-import { localHost } from "./local-host.ts";
+import { localHost, restorePruned } from "./local-host.ts";
 import { findLfs } from "./pointers.ts";
 import type { LfsHost, LfsStore } from "./store.ts";
 import { Unsent } from "./unsent.ts";
@@ -33,6 +33,7 @@ export async function attachLfs(
   const client = new LfsClient(mirror);
   const converts = (await client.open()) && !lfsPointers;
   if (converts) await client.installFilter();
+  if (converts && !isRemoteUrl(url)) await restorePruned(url, mirror.env);
   const host = isRemoteUrl(url)
     ? httpHost({ url, credential, mirror, client, trustedBase })
     : localHost(url, client.store, mirror.env);

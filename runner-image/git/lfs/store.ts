@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { constants } from "node:fs";
-import { copyFile, mkdir, open, rename, rm } from "node:fs/promises";
+import { copyFile, link, mkdir, open, readdir, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { lstatIfAny } from "../../process/write-inside.ts";
 import type { LfsObject } from "../large-files.ts";
+
+const KEPT = "downbeat";
 
 /** A folder of objects, laid out as Git LFS has them. */
 export class LfsStore {
@@ -34,6 +36,24 @@ export class LfsStore {
       await rm(draft, { force: true });
     }
   }
+
+  /** `git lfs prune` does not know our refs. It deletes no second link, which takes no room. */
+  async keep(oid: string): Promise<void> {
+    await linkOnce(this.pathOf(oid), join(this.folder, KEPT, oid));
+  }
+
+  async restoreKept(): Promise<void> {
+    const folder = join(this.folder, KEPT);
+    for (const oid of await readdir(folder).catch(() => []))
+      await linkOnce(join(folder, oid), this.pathOf(oid));
+  }
+}
+
+/** Copies on a disk that has no links. */
+async function linkOnce(file: string, place: string): Promise<void> {
+  if (await lstatIfAny(place)) return;
+  await mkdir(dirname(place), { recursive: true });
+  await link(file, place).catch(({ code }) => code === "EEXIST" || copyFile(file, place));
 }
 
 /** Where a repository keeps its content. */
