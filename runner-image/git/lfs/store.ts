@@ -53,7 +53,9 @@ export class LfsStore {
 async function linkOnce(file: string, place: string): Promise<void> {
   if (await lstatIfAny(place)) return;
   await mkdir(dirname(place), { recursive: true });
-  await link(file, place).catch(({ code }) => code === "EEXIST" || copyFile(file, place));
+  await link(file, place).catch(async ({ code }: NodeJS.ErrnoException) => {
+    if (code !== "EEXIST") await copyFile(file, place);
+  });
 }
 
 /** Where a repository keeps its content. */
