@@ -10,7 +10,6 @@ import {
   tool,
 } from "ai";
 import pRetry from "p-retry";
-import * as z from "zod";
 import type { Brief } from "../../../shared/protocol/brief.ts";
 import type { Tool } from "./tool.ts";
 
@@ -137,8 +136,7 @@ function toHistory(message: ModelMessage): ModelMessage[] {
   return content.length === 0 ? [] : [{ ...message, content }];
 }
 
-function declare({ description, input }: Tool): ReturnType<typeof tool<unknown, never>> {
-  const { $schema: _, ...schema } = z.toJSONSchema(input, { io: "input", target: "draft-7" });
+function declare({ description, schema }: Tool): ReturnType<typeof tool<unknown, never>> {
   return tool({ description, inputSchema: jsonSchema(schema as Parameters<typeof jsonSchema>[0]) });
 }
 
