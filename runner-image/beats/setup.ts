@@ -1,8 +1,8 @@
-import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
+import { type CommandRun, describeUnpinned, isGreen } from "../../shared/protocol/suite.ts";
 import { type CacheEntry, findEntry } from "../cache/entry.ts";
-import { beginFilling } from "../cache/fill.ts";
-import { MANIFEST } from "../cache/manifests.ts";
-import { restoreInstalled, restorePins } from "../cache/restore.ts";
+import { beginFilling, type CacheFill } from "../cache/fill.ts";
+import { changedManifests } from "../cache/manifests.ts";
+import { type Pins, restoreInstalled, restorePins } from "../cache/restore.ts";
 import type { Environment } from "../process/environment.ts";
 import { scrub } from "../secrets/scrub.ts";
 import { hasWants, provideTools } from "../toolchains/provide.ts";
@@ -28,15 +28,17 @@ export async function setUp(context: BeatContext, commit: string): Promise<Comma
   const setup = { command, commit, cache: await findEntry(context) };
   const hasSetupEnv = Object.keys(assignment.setupEnv).length > 0;
   const cached = await fromCache(context, setup);
-  return [cached ?? (await (hasSetupEnv ? setUpWithSecrets : setUpOpenly)(context, setup))];
+  const run = cached ?? (await (hasSetupEnv ? setUpWithSecrets : setUpOpenly)(context, setup));
+  if (run.unpinned !== undefined) context.log.note(`setup was ${describeUnpinned(run.unpinned)}`);
+  return [run];
 }
 
 /** With no setup command, the cache still saves each beat from downloading the toolchains. */
 async function setUpToolsAlone(context: BeatContext, commit: string): Promise<CommandRun[]> {
   const cache = (await hasWants(context, commit)) ? await findEntry(context) : undefined;
   await restorePins(context, cache, commit);
-  const fills = cache && commit === context.assignment.goalBase && needsFilling(context, cache);
-  const filling = fills ? await beginFilling(context, cache, commit) : undefined;
+  const isBase = commit === context.assignment.goalBase;
+  const filling = isBase ? await fillIfNeeded(context, { cache, commit }) : undefined;
   const lack = await provideTools(context, commit);
   filling?.stopWatching();
   if (lack?.run) return [lack.run];
@@ -61,11 +63,20 @@ async function fromCache(
   context.log.write(FROM_CACHE);
   const seconds = (performance.now() - startedAt) / 1000;
   const run = { name: "setup", command, exitCode: 0, timedOut: false, seconds, output: FROM_CACHE };
-  return (await provideTools(context, commit))?.run ?? run;
+  return (await provideTools(context, commit))?.run ?? { ...run, unpinned: cache.index?.unpinned };
 }
 
 function needsFilling({ assignment }: BeatContext, cache: CacheEntry | undefined): boolean {
   return assignment.setupCache === "fill" && cache?.miss !== undefined;
+}
+
+async function fillIfNeeded(
+  context: BeatContext,
+  { cache, commit }: Omit<Setup, "command">,
+): Promise<CacheFill | undefined> {
+  return cache && needsFilling(context, cache)
+    ? await beginFilling(context, cache, commit)
+    : undefined;
 }
 
 /** Only the goal's base fills the cache, so after a miss that is set up first. */
@@ -94,23 +105,22 @@ async function install(
   { isBase = false, secrets = {} }: Installing = {},
 ): Promise<CommandRun> {
   const { mirror, sandbox, log } = context;
-  const attempt = async (pins?: Environment): Promise<CommandRun> => {
-    const fills = cache && isBase && needsFilling(context, cache);
-    const filling = fills ? await beginFilling(context, cache, commit) : undefined;
-    const run = await runSetup(context, { command, commit }, { ...pins, ...secrets });
+  const attempt = async ({ env, unpinned }: Pins): Promise<CommandRun> => {
+    const filling = isBase ? await fillIfNeeded(context, { cache, commit }) : undefined;
+    const run = await runSetup(context, { command, commit }, { ...env, ...secrets });
     filling?.stopWatching();
     await scrubVolume(context, commit, secrets);
-    if (isGreen(run)) await filling?.store();
-    return run;
+    if (isGreen(run)) await filling?.store(unpinned);
+    return { ...run, unpinned };
   };
 
   const pins = await restorePins(context, cache, commit);
   const run = await attempt(pins);
-  if (pins === undefined || isGreen(run) || run.timedOut) return run;
+  if (pins.env === undefined || isGreen(run) || run.timedOut) return run;
   log.note("setup runs again, without the downloads and versions of the baseline");
   await sandbox.volume.clear();
   await sandbox.volume.checkOut(mirror, commit);
-  return await attempt();
+  return await attempt({ unpinned: pins.areHeld ? "it fails with them" : pins.unpinned });
 }
 
 async function runSetup(
@@ -151,7 +161,7 @@ async function setUpFrom(base: string, context: BeatContext, setup: Setup): Prom
   if (commit === base) return onBase;
 
   const moveOn = (): Promise<void> => volume.moveTo(mirror, { from: base, to: commit });
-  const mayReuse = isGreen(onBase) && !(await changesManifests(context, base, commit));
+  const mayReuse = isGreen(onBase) && (await changedManifests(mirror, base, commit)).length === 0;
   if (mayReuse) await volume.remember();
   await moveOn();
   const again = await runSetup(context, setup);
@@ -183,13 +193,4 @@ async function scrubVolume(
   for (const path of await scrub({ paths: sandbox.volume.paths, values, committed })) {
     log.note(`overwrote a secret of \`setupEnv\` in ${path}`);
   }
-}
-
-async function changesManifests(
-  { mirror }: BeatContext,
-  base: string,
-  commit: string,
-): Promise<boolean> {
-  const args = ["diff", "--name-only", "--no-renames", "-z", base, commit];
-  return (await mirror.paths(args)).some((path) => MANIFEST.test(path));
 }

@@ -19,12 +19,17 @@ const Index = z.object({
   installed: z.object({ archive: Archive, inputs: Inputs, view: View }).optional(),
   /** Why there is nothing `installed`. */
   lack: z.string().optional(),
+  /** Why its versions may not be the baseline's. */
+  unpinned: z.string().optional(),
 });
 export type Index = z.infer<typeof Index>;
+
+export const PINS_LOST = "the setup cache has lost them";
 
 export interface CacheEntry {
   key: string;
   toolchain: string;
+  /** A baseline has none until it has filled the entry. */
   index?: Index;
   /** Set while the entry needs filling: why. An outdated index still has its downloads and pins. */
   miss?: string;
@@ -46,9 +51,14 @@ export async function findEntry(context: BeatContext): Promise<CacheEntry | unde
     if (await cacheFiles.read(`${entry.key}.json`, sink))
       index = Index.safeParse(parseJson(await content)).data;
   });
-  if (failure !== undefined) return void context.log.note(`no setup cache: ${failure}`);
-  if (index === undefined)
-    return { ...entry, miss: "it has no entry for this baseline, setup command and variables" };
+  const blank = { toolchain: entry.toolchain, constraints: [], unpinned: PINS_LOST };
+  // An entry that is only out of reach is not filled again, which would replace its versions.
+  if (failure !== undefined)
+    return { ...entry, index: { ...blank, lack: `the setup cache cannot be read: ${failure}` } };
+  if (index === undefined) {
+    const miss = "it has no entry for this baseline, setup command and variables";
+    return { ...entry, index: blank, miss };
+  }
   if (index.toolchain === entry.toolchain) return { ...entry, index };
   return { ...entry, index, miss: "the machine's programs or registry settings have changed" };
 }

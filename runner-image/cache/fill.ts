@@ -12,13 +12,15 @@ import { findConstraints, findLockfiles } from "./pins.ts";
 export interface CacheFill {
   /** Call this as soon as setup has ended, before anything else reads the checkout. */
   stopWatching(): void;
-  store(): Promise<void>;
+  /** `unpinned` says why setup was not held to the baseline's versions. */
+  store(unpinned?: string): Promise<void>;
 }
 
 interface WatchedSetup {
   commit: string;
   entries: Entry[];
   reads: Reads;
+  unpinned?: string;
 }
 
 /** Call this between the checkout of a base and its setup. */
@@ -34,8 +36,8 @@ export async function beginFilling(
     stopWatching() {
       reads = stop();
     },
-    async store() {
-      const setup = { commit, entries, reads };
+    async store(unpinned) {
+      const setup = { commit, entries, reads, unpinned };
       const failure = await failureOf(context, () => fill(context, cache, setup));
       if (failure !== undefined) context.log.note(`the setup cache cannot be filled: ${failure}`);
     },
@@ -46,9 +48,10 @@ export async function beginFilling(
 async function fill(context: BeatContext, cache: CacheEntry, setup: WatchedSetup): Promise<void> {
   const { mirror, sandbox, log } = context;
   const { paths: volume } = sandbox.volume;
-  const { commit, entries, reads } = setup;
+  const { commit, entries, reads, unpinned } = setup;
   const made = await findMade(mirror, commit, volume);
-  const index: Index = { toolchain: cache.toolchain, constraints: findConstraints(volume, made) };
+  const constraints = findConstraints(volume, made);
+  const index: Index = { toolchain: cache.toolchain, constraints, unpinned };
   const store = storing(context, `${cache.key}.${randomBytes(8).toString("hex")}`);
 
   index.lack = await failureOf(context, async () => {

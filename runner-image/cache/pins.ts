@@ -5,7 +5,8 @@ import type { Environment } from "../process/environment.ts";
 import { lstatOf, realPath } from "../sandbox/paths.ts";
 import type { Layout } from "../sandbox/volume.ts";
 import { entriesBelow, environmentsIn } from "./contents.ts";
-import { LOCKFILE, MANIFEST } from "./manifests.ts";
+import { changedManifests, LOCKFILE } from "./manifests.ts";
+import { mayLoosen } from "./requirements.ts";
 
 // With no committed lockfile, setup would take any newer release that has come out since the
 // baseline. Pins hold it to the baseline's versions, and still let it install from nothing.
@@ -52,15 +53,10 @@ export async function findLoosened(
   commit: string,
 ): Promise<string | undefined> {
   await remote.fetch(goalBase);
-  const args = ["diff", "--name-only", "--no-renames", "-z", goalBase, commit];
-  const linesOf = async (at: string, path: string): Promise<string[]> =>
-    ((await mirror.readFile(at, path, MAX_MANIFEST_BYTES)) ?? "")
-      .split("\n")
-      .map((line) => line.trim().replace(/,$/, ""));
-  for (const path of (await mirror.paths(args)).filter((one) => MANIFEST.test(one))) {
-    const kept = new Set(await linesOf(commit, path));
-    const limits = (await linesOf(goalBase, path)).filter((line) => /\d/.test(line));
-    if (limits.some((line) => !kept.has(line))) return path;
+  for (const path of await changedManifests(mirror, goalBase, commit)) {
+    const textAt = async (at: string): Promise<string> =>
+      (await mirror.readFile(at, path, MAX_MANIFEST_BYTES)) ?? "";
+    if (mayLoosen(path, await textAt(goalBase), await textAt(commit))) return path;
   }
   return undefined;
 }

@@ -3,7 +3,7 @@ import { listEntries } from "../git/tree.ts";
 import type { Environment } from "../process/environment.ts";
 import { type Archive, unpack } from "./archive.ts";
 import { hasRoomFor } from "./contents.ts";
-import { type CacheEntry, failureOf } from "./entry.ts";
+import { type CacheEntry, failureOf, PINS_LOST } from "./entry.ts";
 import { firstDifference, viewOf } from "./inputs.ts";
 import { findLoosened, pinVersions } from "./pins.ts";
 
@@ -31,37 +31,46 @@ export async function restoreInstalled(
   return refusal;
 }
 
-/**
- * Checks a commit out for setup, with the baseline's downloads and versions. Returns the variables
- * for that setup, or nothing if the checkout is bare.
- */
+export interface Pins {
+  /** The variables for setup. Absent if the checkout is bare. */
+  env?: Environment;
+  /** Whether they hold it to any version. */
+  areHeld?: boolean;
+  /** Why setup may choose other versions than the baseline's. */
+  unpinned?: string;
+}
+
+/** Checks a commit out for setup, with the baseline's downloads and versions. */
 export async function restorePins(
   context: BeatContext,
   cache: CacheEntry | undefined,
   commit: string,
-): Promise<Environment | undefined> {
+): Promise<Pins> {
   const { mirror, sandbox, log } = context;
   const { volume } = sandbox;
   await volume.checkOut(mirror, commit);
-  if (cache?.index === undefined) return undefined;
-  const { downloads } = cache.index;
-  const loosened = await findLoosened(context, commit);
-  if (loosened !== undefined)
-    log.note(`${loosened} asks for other versions, so setup chooses anew`);
-  const { lockfiles, constraints } = loosened === undefined ? cache.index : UNPINNED;
-  const archives = [downloads, lockfiles].filter(
+  if (cache?.index === undefined) return {};
+  const { index } = cache;
+  const hasPins = index.lockfiles !== undefined || index.constraints.length > 0;
+  const loosened = hasPins ? await findLoosened(context, commit) : undefined;
+  const { lockfiles, constraints } = loosened === undefined ? index : UNPINNED;
+  let unpinned = loosened === undefined ? index.unpinned : `${loosened} asks for others`;
+  const archives = [index.downloads, lockfiles].filter(
     (one) => one && hasRoomFor(volume.paths, one.paths),
   );
-  if (archives.length === 0 && constraints.length === 0) return undefined;
+  if (archives.length === 0 && constraints.length === 0) return { unpinned };
 
   const failure = await restore(context, cache, archives);
   if (failure !== undefined) {
+    if (lockfiles !== undefined) unpinned = PINS_LOST;
     await volume.clear();
     await volume.checkOut(mirror, commit);
   }
-  const given = loosened === undefined ? "downloads and versions" : "downloads";
-  log.note(failure ?? `setup starts with the ${given} of the baseline`);
-  return await pinVersions(context, constraints);
+  const areHeld = hasPins && loosened === undefined;
+  log.note(
+    failure ?? `setup starts with the downloads ${areHeld ? "and versions " : ""}of the baseline`,
+  );
+  return { env: await pinVersions(context, constraints), areHeld, unpinned };
 }
 
 /** A damaged entry is a miss from then on. */

@@ -14,6 +14,7 @@ import miscitedNotice from "../engines/notices/miscited.md";
 import noChangeNotice from "../engines/notices/no-change.md";
 import skippedNotice from "../engines/notices/skipped-checks.md";
 import survivorsNotice from "../engines/notices/survivors.md";
+import unpinnedNotice from "../engines/notices/unpinned.md";
 import voteNotice from "../engines/notices/vote.md";
 import type { Findings } from "../engines/prompt.ts";
 import { type AgentRun, runAgent } from "../engines/run-agent.ts";
@@ -116,12 +117,14 @@ async function findingsFor(
 ): Promise<Findings> {
   const numbered = criteriaOf(order).map((criterion, at) => `${at + 1}. ${criterion}`);
   const skippedCommands = skipped.map(({ command }) => command);
+  const unpinned = runs.flatMap((run) => run.unpinned ?? []);
   const edits = flaggedEdits(flags);
   const { noChange } = order.facts;
   const notices = [
     noChange ? `${noChangeNotice.trim()}\n${quoted("claim")(noChange)}` : "",
     ...noticesOn(edits, regraded),
     ...list(dormantNotice.trim(), testFiles?.dormant ?? []),
+    ...list(unpinnedNotice.trim(), unpinned),
     ...list(skippedNotice.trim(), skippedCommands),
     ...list(survivorsNotice.trim(), mutation?.survivors ?? []),
     judging.panel || judging.agentic ? [voteNotice.trim(), ...numbered].join("\n") : "",

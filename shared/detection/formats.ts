@@ -22,7 +22,10 @@ export function tomlOf(text: string): Table {
 }
 
 export async function readYaml(tree: Tree, path: string): Promise<Table> {
-  const text = await tree.read(path);
+  return yamlOf(await tree.read(path));
+}
+
+export function yamlOf(text: string): Table {
   const options = { merge: true, logLevel: "error", uniqueKeys: false } as const;
   return attempt(() => (isTooDeep(text) ? {} : parseYaml(text, options)));
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ApprovalKind } from "./approvals.ts";
 import { groupBy } from "./group-by.ts";
 import { Commit } from "./names.ts";
-import { isTest } from "./suite.ts";
+import { describeUnpinned, isTest } from "./suite.ts";
 import { plural } from "./text.ts";
 
 /** A command that ran, without its output. */
@@ -15,11 +15,12 @@ export const RunSummary = z.object({
   noTests: z.literal(true).optional().describe("It is red because it ran none"),
   flaky: z.literal(true).optional().describe("It was red once, and then passed"),
   passes: z.number().optional().describe("Green runs in a row, after a red one. By default 1"),
+  unpinned: z.string().optional().describe("Why setup was not held to the baseline's versions"),
 });
 export type RunSummary = z.infer<typeof RunSummary>;
 
 export function describeResult(ran: RunSummary): string {
-  const { exitCode, flaky, passes = 1, knownFailures, testsRun } = ran;
+  const { exitCode, flaky, passes = 1, knownFailures, testsRun, unpinned } = ran;
   const count =
     testsRun === undefined ? "number of tests unknown" : `${plural(testsRun, "test")} ran`;
   const remarks = [
@@ -28,6 +29,7 @@ export function describeResult(ran: RunSummary): string {
     isTest(ran) && count,
     flaky && (passes > 1 ? `red once and then green ${passes} times` : "on a second run"),
     !flaky && passes > 1 && `green ${passes} times after an earlier attempt was red`,
+    unpinned && describeUnpinned(unpinned),
   ];
   return remarks.filter(Boolean).join(", ");
 }

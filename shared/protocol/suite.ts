@@ -88,6 +88,7 @@ export const CommandRun = z.object({
   flaky: TestNames.optional().describe("Set when it was red at first: the tests that failed then"),
   passes: z.number().optional().describe("Green runs in a row, after a red one here or before"),
   unsteady: z.literal(true).optional().describe("It was red twice, and green in between"),
+  unpinned: z.string().optional().describe("Why setup was not held to the baseline's versions"),
 });
 export type CommandRun = z.infer<typeof CommandRun>;
 
@@ -100,6 +101,10 @@ export function isGreen(
 export function describeExit(run: Pick<CommandRun, "exitCode" | "timedOut" | "seconds">): string {
   if (run.timedOut) return `was stopped at its time limit, after ${Math.round(run.seconds)} s`;
   return run.exitCode === null ? "was killed by a signal" : `exited with code ${run.exitCode}`;
+}
+
+export function describeUnpinned(reason: string): string {
+  return `not held to the baseline's versions, since ${reason}`;
 }
 
 export const FlakyTest = z

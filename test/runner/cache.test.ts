@@ -9,6 +9,7 @@ import { unpack } from "../../runner-image/cache/archive.ts";
 import { findDownloads, hasRoomFor, obstacleIn } from "../../runner-image/cache/contents.ts";
 import { firstDifference, viewOf, watchReads } from "../../runner-image/cache/inputs.ts";
 import { findConstraints, findLoosened } from "../../runner-image/cache/pins.ts";
+import { mayLoosen } from "../../runner-image/cache/requirements.ts";
 import { listEntries } from "../../runner-image/git/tree.ts";
 import { commitAfter, supervise } from "../support/mirrored.ts";
 import { Project } from "../support/project.ts";
@@ -109,6 +110,39 @@ it("drops the pins when a limit on a version is edited, and not when one is adde
   const found = [];
   for (const commit of commits) found.push(await findLoosened(beat, commit));
   expect(found).toEqual([undefined, "requirements/base.txt", "package.json"]);
+});
+
+const PACKAGE = '{ "version": "1.0.0", "dependencies": { "dep": "^1.0.0", "tagged": "latest" } }';
+const PYPROJECT = `[project]\nversion = "1.0"\ndependencies = ["dep<2"]\n[tool.ruff]\nline-length = 88\n`;
+const CARGO = `[package]\nversion = "0.1.0"\n[target.'cfg(unix)'.dependencies]\ndep = "1"\n`;
+const SETUP = 'setup(version="1.0", install_requires=["dep<2"])';
+
+it.each([
+  ["package.json", PACKAGE, '"1.0.0"', '"2.0.0"', false],
+  ["package.json", PACKAGE, "dependencies", "devDependencies", false],
+  ["package.json", PACKAGE, '"dep"', '\r\n"new": "2",\r\n"dep"', false],
+  ["package.json", PACKAGE, "^1.0.0", "^1.0.0 || ^2", true],
+  ["package.json", PACKAGE, "latest", "next", true],
+  ["package.json", PACKAGE, '"dep": "^1.0.0",', "", true],
+  ["package.json", PACKAGE, "} }", '}, "overrides": { "inner": "*" } }', true],
+  ["package.json", PACKAGE, "} }", '}, "pnpm": { "overrides": { "inner": "*" } } }', true],
+  ["pnpm-workspace.yaml", "catalog:\n  dep: ^1\n", "^1", "^2", true],
+  ["pyproject.toml", PYPROJECT, "88", "100", false],
+  ["pyproject.toml", PYPROJECT, '"1.0"', '"1.1"', false],
+  ["pyproject.toml", PYPROJECT, '["dep<2"]', '[\n"dep < 2",\n"new",\n]', false],
+  ["pyproject.toml", PYPROJECT, "dep<2", "dep", true],
+  ["pyproject.toml", PYPROJECT, "88", '88\n[tool.uv]\noverride-dependencies = ["inner"]', true],
+  ["core/Cargo.toml", CARGO, "0.1.0", "0.2.0", false],
+  ["core/Cargo.toml", CARGO, '"1"', '"*"', true],
+  ["requirements.txt", "dep<2  # until 2027\n", "2027", "2028\nnew", false],
+  ["requirements.txt", "dep<2\n", "dep", "--pre\ndep", true],
+  ["setup.py", SETUP, '"1.0"', '"1.1"', false],
+  ["setup.py", SETUP, "dep<2", "dep<3", true],
+  ["Gemfile", 'gem "dep", "~> 1"\n', '"~> 1"', '">= 1"', true],
+  [".python-version", "3.11\n", "3.11", "3.13", true],
+])("tells whether an edit loosens %s (%#)", (path, text, from, to, expected) => {
+  expect(text).toContain(from);
+  expect(mayLoosen(path, text, text.replace(from, to))).toBe(expected);
 });
 
 it("keeps the newest entries of a local cache that fit, for two weeks", async () => {

@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, truncateSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { runBeats } from "../support/beats.ts";
 import { Project } from "../support/project.ts";
 
 const SKIPPED = "Setup did not run";
+const UNPINNED = "not held to the baseline's versions";
 const WARM = "setup starts with the downloads";
 /** An installer: it downloads once, and installs the lockfile's text with a patch. */
 const INSTALL = `mkdir -p ~/.npm/_cacache node_modules
@@ -39,7 +40,7 @@ async function projectWith({ setup = "", work = "echo more >> src/code", ...sett
 async function run(project) {
   const { code, json, stderr } = await project.cli("run", "Do it", "--assignee=dev", "--json");
   const beats = { baseline: "-0_1", work: "_1", verify: "_2" };
-  const logs = {};
+  const logs = { shown: (await project.cli("show", json.id)).stdout };
   for (const [kind, beat] of Object.entries(beats))
     logs[kind] = (await project.cli("logs", json.id + beat)).stdout;
   expect(code, stderr + Object.values(logs).join("")).toBe(0);
@@ -99,13 +100,29 @@ describe("the setup cache", { timeout: 120_000 }, () => {
     const pinned = await run(project);
     expect(pinned.verify).toContain("setup must run: it makes build, which may be built");
     expect(releaseIn(pinned.verify)).toBe(releaseIn(pinned.baseline));
+    expect(pinned.shown).not.toContain(UNPINNED);
 
-    for (const files of [{ ask: "" }, { "requirements.txt": "dep<2\n" }]) {
+    for (const [files, cause] of [
+      [{ ask: "" }, "it fails with them"],
+      [{ "requirements.txt": "dep<2\n" }, "requirements.txt asks for others"],
+    ]) {
       project.write(files);
       project.commit();
-      const { baseline, verify } = await run(project);
+      const { baseline, verify, shown } = await run(project);
       expect(releaseIn(verify)).not.toBe(releaseIn(baseline));
+      expect(shown).toContain(`${UNPINNED}, since ${cause}`);
     }
+  });
+
+  it("does not pass off an entry that was deleted and filled again as the baseline's", async () => {
+    const project = await projectWith();
+    const { id } = await project.json("submit", "Do it", "--assignee=dev");
+    await runBeats(project, 1);
+    rmSync(join(project.home, "cache"), { recursive: true });
+
+    expect(await project.json("resume", id)).toMatchObject({ status: "done" });
+    expect((await project.cli("logs", `${id}_2`)).stdout).toContain(SKIPPED);
+    expect((await project.cli("show", id)).stdout).toContain("the setup cache has lost them");
   });
 
   it("is filled again, from the base, when the machine's programs change in mid-goal", async () => {

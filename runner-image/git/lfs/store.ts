@@ -25,7 +25,31 @@ export class LfsStore {
 
   /** Copies a file in. It is there whole or not at all, and with `durably` outlasts a power cut. */
   async add(oid: string, file: string, { durably = false } = {}): Promise<void> {
-    const [draft, place] = [join(this.folder, "tmp", randomUUID()), this.pathOf(oid)];
+    await this.copyIn(file, this.pathOf(oid), durably);
+  }
+
+  /** `git lfs prune` does not know our refs. It deletes no second link, which takes no room. */
+  async keep(oid: string): Promise<void> {
+    await this.linkOnce(this.pathOf(oid), join(this.folder, KEPT, oid));
+  }
+
+  async restoreKept(): Promise<void> {
+    const folder = join(this.folder, KEPT);
+    for (const oid of await readdir(folder).catch(() => []))
+      await this.linkOnce(join(folder, oid), this.pathOf(oid));
+  }
+
+  /** Copies on a disk that has no links. */
+  private async linkOnce(file: string, place: string): Promise<void> {
+    if (await lstatIfAny(place)) return;
+    await mkdir(dirname(place), { recursive: true });
+    await link(file, place).catch(async ({ code }: NodeJS.ErrnoException) => {
+      if (code !== "EEXIST") await this.copyIn(file, place, true);
+    });
+  }
+
+  private async copyIn(file: string, place: string, durably: boolean): Promise<void> {
+    const draft = join(this.folder, "tmp", randomUUID());
     for (const path of [draft, place]) await mkdir(dirname(path), { recursive: true });
     try {
       await copyFile(file, draft, constants.COPYFILE_FICLONE);
@@ -36,26 +60,6 @@ export class LfsStore {
       await rm(draft, { force: true });
     }
   }
-
-  /** `git lfs prune` does not know our refs. It deletes no second link, which takes no room. */
-  async keep(oid: string): Promise<void> {
-    await linkOnce(this.pathOf(oid), join(this.folder, KEPT, oid));
-  }
-
-  async restoreKept(): Promise<void> {
-    const folder = join(this.folder, KEPT);
-    for (const oid of await readdir(folder).catch(() => []))
-      await linkOnce(join(folder, oid), this.pathOf(oid));
-  }
-}
-
-/** Copies on a disk that has no links. */
-async function linkOnce(file: string, place: string): Promise<void> {
-  if (await lstatIfAny(place)) return;
-  await mkdir(dirname(place), { recursive: true });
-  await link(file, place).catch(async ({ code }: NodeJS.ErrnoException) => {
-    if (code !== "EEXIST") await copyFile(file, place);
-  });
 }
 
 /** Where a repository keeps its content. */

@@ -41,8 +41,7 @@ export function findBranches(path: string, nodes: Node[]): Branch[] {
     if (key !== undefined && keys.length === 0) return [];
     const owner = isFunction(node) ? node : enclosingFunction(node);
     const answers = literals(result);
-    // `kind === "a" ? "a" : "b"` narrows a value, and works nothing out.
-    if (TERNARY.test(node.kind) && String(keys) === String(answers)) return [];
+    if (String(keys) === String(answers) && choosesConstants(node)) return [];
     return {
       path,
       line: node.line,
@@ -53,6 +52,12 @@ export function findBranches(path: string, nodes: Node[]): Branch[] {
       isField: node.kind === "pair",
     };
   });
+}
+
+/** `kind === "a" ? "a" : "b"` narrows a value, and has no real answer to go around. */
+function choosesConstants(node: Node): boolean {
+  const otherwise = TERNARY.test(node.kind) ? namedChildren(node).at(-1) : undefined;
+  return otherwise !== undefined && isConstant(otherwise);
 }
 
 function keyAndResult(node: Node): [Node | undefined, Node | undefined] | undefined {

@@ -75,7 +75,9 @@ function cellsOf(evidence: Evidence): string[] {
 
 function commandsIn({ commands }: Evidence): string {
   const open = commands.flatMap((ran) =>
-    ran.command === undefined ? [] : `${inline(ran.command, 80)}: ${describeResult(ran)}`,
+    ran.command === undefined
+      ? []
+      : `${inline(ran.command, 80)}: ${inline(describeResult(ran), 300)}`,
   );
   const hidden = commands.length - open.length;
   return [...new Set(open), ...(hidden > 0 ? [`hidden checks: ${hidden} passed`] : [])].join(

@@ -98,7 +98,7 @@ export function leastTestsFor(state: GoalState, task: Task): number {
 
 /** As evidence keeps it. */
 export function summariseRun(run: CommandRun): RunSummary {
-  const { name, exitCode, knownFailures, testsRun, noTests, flaky, passes } = run;
+  const { name, exitCode, knownFailures, testsRun, noTests, flaky, passes, unpinned } = run;
   const command = clip(run.command, COMMAND_CHARACTERS);
   return {
     name,
@@ -109,6 +109,7 @@ export function summariseRun(run: CommandRun): RunSummary {
     noTests,
     flaky: flaky && true,
     passes,
+    unpinned: unpinned && clip(unpinned, COMMAND_CHARACTERS),
   };
 }
 
