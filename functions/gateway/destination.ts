@@ -2,6 +2,7 @@ import { AwsV4Signer } from "aws4fetch";
 import type { Secrets } from "../../shared/kernel/core/ports.ts";
 import type { Config } from "../../shared/protocol/config.ts";
 import { explainMissingSecret, providerKey, providerRoot } from "../../shared/protocol/provider.ts";
+import { PROVIDERS } from "../../shared/protocol/providers.ts";
 import { describeError } from "../../shared/protocol/text.ts";
 import { headersForBedrock, requestForBedrock } from "./bedrock.ts";
 import type { Dialect, ModelRequest } from "./dialect.ts";
@@ -36,7 +37,9 @@ export async function findDestination(
     return { problem: explainMissingSecret("model key", reference) };
 
   const isBedrock = config.provider.api === "bedrock";
-  const adapt: Destination["adapt"] = isBedrock ? requestForBedrock : (request) => request;
+  const adapt: Destination["adapt"] = isBedrock
+    ? requestForBedrock
+    : (request) => ({ ...request, ...(request.stream && PROVIDERS[config.provider.api].adds) });
   const headers = {
     "content-type": "application/json",
     ...dialect.headers(key, isBedrock ? headersForBedrock(incoming) : incoming),

@@ -5,6 +5,7 @@ import type { ModelHistory } from "../../shared/ledger/rows/account.ts";
 import type { Config, Price } from "../../shared/protocol/config.ts";
 import type { Micros } from "../../shared/protocol/money.ts";
 import { protocolOf, providerRoot } from "../../shared/protocol/provider.ts";
+import { PROVIDERS } from "../../shared/protocol/providers.ts";
 
 // Dollars per million tokens are also millionths of a dollar per token, so no rate needs scaling.
 
@@ -38,9 +39,12 @@ export interface CallShape {
 /** What Anthropic's `context-1m` betas widen a listed window to. */
 const WIDE_WINDOW_TOKENS = 1_000_000;
 
+const FREE: Price = { inputPerMTok: 0, outputPerMTok: 0 };
+
 export function tariffFor(config: Config, model: string, now: number): Tariff | undefined {
   const own = Object.hasOwn(config.prices, model) ? config.prices[model] : undefined;
   if (own !== undefined) return () => ownRates(own);
+  if (PROVIDERS[config.provider.api].isFree) return () => ownRates(FREE);
   const timestamp = new Date(now);
   // Bedrock's prices are its own, even behind another address.
   const seller =

@@ -5,6 +5,7 @@ import { GitHubSettings } from "./github.ts";
 import { HostPattern } from "./hosts.ts";
 import { Usd } from "./money.ts";
 import { ModelName } from "./names.ts";
+import { ProviderName } from "./providers.ts";
 import { Landing, SuiteSettings } from "./suite.ts";
 import { Trust } from "./trust.ts";
 import { closedObject } from "./validation.ts";
@@ -27,7 +28,7 @@ export const Protocol = z.enum(["anthropic", "openai"]);
 export type Protocol = z.infer<typeof Protocol>;
 
 const Provider = closedObject({
-  api: z.enum([...Protocol.options, "bedrock"]).default("anthropic"),
+  api: ProviderName.default("anthropic"),
   baseUrl: BaseUrl.optional(),
   key: SecretRef.optional(),
   // For Bedrock, which serves both protocols, in each Region.

@@ -1,25 +1,12 @@
 import type { Config, Protocol, RoleSettings } from "./config.ts";
+import { PROVIDERS } from "./providers.ts";
 
 export type ModelTier = keyof Config["models"];
 
-const VENDORS = {
-  anthropic: { baseUrl: "https://api.anthropic.com", key: "ref:env/ANTHROPIC_API_KEY" },
-  openai: { baseUrl: "https://api.openai.com/v1", key: "ref:env/OPENAI_API_KEY" },
-};
-
-const MODELS = {
-  anthropic: { strong: "claude-opus-5-5", balanced: "claude-sonnet-5-5", fast: "claude-haiku-5-5" },
-  openai: { strong: "gpt-5.2", balanced: "gpt-5.2", fast: "gpt-5-mini" },
-  bedrock: {
-    strong: "global.anthropic.claude-opus-5-5",
-    balanced: "global.anthropic.claude-sonnet-5-5",
-    fast: "global.anthropic.claude-haiku-5-5",
-  },
-};
-
 /** The protocol that agents are told to speak. */
 export function protocolOf({ provider }: Config): Protocol {
-  return provider.api === "bedrock" ? (provider.protocol ?? "anthropic") : provider.api;
+  if (provider.api === "bedrock") return provider.protocol ?? "anthropic";
+  return provider.api === "anthropic" ? "anthropic" : "openai";
 }
 
 /** The address that `/messages` or `/chat/completions` is appended to. */
@@ -33,19 +20,25 @@ export function providerRoot(
     const base = own ?? `https://bedrock-runtime.${provider.region ?? homeRegion}.amazonaws.com`;
     return `${base}/${protocol}/v1`;
   }
-  const base = own ?? VENDORS[provider.api].baseUrl;
+  const base = own ?? PROVIDERS[provider.api].baseUrl ?? "";
   return provider.api === "anthropic" && !base.endsWith("/v1") ? `${base}/v1` : base;
 }
 
 /** A reference to the key. A vendor's key goes to another address only when a person says so. */
 export function providerKey({ provider: { api, baseUrl, key } }: Config): string | undefined {
   if (key !== undefined || api === "bedrock") return key;
-  const atVendor = baseUrl === undefined || baseUrl.replace(/\/+$/, "") === VENDORS[api].baseUrl;
-  return atVendor ? VENDORS[api].key : undefined;
+  const atVendor = baseUrl === undefined || baseUrl.replace(/\/+$/, "") === PROVIDERS[api].baseUrl;
+  const { keyVariable } = PROVIDERS[api];
+  return atVendor && keyVariable ? `ref:env/${keyVariable}` : undefined;
 }
 
 export function modelFor(config: Config, tier: ModelTier): string {
-  return config.models[tier] ?? MODELS[config.provider.api][tier];
+  return (
+    config.models[tier] ??
+    PROVIDERS[config.provider.api].models?.[tier] ??
+    Object.values(config.models)[0] ??
+    "default"
+  );
 }
 
 /** The configuration as it applies to one role's agents. */

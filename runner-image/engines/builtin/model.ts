@@ -1,16 +1,9 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import {
-  APICallError,
-  jsonSchema,
-  type LanguageModel,
-  type ModelMessage,
-  RetryError,
-  streamText,
-  tool,
-} from "ai";
+import { APICallError, type LanguageModel, type ModelMessage, RetryError, streamText } from "ai";
 import pRetry from "p-retry";
 import type { Brief } from "../../../shared/protocol/brief.ts";
+import { declare } from "./declare.ts";
 import type { Tool } from "./tool.ts";
 
 /** The first call gives up soon. Later calls have a context to lose, so they wait longer. */
@@ -21,7 +14,7 @@ const BROKEN_STREAM_WAIT_MS = 2000;
 
 /** Providers have no common error code for a prompt that is too long. */
 const OVERFLOW =
-  /too long|too large|context[ _](length|window|size)|maximum context|too many tokens/i;
+  /too long|too large|context[ _](length|window|size)|maximum context|too many tokens|exceeds? the (available )?context/i;
 const CACHED = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
 // The SDK warns at every call about each model that it has not heard of.
@@ -89,7 +82,7 @@ export function isUnavailable(error: unknown): boolean {
 
 function isOverflow(error: unknown): boolean {
   if (!APICallError.isInstance(error)) return false;
-  return error.statusCode === 413 || (error.statusCode === 400 && OVERFLOW.test(error.message));
+  return error.statusCode === 413 || OVERFLOW.test(error.message);
 }
 
 /** The SDK has already dealt with all that fails before the stream begins. */
@@ -107,7 +100,6 @@ async function ask(
     model,
     system,
     messages: withCachePoints(messages),
-    // With no `execute`, nothing runs until the reply has arrived whole.
     tools: Object.fromEntries(Object.entries(tools).map(([name, one]) => [name, declare(one)])),
     ...limits,
     // The loop below throws the error. By default the SDK would print it too.
@@ -134,10 +126,6 @@ function toHistory(message: ModelMessage): ModelMessage[] {
   if (message.role !== "assistant" || typeof message.content === "string") return [];
   const content = message.content.filter((part) => part.type !== "text" || part.text.trim() !== "");
   return content.length === 0 ? [] : [{ ...message, content }];
-}
-
-function declare({ description, schema }: Tool): ReturnType<typeof tool<unknown, never>> {
-  return tool({ description, inputSchema: jsonSchema(schema as Parameters<typeof jsonSchema>[0]) });
 }
 
 /**
