@@ -15,6 +15,13 @@ export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${wholeCharacters(text.slice(0, limit - 1))}…`;
 }
 
+/** At most `limit` characters of a text, with what is at the index `at` among them. */
+export function clipAround(text: string, at: number, limit: number): string {
+  const start = at - Math.floor(limit / 4);
+  if (text.length <= limit || start <= 0) return clip(text, limit);
+  return `…${clip(wholeCharacters(text.slice(start)), limit - 1)}`;
+}
+
 /** Clips a text that is masked later. Half of a secret would not be recognised. */
 export function clipAtWord(text: string, limit: number): string {
   if (text.length <= limit) return text;

@@ -1,15 +1,27 @@
 import { lstat, realpath } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { isInside, realPath } from "../../sandbox/paths.ts";
 
-/** The real location of a path, which need not exist. Throws if it is outside the checkout. */
-export async function confine(checkout: string, path: string): Promise<string> {
+/** Where the tools may read and write. */
+export interface Workspace {
+  checkout: string;
+  /** The beat's temporary folder, by each of its names. */
+  temporary: [string, ...string[]];
+}
+
+/** The real location of a path, which need not exist. Throws if it is outside the workspace. */
+export async function confine({ checkout, temporary }: Workspace, path: string): Promise<string> {
   const root = await realpath(checkout);
-  const real = await realLocation(resolve(root, path));
+  const expanded = path.replace(/^\$TMPDIR(?=\/|$)/, () => temporary[0]);
+  const real = await realLocation(resolve(root, expanded));
   const [top] = relative(root, real).split(sep);
-  if (top === "..") throw new Error(`${path} is outside the checkout.`);
   if (top?.toLowerCase() === ".git")
     throw new Error(`${path} is git's own. Use git through the shell.`);
-  return real;
+  const isTemporary = temporary.some((folder) => isInside(real, realPath(folder) ?? folder));
+  if (top !== ".." || isTemporary) return real;
+  throw new Error(
+    `${path} is outside the checkout. Give a path from its root, or one in ${temporary[0]}.`,
+  );
 }
 
 async function realLocation(path: string): Promise<string> {

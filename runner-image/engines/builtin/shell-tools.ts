@@ -1,83 +1,106 @@
-import { existsSync } from "node:fs";
+import { appendFileSync, rmSync } from "node:fs";
+import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import { describeExit } from "../../../shared/protocol/suite.ts";
-import { clip } from "../../../shared/protocol/text.ts";
+import { BoundedText } from "../../process/bounded-text.ts";
 import type { Environment } from "../../process/environment.ts";
-import { type ProcessResult, runProcess } from "../../process/run.ts";
 import type { EngineContext } from "../engine.ts";
-import { confine } from "./confine.ts";
+import { type CommandEnd, runShell } from "./command.ts";
+import type { OutputFiles } from "./output-files.ts";
 import { defineTool, type Tool } from "./tool.ts";
+import { toolInput } from "./tool-input.ts";
 
-const GIT_TIMEOUT_SECONDS = 60;
-const MAX_MATCH_CHARACTERS = 400;
+/** What `read_file` can still open. */
+const MAX_LOG_BYTES = 19_000_000;
+const LOG_IS_FULL = "\n[The rest is not kept: this file has reached its limit.]\n";
 
 export interface Shell {
   checkout: string;
   env: Environment;
-  outputLimit: number;
+  outputs: OutputFiles;
   ran?: EngineContext["ran"];
 }
 
-const Where = z
-  .string()
-  .min(1)
-  .default(".")
-  .describe('A folder, a file, or a pattern such as "src/*.ts"');
-
-export function shellTool(shell: Shell): Tool {
-  const input = z.object({
+export function shellTool({ checkout, env, outputs, ran }: Shell): Tool {
+  const input = toolInput({
     command: z.string().min(1),
     timeout_seconds: z.number().min(1).max(1800).default(300),
   });
   const description =
     "Run a shell command at the root of the checkout, and get its output and exit code. " +
-    "Nothing carries over between calls, and background processes end with the call.";
-  const program = existsSync("/bin/bash") ? "/bin/bash" : "sh";
+    "`cd` and variables do not carry over. Start a server with `&`: it runs until you finish.";
   return defineTool(description, input, async ({ command, timeout_seconds }) => {
-    const result = await run(shell, [program, "-c", command], timeout_seconds);
-    shell.ran?.(command, result.exitCode);
-    return `${result.output.trimEnd()}\n[The command ${describeExit(result)}.]`.trimStart();
+    const shown = new BoundedText(outputs.limit);
+    const log = new Log(outputs);
+    const end = await runShell({
+      command,
+      cwd: checkout,
+      env,
+      timeoutSeconds: timeout_seconds,
+      onOutput(printed) {
+        // `read_file` and `search` would take a file with a NUL in it for binary.
+        const text = stripVTControlCharacters(printed).replaceAll("\0", "␀");
+        shown.add(text);
+        log.add(text);
+      },
+    });
+    ran?.(command, end.exitCode);
+    const isCut = log.characters > outputs.limit;
+    const notes = describeRest(end, isCut, log);
+    if (!isCut && !end.isOpen) log.remove();
+    const parts = [shown.toString().trimEnd(), ...notes, `[The command ${describeExit(end)}.]`];
+    return parts.filter((part) => part !== "").join("\n");
   });
 }
 
-export function listTool(shell: Shell): Tool {
-  const description = "List files, at any depth, without those that git ignores.";
-  return defineTool(description, z.object({ path: Where }), async ({ path }) => {
-    const args = ["ls-files", "--cached", "--others", "--exclude-standard"];
-    return (await runGit(shell, args, path)) || "No files match.";
-  });
+/** Whether a reply of the shell tells of a command that failed. */
+export function isFailedCommand(reply: string): boolean {
+  return /^\[The command (?!exited with code 0\.)/.test(reply.slice(reply.lastIndexOf("\n") + 1));
 }
 
-export function searchTool(shell: Shell): Tool {
-  const input = z.object({
-    pattern: z.string().min(1).describe("An extended regular expression, as for `grep -E`"),
-    path: Where,
-    ignore_case: z.boolean().default(false),
-    context: z.number().int().min(0).max(20).default(0).describe("Lines to show around each match"),
-  });
-  const description =
-    "Search the text of files, without those that git ignores. Gives path:line:text.";
-  return defineTool(description, input, async ({ pattern, path, ignore_case, context }) => {
-    const flags = ["--untracked", "-n", "-I", "-E", `-C${context}`, ...(ignore_case ? ["-i"] : [])];
-    const matches = await runGit(shell, ["grep", ...flags, "-e", pattern], path);
-    const lines = matches.split("\n").map((line) => clip(line, MAX_MATCH_CHARACTERS));
-    return lines.join("\n") || "No matches.";
-  });
+function describeRest(end: CommandEnd, isCut: boolean, { path, isFull }: Log): string[] {
+  const notes = [
+    isCut && path && `[The ${isFull ? "start of the" : "whole"} output is in ${path}]`,
+    end.group && `[It left something running. To stop that: kill -- -${end.group}]`,
+    end.isOpen && path && `[Further output goes to ${path}]`,
+    end.timedOut && "[Give it a larger timeout_seconds or, if it never ends, start it with `&`.]",
+  ];
+  return notes.filter((note) => typeof note === "string");
 }
 
-async function runGit(shell: Shell, args: string[], path: string): Promise<string> {
-  await confine(shell.checkout, path);
-  const argv = ["git", "-c", "core.quotePath=false", "-c", "color.ui=never", ...args, "--", path];
-  const result = await run(shell, argv, GIT_TIMEOUT_SECONDS);
-  // `git grep` exits 1 when nothing matches.
-  if (result.exitCode === 0 || result.exitCode === 1) return result.output.trimEnd();
-  throw new Error(result.output.trim() || `git ${describeExit(result)}`);
-}
+/** A command's output in a file. A full disk must not stop the command that would free it. */
+class Log {
+  path: string | undefined;
+  characters = 0;
+  private bytes = 0;
 
-function run(
-  { checkout, env, outputLimit }: Shell,
-  argv: string[],
-  seconds: number,
-): Promise<ProcessResult> {
-  return runProcess({ argv, cwd: checkout, env, timeoutSeconds: seconds, outputLimit });
+  constructor(outputs: OutputFiles) {
+    this.attempt(() => {
+      this.path = outputs.keep("");
+    });
+  }
+
+  get isFull(): boolean {
+    return this.bytes > MAX_LOG_BYTES;
+  }
+
+  add(text: string): void {
+    const { path } = this;
+    this.characters += text.length;
+    if (path === undefined || this.isFull) return;
+    this.bytes += Buffer.byteLength(text);
+    this.attempt(() => appendFileSync(path, this.isFull ? LOG_IS_FULL : text));
+  }
+
+  remove(): void {
+    if (this.path !== undefined) rmSync(this.path, { force: true });
+  }
+
+  private attempt(write: () => void): void {
+    try {
+      write();
+    } catch {
+      this.path = undefined;
+    }
+  }
 }

@@ -1,7 +1,11 @@
+import { dirname, join } from "node:path";
 import type { Brief } from "../../../shared/protocol/brief.ts";
 import type { Environment } from "../../process/environment.ts";
+import type { Workspace } from "./confine.ts";
 import { editTool, readTool, writeTool } from "./file-tools.ts";
-import { listTool, type Shell, searchTool, shellTool } from "./shell-tools.ts";
+import { OutputFiles } from "./output-files.ts";
+import { listTool, searchTool } from "./search-tools.ts";
+import { type Shell, shellTool } from "./shell-tools.ts";
 import type { Tool } from "./tool.ts";
 
 const MAX_OUTPUT_CHARACTERS = 30_000;
@@ -18,12 +22,15 @@ export function createTools(
   const env = Object.fromEntries(
     Object.entries(environment).filter(([name]) => !name.startsWith("DOWNBEAT_")),
   );
-  const shell = { checkout, env, outputLimit, ran };
+  // A brief names the folder as the volume has it, and a sandbox may mount it at a shorter path too.
+  const inVolume = join(dirname(checkout), "tmp");
+  const workspace: Workspace = { checkout, temporary: [env.TMPDIR ?? inVolume, inVolume] };
+  const outputs = new OutputFiles(workspace.temporary[0], outputLimit);
   return {
-    read_file: readTool(checkout, outputLimit),
-    list_files: listTool(shell),
-    search: searchTool(shell),
-    shell: shellTool(shell),
-    ...(access === "write" && { edit_file: editTool(checkout), write_file: writeTool(checkout) }),
+    read_file: readTool(workspace, outputLimit),
+    list_files: listTool(workspace, outputs),
+    search: searchTool(workspace, outputs),
+    shell: shellTool({ checkout, env, outputs, ran }),
+    ...(access === "write" && { edit_file: editTool(workspace), write_file: writeTool(workspace) }),
   };
 }
