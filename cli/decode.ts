@@ -15,11 +15,14 @@ export function decodeText(bytes: Uint8Array, name: string): string {
 
 /** `name` is the file as the user knows it. */
 export async function readTextFile(path: string, name: string): Promise<string> {
-  const bytes = await readFile(path).catch((error: unknown) => {
+  return decodeText(await readFile(path).catch(cannotRead(name)), name);
+}
+
+export function cannotRead(name: string): (error: unknown) => never {
+  return (error) => {
     const why = errorCode(error) === "ENOENT" ? "there is no such file" : describeError(error);
     throw new UsageError(`Cannot read ${name}: ${why}. Check the path.`);
-  });
-  return decodeText(bytes, name);
+  };
 }
 
 /** A goal as it was given: `-` stands for standard input. */

@@ -3,5 +3,5 @@ export type { Lander } from "../shared/kernel/landers/deliveries.ts";
 export { ApiError } from "../shared/protocol/client.ts";
 export type { TaskView as Task } from "../shared/protocol/task.ts";
 export type { OpenOptions } from "./open.ts";
-export { type ConnectOptions, Org } from "./org.ts";
+export { type ConnectOptions, Org, type SubmitOptions } from "./org.ts";
 export { Schedule } from "./schedule.ts";

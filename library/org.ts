@@ -19,6 +19,11 @@ export interface ConnectOptions {
   token: string;
 }
 
+export interface SubmitOptions extends Omit<Body<"submit">, "intent" | "attachments"> {
+  /** Pictures for its agents to look at. `data` is the file's bytes, or those as base64. */
+  attachments?: { name: string; data: Uint8Array | string }[];
+}
+
 /** An org, in this process or deployed. A refused call throws an `ApiError`. */
 export class Org {
   readonly workforce: Workforce;
@@ -74,9 +79,14 @@ export class Org {
   }
 
   /** Records a goal, and returns at once. */
-  submit(intent: string, options: Keyed<Omit<Body<"submit">, "intent">> = {}): Promise<TaskView> {
+  submit(intent: string, options: Keyed<SubmitOptions> = {}): Promise<TaskView> {
     const { key, origin = { kind: "library" }, ...terms } = options;
-    return this.#api.submit({ body: { ...terms, intent, origin }, idempotencyKey: key });
+    const attachments = terms.attachments?.map(({ name, data }) => ({
+      name,
+      data: typeof data === "string" ? data : Buffer.from(data).toString("base64"),
+    }));
+    const body = { ...terms, intent, origin, attachments };
+    return this.#api.submit({ body, idempotencyKey: key });
   }
 
   assign(id: string, assignee: string): Promise<TaskView> {

@@ -5,6 +5,7 @@ import { isRemoteUrl } from "../../shared/protocol/hosts.ts";
 import { Priority, type Submission, type TaskView } from "../../shared/protocol/task.ts";
 import { Trust } from "../../shared/protocol/trust.ts";
 import { choice, collect, parseId, parseUsd, wholeNumber } from "../arguments.ts";
+import { readAttachments } from "../attachments.ts";
 import { readIntent } from "../decode.ts";
 import { UsageError } from "../errors.ts";
 import { EventReader } from "../follow.ts";
@@ -20,6 +21,7 @@ import { resumeExperiment } from "./experiments.ts";
 type Terms = Pick<Submission, "assignee" | "priority" | "repo" | "base" | "trust" | "after">;
 
 interface GoalOptions extends Partial<Terms> {
+  attach?: string[];
   budget?: number;
   key?: string;
   dod?: string[];
@@ -57,6 +59,7 @@ function withGoalOptions(command: Command): Command {
       "--assignee <name>",
       "a manager plans it; an engineer does it as one task (default: lead)",
     )
+    .option("--attach <file>", "a picture for its agents to look at; repeatable", collect)
     .option("--budget <usd>", "the goal's cap (default: goalBudgetUsd)", parseUsd)
     .addOption(choice("--priority <priority>", "its place in the queue", Priority.options))
     .addOption(choice("--trust <posture>", "narrow what its agents may do", Trust.options))
@@ -120,7 +123,8 @@ async function submit(org: OrgSession, intent: string, options: GoalOptions): Pr
 async function record(org: OrgSession, text: string, options: GoalOptions): Promise<TaskView> {
   const { assignee, priority, repo, base, trust, after, dod: done, gate: gates } = options;
   const intent = await readIntent(text);
-  const terms = { assignee, priority, repo, base, trust, after, done, gates };
+  const attachments = options.attach && (await readAttachments(options.attach, org.cwd));
+  const terms = { assignee, priority, repo, base, trust, after, done, gates, attachments };
   const body = { intent, ...terms, budgetUsd: options.budget, origin: { kind: "cli" } };
   const goal = await org.api.submit({ body, idempotencyKey: options.key });
   const repository = await findOnThisMachine(org, goal.repo);

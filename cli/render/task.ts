@@ -2,6 +2,7 @@ import { describeLeftOut } from "../../shared/protocol/change.ts";
 import { describeObligation } from "../../shared/protocol/done.ts";
 import { describeEdit, describeIssue, EDITS_TITLE } from "../../shared/protocol/evidence.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
+import { describePicture } from "../../shared/protocol/pictures.ts";
 import { publishedRef } from "../../shared/protocol/published.ts";
 import type { Hold, Origin, Status, TaskSummary, TaskView } from "../../shared/protocol/task.ts";
 import { clip, firstLine, plural } from "../../shared/protocol/text.ts";
@@ -90,6 +91,7 @@ export function renderDetails(task: TaskView, colors: Colors): string {
     renderEdits(task, colors),
     indented(plain(task.intent).trim()),
     table(facts, "  "),
+    listed("Pictures", task.attachments.map(describePicture), colors),
     section("Criteria", task.criteria.map((criterion) => `- ${criterion}`).join("\n")),
     task.tasks.length > 0 && `${colors.bold("Tasks")}\n${renderChildren(task.tasks, colors)}`,
     section("Summary", task.summary),

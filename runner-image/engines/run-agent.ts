@@ -14,6 +14,7 @@ import type { ProcessResult } from "../process/run.ts";
 import { mask } from "../secrets/mask.ts";
 import { askCaller } from "./caller.ts";
 import { listNestedInstructions, readInstructionFiles } from "./instruction-files.ts";
+import { filePictures, noticeOfPictures } from "./pictures.ts";
 import { composePrompt, type Findings } from "./prompt.ts";
 import { fileRedOutputs } from "./red-outputs.ts";
 import { ENGINE_FAILURE, EXIT_MISSING, EXIT_UNAVAILABLE, parseLeniently } from "./result.ts";
@@ -35,8 +36,13 @@ export async function runAgent<Kind extends BriefKind>(
   findings: Findings,
 ): Promise<AgentRun<Kind>> {
   const { log, sandbox } = context;
-  const notices = [...(findings.notices ?? []), ...(await fileRedOutputs(context, findings))];
-  const brief = await composeBrief(context, order, { ...findings, notices });
+  const pictures = await filePictures(context, order.pictures);
+  const notices = [
+    ...(findings.notices ?? []),
+    ...noticeOfPictures(pictures),
+    ...(await fileRedOutputs(context, findings)),
+  ];
+  const brief = { ...(await composeBrief(context, order, { ...findings, notices })), pictures };
   log.note(`${order.facts.employee} starts on ${kind}`);
   const run =
     (await runCaller(context, kind, order, brief)) ??

@@ -119,10 +119,10 @@ export class Volume {
   }
 
   /** Replaces or removes a file, and never writes through a link that stands in its place. */
-  async replaceFile(path: string, text: string | undefined): Promise<void> {
+  async replaceFile(path: string, content: string | Uint8Array | undefined): Promise<void> {
     await removeFolder(path);
-    if (text === undefined) return;
-    await writeFile(path, text, { flag: "wx" });
+    if (content === undefined) return;
+    await writeFile(path, content, { flag: "wx" });
     await this.backend.give?.([path]);
   }
 

@@ -23,7 +23,7 @@ export interface Attempt {
 
 /** One repository, a method for each thing that is asked of the API. */
 export interface RepositoryApi
-  extends Pick<Tracker, "canWrite" | "isPrivate">,
+  extends Pick<Tracker, "canWrite" | "isPrivate" | "download">,
     Pick<Forge, "openPull" | "review" | "branch" | "mergeBase" | "checks" | "pass"> {
   /** As it is called now. */
   describe(): Promise<Repository & { url: string }>;

@@ -1,15 +1,21 @@
-import type { RepositoryApi } from "./api.ts";
+import type { GitHubAccess, RepositoryApi } from "./api.ts";
 import type { Client } from "./client.ts";
+import { downloader, uploadsIn } from "./pictures.ts";
 import type { Place } from "./place.ts";
 import { unless } from "./trouble.ts";
 
 type IssueCalls = Pick<
   RepositoryApi,
-  "canWrite" | "issue" | "comments" | "addComment" | "editComment"
+  "canWrite" | "download" | "issue" | "comments" | "addComment" | "editComment"
 >;
 
-export function issueCalls(octokit: Client, place: Place): IssueCalls {
+/** The Markdown, and the HTML beside it. */
+const FULL = { mediaType: { format: "full" } };
+
+export function issueCalls(octokit: Client, place: Place, access: GitHubAccess): IssueCalls {
   return {
+    download: downloader(access),
+
     async canWrite(username) {
       const found = await octokit
         .request("GET /repos/{owner}/{repo}/collaborators/{username}/permission", {
@@ -24,11 +30,13 @@ export function issueCalls(octokit: Client, place: Place): IssueCalls {
     async issue(issue_number) {
       const { data } = await octokit.request("GET /repos/{owner}/{repo}/issues/{issue_number}", {
         ...place,
+        ...FULL,
         issue_number,
       });
       return {
         title: data.title,
         body: data.body ?? "",
+        pictures: uploadsIn(data.body_html, access),
         url: data.html_url,
         isOpen: data.state === "open",
         author: personIn(data.user),
@@ -41,12 +49,13 @@ export function issueCalls(octokit: Client, place: Place): IssueCalls {
     async comments(issue_number) {
       const all = await octokit.paginate(
         "GET /repos/{owner}/{repo}/issues/{issue_number}/comments",
-        { ...place, issue_number, per_page: 100 },
+        { ...place, ...FULL, issue_number, per_page: 100 },
       );
-      return all.map(({ id, user, body }) => ({
+      return all.map(({ id, user, body, body_html }) => ({
         id: Number(id),
         author: personIn(user),
         body: body ?? "",
+        pictures: uploadsIn(body_html, access),
       }));
     },
 

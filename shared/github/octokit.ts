@@ -17,7 +17,7 @@ export function octokitGitHub(clock: Clock): GitHubApi {
     repository(access, fullName) {
       const [octokit, place] = [clients.client(access), placeOf(fullName)];
       return {
-        ...issueCalls(octokit, place),
+        ...issueCalls(octokit, place, access),
         ...pullCalls(octokit, place),
         ...checkCalls(octokit, place, !("token" in access.as)),
         files: () => readFiles(octokit, place),

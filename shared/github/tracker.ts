@@ -10,6 +10,7 @@ export function gitHubTracker(api: RepositoryApi, { label }: GitHubSettings): Tr
   return {
     canWrite: api.canWrite,
     isPrivate: api.isPrivate,
+    download: api.download,
     commandIn: readCommand,
     statusText: describeStatus,
 

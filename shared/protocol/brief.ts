@@ -6,6 +6,7 @@ import { FlaggedEdit, Issue } from "./evidence.ts";
 import { Tuning, VersionSummary } from "./harness.ts";
 import { Lesson } from "./lesson.ts";
 import { Letter } from "./mail.ts";
+import { PictureFile } from "./pictures.ts";
 import { PlannedScenario } from "./results.ts";
 import { Stats } from "./stats.ts";
 import { Status } from "./task.ts";
@@ -126,5 +127,6 @@ export const Brief = BriefFacts.extend({
   resultSchema: z.record(z.string(), z.unknown()),
   diff: z.string().optional(),
   edits: z.array(FlaggedEdit).optional(),
+  pictures: z.array(PictureFile).optional().describe("To be shown to the model with the prompt"),
 });
 export type Brief = z.infer<typeof Brief>;

@@ -9,6 +9,7 @@ import { ChangeSize, Flag, MAX_FLAGS, MutationScore, Opinion, TestFiles } from "
 import { HostPattern } from "./hosts.ts";
 import { LandJob, LandOutcome, Source } from "./landing.ts";
 import { Commit } from "./names.ts";
+import { Picture } from "./pictures.ts";
 import {
   EvolveResult,
   IntegrateResult,
@@ -43,6 +44,7 @@ const AgentSpec = z.object({
   env: Values.describe("The role's variables"),
   instructions: z.string(),
   facts: BriefFacts,
+  pictures: z.array(Picture).optional(),
   timeoutSeconds: z.number(),
 });
 export type AgentSpec = z.infer<typeof AgentSpec>;

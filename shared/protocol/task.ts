@@ -5,6 +5,7 @@ import { Obligation, Obligations, OutcomeKind } from "./done.ts";
 import { DeclaredEdit, Evidence, Issue, Verdict } from "./evidence.ts";
 import { Usd } from "./money.ts";
 import { Commit } from "./names.ts";
+import { Picture, PictureData } from "./pictures.ts";
 import { PullRequestView } from "./threads.ts";
 import { Trust } from "./trust.ts";
 import { closedObject } from "./validation.ts";
@@ -123,6 +124,7 @@ export type TaskSummary = z.infer<typeof TaskSummary>;
 
 export const TaskView = TaskSummary.extend({
   intent: z.string(),
+  attachments: z.array(Picture).default([]).describe("Those of its goal"),
   criteria: z.array(z.string()),
   goal: z.string(),
   parent: z.string().optional(),
@@ -193,6 +195,7 @@ export const Submission = closedObject({
     .describe("Goals or tasks that must be done first"),
   done: Obligations.optional().describe("Its definition of done, in place of its role's"),
   gates: z.array(Gate).max(4).optional().describe("Where it waits for a person"),
+  attachments: z.array(PictureData).optional().describe("Up to 10 pictures, of 3 MB in all"),
   origin: Origin.optional(),
 });
 export type Submission = z.infer<typeof Submission>;

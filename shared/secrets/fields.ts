@@ -11,6 +11,11 @@ export function isProse(path: string[]): boolean {
   return path.some((name) => PROSE.has(name)) && !path.some((name) => FREE_FORM.has(name));
 }
 
+/** Megabytes of base64 would look like a credential by chance. */
+export function isPictureData(path: string[]): boolean {
+  return /^attachments\.\d+\.data$/.test(path.slice(-3).join("."));
+}
+
 /** A copy of some JSON, with each of its strings replaced. */
 export async function mapStrings<Json>(
   json: Json,

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { readAll } from "../../shared/protocol/client.ts";
 import { ROUTES } from "../../shared/protocol/routes.ts";
+import { png } from "../support/png.ts";
 import { testOrg } from "../support/test-org.ts";
 
 function send(org, method, path, { token = "owner-token", body, headers } = {}) {
@@ -37,7 +38,22 @@ it("keeps a long goal whole", async () => {
   expect((await org.claim("plan")).facts.goal.intent).toBe(intent);
 });
 
+it("gives a picture back whole, and takes none of its base64 for a secret", async () => {
+  const org = await testOrg();
+  const data = `${png(4, 3).toString("base64")}+AKIA${"Q7XJ".repeat(4)}+AA`;
+  const goal = await org.submit({ intent: "Match it", attachments: [{ name: "a.png", data }] });
+  const [{ id }] = (await org.task(goal)).attachments;
+
+  const read = (of) => send(org, "get", `/v1/goals/${of}/pictures/${id}`);
+  expect(await (await read(goal)).json()).toEqual({ data });
+  expect((await read(await org.submit({ intent: "Another" }))).status).toBe(404);
+});
+
+const attaching = (data) => JSON.stringify({ intent: "x", attachments: [{ name: "a", data }] });
+
 it.each([
+  ["post", "/v1/tasks", attaching("data:image/png;base64,AAAA"), 400, "a is not base64"],
+  ["post", "/v1/tasks", attaching(""), 400, "a is not a PNG"],
   ["post", "/v1/tasks", "{", 400, "not valid JSON"],
   ["post", "/v1/tasks", "null", 400, "expected object"],
   ["post", "/v1/tasks", '{"intent":" \\n"}', 400, "the goal is empty"],

@@ -27,7 +27,14 @@ export function trackerContract(open) {
     const fields = { title: "Café 🎼", body: "One\n\nTwo" };
     const { tracker, id, assign, close } = await withTicket({ ...fields, by: "mallory" });
     const url = expect.stringMatching(/^http/);
-    const ticket = { ...fields, url, author: "mallory", isOpen: true, isAssigned: false };
+    const ticket = {
+      ...fields,
+      url,
+      pictures: [],
+      author: "mallory",
+      isOpen: true,
+      isAssigned: false,
+    };
     expect([typeof id, await tracker.ticket(id)]).toEqual(["string", ticket]);
 
     await assign(id);

@@ -3,6 +3,7 @@ import { readCommand } from "../../shared/github/text/read-command.ts";
 import { transact } from "../../shared/kernel/core/transact.ts";
 import { Hooks } from "../../shared/ledger/rows/hook.ts";
 import { gitHubOrg } from "../support/github/github-org.ts";
+import { png } from "../support/png.ts";
 
 const lastWords = (thread) => thread.comments.at(-1).body.replaceAll("\\", "");
 
@@ -25,6 +26,25 @@ describe("a goal", () => {
       issue: issue.url,
     });
     expect(lastWords(issue)).toContain("Left out: 5 comments");
+  });
+
+  it("takes the pictures that writers uploaded, and names those that it cannot", async () => {
+    const org = await gitHubOrg();
+    const { github } = org;
+    const image = (name, content) => `![${name}](${github.upload(content)})`;
+    github.downloads.set("/badge.png", png(9, 9));
+    const body = `${image("Cart & till", png(30, 20))} ![badge](${github.url}/badge.png)`;
+    const issue = await org.repo.openIssue({ body });
+    await issue.comment(`<img width="9" alt="" src="${github.upload(png(5, 6))}" />`);
+    await issue.comment(image("Orders", png(7, 7)), { by: "mallory" });
+    await issue.comment(image("Huge", Buffer.alloc(4_000_000)) + image("Gone", undefined));
+    await org.after(issue.label("downbeat"));
+
+    expect((await org.task((await org.goals())[0])).attachments).toMatchObject([
+      { name: "Cart & till", width: 30, height: 20 },
+      { name: "image", width: 5, height: 6 },
+    ]);
+    expect(lastWords(issue)).toMatch(/Gone could not be fetched.*404.*Huge is over the limit/);
   });
 
   it("starts from a comment, on an issue with no body", async () => {

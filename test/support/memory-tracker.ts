@@ -28,9 +28,12 @@ export class MemoryTracker {
         .join("\n"),
     ticket: async (id) => {
       const { comments: _, ...ticket } = this.find(id);
-      return ticket;
+      return { ...ticket, pictures: [] };
     },
-    comments: async (id) => this.find(id).comments.filter(({ author }) => author !== US),
+    comments: async (id) =>
+      this.find(id)
+        .comments.filter(({ author }) => author !== US)
+        .map((comment) => ({ ...comment, pictures: [] })),
     showStatus: async (id, { goal, text }) =>
       Object.assign(this.ours(id, `status ${goal}`), { body: text }).id,
     showRefusal: async (id, { key, reason }) => {

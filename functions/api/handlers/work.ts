@@ -1,4 +1,5 @@
 import { raiseBudget } from "../../../shared/kernel/budgets/raise.ts";
+import { readPicture } from "../../../shared/kernel/core/pictures.ts";
 import { isRefusal } from "../../../shared/kernel/core/refusal.ts";
 import { listGoals } from "../../../shared/kernel/inspect/goals.ts";
 import { listBeats, readDiff, readTask } from "../../../shared/kernel/inspect/tasks.ts";
@@ -26,6 +27,7 @@ export function workHandlers({ ports }: Host): HandlersOf<typeof workRoutes> {
     assign: ({ params: { id }, body, person }) =>
       thenRead(ports, id, assignTask(ports, id, body.assignee, person.name)),
     getDiff: ({ params }) => readDiff(ports, params.id),
+    getPicture: ({ params }) => readPicture(ports.blobs, params.goal, params.picture),
     listBeats: ({ params, query }) => listBeats(ports, params.id, query),
     getLog: ({ params, query }) => readLog(ports, params.id, query.cursor),
   };

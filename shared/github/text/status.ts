@@ -24,6 +24,7 @@ export function describeStatus(report: GoalReport): string {
     goal.trust === "low" &&
       "This goal is low-trust, as is any whose issue is by someone without write permission. Its agents get no secrets and no network, and its result needs an approval.",
     omitted > 0 && `Left out: ${plural(omitted, "comment")} by people without write permission.`,
+    issue?.unseen && `Its agents do not see every picture. ${inline(issue.unseen.join(" "), 2000)}`,
     `<sub>Goal \`${goal.id}\` · ${formatUsd(goal.spentUsd)} of ${formatUsd(goal.budgetUsd)} spent${goal.judgeOnly ? " · judge only: no tests check this work" : ""}</sub>`,
   ];
   return parts.filter(Boolean).join("\n\n");

@@ -64,7 +64,8 @@ export async function agentSpec(
   const { outcome } = facts.task;
   const instructions = instructionsFor(context.harness, { kind, outcome }, role, config);
   const { engine, beatTimeoutSeconds: timeoutSeconds } = config;
-  return { engine, env, instructions, facts, timeoutSeconds };
+  const pictures = kind === "learn" ? undefined : state.goal.attachments;
+  return { engine, env, instructions, facts, pictures, timeoutSeconds };
 }
 
 async function notesOn(state: GoalDraft, task: Task): Promise<string[]> {

@@ -7,9 +7,16 @@ import type { TaskView } from "../../protocol/task.ts";
  */
 export type ThreadId = string;
 
+/** An image that was uploaded with a text. Its address may hold good for a few minutes only. */
+export interface PictureLink {
+  name: string;
+  url: string;
+}
+
 export interface Ticket {
   title: string;
   body: string;
+  pictures: PictureLink[];
   url: string;
   isOpen: boolean;
   /** Whether it is marked as Downbeat's work, as by a label. */
@@ -21,6 +28,7 @@ export interface Ticket {
 export interface ThreadComment {
   author?: string;
   body: string;
+  pictures: PictureLink[];
 }
 
 /**
@@ -48,6 +56,8 @@ export interface Tracker {
   ticket(thread: ThreadId): Promise<Ticket>;
   /** Oldest first, without Downbeat's own. */
   comments(thread: ThreadId): Promise<ThreadComment[]>;
+  /** It may stop reading once the content is over the limit for pictures. */
+  download(picture: PictureLink): Promise<Uint8Array>;
   /** What a comment asks of Downbeat, unless it only quotes a command. */
   commandIn(comment: string): string | undefined;
   /** In the service's markup, in which people's and agents' words stay text and mention nobody. */

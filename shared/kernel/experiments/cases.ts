@@ -69,7 +69,8 @@ async function termsOfGoal(ports: Ports, org: Org, id: string): Promise<PastGoal
   const root = rootOf(state);
   if (trustOf(state, root) !== "standard")
     return refuse("invalid", `${id} is low-trust work, and a replay of it would not be.`);
-  const { repo, base } = state.goal;
+  const { repo, base, attachments } = state.goal;
+  if (attachments) return refuse("invalid", `${id} has pictures, and a case cannot hold any.`);
   return {
     goal: id,
     repo,

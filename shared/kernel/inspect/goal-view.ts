@@ -80,6 +80,7 @@ export async function viewTask(
   return {
     ...summary,
     intent: await wholeText(blobs, task.intent),
+    attachments: goal.attachments ?? [],
     criteria: task.criteria,
     goal: goal.id,
     parent: task.parent,

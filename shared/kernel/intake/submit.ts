@@ -9,6 +9,7 @@ import type { Submission } from "../../protocol/task.ts";
 import { firstLine } from "../../protocol/text.ts";
 import { narrowest } from "../../protocol/trust.ts";
 import { NEEDS_AN_OBLIGATION } from "../approvals/done.ts";
+import { storePictures } from "../core/pictures.ts";
 import { type Ports, readerOf } from "../core/ports.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import { type Command, transact } from "../core/transact.ts";
@@ -49,9 +50,16 @@ export interface NewGoal
   extends ResolvedBase,
     Pick<
       Goal,
-      "requester" | "requesterIdentity" | "routine" | "env" | "issue" | "experiment" | "replay"
+      | "requester"
+      | "requesterIdentity"
+      | "routine"
+      | "env"
+      | "issue"
+      | "experiment"
+      | "replay"
+      | "attachments"
     > {
-  submission: Submission;
+  submission: Omit<Submission, "attachments">;
   /** By default the active version. */
   harness?: string;
   /** For a goal of one beat, which changes no code. */
@@ -67,6 +75,12 @@ export async function submitGoal(
 ): Promise<string | Refusal> {
   const resolved = await resolveGoalBase(kernel, submission);
   if (isRefusal(resolved)) return resolved;
+  const { pictures, refused } = await storePictures(
+    kernel.blobs,
+    resolved.id,
+    submission.attachments ?? [],
+  );
+  if (refused[0] !== undefined) return refuse("invalid", refused[0]);
   return await transact(kernel, async (command) => {
     // The same request is the same from the CLI and from `curl`.
     const { origin = { kind: "api" }, ...request } = submission;
@@ -75,6 +89,7 @@ export async function submitGoal(
     const goal = {
       ...resolved,
       submission: { ...request, origin },
+      attachments: pictures,
       requester: requester.person,
       singleBeat,
     };
@@ -159,6 +174,7 @@ export async function recordGoal(
     requester,
     requesterIdentity: given.requesterIdentity,
     origin: submission.origin,
+    attachments: given.attachments?.length ? given.attachments : undefined,
     routine,
     env,
     createdAt: command.now,

@@ -10,6 +10,7 @@ import { type GoalState, loadGoal, rootOf } from "../goal/state.ts";
 import { isFinal } from "../goal/task.ts";
 import { recordGoal, resolveGoalBase } from "../intake/submit.ts";
 import { personOf, type WebhookContext } from "./context.ts";
+import { takePictures } from "./pictures.ts";
 
 /** The latest comments that fit are kept. */
 const MAX_DISCUSSION_CHARACTERS = 200_000;
@@ -72,6 +73,9 @@ async function start(
     throw new ServiceError(resolved.detail);
   if (isRefusal(resolved)) return refused(resolved.detail);
 
+  const album = await takePictures(context, resolved.id, [issue, ...heard]);
+  const unseen = album.refused.length > 0 ? album.refused : undefined;
+
   const id = threadKey(repo.name, number);
   const result = await transact(kernel, async (command) => {
     const standing = await standingOf(command, context, signal);
@@ -86,7 +90,9 @@ async function start(
         number,
         url: issue.url,
         omitted: comments.length - heard.length,
+        unseen,
       },
+      attachments: album.pictures,
       submission: {
         intent: intentOf(issue, heard, request && `## What ${sender} asks for\n\n${request}`),
         trust: writers.has(issue.author ?? "") ? undefined : "low",

@@ -4,6 +4,7 @@ import { DeclaredEdit } from "../../protocol/evidence.ts";
 import { Ablation, Fixture } from "../../protocol/experiment.ts";
 import { Source } from "../../protocol/landing.ts";
 import { Commit } from "../../protocol/names.ts";
+import { Picture } from "../../protocol/pictures.ts";
 import { Counters } from "../../protocol/stats.ts";
 import { CommittedSettings } from "../../protocol/suite.ts";
 import { Origin } from "../../protocol/task.ts";
@@ -66,7 +67,13 @@ export const Goal = z.object({
   superseded: z.array(Commit).optional(),
   /** The thread that it came from, and how many strangers' comments were left out. */
   issue: z
-    .object({ service: z.string(), number: z.string(), url: z.string(), omitted: z.number() })
+    .object({
+      service: z.string(),
+      number: z.string(),
+      url: z.string(),
+      omitted: z.number(),
+      unseen: z.array(z.string()).optional().describe("Why some of its pictures were left out"),
+    })
     .optional(),
   /** Set under `landing: pr`. */
   proposal: z
@@ -99,6 +106,7 @@ export const Goal = z.object({
   /** As the service that the request came from would credit the requester. */
   requesterIdentity: Identity.optional(),
   origin: Origin.optional(),
+  attachments: z.array(Picture).optional(),
   /** The `history` of the routine that fired it. `env` has that routine's variables. */
   routine: z.string().optional(),
   env: z.record(z.string(), z.string()).optional(),

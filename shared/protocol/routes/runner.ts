@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { LandingIntent } from "../landing.ts";
 import { Commit } from "../names.ts";
+import { PictureData, PictureId } from "../pictures.ts";
 import { ReviewQuery, Reviews } from "../reviewed.ts";
 import {
   CacheRequest,
@@ -70,6 +71,14 @@ export const runnerRoutes = defineRoutes({
     access: "lease",
     query: z.object({ name: z.string().max(500) }),
     response: z.object({ shelved: SplitBundle.optional() }),
+  },
+  readPicture: {
+    method: "get",
+    path: "/v1/runner/pictures/{picture}",
+    summary: "Read a picture of the beat's goal",
+    access: "lease",
+    params: z.object({ picture: PictureId }),
+    response: PictureData.pick({ data: true }),
   },
   cacheAddress: {
     method: "post",

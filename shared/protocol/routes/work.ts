@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { GoalFilter, GoalSummary } from "../org.ts";
+import { PictureData, PictureId } from "../pictures.ts";
 import { BeatView, BudgetRaise, RetryOptions, Submission, TaskView } from "../task.ts";
 import { closedObject } from "../validation.ts";
 import { Cursor, defineRoutes, Paging, pageOf } from "./route.ts";
@@ -66,6 +67,14 @@ export const workRoutes = defineRoutes({
     summary: "Read a task's latest change, or all that has landed for a goal",
     access: "viewer",
     response: z.object({ diff: z.string() }),
+  },
+  getPicture: {
+    method: "get",
+    path: "/v1/goals/{goal}/pictures/{picture}",
+    summary: "Read a picture that was attached to a goal, or taken for it",
+    access: "viewer",
+    params: z.object({ goal: z.string().regex(/^[\w-]{1,200}$/), picture: PictureId }),
+    response: PictureData.pick({ data: true }),
   },
   listBeats: {
     method: "get",

@@ -107,8 +107,11 @@ export class GitHub {
       describe: () => ({ id: REPOSITORY.id, fullName: REPOSITORY.full_name, url: REPO_URL }),
       isPrivate: () => true,
       canWrite: (login) => login === "pat",
-      issue: thread,
-      comments: (number) => this.comments.filter((comment) => comment.number === number),
+      issue: (number) => ({ ...thread(number), pictures: [] }),
+      comments: (number) =>
+        this.comments
+          .filter((comment) => comment.number === number)
+          .map((one) => ({ ...one, pictures: [] })),
       addComment: (number, body) =>
         this.comments.push({ id: this.comments.length + 1, number, body, author: "robot" }),
       editComment: (id, body) => Boolean(Object.assign(this.comments[id - 1], { body })),

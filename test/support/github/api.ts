@@ -1,3 +1,4 @@
+import { marked } from "marked";
 import { may } from "./credentials.ts";
 import { found, invalid, Refusal, within } from "./refusal.ts";
 import { Pull } from "./threads.ts";
@@ -71,8 +72,12 @@ const OF_A_REPOSITORY = {
   },
 
   issues: {
-    "GET /issues/*": (call, number) => ok(threadOf(call, number).asIssue()),
-    "GET /issues/*/comments": (call, number) => page(call, threadOf(call, number).comments),
+    "GET /issues/*": (call, number) => ok(rendered(call, threadOf(call, number).asIssue())),
+    "GET /issues/*/comments": (call, number) =>
+      page(
+        call,
+        threadOf(call, number).comments.map((one) => rendered(call, one)),
+      ),
     "POST /issues/*/comments": (call, number) => {
       const thread = threadOf(call, number);
       if (thread.isLocked) throw new Refusal(403, "Unable to create comment: the issue is locked.");
@@ -186,6 +191,16 @@ export function answerApi(github, request) {
     return answer({ ...call, repo, by: holder.login });
   }
   throw new Refusal(404, "Not Found");
+}
+
+/** The HTML comes only when it is asked for, and only there is an upload's address signed. */
+function rendered({ accept = "" }, text) {
+  if (!accept.includes(".full")) return text;
+  const html = marked(text.body ?? "").replace(
+    /\/user-attachments\/assets\/\d+/g,
+    "$&?v=1&amp;jwt=signed",
+  );
+  return { ...text, body_html: html };
 }
 
 function route(routes, asked) {

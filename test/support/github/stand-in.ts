@@ -35,6 +35,7 @@ const PERMISSIONS = {
   ...{ metadata: "read", statuses: "read", actions: "read" },
   ...{ contents: "write", issues: "write", pull_requests: "write", checks: "write" },
 };
+const UPLOADS = "/user-attachments/assets/";
 const LIMIT_SECONDS = 120;
 /** Making one is slow, so every App has the same. */
 let keys;
@@ -109,6 +110,13 @@ class StandIn {
     return repository;
   }
 
+  /** Gives the address that an issue's Markdown would have. */
+  upload(content) {
+    const path = UPLOADS + this.nextId();
+    this.downloads.set(path, content);
+    return this.url + path;
+  }
+
   /** By its name, or else by one that it had. */
   find(fullName) {
     const name = fullName.toLowerCase();
@@ -149,7 +157,8 @@ class StandIn {
       return response.writeHead(302, { location }).end();
     }
     const page = url.pathname.endsWith("/installations/new") ? "Install" : undefined;
-    const content = this.downloads.get(url.pathname) ?? page;
+    const isUnsigned = url.pathname.startsWith(UPLOADS) && !url.searchParams.has("jwt");
+    const content = isUnsigned ? undefined : (this.downloads.get(url.pathname) ?? page);
     response.writeHead(content === undefined ? 404 : 200, { "content-type": "text/plain" });
     response.end(content);
   }
@@ -162,7 +171,12 @@ class StandIn {
     let reply;
     try {
       this.injure(fault);
-      reply = answerApi(this, { ...call, url, authorization: headers.authorization });
+      reply = answerApi(this, {
+        ...call,
+        url,
+        authorization: headers.authorization,
+        accept: headers.accept,
+      });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       reply = error;

@@ -1,5 +1,5 @@
 import { findCredentials } from "../../../secrets/credentials.ts";
-import { isProse, mapStrings } from "../../../secrets/fields.ts";
+import { isPictureData, isProse, mapStrings } from "../../../secrets/fields.ts";
 import type { Ports } from "../../core/ports.ts";
 import { type Refusal, refuse } from "../../core/refusal.ts";
 import { transact } from "../../core/transact.ts";
@@ -23,6 +23,7 @@ export async function filterRequest(
   const masked: string[] = [];
   let refusal: Refusal | undefined;
   const body = await mapStrings(given, async (text, path) => {
+    if (isPictureData(path)) return text;
     if (!isProse(path)) {
       refusal ??= await objectTo(filter, text, path);
       return text;

@@ -1,0 +1,75 @@
+import { imageDimensionsFromData } from "image-dimensions";
+import * as z from "zod";
+import { clip } from "./text.ts";
+import { closedObject } from "./validation.ts";
+
+export const MAX_PICTURES = 10;
+/** In all. Each call to a model carries them as base64, and Lambda takes 6 MB at most. */
+export const MAX_PICTURE_BYTES = 3_000_000;
+/** Anthropic refuses more. */
+const MAX_SIDE = 8000;
+
+const MediaType = z.enum(["image/png", "image/jpeg", "image/gif", "image/webp"]);
+
+/** A picture as it is sent. */
+export const PictureData = closedObject({
+  name: z.string().trim().min(1).max(200),
+  data: z.string().describe("PNG, JPEG, GIF or WebP, as base64"),
+});
+export type PictureData = z.infer<typeof PictureData>;
+
+export const PictureId = z
+  .string()
+  .regex(/^[0-9a-f]{64}$/)
+  .describe("The hash of its content");
+
+/** A picture that is stored with a goal. */
+export const Picture = z
+  .object({
+    id: PictureId,
+    name: z.string(),
+    mediaType: MediaType,
+    bytes: z.number(),
+    width: z.number(),
+    height: z.number(),
+  })
+  .meta({ id: "Picture" });
+export type Picture = z.infer<typeof Picture>;
+
+/** A picture in the sandbox. */
+export const PictureFile = Picture.pick({ name: true, mediaType: true }).extend({
+  path: z.string(),
+});
+export type PictureFile = z.infer<typeof PictureFile>;
+
+export const TOO_LARGE = "is over the limit of 3 MB for pictures. Crop it, or save it as JPEG";
+
+/** What these bytes are, by their content. A problem is worded to follow the picture's name. */
+export function inspectPicture(
+  content: Uint8Array,
+): Omit<Picture, "id" | "name"> | { problem: string } {
+  if (content.length > MAX_PICTURE_BYTES) return { problem: TOO_LARGE };
+  const { type, width, height } = imageDimensionsFromData(content) ?? {};
+  const mediaType = MediaType.safeParse(`image/${type}`).data;
+  if (!mediaType || !width || !height) return { problem: "is not a PNG, JPEG, GIF or WebP image" };
+  if (Math.max(width, height) > MAX_SIDE)
+    return { problem: `is ${width} by ${height} pixels, and the limit is ${MAX_SIDE} a side` };
+  return { mediaType, bytes: content.length, width, height };
+}
+
+/** Why a picture cannot join those that are there already, if it cannot. */
+export function lackOfRoom(others: { bytes: number }[], bytes: number): string | undefined {
+  if (others.length >= MAX_PICTURES) return `is past the limit of ${MAX_PICTURES} pictures`;
+  const total = others.reduce((sum, one) => sum + one.bytes, bytes);
+  return total > MAX_PICTURE_BYTES ? "takes the pictures over the limit of 3 MB in all" : undefined;
+}
+
+export function describePicture({ name, width, height }: Picture): string {
+  return `${name} (${width} by ${height})`;
+}
+
+/** A name that is safe in any folder. `at` is the picture's place in its list. */
+export function fileNameOf({ name, mediaType }: Picture, at: number): string {
+  const stem = clip(name.replace(/\.\w+$/, ""), 60).replace(/[^\p{L}\p{N}]+/gu, "-");
+  return `${at + 1}-${stem}.${mediaType.slice("image/".length)}`;
+}
