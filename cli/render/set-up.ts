@@ -80,5 +80,10 @@ function repoFacts(repo: RepoView): string[][] {
     ...(repo.knownFailures?.length ? [["may fail", repo.knownFailures.join(", ")]] : []),
     ...(repo.landing === "branch" ? [] : [["landing", repo.landing]]),
     ...extras.filter(([, names]) => names !== ""),
-  ];
+  ].flatMap(([label = "", text = ""]) =>
+    text
+      .trim()
+      .split("\n")
+      .map((line, at) => [at === 0 ? label : "", line]),
+  );
 }

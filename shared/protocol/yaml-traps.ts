@@ -1,4 +1,4 @@
-import { type Document, isAlias, isMap, isNode, isScalar, type Scalar, visit } from "yaml";
+import { type Document, isAlias, isMap, isNode, isPair, isScalar, type Scalar, visit } from "yaml";
 import { VARIABLES_KEYS } from "./typed-json.ts";
 import { findCut } from "./yaml-comments.ts";
 
@@ -10,6 +10,10 @@ type Trap = [offset: number, advice: string];
 const CUT_BY_COMMENT =
   "a # after a space starts a comment, which would cut this value short. Put the value in " +
   "quotes, or for a comment put two spaces before the # and one after it";
+
+const JOINED =
+  "these lines would be joined into one command. For several, or for comments, start the value " +
+  "with |. For one that is wrapped, start it with > and leave comments out";
 
 /** How people leave a variable out. */
 const LEFT_OUT: unknown[] = ["null", "~", ""];
@@ -40,6 +44,8 @@ export function findTrap(document: Document, source: string): Trap | undefined {
       if (advice !== undefined) trap ??= [node.range?.[0] ?? 0, advice];
       const cut = place === "key" ? undefined : findCut(node, place, ancestors, source);
       if (cut !== undefined) trap ??= [cut, CUT_BY_COMMENT];
+      if (isCommand(ancestors) && joinsCommands(node, source))
+        trap ??= [node.range?.[0] ?? 0, JOINED];
     },
     Pair(_, { key, value }) {
       if (value === null && isNode(key))
@@ -59,6 +65,18 @@ function adviceOn(node: Scalar, source: string): string | undefined {
   if (/\n\s*- /.test(typed))
     return "the next item would become a part of this one. Put their dashes in one column";
   return undefined;
+}
+
+function isCommand(ancestors: readonly unknown[]): boolean {
+  const { key } = ancestors.findLast(isPair) ?? {};
+  return isScalar(key) && /commands?$/i.test(String(key.value));
+}
+
+/** Joined, the later lines would be arguments of the first, or a part of its comment. */
+function joinsCommands(node: Scalar, source: string): boolean {
+  const typed = source.slice(node.range?.[0], node.range?.[1]).trim();
+  if (node.type === "BLOCK_FOLDED") return /\n.*(?<!\S)#\s.*\n[ \t]*\S/.test(typed);
+  return node.type === "PLAIN" && /[^\s&|;\\]\s*\n\s*[\w./]/.test(typed);
 }
 
 /** A variable is text, in which 3.10 is not 3.1, 007 is not 7, and NULL is a word. */

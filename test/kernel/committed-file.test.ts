@@ -17,6 +17,17 @@ describe("a repository's own file", () => {
     expect(await read("# Nothing yet\n")).toEqual({});
   });
 
+  it("refuses commands that YAML would join, and takes one that is wrapped", async () => {
+    for (const text of [
+      "testCommand:\n  make\n  make test\n",
+      "checkCommands:\n  - make lint\n    make types\n",
+      "testCommand: >\n  make a  # first\n  && make b\n",
+    ])
+      await expect(read(text)).rejects.toThrow("joined into one command");
+    for (const text of ["make &&\n  make -k", "make && make\n  -k", ">\n  make && make\n  -k"])
+      expect(await read(`testCommand: ${text}\n`)).toEqual({ testCommand: "make && make -k" });
+  });
+
   it("has a block of commands stop at the first that fails", async () => {
     const text = "testCommand: |\n  make\n  make test\ncheckCommands:\n  - |\n    a\n    b\n";
     expect(await read(text)).toEqual({
