@@ -78,8 +78,8 @@ export async function findNeeds(
   await fitPnpm(wants.get("pnpm"), tree, project);
 
   // A lower bound in a manifest is no reason to get a language that nothing seems to use.
-  const isIdle = ({ file, isNeeded }: Want): boolean =>
-    !isNeeded && !used.has("make") && /(go\.(mod|work)|pyproject\.toml)$/.test(file ?? "");
+  const isIdle = ({ version, isNeeded }: Want): boolean =>
+    !isNeeded && !used.has("make") && version?.startsWith(">=") === true;
   const names = Object.keys(TOOLS);
   const rank = ({ tool }: Want): number =>
     names.includes(tool) ? names.indexOf(tool) : names.length;

@@ -1,6 +1,7 @@
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml, TomlError } from "smol-toml";
 import * as z from "zod";
+import { textAt, tomlOf } from "../../shared/detection/formats.ts";
 import type { Tree } from "../../shared/detection/tree.ts";
 import { describeError, firstLine } from "../../shared/protocol/text.ts";
 import { explainInvalid } from "../../shared/protocol/validation.ts";
@@ -12,6 +13,9 @@ type Read = (text: string) => Want[];
 
 /** The other names by which asdf and mise know a tool. */
 const ALIASES = new Map(Object.entries({ nodejs: "node", golang: "go", mvn: "maven" }));
+
+/** It does not start on an older one. */
+const NODE_OF_PNPM_11 = "22.13";
 
 /** TOML would take a bare 3.10 for 3.1. */
 const Version = z.union([z.string().min(1), z.int().transform(String)]);
@@ -49,6 +53,7 @@ const FILES: Record<string, Read> = {
   "go.work": fromGo,
   "go.mod": fromGo,
   "package.json": fromPackage,
+  Pipfile: fromPipfile,
   "pyproject.toml": fromPyProject,
 };
 
@@ -137,14 +142,30 @@ function fromGo(text: string): Want[] {
   const named = linesOf(text, /\/\/.*/).flatMap(([word, value = ""]) =>
     word === "go" || word === "toolchain" ? (/\d+(\.\d+)*/.exec(value)?.[0] ?? []) : [],
   );
-  const highest = named.sort((a, b) => b.localeCompare(a, "en", { numeric: true }))[0];
+  const [highest] = newestFirst(named);
   return highest === undefined ? [] : [{ tool: "go", version: `>=${highest}` }];
 }
 
 function fromPackage(text: string): Want[] {
-  const named = String(parseJsonc(text)?.packageManager);
-  const [, tool, version] = /^(npm|pnpm|yarn|bun)@([^+]+)/.exec(named) ?? [];
-  return tool === undefined ? [] : [{ tool, version }];
+  const { packageManager, engines } = parseJsonc(text) ?? {};
+  const [, tool, version] = /^(npm|pnpm|yarn|bun)@([^+]+)/.exec(String(packageManager)) ?? [];
+  // Of a range such as `^20.19 || >=22.12`, only where it starts.
+  const [, least] = /^\s*(?:>=|[~^])?\s*v?(\d+(?:\.\d+)*)/.exec(String(engines?.node)) ?? [];
+  const isOfNewPnpm = tool === "pnpm" && Number.parseInt(version ?? "", 10) >= 11;
+  const [highest] = newestFirst([least ?? [], isOfNewPnpm ? NODE_OF_PNPM_11 : []].flat());
+  return [
+    ...(tool === undefined ? [] : [{ tool, version }]),
+    ...(highest === undefined ? [] : [{ tool: "node", version: `>=${highest}` }]),
+  ];
+}
+
+function fromPipfile(text: string): Want[] {
+  const version = textAt(tomlOf(text), "requires", "python_version");
+  return version === "" ? [] : [{ tool: "python", version }];
+}
+
+function newestFirst(versions: string[]): string[] {
+  return versions.toSorted((a, b) => b.localeCompare(a, "en", { numeric: true }));
 }
 
 /** What is wrong with this file is for Python's own tools to say. */

@@ -7,9 +7,12 @@ import type { BeatContext } from "../beats/context.ts";
 import { readInside } from "../process/read-inside.ts";
 import { findNeeds, type Needs } from "./needs.ts";
 import { UnreadablePin } from "./pins.ts";
+import { satisfies } from "./versions.ts";
 import { ANSWER_FILE, Answer, type Order, TOOLCHAINS_FOLDER, type Want } from "./want.ts";
 
 const TIMEOUT_SECONDS = 900;
+/** Every runner has this, or a later one. */
+const LEAST_NODE = "20.20.0";
 const SHOWN_CHARACTERS = 4000;
 const MAX_ANSWER_BYTES = 200_000;
 export const ADVICE =
@@ -67,10 +70,11 @@ async function findOrder(
   if (runsNoCode(context.assignment)) return undefined;
   try {
     const needs = await needsOf(context, commit);
-    // Every runner has some Node.
-    return needs.wants.every(({ tool, version }) => tool === "node" && !version)
-      ? undefined
-      : needs;
+    const isMet = (want: Want): boolean =>
+      want.tool === "node" &&
+      /^(>=|$)/.test(want.version ?? "") &&
+      satisfies(want, LEAST_NODE) === true;
+    return needs.wants.every(isMet) ? undefined : needs;
   } catch (error) {
     if (error instanceof UnreadablePin) return error.message;
     throw error;

@@ -45,6 +45,40 @@ describe("what CI runs", () => {
     });
   });
 
+  it("has every run of tests in the job, and names those of other jobs", async () => {
+    const python = { "tests/unit/test_a.py": "", "tests/api/test_b.py": "", "conftest.py": "" };
+    const parts = steps(
+      "pytest tests/unit",
+      "pip install respx",
+      "pytest -m slow",
+      "pytest -m slow",
+    );
+    const found = await detect({
+      ...python,
+      ...workflow({ test: parts, api: steps("pytest tests/api") }),
+    });
+    expect(found.commands).toEqual({
+      setup: pip("respx pytest"),
+      test: `${PYTEST} tests/unit && ${PYTEST} -m slow`,
+    });
+    expect(found.notes).toEqual([expect.stringContaining("`python -m pytest tests/api`")]);
+
+    const names = ["build", "test:unit", "test:api", "test:db", "test:e2e"];
+    const suites = {
+      "package.json": manifest(Object.fromEntries(names.map((name) => [name, "x"]))),
+    };
+    const test = steps("nr build", "nr test:unit", "nr test:api", "nr test:e2e");
+    expect(
+      await detect({ ...suites, ...workflow({ test, db: steps("npm run test:db") }) }),
+    ).toMatchObject({
+      commands: { test: "npm run build && npm run test:unit && npm run test:api" },
+      notes: [expect.stringContaining("`npm run test:db`")],
+    });
+
+    const twice = ci("go test -short ./...", "go test ./...");
+    expect((await commandsOf({ "go.mod": "", ...twice })).test).toBe("go test ./...");
+  });
+
   const job = steps("npm run test:ci");
   it.each([
     ["a job that deploys", workflow({ test: { ...job, environment: "production" } })],
@@ -377,4 +411,14 @@ it.each([
   ],
 ])("detects %s", async (_, files, setup, test) => {
   expect(await commandsOf(files)).toMatchObject({ setup, test });
+});
+
+it.each([
+  [
+    { Pipfile: '[dev-packages]\nPytest = "*"', "Pipfile.lock": "{}" },
+    "PIPENV_VENV_IN_PROJECT=1 pipenv sync --dev",
+  ],
+  [{ "pyproject.toml": '[tool.poetry.group.dev.dependencies]\npytest = "*"' }, "poetry install"],
+])("installs what pip cannot read with its own tool (%#)", async (files, setup) => {
+  expect((await commandsOf({ ...files, "tests/test_a.py": "" })).setup).toBe(setup);
 });

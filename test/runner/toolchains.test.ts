@@ -38,6 +38,9 @@ describe("a version file", () => {
     ["rust-toolchain.toml", '[toolchain]\nchannel = "1.80"\n', "rust 1.80"],
     ["go.mod", "module a\n\ngo 1.9 // old\ntoolchain go1.22.3\n", "go >=1.22.3"],
     ["package.json", '{\n"packageManager": "pnpm@9.1.0+sha512.ab"\n}\n', "pnpm 9.1.0"],
+    ["package.json", '{ "engines": { "node": "^22.12 || >=24" } }', "node >=22.12"],
+    ["package.json", '{ "packageManager": "pnpm@11.1.0" }', "node >=22.13, pnpm 11.1.0"],
+    ["Pipfile", '[requires]\npython_version = "3.10"\n', "python 3.10"],
     ["pyproject.toml", '[project]\nrequires-python = "<4, >= 3.12"\n', "python >=3.12"],
   ])("%s is read, however it is saved", async (name, text, expected) => {
     const saved = [text, `\uFEFF${text}`, text.replaceAll("\n", "\r\n"), text.trim()];

@@ -46,6 +46,15 @@ export function sightings(jobs: CiJob[], pattern: RegExp): Sighting[] {
   );
 }
 
+/** Another job may have a machine or servers of its own, so its tests are not taken over. */
+export function noteOnOthers(commands: string[]): string[] {
+  const named = [...new Set(commands)].slice(0, 5).map((command) => `\`${command}\``);
+  if (named.length === 0) return [];
+  return [
+    `Other jobs of CI run ${named.join(", ")}. To run that too, add it to \`checkCommands\`.`,
+  ];
+}
+
 /** Variables that tests are written for, and that name nothing outside the checkout. */
 const TEST_VARIABLES = ["TZ", "NODE_ENV", "NODE_OPTIONS", "PYTHONPATH", "DJANGO_SETTINGS_MODULE"];
 

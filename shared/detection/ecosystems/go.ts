@@ -10,12 +10,16 @@ export const go: Ecosystem = { family: "go", marker: /^go\.(mod|work)$/, detect 
 const RACE = '-race="$(go env CGO_ENABLED)"';
 /** Tests behind such a tag need servers. */
 const OUTER_TAGS = /integration|e2e|acceptance|docker/;
+const NARROWING = /^--?(short|skip|run)\b/;
 
 async function detect(tree: Tree, jobs: CiJob[]): Promise<Project | undefined> {
   if (!has(tree, "go.mod", "go.work")) return undefined;
-  const seen = sightings(jobs, /^(go test|gotestsum)\b/).find(
+  const runs = sightings(jobs, /^(go test|gotestsum)\b/).filter(
     ({ words }) => !OUTER_TAGS.test(words.join(" ")),
   );
+  // A job may run the short tests first, and then all.
+  const own = runs.filter(({ job }) => job === runs[0]?.job);
+  const seen = own.find(({ words }) => !words.some((word) => NARROWING.test(word))) ?? own[0];
   const args = (seen?.words ?? []).map((word) => word.replace(/^--/, "-"));
   const options = pickOptions(args, { flags: /^-short$/, valued: /^-(tags|timeout|skip|p)$/ });
   const used = await workspaceFolders(tree);

@@ -5,7 +5,7 @@ import { commandsFrom, reachedFrom, scriptCalledBy } from "./scripts.ts";
 
 const USUAL = ["lint", "typecheck", "type-check", "check-types", "check:types", "types", "tsc"];
 /** Of the scripts that CI runs, those that are checks. */
-const CHECK_NAME =
+export const CHECK_NAME =
   /^((test|check)[:-])?(lint|types?|typecheck|format|fmt|prettier)([:-]check)?$|^check$/;
 /** The programs that are not named after their package. */
 const PACKAGES: Record<string, string[]> = {

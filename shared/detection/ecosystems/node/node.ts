@@ -1,14 +1,15 @@
-import type { CiJob } from "../../ci/job.ts";
+import { type CiJob, NOT_FOR_TESTS } from "../../ci/job.ts";
 import { inTurn } from "../../shell.ts";
 import { has, type Tree } from "../../tree.ts";
 import {
   BEYOND_SANDBOX,
   type Ecosystem,
+  noteOnOthers,
   type Project,
   sightings,
   withVariables,
 } from "../ecosystem.ts";
-import { checkScripts } from "./checks.ts";
+import { CHECK_NAME, checkScripts } from "./checks.ts";
 import {
   EXEC,
   installCommand,
@@ -65,7 +66,7 @@ function canRun(name: string, owner: Package): boolean {
   return !isPlaceholder(owner.scripts.get(name)) && obstacleIn(name, owner) === undefined;
 }
 
-/** The first suite that CI runs, after the build that it makes first. */
+/** The suites of the first job that runs one, after the build that it makes first. */
 function asInCi(root: Package, manager: PackageManager, jobs: CiJob[]): Tests | undefined {
   const { scripts } = root;
   const calls = sightings(jobs, /./).flatMap((seen) => {
@@ -81,14 +82,26 @@ function asInCi(root: Package, manager: PackageManager, jobs: CiJob[]): Tests | 
     .slice(0, calls.indexOf(call))
     .some((earlier) => earlier.job === call.job && earlier.name === "build");
   const builds = isBuilt && !reachedFrom(name, scripts).includes("build");
+  const reached = reachedFrom(name, scripts);
+  const further = calls.filter((one) => isFurtherSuite(one.name) && !reached.includes(one.name));
+  const own = new Set(further.flatMap((one) => (one.job === call.job ? one.name : [])));
+  const others = further.filter((one) => !own.has(one.name));
+  const suites = [name, ...own];
   return {
     test: inTurn(
       builds && runScript(manager, "build"),
-      withVariables(call.env, runScript(manager, name)),
+      ...suites.map((suite) => withVariables(call.env, runScript(manager, suite))),
     ),
-    scripts: builds ? ["build", name] : [name],
+    scripts: builds ? ["build", ...suites] : suites,
     job: call.job,
+    notes: noteOnOthers(others.map((one) => runScript(manager, one.name))),
   };
+}
+
+/** By its name, a script with tests of its own, such as `test:integration`. */
+function isFurtherSuite(name: string): boolean {
+  const isOther = [SUITE_NAME, CHECK_NAME, NOT_FOR_TESTS].some((pattern) => pattern.test(name));
+  return /^tests?[:_-]/.test(name) && (!isOther || name.endsWith("unit"));
 }
 
 /** `test`, or the nearest thing to it that ends by itself. */

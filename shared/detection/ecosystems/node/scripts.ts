@@ -1,7 +1,7 @@
 import { bare, splitCommands, type Words } from "../../shell.ts";
 import type { Package, Scripts } from "./package.ts";
 
-const CALLERS = /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|concurrently)$/;
+const CALLERS = /^(npm|pnpm|yarn|bun|nr|run-[sp]|npm-run-all2?|concurrently)$/;
 const IN_MEMBERS =
   /^(turbo|lerna|nx) |^(npm|pnpm|yarn|bun)\b.* (-[rFCw]|-ws|--(recursive|filter|dir)|(--)?workspaces?)\b/;
 
@@ -55,7 +55,8 @@ export function scriptCalledBy(
   [program = "", ...args]: Words,
   scripts: Scripts,
 ): string | undefined {
-  if (!/^(npm|pnpm|yarn|bun)$/.test(program) || (program === "bun" && args[0] === "test"))
+  // `nr` runs a script with whichever of those the repository uses.
+  if (!/^(npm|pnpm|yarn|bun|nr)$/.test(program) || (program === "bun" && args[0] === "test"))
     return undefined;
   const [first = "", second = ""] = args.filter(
     (word) => !/^(-s|--silent|--if-present)$/.test(word),

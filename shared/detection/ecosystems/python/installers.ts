@@ -1,4 +1,4 @@
-import { tableAt, textsAt, valueAt } from "../../formats.ts";
+import { readToml, tableAt, textsAt, valueAt } from "../../formats.ts";
 import { inTurn, joinWords, type Words } from "../../shell.ts";
 import { has, type Tree } from "../../tree.ts";
 import { type Declared, packagesOf } from "./declared.ts";
@@ -9,7 +9,7 @@ export interface Installer {
   /** Goes before the name of an installed program. */
   prefix: string;
   /** Runs `python` with these arguments. */
-  python: string;
+  python(run: Words): string;
   packages: Set<string>;
 }
 
@@ -17,13 +17,21 @@ export function chooseInstaller(
   tree: Tree,
   declared: Declared,
   recipe: Recipe,
-  run: Words,
 ): Promise<Installer> {
-  const install = has(tree, "uv.lock") ? uv : has(tree, "poetry.lock") ? poetry : pip;
-  return install(tree, declared, recipe, run);
+  const own = tableAt(declared.pyproject, "tool", "poetry");
+  // pip cannot read these groups, and a library often commits no lockfile.
+  const isPoetrys = has(tree, "poetry.lock") || "group" in own || "dev-dependencies" in own;
+  const known = { ...recipe, groups: recipe.groups.filter((name) => declared.groups.has(name)) };
+  if (has(tree, "uv.lock")) return uv(tree, declared, known);
+  if (isPoetrys) return poetry(tree, declared, recipe);
+  return has(tree, "Pipfile") ? pipenv(tree, recipe) : pip(tree, declared, known);
 }
 
-async function uv(tree: Tree, declared: Declared, recipe: Recipe, run: Words): Promise<Installer> {
+function lacksPytest({ runs }: Recipe, packages: Set<string>): boolean {
+  return runs.some((run) => run[1] === "pytest") && !packages.has("pytest");
+}
+
+async function uv(tree: Tree, declared: Declared, recipe: Recipe): Promise<Installer> {
   const settings = tableAt(declared.pyproject, "tool", "uv");
   const defaults = "default-groups" in settings ? textsAt(settings, "default-groups") : ["dev"];
   const usual = defaults.includes("all") ? [...declared.groups.keys()] : defaults;
@@ -41,21 +49,16 @@ async function uv(tree: Tree, declared: Declared, recipe: Recipe, run: Words): P
     ...(hasConflicts ? recipe.extras.flatMap((name) => ["--extra", name]) : ["--all-extras"]),
     ...more.flatMap((name) => ["--group", name]),
   ];
-  const lent = run[1] === "pytest" && !packages.has("pytest") ? ["--with", "pytest"] : [];
+  const lent = lacksPytest(recipe, packages) ? ["--with", "pytest"] : [];
   return {
     setup: joinWords("uv", "sync", "--locked", options),
     prefix: "uv run ",
-    python: joinWords("uv", "run", lent, "python", run),
+    python: (run) => joinWords("uv", "run", lent, "python", run),
     packages,
   };
 }
 
-async function poetry(
-  tree: Tree,
-  declared: Declared,
-  recipe: Recipe,
-  run: Words,
-): Promise<Installer> {
+async function poetry(tree: Tree, declared: Declared, recipe: Recipe): Promise<Installer> {
   const settings = tableAt(declared.pyproject, "tool", "poetry");
   const groups = [
     ...new Set([...Object.keys(tableAt(settings, "group")), ...declared.groups.keys()]),
@@ -74,12 +77,27 @@ async function poetry(
       more.flatMap((name) => ["--with", name]),
     ),
     prefix: "poetry run ",
-    python: joinWords("poetry", "run", "python", run),
+    python: (run) => joinWords("poetry", "run", "python", run),
     packages: await packagesOf(tree, declared, { ...NO_RECIPE, groups: installed, packages }),
   };
 }
 
-async function pip(tree: Tree, declared: Declared, recipe: Recipe, run: Words): Promise<Installer> {
+async function pipenv(tree: Tree, recipe: Recipe): Promise<Installer> {
+  const pipfile = await readToml(tree, "Pipfile");
+  const names = ["packages", "dev-packages"].flatMap((key) => Object.keys(tableAt(pipfile, key)));
+  const packages = new Set(names.map((name) => name.toLowerCase()));
+  return {
+    setup: inTurn(
+      `PIPENV_VENV_IN_PROJECT=1 pipenv ${has(tree, "Pipfile.lock") ? "sync" : "install"} --dev`,
+      lacksPytest(recipe, packages) && ".venv/bin/python -m pip install pytest",
+    ),
+    prefix: ".venv/bin/",
+    python: (run) => joinWords(".venv/bin/python", run),
+    packages,
+  };
+}
+
+async function pip(tree: Tree, declared: Declared, recipe: Recipe): Promise<Installer> {
   const { files, groups, extras } = recipe;
   const packages = await packagesOf(tree, declared, recipe);
   const wanted = [
@@ -87,7 +105,7 @@ async function pip(tree: Tree, declared: Declared, recipe: Recipe, run: Words): 
     ...(declared.isPackage ? ["-e", extras.length > 0 ? `.[${extras.join(",")}]` : "."] : []),
     ...groups.flatMap((name) => ["--group", name]),
     ...recipe.packages,
-    ...(run[1] === "pytest" && !packages.has("pytest") ? ["pytest"] : []),
+    ...(lacksPytest(recipe, packages) ? ["pytest"] : []),
   ];
   const path = declared.hasPrograms ? 'PATH="$PWD/.venv/bin:$PATH" ' : "";
   return {
@@ -98,7 +116,7 @@ async function pip(tree: Tree, declared: Declared, recipe: Recipe, run: Words): 
       wanted.length > 0 && joinWords(".venv/bin/pip", "install", wanted),
     ),
     prefix: ".venv/bin/",
-    python: path + joinWords(".venv/bin/python", run),
+    python: (run) => path + joinWords(".venv/bin/python", run),
     packages,
   };
 }

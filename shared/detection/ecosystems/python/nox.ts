@@ -1,5 +1,5 @@
 import type { Tree } from "../../tree.ts";
-import { combine, FOR_TESTS, installedBy, NO_RECIPE, type Recipe, testRun } from "./recipe.ts";
+import { combine, FOR_TESTS, installedBy, NO_RECIPE, type Recipe, testRuns } from "./recipe.ts";
 
 /** Reads the literal arguments in the session for tests. The file is code, and is never run. */
 export async function noxRecipe(tree: Tree): Promise<Recipe | undefined> {
@@ -14,11 +14,9 @@ export async function noxRecipe(tree: Tree): Promise<Recipe | undefined> {
         stringsIn(inside.replace(/\([^()]*\)/g, "").replace(/(^|,)\s*\w+=.*/s, "")),
     );
   const groups = [...session.matchAll(/\bdependency_groups\(\s*\w+\s*,([^()]*)\)/g)];
-  const run = argumentsOf("run")
-    .map((words) => testRun(tree, words))
-    .find(Boolean);
+  const runs = testRuns(tree, argumentsOf("run"));
   return combine([
-    { ...NO_RECIPE, groups: groups.flatMap(([, inside = ""]) => stringsIn(inside)), run },
+    { ...NO_RECIPE, groups: groups.flatMap(([, inside = ""]) => stringsIn(inside)), runs },
     ...argumentsOf("install").map((args) => installedBy(tree, args)),
   ]);
 }

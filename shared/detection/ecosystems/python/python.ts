@@ -1,17 +1,23 @@
 import type { CiJob } from "../../ci/job.ts";
 import { iniOf, tableAt, textsAt, valueAt } from "../../formats.ts";
-import { optionValues } from "../../shell.ts";
+import { inTurn, joinWords, optionValues } from "../../shell.ts";
 import { has, type Tree } from "../../tree.ts";
-import { type Ecosystem, type Project, sightings, withVariables } from "../ecosystem.ts";
+import {
+  type Ecosystem,
+  noteOnOthers,
+  type Project,
+  sightings,
+  withVariables,
+} from "../ecosystem.ts";
 import { type Declared, readDeclared } from "./declared.ts";
 import { chooseInstaller, type Installer } from "./installers.ts";
 import { noxRecipe } from "./nox.ts";
-import { combine, FOR_TESTS, installedBy, NO_RECIPE, type Recipe, testRun } from "./recipe.ts";
+import { combine, FOR_TESTS, installedBy, NO_RECIPE, type Recipe, testRuns } from "./recipe.ts";
 import { toxRecipe } from "./tox.ts";
 
 export const python: Ecosystem = {
   family: "python",
-  marker: /^(pyproject\.toml|setup\.py|requirements\.txt|tox\.ini|pytest\.ini)$/,
+  marker: /^(pyproject\.toml|setup\.py|requirements\.txt|Pipfile|tox\.ini|pytest\.ini)$/,
   detect,
 };
 
@@ -27,6 +33,7 @@ const SETTINGS = [
   "manage.py",
   "uv.lock",
   "poetry.lock",
+  "Pipfile",
 ];
 const FOR_RUNNING = /^requirements(\/base)?\.txt$/;
 const FOR_TESTING = /^(requirements[-_/]test(s|ing)?|tests?[-_/]requirements)\.txt$/;
@@ -45,31 +52,40 @@ async function detect(tree: Tree, jobs: CiJob[]): Promise<Project | undefined> {
   const tool = (await toxRecipe(tree, declared.pyproject)) ?? (await noxRecipe(tree));
   const told = combine([ci?.recipe ?? NO_RECIPE, tool ?? NO_RECIPE]);
   const all = combine([usualRecipe(tree, declared), told]);
-  const recipe = {
-    ...all,
-    groups: all.groups.filter((name) => declared.groups.has(name) || has(tree, "poetry.lock")),
-  };
   const isDjango =
     has(tree, "manage.py") &&
     !has(tree, "pytest.ini", "conftest.py") &&
     valueAt(declared.pyproject, "tool", "pytest") === undefined;
-  const run = told.run ?? (isDjango ? ["manage.py", "test"] : ["-m", "pytest"]);
-  const installer = await chooseInstaller(tree, declared, recipe, run);
+  const usual = isDjango ? ["manage.py", "test"] : ["-m", "pytest"];
+  const runs = told.runs.length > 0 ? told.runs : [usual];
+  const installer = await chooseInstaller(tree, declared, { ...all, runs });
+  const test = inTurn(...runs.map((run) => withVariables(told.env, installer.python(run))));
   return {
     setup: installer.setup,
-    test: told.run || tests.length > 0 ? withVariables(told.env, installer.python) : undefined,
+    test: told.runs.length > 0 || tests.length > 0 ? test : undefined,
+    notes: noteOnOthers(ci?.others ?? []),
     checks: await checksOf(tree, declared, installer),
     job: ci?.job ?? sightings(jobs, /(^|\s)([tn]ox|hatch test)(\s|$)/)[0]?.job,
   };
 }
 
-/** The first job that calls a test runner itself, with what it installs before that. */
-function ciRecipe(tree: Tree, jobs: CiJob[]): { recipe: Recipe; job: CiJob } | undefined {
+interface InCi {
+  recipe: Recipe;
+  job: CiJob;
+  /** The other tests, which other jobs run. */
+  others: string[];
+}
+
+/** The first job that calls a test runner itself, with what it installs up to its last call. */
+function ciRecipe(tree: Tree, jobs: CiJob[]): InCi | undefined {
   const commands = sightings(jobs, /./);
-  const seen = commands.find(({ words }) => testRun(tree, words));
-  if (seen === undefined) return undefined;
-  const { job, env } = seen;
-  const earlier = commands.slice(0, commands.indexOf(seen) + 1).filter((one) => one.job === job);
+  const calls = commands.filter(({ words }) => testRuns(tree, [words]).length > 0);
+  if (calls[0] === undefined) return undefined;
+  const { job, env } = calls[0];
+  const own = calls.filter((one) => one.job === job);
+  const earlier = commands
+    .slice(0, commands.findLastIndex((one) => own.includes(one)) + 1)
+    .filter((one) => one.job === job);
   const installs = earlier.map(({ words }) => {
     const at = words.indexOf("install");
     if (/(^|\/)pip3?$/.test(words[at - 1] ?? "")) return installedBy(tree, words.slice(at + 1));
@@ -80,10 +96,19 @@ function ciRecipe(tree: Tree, jobs: CiJob[]): { recipe: Recipe; job: CiJob } | u
       ? { ...NO_RECIPE, groups: names(/^--group$/), extras: names(/^--extra$/) }
       : NO_RECIPE;
   });
-  return {
-    recipe: combine([{ ...NO_RECIPE, run: testRun(tree, seen.words), env }, ...installs]),
-    job,
-  };
+  const runs = testRuns(
+    tree,
+    own.map(({ words }) => words),
+  );
+  const everywhere = testRuns(
+    tree,
+    calls.map(({ words }) => words),
+  );
+  const isWhole = runs.some((run) => run.join(" ") === "-m pytest");
+  const others = isWhole
+    ? []
+    : everywhere.slice(runs.length).map((run) => joinWords("python", run));
+  return { recipe: combine([{ ...NO_RECIPE, runs, env }, ...installs]), job, others };
 }
 
 /** What is installed for its name alone. A `dev` group mostly has far more than the tests need. */
@@ -96,6 +121,7 @@ function usualRecipe(tree: Tree, { pyproject, groups, extras }: Declared): Recip
   const hatch = tableAt(pyproject, "tool", "hatch", "envs");
   const pdm = tableAt(pyproject, "tool", "pdm", "dev-dependencies");
   return {
+    runs: [],
     groups: needsDev && groups.has("dev") ? ["dev"] : testGroups,
     extras: needsDev && extras.has("dev") ? ["dev"] : testExtras,
     files: [...filesLike(FOR_RUNNING), ...(needsDev ? filesLike(FOR_DEVELOPING) : testFiles)],

@@ -9,12 +9,12 @@ export interface Recipe {
   /** Requirements files. */
   files: string[];
   packages: string[];
-  /** The arguments of `python`. */
-  run?: Words;
+  /** The arguments of `python`, for each run of tests. */
+  runs: Words[];
   env?: Record<string, string>;
 }
 
-export const NO_RECIPE: Recipe = { groups: [], extras: [], files: [], packages: [] };
+export const NO_RECIPE: Recipe = { groups: [], extras: [], files: [], packages: [], runs: [] };
 
 /** The names of the groups, extras and sessions that are for tests. */
 export const FOR_TESTS = /^(unit[-_]?)?test(s|ing)?$/;
@@ -24,13 +24,13 @@ export function combine(recipes: Recipe[]): Recipe {
   const all = (key: "groups" | "extras" | "files" | "packages"): string[] => [
     ...new Set(recipes.flatMap((recipe) => recipe[key])),
   ];
-  const { run, env } = recipes.find((recipe) => recipe.run) ?? {};
+  const { runs, env } = recipes.find((recipe) => recipe.runs.length > 0) ?? NO_RECIPE;
   return {
     groups: all("groups"),
     extras: all("extras"),
     files: all("files"),
     packages: all("packages"),
-    run,
+    runs,
     env,
   };
 }
@@ -55,6 +55,7 @@ export function installedBy(tree: Tree, given: Words): Recipe {
       .map((path) => path.replace(/^\.\//, ""))
       .filter((path) => has(tree, path)),
     packages: targets.filter((word) => REQUIREMENT.test(word) && !MACHINERY.test(word)),
+    runs: [],
   };
 }
 
@@ -66,8 +67,13 @@ const PYTEST_OPTIONS = {
 const PYTEST_VALUE =
   /^(-[mkWcpno]|--(cov|cov-config|ignore|deselect|rootdir|junit-?xml|basetemp))$/;
 
-/** If a command runs tests, the arguments with which `python` does the same. */
-export function testRun(tree: Tree, words: Words): Words | undefined {
+/** For each different run of tests among the commands, the arguments with which `python` does it. */
+export function testRuns(tree: Tree, commands: Words[]): Words[] {
+  const runs = commands.map((words) => testRun(tree, words)).filter((run) => run !== undefined);
+  return [...new Map(runs.map((run) => [run.join(" "), run])).values()];
+}
+
+function testRun(tree: Tree, words: Words): Words | undefined {
   const isRunner = (word: string): boolean => /^(pytest|py\.test|unittest)$/.test(basename(word));
   const at = words.findLastIndex(isRunner);
   if (words.some((word) => /^(install|add|echo|--version)$/.test(word))) return undefined;

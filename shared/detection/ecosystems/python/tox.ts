@@ -1,7 +1,7 @@
 import { iniOf, listAt, readToml, type Table, tableAt, textAt, textsAt } from "../../formats.ts";
 import { splitCommands, type Words } from "../../shell.ts";
 import type { Tree } from "../../tree.ts";
-import { installedBy, type Recipe, testRun } from "./recipe.ts";
+import { installedBy, type Recipe, testRuns } from "./recipe.ts";
 
 // tox's default environment is read, and not run: tox would install anew at each run of the tests,
 // for interpreters that may be missing, and passes when an environment has no commands.
@@ -23,13 +23,16 @@ export async function toxRecipe(tree: Tree, pyproject: Table): Promise<Recipe | 
   const { deps, extras, groups, commands, env } = ini
     ? fromIni(ini)
     : fromToml(tableAt({ ...(await readToml(tree, "tox.toml")), ...tox }, "env_run_base"));
-  const run = commands.map((words) => testRun(tree, words.map(fillIn))).find(Boolean);
-  if (run === undefined) return undefined;
+  const runs = testRuns(
+    tree,
+    commands.map((words) => words.map(fillIn)),
+  );
+  if (runs.length === 0) return undefined;
   const args = deps
     .map(fillIn)
     .flatMap((line) => (line.startsWith("-") ? line.split(/\s+/) : line));
   const installed = installedBy(tree, args);
-  return { ...installed, extras: [...installed.extras, ...extras], groups, run, env };
+  return { ...installed, extras: [...installed.extras, ...extras], groups, runs, env };
 }
 
 function fromIni(section: Record<string, string>): Environment {
