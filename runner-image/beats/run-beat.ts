@@ -2,7 +2,7 @@ import type { Report } from "../../shared/protocol/runner.ts";
 import { baseline } from "./baseline.ts";
 import type { BeatContext } from "./context.ts";
 import { land } from "./land.ts";
-import { manage } from "./manage.ts";
+import { integrate, plan } from "./manage.ts";
 import { oracle } from "./oracle.ts";
 import { reflect } from "./reflect.ts";
 import { score } from "./score.ts";
@@ -18,8 +18,9 @@ export async function runBeat(context: BeatContext): Promise<Report> {
     case "trial":
       return await trial(context, job);
     case "plan":
+      return await plan(context, job);
     case "integrate":
-      return await manage(context, job);
+      return await integrate(context, job);
     case "work":
       return await work(context, job);
     case "oracle":

@@ -3,6 +3,7 @@ import {
   type BriefFacts,
   type Input,
   type Scenario,
+  type Skill,
 } from "../../shared/protocol/brief.ts";
 import { describeIssue, type FlaggedEdit } from "../../shared/protocol/evidence.ts";
 import type { Letter } from "../../shared/protocol/mail.ts";
@@ -13,10 +14,13 @@ import {
   describeExit,
   isGreen,
 } from "../../shared/protocol/suite.ts";
-import { plural } from "../../shared/protocol/text.ts";
+import { clip, plural } from "../../shared/protocol/text.ts";
 import { describeChild, list, quoted, section } from "./markup.ts";
 import lowTrust from "./notices/low-trust.md";
+import skillsNotice from "./notices/skills.md";
 import { evolutionSections, studySections } from "./reflection.ts";
+
+const MIN_DESCRIPTION_CHARACTERS = 100;
 
 const HOOKS =
   "The repository's committed hooks must pass too: `pre-commit` on the staged change, and " +
@@ -37,6 +41,7 @@ export interface PromptContext extends Findings {
   knownFailures: string[];
   repositoryInstructions: string[];
   nestedInstructions: string[];
+  skills: Skill[];
 }
 
 /** The whole brief as text. What many beats share comes first, where a cache can keep it. */
@@ -57,6 +62,7 @@ function taskSections(facts: BriefFacts, context: PromptContext): string[] {
       ...list("Before you work in one of these folders, read its own:", context.nestedInstructions),
     ]),
     section("The repository", describeRepository(context)),
+    section("The repository's skills", describeSkills(context.skills, facts.limits)),
     section("The goal", [quoted("goal")(facts.goal.intent)]),
     section("The task", describeTask(facts)),
     section("Your team", describeTeam(facts)),
@@ -93,6 +99,24 @@ function describeRepository({ commands, knownFailures, base }: PromptContext): s
     `Base commit: ${base}`,
   ];
   return [lines.join("\n"), ...list("These tests are known to fail, and may:", knownFailures)];
+}
+
+/** The list takes about an eighth of the context at most, so many skills get shorter descriptions. */
+function describeSkills(skills: Skill[], { contextTokens }: BriefFacts["limits"]): string[] {
+  if (skills.length === 0) return [];
+  let room = contextTokens / 2;
+  const entries: string[] = [];
+  for (const [at, { name, description, path, folder }] of skills.entries()) {
+    const heading = `${name}${folder ? `, for work in ${folder}` : ""}: ${path}`;
+    const share = Math.floor(room / (skills.length - at)) - heading.length;
+    const text = clip(description, Math.max(MIN_DESCRIPTION_CHARACTERS, share));
+    room -= heading.length + text.length;
+    if (room < 0 && at > 0) break;
+    entries.push(quoted("skill")(`${heading}\n${text}`));
+  }
+  const more = skills.length - entries.length;
+  const rest = `There is no room to list ${more} more. Their files are beside these.`;
+  return [skillsNotice.trim(), entries.join("\n"), ...(more > 0 ? [rest] : [])];
 }
 
 function describeTask({ kind, task, goal }: BriefFacts): string[] {

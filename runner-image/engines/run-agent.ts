@@ -18,6 +18,7 @@ import { filePictures, noticeOfPictures } from "./pictures.ts";
 import { composePrompt, type Findings } from "./prompt.ts";
 import { fileRedOutputs } from "./red-outputs.ts";
 import { ENGINE_FAILURE, EXIT_MISSING, EXIT_UNAVAILABLE, parseLeniently } from "./result.ts";
+import { provideSkills } from "./skills.ts";
 import { TRANSCRIPT_FILE, Transcript } from "./transcript.ts";
 
 const RESULT_FILE = "result.json";
@@ -109,10 +110,12 @@ async function readTranscript(exchange: string): Promise<Transcript> {
 }
 
 async function composeBrief(
-  { mirror, assignment }: BeatContext,
+  context: BeatContext,
   order: AgentSpec,
   findings: Findings,
 ): Promise<Brief> {
+  const { mirror, assignment } = context;
+  const skills = await provideSkills(context);
   const files = await readInstructionFiles(mirror, assignment.trustedBase);
   const repositoryInstructions = [...new Set(files.flatMap(({ text }) => text?.trim() || []))];
   // A judge is not pointed at nested instructions: the change under review may have written them.
@@ -123,10 +126,11 @@ async function composeBrief(
   const repository = { commands, knownFailures, repositoryInstructions, nestedInstructions };
   return {
     ...order.facts,
-    prompt: composePrompt(order, { ...findings, ...repository }),
+    prompt: composePrompt(order, { ...findings, ...repository, skills }),
     resultSchema: z.toJSONSchema(RESULTS[order.facts.kind], { io: "input", target: "draft-7" }),
     diff: findings.diff,
     edits: findings.edits,
+    skills,
   };
 }
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Protocol } from "./config.ts";
 import { OutcomeKind } from "./done.ts";
 import { Event } from "./events.ts";
-import { FlaggedEdit, Issue } from "./evidence.ts";
+import { FlaggedEdit, Issue, Verdict } from "./evidence.ts";
 import { Tuning, VersionSummary } from "./harness.ts";
 import { Lesson } from "./lesson.ts";
 import { Letter } from "./mail.ts";
@@ -28,6 +28,23 @@ export const ChildOutcome = z.object({
   summary: z.string().describe("What it did, or why it ended"),
 });
 export type ChildOutcome = z.infer<typeof ChildOutcome>;
+
+/** A task, as the manager who closes its goal is told of it. */
+export const ReviewedChild = ChildOutcome.extend({
+  criteria: z.array(z.string()).optional(),
+  verdict: Verdict.pick({ pass: true, reviewer: true, score: true, summary: true, evidence: true })
+    .optional()
+    .describe("Its latest, if it has one"),
+});
+export type ReviewedChild = z.infer<typeof ReviewedChild>;
+
+export const Skill = z.object({
+  name: z.string(),
+  description: z.string(),
+  path: z.string().describe("Of a copy of its `SKILL.md`, among its other files"),
+  folder: z.string().optional().describe("The part of the repository that it is for, if not all"),
+});
+export type Skill = z.infer<typeof Skill>;
 
 /** What a task that this one builds on has to say. */
 export const Input = z.object({
@@ -101,7 +118,7 @@ export const BriefFacts = z.object({
   delegation: z
     .object({ team: z.array(z.string()), maxTasks: z.number(), roundsLeft: z.number() })
     .optional(),
-  children: z.array(ChildOutcome).optional(),
+  children: z.array(ReviewedChild).optional(),
   issues: z.array(Issue).optional().describe("What judges listed as they passed those tasks"),
   scenarios: z.array(Scenario).optional(),
   noChange: z.string().optional().describe("For a judge: why its author changed nothing"),
@@ -127,6 +144,7 @@ export const Brief = BriefFacts.extend({
   resultSchema: z.record(z.string(), z.unknown()),
   diff: z.string().optional(),
   edits: z.array(FlaggedEdit).optional(),
+  skills: z.array(Skill).optional(),
   pictures: z.array(PictureFile).optional().describe("To be shown to the model with the prompt"),
 });
 export type Brief = z.infer<typeof Brief>;

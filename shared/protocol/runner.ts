@@ -73,7 +73,12 @@ const Job = z.discriminatedUnion("kind", [
     models: z.array(z.string()),
   }),
   z.object({ kind: z.literal("plan"), commit: Commit, agent: AgentSpec }),
-  z.object({ kind: z.literal("integrate"), commit: Commit, agent: AgentSpec }),
+  z.object({
+    kind: z.literal("integrate"),
+    commit: Commit,
+    base: Commit.optional().describe("What its team's work is measured against"),
+    agent: AgentSpec,
+  }),
   z.object({ kind: z.literal("oracle"), commit: Commit, agent: AgentSpec }),
   z.object({
     kind: z.literal("work"),

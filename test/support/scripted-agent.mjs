@@ -1,5 +1,6 @@
 // A command engine that follows script.json in the folder that it is given:
 //   plan:  the result of `plan`
+//   replan: that of `plan` once it has a note
 //   plans: by label, that of a manager below the goal's
 //   integrate: by label, a manager's answer when the last of its tasks has failed
 //   documents: by label, the `document` in the result of `work`
@@ -35,7 +36,10 @@ function forAttempt(byLabel) {
 }
 
 const answers = {
-  plan: () => ({ scenarios: [], ...(script.plans?.[brief.task.label] ?? script.plan) }),
+  plan() {
+    const again = brief.notes.length > 0 ? script.replan : undefined;
+    return { scenarios: [], ...(again ?? script.plans?.[brief.task.label] ?? script.plan) };
+  },
   work() {
     shell(forAttempt(script.work));
     const document = script.documents?.[brief.task.label];

@@ -1,5 +1,5 @@
 import type { Task } from "../../ledger/rows/task.ts";
-import type { BriefFacts } from "../../protocol/brief.ts";
+import type { BriefFacts, ReviewedChild } from "../../protocol/brief.ts";
 import { describeObligation } from "../../protocol/done.ts";
 import { Letter } from "../../protocol/mail.ts";
 import type { Employee } from "../../protocol/org.ts";
@@ -109,9 +109,17 @@ async function managersFacts(
   if (kind === "plan") return { delegation };
   const { blobs } = state.command.ports;
   const children = await Promise.all(
-    childrenOf(state, task).map((child) => outcomeOf(blobs, child)),
+    childrenOf(state, task).map((child) => reviewOf(blobs, child)),
   );
   return { delegation, children, issues: issuesWithin(state, task) };
+}
+
+async function reviewOf(blobs: Blobs, child: Task): Promise<ReviewedChild> {
+  const { criteria } = await describeTask(blobs, child);
+  const review = { ...(await outcomeOf(blobs, child)), criteria };
+  if (child.verdict === undefined) return review;
+  const { pass, reviewer, score, summary, evidence } = child.verdict;
+  return { ...review, verdict: { pass, reviewer, score, summary, evidence } };
 }
 
 /** The claim of a beat whose whole job is one agent, which reads this commit. */

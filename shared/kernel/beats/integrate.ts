@@ -1,5 +1,5 @@
 import { recollectSummary } from "../memory/records.ts";
-import { afterIntegrate } from "../planning/delegate.ts";
+import { afterIntegrate, teamBaseOf } from "../planning/delegate.ts";
 import { agentJob } from "./brief.ts";
 import { useAttempt } from "./failure.ts";
 import type { BeatHandler } from "./handler.ts";
@@ -7,7 +7,11 @@ import type { BeatHandler } from "./handler.ts";
 export const integrate: BeatHandler<"integrate"> = {
   workspace: "env",
   isEmployeesWork: true,
-  claim: (context) => agentJob(context, "integrate", context.state.goal.tip),
+  async claim(context) {
+    const { state, task } = context;
+    const spec = await agentJob(context, "integrate", state.goal.tip);
+    return { ...spec, job: { ...spec.job, base: teamBaseOf(state, task) } };
+  },
   outcomes: {
     integrated: (draft, task, { result }) => afterIntegrate(draft, task, result),
     failed: useAttempt,

@@ -10,9 +10,13 @@ import { headline } from "./failure.ts";
 import type { BeatHandler } from "./handler.ts";
 
 export const plan: BeatHandler<"plan"> = {
-  workspace: "env",
+  workspace: "all",
   isEmployeesWork: true,
-  claim: (context) => agentJob(context, "plan", context.state.goal.tip),
+  async claim(context) {
+    // A planner with a broken check is asked a second time.
+    const runs = { agents: 2, suites: 2 };
+    return { ...(await agentJob(context, "plan", context.state.goal.tip)), runs };
+  },
   outcomes: {
     async planned(draft, task, { result }) {
       const { blobs } = draft.command.ports;

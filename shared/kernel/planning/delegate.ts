@@ -126,6 +126,11 @@ export function roundsLeft(state: GoalState, { delegation }: Task): number {
   return Math.max(0, limitsOf(state).rounds - used);
 }
 
+/** The commit that the work of a manager's team is measured against. */
+export function teamBaseOf({ goal }: GoalState, manager: Task): string {
+  return delegationOf(manager).base ?? goal.base;
+}
+
 function accept(state: GoalState, manager: Task, summary: string): Decision {
   if (!childrenOf(state, manager).some(({ status }) => status === "done")) {
     return { task: end(manager, "failed", "the manager accepted, but none of its tasks was done") };
@@ -133,7 +138,7 @@ function accept(state: GoalState, manager: Task, summary: string): Decision {
   if (standingRejection(manager, state.goal.tip) !== undefined) {
     return afterRedGate(state, manager, "Nothing has changed since then.");
   }
-  const change = { base: delegationOf(manager).base ?? state.goal.base, commit: state.goal.tip };
+  const change = { base: teamBaseOf(state, manager), commit: state.goal.tip };
   return {
     task: { ...advance(manager, "verify"), change, verdict: undefined },
     event: { type: "work.accepted", message: firstLine(summary) },
