@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { fetchOwnServer } from "../shared/http/proxy.ts";
 import { type Client, createClient } from "../shared/protocol/client.ts";
 import { fetchWithTimeout, type RequestLimits } from "./fetch-with-timeout.ts";
 import type { LocalOrg, LocalOrgOptions } from "./local/local-org.ts";
@@ -15,7 +16,7 @@ export async function withOrg<Result>(
 ): Promise<Result> {
   const login = await findLogin(session.env);
   if (login === undefined) return await withLocalOrg(session, await findHome(session), use);
-  const api = createClient({ ...login, fetch: limits && fetchWithTimeout(limits) });
+  const api = createClient({ ...login, fetch: limits ? fetchWithTimeout(limits) : fetchOwnServer });
   return await use({ ...session, api, url: login.url });
 }
 

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { fetchOwnServer } from "../shared/http/proxy.ts";
 
 /** Limits for a view that would sooner show nothing than wait for a deployed org. */
 export interface RequestLimits {
@@ -20,7 +21,7 @@ export function fetchWithTimeout({
     const timer = setTimeout(giveUp, timeoutMs);
     stop?.addEventListener("abort", giveUp);
     try {
-      const response = await fetch(request, { signal: own.signal });
+      const response = await fetchOwnServer(request, { signal: own.signal });
       return new Response((await response.text()) || null, response);
     } finally {
       clearTimeout(timer);

@@ -1,3 +1,4 @@
+import { fetchOwnServer } from "../shared/http/proxy.ts";
 import { type Client, createClient } from "../shared/protocol/client.ts";
 import type { Settings } from "../shared/protocol/config.ts";
 import type { Employee, HeartbeatReport, Hired, StatusView } from "../shared/protocol/org.ts";
@@ -64,7 +65,7 @@ export class Org {
 
   /** Connects to a deployed org, or to `downbeat serve`, and checks the token. */
   static async connect({ url, token }: ConnectOptions): Promise<Org> {
-    const api = createClient({ url, token });
+    const api = createClient({ url, token, fetch: fetchOwnServer });
     await api.listRoles({});
     return new Org(api, remoteDriver(api));
   }

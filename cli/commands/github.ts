@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { proxiedFetch } from "../../shared/http/proxy.ts";
 import { systemRandom } from "../../shared/kernel/core/system.ts";
 import { type Client, listAll } from "../../shared/protocol/client.ts";
 import { GitHubSettings, webUrlOf } from "../../shared/protocol/github.ts";
@@ -104,7 +105,7 @@ async function adopt(
   settings: Pick<GitHubSettings, "apiUrl" | "workflows">,
 ): Promise<App> {
   const { Octokit } = await import("@octokit/core");
-  const octokit = new Octokit({ baseUrl: settings.apiUrl });
+  const octokit = new Octokit({ baseUrl: settings.apiUrl, request: { fetch: proxiedFetch } });
   const { data } = await octokit.request("POST /app-manifests/{code}/conversions", { code });
   const { id: appId, pem, webhook_secret, html_url, owner, slug = String(appId) } = data;
   try {

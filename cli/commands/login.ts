@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { fetchOwnServer } from "../../shared/http/proxy.ts";
 import { createClient } from "../../shared/protocol/client.ts";
 import { describeError } from "../../shared/protocol/text.ts";
 import { UsageError } from "../errors.ts";
@@ -30,7 +31,7 @@ async function login(
       ? env.DOWNBEAT_TOKEN || (await readSecret("Token"))
       : await fetchToken(secret);
   const checked = checkLogin(url, token);
-  const { items: repos } = await createClient(checked).listRepos({});
+  const { items: repos } = await createClient({ ...checked, fetch: fetchOwnServer }).listRepos({});
   await saveLogin(env, checked);
   const next =
     repos.length === 0
@@ -53,7 +54,9 @@ async function fetchToken(arn: string): Promise<string> {
       "--secret takes the secret's ARN, which is the stack's AdminTokenSecret output.",
     );
   const { ManagedSecrets } = await import("../../shared/aws/managed-secrets.ts");
-  return await new ManagedSecrets("", { region }).read(arn).catch((error: unknown) => {
+  const { awsThroughProxy } = await import("../../shared/aws/proxy.ts");
+  const secrets = new ManagedSecrets("", { region, ...(await awsThroughProxy()) });
+  return await secrets.read(arn).catch((error: unknown) => {
     throw new UsageError(
       `Cannot read the token: ${describeError(error)}. Use the AWS credentials that deployed the stack.`,
     );

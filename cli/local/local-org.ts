@@ -247,7 +247,9 @@ function awsIdentity(env: Environment): AwsIdentity {
   return {
     region: env.AWS_REGION || env.AWS_DEFAULT_REGION,
     async credentials() {
-      provider ??= (await import("@aws-sdk/credential-provider-node")).defaultProvider();
+      const { defaultProvider } = await import("@aws-sdk/credential-provider-node");
+      const { awsThroughProxy } = await import("../../shared/aws/proxy.ts");
+      provider ??= defaultProvider({ clientConfig: await awsThroughProxy() });
       return await provider();
     },
   };

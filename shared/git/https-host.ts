@@ -1,3 +1,4 @@
+import { proxiedFetch } from "../http/proxy.ts";
 import type { GitHost, RepoAccess } from "../kernel/core/ports.ts";
 import { isRefusal, type Refusal, refuse } from "../kernel/core/refusal.ts";
 import { isRemoteUrl } from "../protocol/hosts.ts";
@@ -48,14 +49,17 @@ async function listRefs({ url, credential }: RepoAccess): Promise<Listing | Refu
   const basic =
     credential && Buffer.from(`${credential.username}:${credential.password}`).toString("base64");
   try {
-    const reply = await fetch(`${url.replace(/\/+$/, "")}/info/refs?service=git-upload-pack`, {
-      // Some hosts send anything but git to a web page.
-      headers: {
-        "user-agent": "git/2.0 (downbeat)",
-        ...(basic && { authorization: `Basic ${basic}` }),
+    const reply = await proxiedFetch(
+      `${url.replace(/\/+$/, "")}/info/refs?service=git-upload-pack`,
+      {
+        // Some hosts send anything but git to a web page.
+        headers: {
+          "user-agent": "git/2.0 (downbeat)",
+          ...(basic && { authorization: `Basic ${basic}` }),
+        },
+        signal: AbortSignal.timeout(TIMEOUT_MS),
       },
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-    });
+    );
     const text = await reply.text();
     if (reply.status >= 500 || reply.status === 429)
       return refuse("unavailable", `${url} answered ${reply.status}. Try again later.`);

@@ -2,6 +2,7 @@ import { createAppAuth } from "@octokit/auth-app";
 import { Octokit } from "@octokit/core";
 import { paginateRest } from "@octokit/plugin-paginate-rest";
 import type { Endpoints } from "@octokit/types";
+import { proxiedFetch } from "../http/proxy.ts";
 import { digest } from "../kernel/core/digest.ts";
 import type { Clock } from "../kernel/core/ports.ts";
 import { VERSION } from "../protocol/version.ts";
@@ -57,7 +58,12 @@ export class Clients {
   }
 
   private connect({ apiUrl, signal }: GitHubAccess, authorise: () => Promise<string>): Client {
-    const octokit = new Paging({ baseUrl: apiUrl, userAgent: `downbeat/${VERSION}`, log: SILENT });
+    const octokit = new Paging({
+      baseUrl: apiUrl,
+      userAgent: `downbeat/${VERSION}`,
+      log: SILENT,
+      request: { fetch: proxiedFetch },
+    });
     octokit.hook.wrap("request", async (request, options) => {
       try {
         options.headers.authorization = await authorise();

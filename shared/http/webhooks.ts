@@ -1,12 +1,13 @@
 import type { Webhooks } from "../kernel/core/ports.ts";
 import { errorCode } from "../protocol/text.ts";
+import { proxiedFetch } from "./proxy.ts";
 
 const TIMEOUT_MS = 10_000;
 
 export const httpWebhooks: Webhooks = {
   async post(url, body) {
     try {
-      const reply = await fetch(url, {
+      const reply = await proxiedFetch(url, {
         method: "POST",
         headers: { "content-type": "application/json" },
         body: JSON.stringify(body),

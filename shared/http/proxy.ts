@@ -1,0 +1,44 @@
+import type { Dispatcher } from "undici";
+
+// Node's `fetch` takes no notice of HTTPS_PROXY, HTTP_PROXY and NO_PROXY. Every call that leaves
+// the machine is made through this file, which does.
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+/** By the variables' values, since a program that uses the library may change them. */
+const dispatchers = new Map<string, Promise<Dispatcher>>();
+
+export const proxiedFetch: typeof fetch = async (input, init) =>
+  await fetch(input, { ...init, ...(await throughProxy()) });
+
+/** For a server that people run on their own machine, whose loopback no proxy could reach. */
+export const fetchOwnServer: typeof fetch = (input, init) => {
+  const { hostname } = new URL(input instanceof Request ? input.url : input);
+  return LOOPBACK.test(hostname) ? fetch(input, init) : proxiedFetch(input, init);
+};
+
+/** What to add to a request's options. Without a proxy that is nothing, and undici is not loaded. */
+export async function throughProxy(env = process.env): Promise<RequestInit | undefined> {
+  const httpProxy = addressOf(env.http_proxy || env.HTTP_PROXY);
+  const httpsProxy = addressOf(env.https_proxy || env.HTTPS_PROXY);
+  if (httpProxy === "" && httpsProxy === "") return undefined;
+  const proxies = { httpProxy, httpsProxy, noProxy: env.no_proxy || env.NO_PROXY || "" };
+  const key = JSON.stringify(proxies);
+  // Once bundled, a CommonJS package has only its default export.
+  const dispatcher =
+    dispatchers.get(key) ??
+    import("undici").then(
+      // Many proxies tunnel only to port 443, so plain HTTP is not tunnelled.
+      (undici) => new undici.default.EnvHttpProxyAgent({ ...proxies, proxyTunnel: false }),
+    );
+  dispatchers.set(key, dispatcher);
+  // Node's types name its own copy of undici, which takes this one's dispatchers too.
+  return { dispatcher: await dispatcher } as unknown as RequestInit;
+}
+
+function addressOf(proxy = ""): string {
+  const address = proxy === "" || proxy.includes("://") ? proxy : `http://${proxy}`;
+  if (address === "" || URL.canParse(address)) return address;
+  // The value is not quoted, since it may hold a password.
+  throw new Error("HTTPS_PROXY or HTTP_PROXY is no address. Give one such as http://proxy:3128");
+}
