@@ -24,13 +24,16 @@ export function withSandboxOptions(command: Command): Command {
     .option("--unattended", 'refuse to run even if the backend is "none"');
 }
 
-export async function readAgentConfigs({ api }: Connection): Promise<AgentConfig[]> {
+export async function readAgentConfigs(
+  { api }: Connection,
+  choose = agentConfigsInUse,
+): Promise<AgentConfig[]> {
   const [{ settings }, { items: employees }, { items: roles }] = await Promise.all([
     api.getConfig({}),
     api.listEmployees({}),
     api.listRoles({}),
   ]);
-  return agentConfigsInUse({ config: Config.parse(settings), employees, roles });
+  return choose({ config: Config.parse(settings), employees, roles });
 }
 
 /** Why an engine of Downbeat's could not call a model from this process. */
@@ -43,7 +46,7 @@ export async function missingKey(
     if (local === undefined || typeof config.engine === "object" || key === undefined) continue;
     if ((await local.ports.secrets.resolve(key)) !== undefined) continue;
     const other =
-      " For OpenAI or a compatible server, export OPENAI_API_KEY and run `downbeat init` again.";
+      " For another provider, export its key, such as OPENAI_API_KEY, and run `downbeat init` again.";
     const isDefault = config.provider.api === "anthropic" && config.provider.key === undefined;
     return explainMissingSecret("model key", key) + (isDefault ? other : "");
   }

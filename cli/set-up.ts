@@ -14,6 +14,7 @@ import { mergeSettings } from "../shared/kernel/org/settings.ts";
 import type { Config, Settings } from "../shared/protocol/config.ts";
 import { FileProblem } from "../shared/protocol/front-matter.ts";
 import type { RepoView } from "../shared/protocol/org.ts";
+import { PROVIDERS, ProviderName } from "../shared/protocol/providers.ts";
 import { type CommittedSettings, offerOfHooks } from "../shared/protocol/suite.ts";
 import { hostSettings, notesOnHosts } from "./allowed-hosts.ts";
 import { UsageError } from "./errors.ts";
@@ -131,11 +132,13 @@ function notesOnFile({ commands }: RepoView, committed: CommittedSettings = {}):
   });
 }
 
+/** The first provider whose key is set. Azure has no address of its own, and needs that set too. */
 function providerFrom(env: Environment): Settings {
-  if (env.ANTHROPIC_API_KEY) {
-    return { provider: { api: "anthropic", key: "ref:env/ANTHROPIC_API_KEY" } };
-  }
-  if (!env.OPENAI_API_KEY) return {};
-  const baseUrl = env.OPENAI_BASE_URL || undefined;
-  return { provider: { api: "openai", baseUrl, key: "ref:env/OPENAI_API_KEY" } };
+  const providers = ProviderName.options.flatMap((api) => {
+    const { keyVariable = "", addressVariable = "", baseUrl: usual } = PROVIDERS[api];
+    const baseUrl = env[addressVariable] || undefined;
+    const isSet = env[keyVariable] && (baseUrl ?? usual);
+    return isSet ? { provider: { api, baseUrl, key: `ref:env/${keyVariable}` } } : [];
+  });
+  return providers[0] ?? {};
 }

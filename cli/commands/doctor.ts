@@ -13,11 +13,8 @@ export function defineDoctor(program: Command, { act }: Actions): void {
     .description(
       "check git, the org, its repositories, their tools and the provider; on AWS, the quotas too",
     )
-    .option(
-      "--trial",
-      "also run a trial beat, which calls each model once (default on a deployed org)",
-    )
-    .option("--no-trial", "run no trial beat")
+    .option("--trial", "also have a runner fetch, commit and push (default on a deployed org)")
+    .option("--no-trial", "start no runner, and call no model")
     .option("--repo <name>", "the one repository to try, or to replay")
     .option("--allow-hosts", "first let sandboxes reach the hosts that each setup seems to need");
   const purpose = "instead, replay the last commits through the whole pipeline, with no model";

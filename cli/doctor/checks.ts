@@ -1,5 +1,6 @@
 import { git } from "../../runner-image/git/git.ts";
 import type { SandboxChoice } from "../../runner-image/sandbox/choice.ts";
+import { modelsInUse } from "../../shared/kernel/org/models-in-use.ts";
 import type { RepoView } from "../../shared/protocol/org.ts";
 import { type Finding, finding } from "../../shared/protocol/task.ts";
 import { describeError } from "../../shared/protocol/text.ts";
@@ -13,6 +14,9 @@ import { checkLocalTools } from "./tools.ts";
 
 /** The first git that speaks protocol 2 by default, and so can fetch a commit by its id. */
 const OLDEST_GIT = "2.29";
+
+/** If one of these checks fails, a trial of the models could only fail in the same way. */
+const NEEDED = ["provider", "sandbox"];
 
 export interface DoctorOptions {
   trial?: boolean;
@@ -37,7 +41,7 @@ async function checkGit({ cwd, env }: Session): Promise<Finding[]> {
 
 async function checkOrg(org: OrgSession, options: DoctorOptions): Promise<Finding[]> {
   const { api, local } = org;
-  const agentConfigs = await readAgentConfigs(org);
+  const agentConfigs = await readAgentConfigs(org, modelsInUse);
   const repos = await chooseRepos(org, options.repo);
   const findings: Finding[] = [
     finding("org", "ok", local ? "its ledger opens" : "it answers, and takes the token"),
@@ -46,22 +50,34 @@ async function checkOrg(org: OrgSession, options: DoctorOptions): Promise<Findin
     ...checkPrices(agentConfigs),
     ...checkProtocols(agentConfigs),
   ];
+  const repo = repos[0]?.name;
   if (local !== undefined) {
     const chosen = await local.chooseSandbox();
+    const byProvider = new Map(
+      agentConfigs.map(({ config }) => [JSON.stringify([config.provider, config.engine]), config]),
+    );
     const providers = await Promise.all(
-      agentConfigs.map(({ config }) => checkProvider(config, local.ports.secrets)),
+      [...byProvider.values()].map((config) => checkProvider(config, local.ports.secrets)),
     );
     const engine = missingEngine(agentConfigs, chosen, org.env);
     findings.push(...providers, checkSandbox(chosen));
     if (engine !== undefined) findings.push(finding("engine", "failed", engine));
   }
   if (options.trial ?? local === undefined) {
-    findings.push(...(await runTrial(org, repos[0]?.name).catch(failure("trial beat"))));
+    findings.push(...(await runTrial(org, { repo }).catch(failure("trial beat"))));
   } else if (local !== undefined) {
+    const callsModels = agentConfigs.some(({ config }) => typeof config.engine === "string");
+    const canCall = !findings.some(
+      ({ name, status }) => status === "failed" && NEEDED.includes(name),
+    );
+    if (options.trial === undefined && repo !== undefined && callsModels && canCall)
+      findings.push(
+        ...(await runTrial(org, { repo, modelsOnly: true }).catch(failure("trial beat"))),
+      );
     // The repositories are read again, since they may have more hosts by now.
-    for (const repo of await chooseRepos(org, options.repo)) {
-      const tried = checkLocalTools(org, local, repo);
-      findings.push(...(await tried.catch(failure(`tools of ${repo.name}`))));
+    for (const one of await chooseRepos(org, options.repo)) {
+      const tried = checkLocalTools(org, local, one);
+      findings.push(...(await tried.catch(failure(`tools of ${one.name}`))));
     }
   }
   // Roles mostly share their provider and their models.
@@ -83,10 +99,17 @@ function checkSandbox({ backend, gvisor, refusal }: SandboxChoice): Finding {
   return finding(name, "ok", `${backend}${gvisor ? " under gVisor" : ""} passes its preflight`);
 }
 
-async function runTrial(org: OrgSession, repo: string | undefined): Promise<Finding[]> {
+async function runTrial(
+  org: OrgSession,
+  body: { repo?: string; modelsOnly?: boolean },
+): Promise<Finding[]> {
   const { api, local } = org;
-  const { id } = await api.startTrial({ body: { repo } });
-  org.output.progress("Running a trial beat. A container can take a minute or two to start.");
+  const { id } = await api.startTrial({ body });
+  org.output.progress(
+    body.modelsOnly
+      ? "Trying each model."
+      : "Running a trial beat. A container can take a minute or two to start.",
+  );
   await local?.drive({ kind: "goal", goal: id });
   const trial = await followGoal(
     { ...org, stop: org.interruption() },

@@ -1,13 +1,18 @@
 import { anthropic } from "../../functions/gateway/anthropic.ts";
+import { gemini } from "../../functions/gateway/gemini.ts";
+import { readDenial } from "../../functions/gateway/limits.ts";
 import { openAiChat } from "../../functions/gateway/openai-chat.ts";
 import { tariffFor } from "../../functions/gateway/pricing.ts";
+import { fetchOwnServer, proxiedFetch } from "../../shared/http/proxy.ts";
 import type { Secrets } from "../../shared/kernel/core/ports.ts";
 import type { AgentConfig } from "../../shared/kernel/org/agent-config.ts";
 import type { Config } from "../../shared/protocol/config.ts";
 import {
+  clientFor,
   explainMissingSecret,
   protocolOf,
   providerKey,
+  providerOf,
   providerRoot,
 } from "../../shared/protocol/provider.ts";
 import { type Finding, finding } from "../../shared/protocol/task.ts";
@@ -41,25 +46,33 @@ export function checkProtocols(agentConfigs: AgentConfig[]): Finding[] {
 
 /** Asks for the list of models, which costs nothing. */
 export async function checkProvider(config: Config, secrets: Secrets): Promise<Finding> {
-  const { api } = config.provider;
-  const [root, reference] = [providerRoot(config, protocolOf(config)), providerKey(config)];
+  const { isSelfHosted } = providerOf(config);
+  const dialect =
+    [anthropic, gemini].find(({ family }) => family === clientFor(config)) ?? openAiChat;
+  const [root, reference] = [providerRoot(config, dialect.family), providerKey(config)];
   const found = finding.bind(undefined, "provider");
-  if (api === "bedrock") return found("warning", "Only a call can check Bedrock. Use --trial.");
+  if (config.provider.api === "bedrock")
+    return found("ok", "Bedrock, which only a call to a model can check");
   // Another engine may never call a model.
   const trouble = typeof config.engine === "string" ? "failed" : "warning";
   const key = reference && (await secrets.resolve(reference));
   if (reference !== undefined && key === undefined)
     return found(trouble, explainMissingSecret("model key", reference));
   try {
-    const headers = (api === "anthropic" ? anthropic : openAiChat).headers(key, new Headers());
+    const headers = dialect.headers(key, new Headers());
     const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const reply = await fetch(`${root}/models`, { headers, signal, redirect: "manual" });
-    if (reply.status === 401 || reply.status === 403) {
+    const send = isSelfHosted ? fetchOwnServer : proxiedFetch;
+    const reply = await send(`${root}/models`, { headers, signal, redirect: "manual" });
+    const text = await reply.text();
+    if (reply.status !== 404 && readDenial(reply.status, text) === "access") {
       const setting = reference ?? "provider.key";
       return found(trouble, `${root} refuses the key (${reply.status}). Check ${setting}.`);
     }
-    if (reply.ok && parseJson(await reply.text()) !== undefined)
-      return found("ok", `${root} answers`);
+    if (!isSelfHosted && /"owned_by": ?"llamacpp"/.test(text)) {
+      const advice = 'Set provider.api to "llama.cpp", and its calls will need no price.';
+      return found("warning", `${root} is llama.cpp. ${advice}`);
+    }
+    if (reply.ok && parseJson(text) !== undefined) return found("ok", `${root} answers`);
     const detail = `${root} did not list its models (${reply.status}). Check provider.baseUrl if goals fail.`;
     return found(reply.status === 404 ? "warning" : trouble, detail);
   } catch (error) {

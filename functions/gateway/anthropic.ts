@@ -3,7 +3,7 @@ import { parseJson } from "../../shared/protocol/validation.ts";
 import { type Dialect, NOTHING_READ, type ReplyState, writtenBytes } from "./dialect.ts";
 import { MaybeTokens, Tokens, type Usage } from "./pricing.ts";
 
-const ReportedUsage = z.object({
+const Counts = z.object({
   input_tokens: Tokens,
   output_tokens: MaybeTokens,
   cache_read_input_tokens: Tokens,
@@ -11,9 +11,16 @@ const ReportedUsage = z.object({
   cache_creation: z.object({ ephemeral_1h_input_tokens: Tokens }).nullish(),
 });
 
-const Message = z.object({
-  content: z.array(z.unknown()),
+/** Each iteration is a pass of the model's, and the totals beside them leave some kinds out. */
+const ReportedUsage = Counts.extend({ iterations: z.array(Counts).nullish() });
+
+const Stop = z.object({
   stop_reason: z.string().nullish(),
+  stop_details: z.object({ category: z.string().nullish() }).nullish(),
+});
+
+const Message = Stop.extend({
+  content: z.array(z.unknown()),
   usage: ReportedUsage.optional(),
 });
 
@@ -21,7 +28,7 @@ const StreamEvent = z.discriminatedUnion("type", [
   z.object({ type: z.literal("message_start"), message: z.object({ usage: ReportedUsage }) }),
   z.object({
     type: z.literal("message_delta"),
-    delta: z.object({ stop_reason: z.string().nullish() }),
+    delta: Stop,
     usage: ReportedUsage.optional(),
   }),
   z.object({ type: z.literal("content_block_delta"), delta: z.unknown() }),
@@ -42,8 +49,9 @@ const Compacting = z.object({
 });
 
 export const anthropic: Dialect = {
-  protocol: "anthropic",
-  path: "/messages",
+  family: "anthropic",
+  route: "/v1/messages",
+  path: () => "/messages",
   counter: { path: "/count_tokens", field: "messages" },
 
   headers(key, incoming) {
@@ -84,7 +92,7 @@ export const anthropic: Dialect = {
       hasOutputCount: typeof message.usage?.output_tokens === "number",
       started: true,
       complete: true,
-      cutShort: message.stop_reason === "max_tokens",
+      ...readStop(message),
     };
   },
 
@@ -104,7 +112,7 @@ export const anthropic: Dialect = {
           ...before,
           usage,
           hasOutputCount,
-          cutShort: event.delta.stop_reason === "max_tokens",
+          ...readStop(event.delta),
         };
       }
       case "message_stop":
@@ -117,17 +125,30 @@ export const anthropic: Dialect = {
   errorBody: (type, message) => ({ type: "error", error: { type, message } }),
 };
 
+function readStop({
+  stop_reason: reason,
+  stop_details: details,
+}: z.infer<typeof Stop>): Pick<ReplyState, "cutShort" | "refusal"> {
+  const refusal = reason === "refusal" ? (details?.category ?? "refusal") : undefined;
+  return { cutShort: reason === "max_tokens", refusal };
+}
+
 /** A stream's counts are running totals, and a later event may leave some of them out. */
 function toUsage(reported: z.infer<typeof ReportedUsage>, before?: Usage): Usage {
-  const hour = Math.max(
-    reported.cache_creation?.ephemeral_1h_input_tokens ?? 0,
-    before?.cacheWriteHour ?? 0,
+  const most = (count: (counts: z.infer<typeof Counts>) => number, earlier = 0): number => {
+    const passes = (reported.iterations ?? []).reduce((sum, pass) => sum + count(pass), 0);
+    return Math.max(count(reported), passes, earlier);
+  };
+  const hour = most(
+    (counts) => counts.cache_creation?.ephemeral_1h_input_tokens ?? 0,
+    before?.cacheWriteHour,
   );
+  const written = most((counts) => counts.cache_creation_input_tokens);
   return {
-    input: Math.max(reported.input_tokens, before?.input ?? 0),
-    cacheRead: Math.max(reported.cache_read_input_tokens, before?.cacheRead ?? 0),
-    cacheWrite: Math.max(reported.cache_creation_input_tokens - hour, before?.cacheWrite ?? 0),
+    input: most((counts) => counts.input_tokens, before?.input),
+    cacheRead: most((counts) => counts.cache_read_input_tokens, before?.cacheRead),
+    cacheWrite: Math.max(written - hour, before?.cacheWrite ?? 0),
     cacheWriteHour: hour,
-    output: Math.max(reported.output_tokens ?? 0, before?.output ?? 0),
+    output: most((counts) => counts.output_tokens ?? 0, before?.output),
   };
 }

@@ -7,6 +7,7 @@ import { meterCall } from "./call.ts";
 import type { Denial } from "./denial.ts";
 import type { AwsIdentity } from "./destination.ts";
 import type { Dialect } from "./dialect.ts";
+import { gemini } from "./gemini.ts";
 import { openAiChat } from "./openai-chat.ts";
 import { openAiResponses } from "./openai-responses.ts";
 
@@ -26,14 +27,16 @@ export interface GatewayOptions {
 /** The only holder of provider keys, and the only counter of money. No protocol is translated. */
 export function createGateway(options: GatewayOptions, basePath = ""): Hono {
   const app = new Hono();
-  for (const dialect of [anthropic, openAiChat, openAiResponses]) {
-    app.post(`${basePath}/v1${dialect.path}`, limitBody(dialect), async (c) => {
+  for (const dialect of [anthropic, openAiChat, openAiResponses, gemini]) {
+    app.post(basePath + dialect.route, limitBody(dialect), async (c) => {
       const result = await meterCall(options, dialect, c.req.raw);
       return "message" in result ? deny(dialect, result) : result;
     });
   }
   app.notFound(() => {
-    const message = "The gateway serves POST /v1/messages, /v1/chat/completions and /v1/responses.";
+    const message =
+      "The gateway serves POST /v1/messages, /v1/chat/completions, /v1/responses and " +
+      "/v1beta/models/<model>:generateContent or :streamGenerateContent.";
     return deny(anthropic, { status: 404, type: "not_found_error", message });
   });
   app.onError((error, c) => {

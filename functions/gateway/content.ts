@@ -1,7 +1,8 @@
 import type { ModelRequest } from "./dialect.ts";
 
-// The three protocols nest their content alike, and name their parts differently, so one table
-// serves them all. A tool call's arguments are never entered: they are text, whatever they look like.
+// Anthropic's and OpenAI's protocols nest their content alike, and name their parts differently, so
+// one table serves them all.
+// A tool call's arguments are never entered: they are text, whatever they look like.
 
 type Part = Record<string, unknown>;
 
@@ -53,7 +54,11 @@ export function readContent(request: ModelRequest): Content | { unbounded: strin
   const recalls = request.store !== false && turns.some(isStoredReasoning);
   const content: Content = { images: [], documents: [], encoded: 0, toolMentions: [], recalls };
 
-  const parts = [...partsOf(request.system), ...turns.flatMap(partsInTurn)];
+  const parts = [
+    ...partsOf(request.system),
+    ...turns.flatMap(partsInTurn),
+    ...geminiImages(request),
+  ];
   // The list grows as nested parts are found.
   for (const part of parts) {
     const found = PARTS.get(part.type)?.(part);
@@ -74,6 +79,15 @@ export function readContent(request: ModelRequest): Content | { unbounded: strin
 function partsInTurn(turn: Part): Part[] {
   const isMedia = /image|file|audio|video/.test(String(turn.type));
   return isMedia ? [turn] : [turn.content, turn.output].flatMap(partsOf);
+}
+
+/** Gemini's parts have no type, and its dialect has refused all but texts and images. */
+function geminiImages({ contents, systemInstruction }: ModelRequest): Part[] {
+  return [contents, systemInstruction]
+    .flatMap(partsOf)
+    .flatMap(({ parts }) => partsOf(parts))
+    .flatMap(({ inlineData }) => partsOf(inlineData))
+    .map(({ data }) => ({ type: "image", source: { type: "base64", data } }));
 }
 
 function isStoredReasoning({ type, id, encrypted_content: own }: Part): boolean {

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import type { Protocol } from "../../shared/protocol/config.ts";
+import type { Micros } from "../../shared/protocol/money.ts";
+import type { Family, Provider } from "../../shared/protocol/providers.ts";
 import type { CallShape, Usage } from "./pricing.ts";
 
 /** The fields that the protocols share. All others pass through untouched. */
@@ -24,10 +25,18 @@ export interface ReplyState {
   started: boolean;
   /** The reply reached its proper end, so its usage is final. */
   complete: boolean;
+  /** The model has finished, in a protocol where only the stream's end says that nothing follows. */
+  mayEnd: boolean;
   /** The reply stopped at the output limit. */
   cutShort: boolean;
   /** The provider has ended the reply with an error of its own. */
   failed: boolean;
+  /** The provider's reason, if the model or its filter declined to answer. */
+  refusal?: string | null;
+  /** What a reseller says that the call cost. */
+  reportedCost?: Micros;
+  /** The reply shows that it comes from a server that people run for themselves. */
+  isSelfHosted?: boolean;
 }
 
 export const NOTHING_READ: ReplyState = {
@@ -35,12 +44,13 @@ export const NOTHING_READ: ReplyState = {
   streamedBytes: 0,
   started: false,
   complete: false,
+  mayEnd: false,
   cutShort: false,
   failed: false,
 };
 
 /** The fields of a stream's delta that the model did not write. */
-const LABELS = ["type", "role", "id", "signature"];
+const LABELS = ["type", "role", "id", "signature", "thoughtSignature"];
 
 /** The size of the texts in a delta, which is at least the count of their tokens. */
 export function writtenBytes(delta: unknown): number {
@@ -51,9 +61,13 @@ export function writtenBytes(delta: unknown): number {
 
 /** One model protocol, as far as metering needs to understand it. */
 export interface Dialect {
-  protocol: Protocol;
+  family: Family;
+  /** Where the gateway serves it. */
+  route: string;
   /** Appended to the provider's root. */
-  path: string;
+  path(request: ModelRequest): string;
+  /** For a protocol that has a request's model, streaming or limit elsewhere than the others do. */
+  open?(body: unknown, path: string): unknown;
   /** Where under `path` the provider counts a prompt, and the field that takes its messages. */
   counter?: { path: string; field: string };
   /** The status at which the protocol's clients stop trying, if that is not 402. */
@@ -63,7 +77,7 @@ export interface Dialect {
   unmeterable(request: ModelRequest, text: string): string | undefined;
   cacheWrite(text: string): CallShape["cacheWrite"];
   /** The request to forward: limited in output, and sure to report its usage. */
-  limit(request: ModelRequest, outputTokens: number): object;
+  limit(request: ModelRequest, outputTokens: number, provider?: Provider): object;
   readBody(body: unknown): ReplyState;
   readEvent(data: string, before: ReplyState): ReplyState;
   errorBody(type: string, message: string): object;

@@ -10,6 +10,8 @@ type Rule = (patches: (side: number) => number) => number;
 const RULES: [model: RegExp, tokens: Rule][] = [
   // A token for 28 pixels square, or on earlier models for 750 pixels. Larger images are shrunk.
   [/claude/, (patches) => Math.min(patches(28) * 1.05, 4784)],
+  // A flat rate from Gemini 3 on. Before it, a rate for each tile, whose side is at least 256.
+  [/gemini/, (patches) => Math.max(patches(256) * 258, 2240)],
   // Up to eight tiles, at a count that makes up for its low price.
   [/gpt-4o-mini/, () => 2833 + 8 * 5667],
   // Up to eight tiles; or 1,536 patches on the small models; or 30,000, past which it is refused.

@@ -5,17 +5,40 @@ import { parseJson } from "../../shared/protocol/validation.ts";
 const QUOTA_MS = 15 * 60_000;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
+/** Anthropic, OpenAI, Gemini, Bedrock and Cerebras, when they have no room for anybody. */
+const OVERLOADED = /overloaded|high (demand|traffic)|unable to process your request|at capacity/i;
+
+/** A wrong key, account, model or proxy: trying again will not help. */
+const NEEDS_PERSON = [401, 402, 403, 404, 407];
+/** The same, from providers that answer 400. Anchored, since other errors quote the request. */
+const NO_ACCESS =
+  /^(Your credit balance is too low|API key (not valid|expired)|User location is not)/;
+const FILTERED = ["content_filter", "content_policy_violation", "invalid_prompt"];
+
 const Body = z
   .object({
     error: z.object({
       message: z.string().catch(""),
+      code: z.string().catch(""),
       resets_at: z.number().optional().catch(undefined),
       resets_in_seconds: z.number().optional().catch(undefined),
     }),
   })
-  .catch({ error: { message: "" } });
+  .catch({ error: { message: "", code: "" } });
 
-/** How long a provider wants to be left alone, if this error is its rate or quota limit. */
+/** What a person must mend before a call that met this error can pass, if anything. */
+export function readDenial(status: number, text: string): "access" | "task" | undefined {
+  const { message, code } = Body.parse(parseJson(text)).error;
+  if (NEEDS_PERSON.includes(status) || NO_ACCESS.test(message)) return "access";
+  return FILTERED.includes(code) ? "task" : undefined;
+}
+
+/** Whether the error that ends a stream tells of an overload or of a rate limit. */
+export function tellsOfLimit(error: string): boolean {
+  return OVERLOADED.test(error) || /"rate_limit_e(rror|xceeded)"|"code":429/.test(error);
+}
+
+/** How long a provider wants to be left alone, if this error is its limit or its overload. */
 export function readLimit(
   { status, headers }: Response,
   text: string,
@@ -26,7 +49,8 @@ export function readLimit(
   const isSpendLimit =
     status === 400 &&
     /^You have reached your specified (workspace )?API usage limits/.test(message);
-  if (status !== 429 && !isSpendLimit) return undefined;
+  const isOverload = status === 529 || (status === 503 && OVERLOADED.test(text));
+  if (status !== 429 && !isSpendLimit && !isOverload) return undefined;
   // OpenAI's error for one request that is over a whole minute's limit. No wait would help.
   if (message.startsWith("Request too large")) return undefined;
 
@@ -39,11 +63,16 @@ export function readLimit(
     Number(headers.get("retry-after-ms") ?? Number.NaN),
     Number(at) * 1000 - now,
     Number(seconds) * 1000,
+    // Gemini names a few seconds even when the day's quota is gone.
+    /"quotaId": ?"\w*PerDay/.test(text)
+      ? QUOTA_MS
+      : Number(/"retryDelay": ?"([\d.]+)s"/.exec(text)?.[1]) * 1000,
     Date.parse(`${day}T${time}Z`) - now,
   ].filter((wait) => wait > 0);
   const told = waits.length > 0 ? waits : exhaustedResets(headers, now);
   if (told.length > 0) return Math.max(...told);
-  return isSpendLimit || /quota|usage limit/i.test(text) ? QUOTA_MS : 0;
+  const isLasting = /quota|usage limit|per day/i.test(text) && !/per.?minute/i.test(text);
+  return isSpendLimit || isLasting ? QUOTA_MS : 0;
 }
 
 /** Each limit has a header for what remains of it, and one for its reset: a time, or a length. */

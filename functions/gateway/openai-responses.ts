@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import { type Dialect, NOTHING_READ, type ReplyState, writtenBytes } from "./dialect.ts";
-import { CacheCounts, hasDearerTier, OPENAI, usageOf } from "./openai.ts";
+import { CacheCounts, findPremium, OPENAI, usageOf } from "./openai.ts";
 import { MaybeTokens, Tokens } from "./pricing.ts";
 
 const Reply = z.object({
@@ -33,13 +33,15 @@ const MIN_OUTPUT_TOKENS = 16;
 
 export const openAiResponses: Dialect = {
   ...OPENAI,
-  path: "/responses",
+  route: "/v1/responses",
+  path: () => "/responses",
   counter: { path: "/input_tokens", field: "input" },
   // Codex, which speaks only this protocol, retries a 402 and stops at a 400.
   finalStatus: 400,
 
   unmeterable(request) {
-    if (hasDearerTier(request)) return "service_tier";
+    const premium = findPremium(request);
+    if (premium !== undefined) return premium;
     if (partsOf(request.context_management).length > 0) return "compaction at the provider";
     const items = partsOf(request.input);
     if (items.some(({ type, id, role }) => type === "item_reference" || (id && !type && !role))) {
@@ -67,7 +69,9 @@ export const openAiResponses: Dialect = {
       return readEnd(response, before);
     // The provider announces a response before its model has begun, and may then fail it.
     const started = before.started || type.startsWith("response.output");
-    return { ...before, started, streamedBytes: before.streamedBytes + writtenBytes(delta) };
+    const refusal = type.startsWith("response.refusal") ? "refusal" : before.refusal;
+    const streamedBytes = before.streamedBytes + writtenBytes(delta);
+    return { ...before, started, refusal, streamedBytes };
   },
 };
 
@@ -94,6 +98,7 @@ function readEnd(
     complete: true,
     hasOutputCount: typeof usage?.output_tokens === "number",
     cutShort: why?.reason === "max_output_tokens",
+    refusal: why?.reason === "content_filter" ? why.reason : before.refusal,
     usage: usageOf(
       usage?.input_tokens ?? 0,
       usage?.input_tokens_details,

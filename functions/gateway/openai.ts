@@ -3,17 +3,22 @@ import type { Dialect, ModelRequest } from "./dialect.ts";
 import { Tokens, type Usage } from "./pricing.ts";
 
 /** What OpenAI's two protocols have in common. */
-export const OPENAI: Pick<Dialect, "protocol" | "headers" | "cacheWrite" | "errorBody"> = {
-  protocol: "openai",
+export const OPENAI: Pick<Dialect, "family" | "headers" | "cacheWrite" | "errorBody"> = {
+  family: "openai",
   headers: (key): Record<string, string> =>
     key === undefined ? {} : { authorization: `Bearer ${key}` },
   // Caching is the provider's own choice here, so any call may be billed as a write.
-  cacheWrite: () => "short",
+  cacheWrite: (text) => (text.includes('"ttl":"1h"') ? "hour" : "short"),
   errorBody: (type, message) => ({ error: { type, code: type, message } }),
 };
 
-export function hasDearerTier({ service_tier: tier }: ModelRequest): boolean {
-  return !["auto", "default", "flex"].includes(String(tier ?? "auto"));
+const LongCache = z.object({ ttl: z.string().refine((ttl) => ttl !== "30m") });
+
+/** A field that raises the rates above the listed ones. */
+export function findPremium(request: ModelRequest): string | undefined {
+  const tier = String(request.service_tier ?? "auto");
+  if (!["auto", "default", "flex"].includes(tier)) return "service_tier";
+  return LongCache.safeParse(request.prompt_cache_options).data && "prompt_cache_options.ttl";
 }
 
 export const CacheCounts = z

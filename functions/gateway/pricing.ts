@@ -4,8 +4,9 @@ import type { Quote } from "../../shared/kernel/budgets/meter.ts";
 import type { ModelHistory } from "../../shared/ledger/rows/account.ts";
 import type { Config, Price } from "../../shared/protocol/config.ts";
 import type { Micros } from "../../shared/protocol/money.ts";
-import { protocolOf, providerRoot } from "../../shared/protocol/provider.ts";
-import { PROVIDERS } from "../../shared/protocol/providers.ts";
+import { protocolOf, providerOf, providerRoot } from "../../shared/protocol/provider.ts";
+import type { Provider } from "../../shared/protocol/providers.ts";
+import { newerPrice } from "./newer-prices.ts";
 
 // Dollars per million tokens are also millionths of a dollar per token, so no rate needs scaling.
 
@@ -41,21 +42,37 @@ const WIDE_WINDOW_TOKENS = 1_000_000;
 
 const FREE: Price = { inputPerMTok: 0, outputPerMTok: 0 };
 
+/** A reseller's sellers charge different prices. It is told to use none above this many times the model's. */
+const RESALE_MARGIN = 2;
+
 export function tariffFor(config: Config, model: string, now: number): Tariff | undefined {
-  const own = Object.hasOwn(config.prices, model) ? config.prices[model] : undefined;
+  const own = ownPrice(config, model) ?? (providerOf(config).isSelfHosted && FREE);
   if (own !== undefined) return () => ownRates(own);
-  if (PROVIDERS[config.provider.api].isFree) return () => ownRates(FREE);
   const timestamp = new Date(now);
-  // Bedrock's prices are its own, even behind another address.
-  const seller =
-    config.provider.api === "bedrock"
-      ? { providerId: "aws" }
-      : { providerApiUrl: providerRoot(config, protocolOf(config)) };
+  const { seller: providerId, resells } = providerOf(config);
+  const seller = providerId
+    ? { providerId }
+    : { providerApiUrl: providerRoot(config, protocolOf(config)) };
   const listed =
     calcPrice({}, model, { timestamp, ...seller }) ?? calcPrice({}, model, { timestamp });
-  const price = listed?.model_price;
+  // A reseller puts the maker before a model's name.
+  const price = listed?.model_price ?? newerPrice(resells ? model.replace(/^[\w-]+\//, "") : model);
   if (price?.input_mtok === undefined || price.output_mtok === undefined) return undefined;
   return (promptTokens) => listedRates(price, promptTokens);
+}
+
+export function ownPrice({ prices }: Config, model: string): Price | undefined {
+  return Object.hasOwn(prices, model) ? prices[model] : undefined;
+}
+
+/** The most that the provider can charge for a model with this tariff. */
+export function ceilingOf(tariff: Tariff, { resells }: Provider): Tariff {
+  if (!resells) return tariff;
+  return (promptTokens) => {
+    const rates = Object.entries(tariff(promptTokens));
+    const raised = rates.map(([kind, rate]) => [kind, rate * RESALE_MARGIN]);
+    return Object.fromEntries(raised) as Rates;
+  };
 }
 
 export function contextWindowOf(model: string, headers: Headers): number | undefined {
@@ -72,8 +89,11 @@ export function promptOf({ input, cacheRead, cacheWrite, cacheWriteHour }: Usage
 export function costOf(usage: Usage, tariff: Tariff): Micros {
   const rates = tariff(promptOf(usage));
   const kinds = Object.keys(usage) as (keyof Usage)[];
-  const exact = kinds.reduce((sum, kind) => sum + usage[kind] * rates[kind], 0);
-  // Rounded up, but not for the sake of a floating-point remainder.
+  return roundUp(kinds.reduce((sum, kind) => sum + usage[kind] * rates[kind], 0));
+}
+
+/** A floating-point remainder is no reason to round up. */
+export function roundUp(exact: number): Micros {
   return Math.ceil(Number(exact.toFixed(6)));
 }
 

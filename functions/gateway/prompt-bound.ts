@@ -78,7 +78,8 @@ async function countDocuments(
   const body = Buffer.from(JSON.stringify({ model, [counter.field]: [{ role: "user", content }] }));
   const headers = await destination.headers(body, url);
   const signal = AbortSignal.timeout(COUNT_TIMEOUT_MS);
-  const reply = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" })
+  const reply = await destination
+    .fetch(url, { method: "POST", headers, body, signal, redirect: "manual" })
     .then((response) => response.json())
     .catch(() => undefined);
   const count = Count.safeParse(reply).data;

@@ -1,15 +1,12 @@
-import type { Limit } from "../../shared/kernel/budgets/provider-pause.ts";
 import type { ProviderTrouble } from "../../shared/ledger/rows/beat.ts";
 import { describeError, errorCode } from "../../shared/protocol/text.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import { NOTHING_READ } from "./dialect.ts";
-import { readLimit } from "./limits.ts";
+import { readDenial, readLimit } from "./limits.ts";
 import { meterStream } from "./stream.ts";
 import { type Ending, tellsOfTimeout, troubleWith, type Upstream, withoutKey } from "./upstream.ts";
 import { watchSilence } from "./watchdog.ts";
 
-/** A wrong key, account or model: trying again will not help. */
-const NEEDS_PERSON = [401, 402, 403, 404];
 /** A proxy passed the request on, and lost the reply or stopped waiting for it. */
 const LOST_ON_THE_WAY = [408, 499, 504, 520, 524, 598, 599];
 /**
@@ -20,8 +17,9 @@ const UNDER_WAY_MS = 2000;
 /** Errors that come before any byte of the request has been sent. */
 const NEVER_SENT =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|TLS|SSL/;
+const NEVER_SENT_WORDS = /bad port$|when HTTP Tunneling|_PROXY is no address/;
 
-export async function relay(upstream: Upstream): Promise<Response | Limit> {
+export async function relay(upstream: Upstream): Promise<Response | "limited"> {
   const { url, headers, body } = upstream;
   const watchdog = watchSilence(upstream.signal);
   const sentAt = upstream.now();
@@ -29,7 +27,7 @@ export async function relay(upstream: Upstream): Promise<Response | Limit> {
   let text: string;
   try {
     // A redirect would carry the key to another host.
-    reply = await fetch(url, {
+    reply = await upstream.fetch(url, {
       method: "POST",
       headers,
       body,
@@ -45,7 +43,7 @@ export async function relay(upstream: Upstream): Promise<Response | Limit> {
     watchdog.stop();
     const why = upstream.signal.aborted ? "the client stopped waiting" : describeError(error);
     const trouble = troubleWith(upstream, `did not answer: ${why}`);
-    const unsent = NEVER_SENT.test(errorCode(error) ?? "") || why.endsWith("bad port");
+    const unsent = NEVER_SENT.test(errorCode(error) ?? "") || NEVER_SENT_WORDS.test(why);
     await upstream.settle(withoutReply(!unsent, trouble));
     return badGateway(upstream, trouble);
   }
@@ -53,8 +51,8 @@ export async function relay(upstream: Upstream): Promise<Response | Limit> {
   const forMs = readLimit(reply, text, upstream.now());
   if (forMs !== undefined) {
     const trouble = troubleWith(upstream, `answered ${reply.status}: ${text}`);
-    await upstream.settle({ kind: "unbilled", trouble: { ...trouble, limited: true } });
-    return { detail: trouble.detail, forMs };
+    await upstream.settle({ kind: "unbilled", trouble: { ...trouble, limited: true }, forMs });
+    return "limited";
   }
   if (reply.ok) return await relayBody(upstream, reply, text);
   const wasUnderWay = upstream.now() - sentAt >= UNDER_WAY_MS;
@@ -73,8 +71,10 @@ async function relayError(
     LOST_ON_THE_WAY.includes(status) ||
     (status === 502 && wasUnderWay) ||
     (status >= 500 && tellsOfTimeout(text));
-  const needsPerson = redirected || NEEDS_PERSON.includes(status);
-  await upstream.settle(withoutReply(mayBeBilled, { ...trouble, needsPerson }));
+  const denial = readDenial(status, text);
+  const needsPerson = redirected || denial !== undefined;
+  const refused = denial === "task" || undefined;
+  await upstream.settle(withoutReply(mayBeBilled, { ...trouble, needsPerson, refused }));
   if (redirected) return badGateway(upstream, trouble);
   return new Response(withoutKey(upstream, text), { status, headers: replyHeaders(reply) });
 }

@@ -3,7 +3,9 @@ import type { Settlement } from "../../shared/kernel/budgets/calls.ts";
 import type { Grant, Quote } from "../../shared/kernel/budgets/meter.ts";
 import { mergeHistories } from "../../shared/kernel/budgets/model-history.ts";
 import type { ModelHistory } from "../../shared/ledger/rows/account.ts";
+import type { ProviderTrouble } from "../../shared/ledger/rows/beat.ts";
 import type { Micros } from "../../shared/protocol/money.ts";
+import { clip } from "../../shared/protocol/text.ts";
 import type { ReplyState } from "./dialect.ts";
 import { type CallShape, costOf, promptOf, quoteFor, type Tariff } from "./pricing.ts";
 import type { Ending } from "./upstream.ts";
@@ -14,12 +16,15 @@ const CLOSING_TOKENS = 16;
 export interface Terms {
   shape: CallShape;
   grant: Extract<Grant, { kind: "granted" }>;
+  /** The rates that were reserved for. */
   tariff: Tariff;
+  /** Whether the team has set the price, or it is a reseller's to say, or it is from the list. */
+  pricedBy: "team" | "reseller" | "list";
 }
 
 export function settlementOf(ending: Ending, terms: Terms): Settlement {
   if (ending.kind === "unbilled") return { cost: 0, trouble: ending.trouble };
-  const { state, trouble } = ending;
+  const { state, trouble = refusalIn(ending.state) } = ending;
   return {
     cost: chargeFor(state, terms),
     trouble,
@@ -28,9 +33,19 @@ export function settlementOf(ending: Ending, terms: Terms): Settlement {
   };
 }
 
+/** The same request would be refused again, so it waits for a person. */
+function refusalIn({ refusal }: ReplyState): ProviderTrouble | undefined {
+  if (!refusal) return undefined;
+  const detail = `The model refused the task (${clip(refusal, 100)}).`;
+  return { detail, needsPerson: true, refused: true };
+}
+
 /** What the provider has counted is charged as that, and the rest at the most that it can be. */
-function chargeFor(state: ReplyState, { shape, grant, tariff }: Terms): Micros {
-  const { usage, started, failed } = state;
+function chargeFor(state: ReplyState, { shape, grant, tariff, pricedBy }: Terms): Micros {
+  const { usage, started, complete, failed, reportedCost } = state;
+  // The list has the price at which others host such a model.
+  if (pricedBy === "list" && state.isSelfHosted) return 0;
+  if (pricedBy === "reseller" && complete && reportedCost !== undefined) return reportedCost;
   const output = outputOf(state, grant.outputTokens, shape.history.overrunTokens);
   if (usage !== undefined && promptOf(usage) > 0) return costOf({ ...usage, output }, tariff);
   // An error in place of the first event is like an error status, and bills nothing.

@@ -3,10 +3,11 @@ import * as z from "zod";
 import { describeError } from "../../shared/protocol/text.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import { NOTHING_READ } from "./dialect.ts";
+import { tellsOfLimit } from "./limits.ts";
 import { tellsOfTimeout, troubleWith, type Upstream } from "./upstream.ts";
 import type { Watchdog } from "./watchdog.ts";
 
-/** The forms that an error takes in the three protocols. */
+/** The forms that an error takes in the protocols. */
 const ErrorEvent = z.union([
   z.object({ error: z.union([z.string().min(1), z.looseObject({})]) }),
   z.looseObject({ type: z.literal("error") }),
@@ -26,11 +27,14 @@ export function meterStream(
   const decoder = new TextDecoder();
   let state = NOTHING_READ;
   let last = "";
+  let isMidSentence = false;
   let error: string | undefined;
   const parser = createParser({
     onEvent({ data }) {
       last = data;
+      const before = state;
       state = upstream.dialect.readEvent(data, state);
+      isMidSentence = state.streamedBytes > before.streamedBytes;
       if (error !== undefined) return;
       error = errorIn(data);
       if (error !== undefined) watchdog.hurry();
@@ -44,6 +48,9 @@ export function meterStream(
     const trouble = isWell
       ? undefined
       : troubleWith(upstream, `broke off its reply: ${error ?? why}`);
+    // After output, which is paid for, trying again without end could use up a cap.
+    if (trouble && failed && state.streamedBytes === 0 && tellsOfLimit(error ?? ""))
+      trouble.limited = true;
     settled ??= upstream.settle({ kind: "billed", state: { ...state, failed }, trouble });
     return settled;
   };
@@ -53,11 +60,14 @@ export function meterStream(
     const chunk = await source.read().catch((cause: unknown) => ({ cause }));
     if ("cause" in chunk || chunk.done) {
       parser.feed("\n\n");
+      if (state.mayEnd && !("cause" in chunk)) state = { ...state, complete: true };
       await finish("cause" in chunk ? describeError(chunk.cause) : last);
       return undefined;
     }
-    watchdog.heard();
+    const wasSilent = state.streamedBytes === 0;
     parser.feed(decoder.decode(chunk.value, { stream: true }));
+    if (settled === undefined) watchdog.heard(isMidSentence && upstream.streamsSteadily);
+    if (wasSilent && state.streamedBytes > 0) await Promise.allSettled([upstream.onWriting()]);
     if (state.complete) await finish(last);
     return chunk.value;
   };

@@ -7,18 +7,24 @@ const MAX_DETAIL_CHARACTERS = 400;
 export interface Upstream {
   dialect: Dialect;
   url: string;
+  fetch: typeof fetch;
   key: string | undefined;
+  /** A silence in mid-sentence is a stall. */
+  streamsSteadily: boolean;
   headers: Record<string, string>;
   body: Uint8Array<ArrayBuffer>;
   now(): number;
   /** Aborted when the client hangs up. */
   signal: AbortSignal;
+  /** Called when a stream shows the model's first output, and so that no limit is in its way. */
+  onWriting(): Promise<void>;
   /** Called once for each call, and awaited before the client sees the reply's end. */
   settle(ending: Ending): Promise<void>;
 }
 
 export type Ending =
-  | { kind: "unbilled"; trouble: ProviderTrouble }
+  /** With `forMs`, the provider has asked to be left alone for that long. */
+  | { kind: "unbilled"; trouble: ProviderTrouble; forMs?: number }
   /** The provider may have done the work. `state` is all that it has said of the usage. */
   | { kind: "billed"; state: ReplyState; trouble?: ProviderTrouble };
 

@@ -3,13 +3,15 @@
  * provider's.
  */
 const SILENCE_MS = 240_000;
+/** For a provider that has stopped in mid-sentence, where no model stops to think. */
+const STALL_MS = 60_000;
 /** A Lambda is ended at 15 minutes, and must have settled the call by then. */
 const LONGEST_CALL_MS = 840_000;
 const AFTER_ERROR_MS = 1000;
 
 export interface Watchdog {
   signal: AbortSignal;
-  heard(): void;
+  heard(isMidSentence: boolean): void;
   /** The reply has failed, and gets only a moment to end by itself. */
   hurry(): void;
   stop(): void;
@@ -24,11 +26,16 @@ export function watchSilence(signal: AbortSignal): Watchdog {
     after(SILENCE_MS, "it was silent for four minutes"),
     after(LONGEST_CALL_MS, "it took over 14 minutes"),
   ];
+  let stall: NodeJS.Timeout | undefined;
   signal.addEventListener("abort", () => stop.abort(signal.reason));
   return {
     signal: stop.signal,
-    heard: () => timers[0]?.refresh(),
+    heard(isMidSentence) {
+      timers[0]?.refresh();
+      clearTimeout(stall);
+      if (isMidSentence) stall = after(STALL_MS, "it stalled for a minute in mid-sentence");
+    },
     hurry: () => timers.push(after(AFTER_ERROR_MS, "it went on after its error")),
-    stop: () => timers.forEach(clearTimeout),
+    stop: () => [...timers, stall].forEach(clearTimeout),
   };
 }

@@ -1,10 +1,7 @@
-import * as z from "zod";
-import type { Protocol } from "../../shared/protocol/config.ts";
 import type { JobOf, Report } from "../../shared/protocol/runner.ts";
 import { describeExit, isGreen } from "../../shared/protocol/suite.ts";
 import { type Finding, finding } from "../../shared/protocol/task.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
-import { defineTool } from "../engines/builtin/tool.ts";
 import { pushOrThrow } from "../git/remote.ts";
 import { checkHosts } from "../registries/check.ts";
 import { checkTools, expectCommands } from "../toolchains/check.ts";
@@ -16,17 +13,25 @@ const AS_SETUP = { timeoutSeconds: 60, isSetup: true };
 /** Tries once, cheaply, each thing that a goal will need from a runner. */
 export async function trial(
   context: BeatContext,
-  { commit, api, models }: JobOf<"trial">,
+  { commit, calls, modelsOnly }: JobOf<"trial">,
 ): Promise<Report> {
-  const findings = [
+  const findings = modelsOnly ? [] : await tryRepository(context, commit);
+  const { tryModel } = await import("./try-model.ts");
+  for (const call of calls) {
+    const isShared = calls.some((other) => other !== call && other.model === call.model);
+    const name = `model ${call.model}${isShared ? ` of ${call.role}` : ""}`;
+    findings.push(await attempt(name, () => tryModel(context, call)));
+  }
+  return { outcome: { kind: "tried", findings } };
+}
+
+async function tryRepository(context: BeatContext, commit: string): Promise<Finding[]> {
+  return [
     await attempt("git access", () => tryGit(context, commit)),
     ...(await tryCommits(context, commit)),
     await attempt("commands", () => tryCommand(context, commit)),
     ...(await tryTools(context, commit)),
   ];
-  for (const model of models)
-    findings.push(await attempt(`model ${model}`, () => tryModel(context, api, model)));
-  return { outcome: { kind: "tried", findings } };
 }
 
 async function attempt(name: string, action: () => Promise<string>): Promise<Finding> {
@@ -65,16 +70,4 @@ async function tryTools(context: BeatContext, commit: string): Promise<Finding[]
       : []),
     ...(await checkTools({ ...context, assignment: { ...assignment, commands } }, commit, "tools")),
   ];
-}
-
-/** Calls a model as the built-in engine does, since a plainer request could pass and prove less. */
-async function tryModel(context: BeatContext, api: Protocol, model: string): Promise<string> {
-  const { connectModel } = await import("../engines/builtin/model.ts");
-  const ask = connectModel({ api, model, limits: { outputTokens: 256 } }, context.model);
-  const tools = { ok: defineTool("Says OK.", z.object({}), async () => "OK") };
-  const messages = [{ role: "user", content: "Say OK." } as const];
-  await ask({ system: "This is a test.", messages, tools }).catch((cause: unknown) => {
-    throw new Error("Check `provider` and `models`. The call failed", { cause });
-  });
-  return "it answered through the gateway";
 }

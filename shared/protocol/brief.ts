@@ -7,6 +7,7 @@ import { Tuning, VersionSummary } from "./harness.ts";
 import { Lesson } from "./lesson.ts";
 import { Letter } from "./mail.ts";
 import { PictureFile } from "./pictures.ts";
+import { ModelClient, ReasoningEffort } from "./providers.ts";
 import { PlannedScenario } from "./results.ts";
 import { Stats } from "./stats.ts";
 import { Status } from "./task.ts";
@@ -94,6 +95,8 @@ export const BriefFacts = z.object({
   employee: z.string(),
   model: z.string(),
   api: Protocol.describe("The protocol that the provider speaks"),
+  client: ModelClient.optional().describe("How the built-in agent calls it. By default, by `api`"),
+  reasoningEffort: ReasoningEffort.optional(),
   access: z.enum(["read", "write"]).describe("Whether it is given tools that edit"),
   trust: Trust,
   limits: z.object({ steps: z.number(), contextTokens: z.number(), outputTokens: z.number() }),

@@ -5,7 +5,7 @@ import { GitHubSettings } from "./github.ts";
 import { HostPattern } from "./hosts.ts";
 import { Usd } from "./money.ts";
 import { ModelName } from "./names.ts";
-import { ProviderName } from "./providers.ts";
+import { PROVIDERS, ProviderName, ReasoningEffort } from "./providers.ts";
 import { Landing, SuiteSettings } from "./suite.ts";
 import { Trust } from "./trust.ts";
 import { closedObject } from "./validation.ts";
@@ -31,12 +31,15 @@ const Provider = closedObject({
   api: ProviderName.default("anthropic"),
   baseUrl: BaseUrl.optional(),
   key: SecretRef.optional(),
-  // For Bedrock, which serves both protocols, in each Region.
-  protocol: Protocol.optional(),
+  // For a provider that serves several. `openai` is Chat Completions.
+  protocol: z.enum([...Protocol.options, "responses"]).optional(),
   region: z
     .string()
     .regex(/^[a-z]{2}(-[a-z]+)+-\d$/, "give a Region, such as us-east-1")
     .optional(),
+}).refine(({ api, baseUrl }) => (baseUrl ?? PROVIDERS[api].baseUrl) !== undefined, {
+  path: ["baseUrl"],
+  error: `give the server's address too, as in provider '{ "api": "…", "baseUrl": "https://…" }'`,
 });
 
 /** Other makers' agents, which a team installs for itself. */
@@ -76,6 +79,7 @@ export const RoleSettings = closedObject({
   engine: Engine.optional(),
   provider: Provider.optional(),
   model: ModelName.optional(),
+  reasoningEffort: ReasoningEffort.optional(),
   trust: Trust.optional(),
   env: Variables.optional(),
 });
@@ -146,6 +150,7 @@ export const Config = closedObject({
     balanced: ModelName.optional(),
     fast: ModelName.optional(),
   }).prefault({}),
+  reasoningEffort: ReasoningEffort.optional(),
   prices: z.record(ModelName, Price).default({}),
   limits: Limits.prefault({}),
   roles: z.record(z.string(), RoleSettings).default({}),

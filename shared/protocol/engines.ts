@@ -1,10 +1,13 @@
 import type { Engine, Protocol, VendorEngine } from "./config.ts";
+import type { ModelClient } from "./providers.ts";
 
 interface Vendor {
   title: string;
   program: string;
   package: string;
   protocol: Protocol;
+  /** The built-in agent's client that calls a model most as it does. */
+  client: ModelClient;
 }
 
 export const VENDOR_ENGINES: Record<VendorEngine, Vendor> = {
@@ -13,8 +16,15 @@ export const VENDOR_ENGINES: Record<VendorEngine, Vendor> = {
     program: "claude",
     package: "@anthropic-ai/claude-code",
     protocol: "anthropic",
+    client: "anthropic",
   },
-  codex: { title: "Codex", program: "codex", package: "@openai/codex", protocol: "openai" },
+  codex: {
+    title: "Codex",
+    program: "codex",
+    package: "@openai/codex",
+    protocol: "openai",
+    client: "responses",
+  },
 };
 
 export function isVendorEngine(engine: Engine): engine is VendorEngine {

@@ -1,53 +1,72 @@
 import type { Config, Protocol, RoleSettings } from "./config.ts";
-import { PROVIDERS } from "./providers.ts";
+import {
+  type Family,
+  type ModelClient,
+  OPENAI_ELSEWHERE,
+  PROVIDERS,
+  type Provider,
+} from "./providers.ts";
 
 export type ModelTier = keyof Config["models"];
 
-/** The protocol that agents are told to speak. */
-export function protocolOf({ provider }: Config): Protocol {
-  if (provider.api === "bedrock") return provider.protocol ?? "anthropic";
-  return provider.api === "anthropic" ? "anthropic" : "openai";
+/** Names the role whose provider a trial beat's call is for. The gateway ignores it from any other beat. */
+export const ROLE_HEADER = "downbeat-role";
+
+const CLIENTS = { anthropic: "anthropic", openai: "chat", responses: "responses" } as const;
+
+/** The provider that is named, or the one whose address is given for a compatible server. */
+export function providerOf({ provider: { api, baseUrl } }: Config): Provider {
+  if (baseUrl === undefined || (api !== "openai" && api !== "compatible")) return PROVIDERS[api];
+  const { host } = new URL(baseUrl);
+  const known = Object.values(PROVIDERS).find(({ hosts }) => hosts?.test(host));
+  return known ?? (api === "openai" ? OPENAI_ELSEWHERE : PROVIDERS.compatible);
 }
 
-/** The address that `/messages` or `/chat/completions` is appended to. */
-export function providerRoot(
-  { provider }: Config,
-  protocol: Protocol,
-  homeRegion = "us-east-1",
-): string {
-  const own = provider.baseUrl?.replace(/\/+$/, "");
-  if (provider.api === "bedrock") {
-    const base = own ?? `https://bedrock-runtime.${provider.region ?? homeRegion}.amazonaws.com`;
-    return `${base}/${protocol}/v1`;
-  }
-  const base = own ?? PROVIDERS[provider.api].baseUrl ?? "";
-  return provider.api === "anthropic" && !base.endsWith("/v1") ? `${base}/v1` : base;
+export function clientFor(config: Config): ModelClient {
+  const { clients } = providerOf(config);
+  const { protocol } = config.provider;
+  return clients.find((client) => protocol && client === CLIENTS[protocol]) ?? clients[0];
+}
+
+/** The protocol that agents are told to speak. Gemini serves OpenAI's beside its own. */
+export function protocolOf(config: Config): Protocol {
+  return clientFor(config) === "anthropic" ? "anthropic" : "openai";
+}
+
+/** The address that a path such as `/messages` or `/chat/completions` is appended to. */
+export function providerRoot(config: Config, family: Family, homeRegion = "us-east-1"): string {
+  const { root, baseUrl: usual = "" } = providerOf(config);
+  const { baseUrl, region = homeRegion } = config.provider;
+  const base = baseUrl?.replace(/\/+$/, "") ?? usual.replace("{region}", region);
+  return root?.(base, family) ?? base;
 }
 
 /** A reference to the key. A vendor's key goes to another address only when a person says so. */
 export function providerKey({ provider: { api, baseUrl, key } }: Config): string | undefined {
-  if (key !== undefined || api === "bedrock") return key;
-  const atVendor = baseUrl === undefined || baseUrl.replace(/\/+$/, "") === PROVIDERS[api].baseUrl;
-  const { keyVariable } = PROVIDERS[api];
-  return atVendor && keyVariable ? `ref:env/${keyVariable}` : undefined;
+  const { keyVariable, baseUrl: usual, hosts } = PROVIDERS[api];
+  if (key !== undefined || keyVariable === undefined) return key;
+  const atVendor =
+    baseUrl === undefined ||
+    baseUrl.replace(/\/+$/, "") === usual ||
+    (baseUrl.startsWith("https:") && hosts?.test(new URL(baseUrl).host));
+  return atVendor ? `ref:env/${keyVariable}` : undefined;
 }
 
 export function modelFor(config: Config, tier: ModelTier): string {
-  return (
-    config.models[tier] ??
-    PROVIDERS[config.provider.api].models?.[tier] ??
-    Object.values(config.models)[0] ??
-    "default"
-  );
+  const { strong, balanced, fast } = config.models;
+  // llama.cpp serves its one model under any name.
+  const other = balanced ?? strong ?? fast ?? "default";
+  return config.models[tier] ?? providerOf(config).models?.[tier] ?? other;
 }
 
 /** The configuration as it applies to one role's agents. */
 export function configFor(config: Config, role: string | undefined): Config {
-  const { engine = config.engine, provider, model } = settingsOfRole(config, role);
+  const set = settingsOfRole(config, role);
+  const { engine = config.engine, reasoningEffort = config.reasoningEffort, provider, model } = set;
   // The org's models are those of the org's provider.
   const inherited = provider === undefined ? config.models : {};
   const models = model === undefined ? inherited : { strong: model, balanced: model, fast: model };
-  return { ...config, engine, provider: provider ?? config.provider, models };
+  return { ...config, engine, reasoningEffort, provider: provider ?? config.provider, models };
 }
 
 export function settingsOfRole({ roles }: Config, role = ""): RoleSettings {

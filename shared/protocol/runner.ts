@@ -49,6 +49,16 @@ const AgentSpec = z.object({
 });
 export type AgentSpec = z.infer<typeof AgentSpec>;
 
+/** A model, and how a role's agents call it. */
+const TrialCall = BriefFacts.pick({
+  role: true,
+  model: true,
+  api: true,
+  client: true,
+  reasoningEffort: true,
+}).extend({ limits: z.object({ outputTokens: z.number() }) });
+export type TrialCall = z.infer<typeof TrialCall>;
+
 const Job = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("baseline"),
@@ -70,7 +80,9 @@ const Job = z.discriminatedUnion("kind", [
     kind: z.literal("trial"),
     commit: Commit,
     api: Protocol,
-    models: z.array(z.string()),
+    models: z.array(z.string()).describe("Those of `calls` that are at the org's own provider"),
+    calls: z.array(TrialCall),
+    modelsOnly: z.boolean(),
   }),
   z.object({ kind: z.literal("plan"), commit: Commit, agent: AgentSpec }),
   z.object({

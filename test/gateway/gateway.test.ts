@@ -167,8 +167,8 @@ describe.each(Object.keys(PROTOCOLS))("the gateway, on %s", (name) => {
   it.each([
     [
       "an error status",
-      (_, response) => sendJson(response, { error: "overloaded" }, 529),
-      "answered 529",
+      (_, response) => sendJson(response, { error: "internal" }, 500),
+      "answered 500",
       "nothing",
     ],
     [
@@ -185,9 +185,8 @@ describe.each(Object.keys(PROTOCOLS))("the gateway, on %s", (name) => {
     ],
     [
       "an error as the first event",
-      (_, response) =>
-        sendEvents(response, [{ type: "error", error: { type: "overloaded_error" } }]),
-      "overloaded_error",
+      (_, response) => sendEvents(response, [{ type: "error", error: { type: "api_error" } }]),
+      "api_error",
       "nothing",
     ],
     [

@@ -19,6 +19,10 @@ const limit =
   (message, headers = {}) =>
   (response) =>
     response.writeHead(429, headers).end(JSON.stringify({ error: { message } }));
+const geminiQuota = (quotaId) => ({
+  message: "You exceeded your current quota",
+  details: [{ violations: [{ quotaId }] }, { retryDelay: "17s" }],
+});
 const untilMonday = limit("Your quota is used until 2026-12-28.");
 
 /** Three goals at work, behind the real gateway. `provider.answer` is the test's to set. */
@@ -204,6 +208,31 @@ it("pauses nobody for a request that is larger than the limit, and could never p
   expect(await messagesOf(org, "beat.faulted")).toEqual([expect.stringContaining("too large")]);
 });
 
+it("has a reviewer wait for the quota of a model on its panel", async () => {
+  const provider = await httpServer((_, response) => untilMonday(response));
+  const org = await testOrg({
+    provider: { api: "bedrock", baseUrl: provider.url, key: "ref:env/KEY" },
+    verification: { panel: { judges: 2, models: ["claude-haiku-4-5"] } },
+  });
+  await org.single();
+  await (await org.claim("work")).worked();
+  const runner = await org.claim("verify");
+  await createGateway({ ports: org.ports, aws: {}, onError: console.error }).request(
+    "/v1/messages",
+    {
+      method: "POST",
+      headers: { "x-api-key": runner.claim.model.token },
+      body: JSON.stringify({ model: "claude-haiku-4-5", max_tokens: 1000, messages: [] }),
+    },
+  );
+  await runner.report({ kind: "failed", reason: "exit 1" });
+  await org.wait(60);
+  expect([await stuck(org), await org.running()]).toMatchObject([
+    [{ hold: { reason: "provider_limit" } }],
+    [],
+  ]);
+});
+
 it.each([
   [429, { "retry-after": "30" }, {}, 30],
   [429, { "retry-after": "Fri, 25 Dec 2026 00:02:00 GMT" }, {}, 120],
@@ -233,7 +262,13 @@ it.each([
     90_000,
   ],
   [400, {}, { message: 'No tool "You have reached your specified API usage limits"' }, undefined],
-  [529, { "retry-after": "30" }, {}, undefined],
+  [529, { "retry-after": "30" }, {}, 30],
+  [503, {}, { message: "The model is overloaded. Please try again later." }, 0],
+  [503, {}, { message: "no healthy upstream" }, undefined],
+  [429, {}, geminiQuota("GenerateRequestsPerMinutePerProjectPerModel"), 17],
+  [429, {}, geminiQuota("GenerateRequestsPerDayPerProjectPerModel"), 900],
+  [429, {}, { message: "Too many tokens per day, please wait before trying again." }, 900],
+  [429, {}, { message: "Too many tokens, please wait before trying again." }, 0],
 ])("reads %i with %j and %j as a limit of %s seconds", (status, headers, error, seconds) => {
   const forMs = readLimit(new Response("", { status, headers }), JSON.stringify({ error }), NOW);
   expect(forMs).toBe(seconds && seconds * 1000);

@@ -4,6 +4,7 @@ import { openAiChat } from "../../functions/gateway/openai-chat.ts";
 import { costOf, quoteFor, tariffFor } from "../../functions/gateway/pricing.ts";
 import { Config } from "../../shared/protocol/config.ts";
 import { modelFor } from "../../shared/protocol/provider.ts";
+import { PROVIDERS, ProviderName } from "../../shared/protocol/providers.ts";
 
 const NOW = Date.UTC(2026, 11, 25);
 const NONE = { input: 0, cacheRead: 0, cacheWrite: 0, cacheWriteHour: 0, output: 0 };
@@ -44,10 +45,17 @@ it.each([
   },
 );
 
-it.each(["anthropic", "openai", "bedrock"])(
+it.each(ProviderName.options.filter((name) => PROVIDERS[name].models))(
   "knows the price of each default model of %s",
   (api) => {
-    const config = Config.parse({ provider: { api } });
+    const config = Config.parse({
+      provider: {
+        api,
+        baseUrl:
+          PROVIDERS[api].baseUrl?.replace("{region}", "us-east-1") ??
+          "https://team.openai.azure.com",
+      },
+    });
     for (const tier of ["strong", "balanced", "fast"]) {
       expect(tariffFor(config, modelFor(config, tier), NOW)(0).output).toBeGreaterThan(0);
     }

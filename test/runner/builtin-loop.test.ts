@@ -52,7 +52,11 @@ describe.each(["anthropic", "openai"])("the built-in agent, on %s", (api) => {
       prompt: "THE BRIEF",
       resultSchema: WorkResult,
       limits,
-      model: connectModel({ api, model: "m", limits }, { url: tap.url, token: "dummy" }),
+      model: connectModel(
+        { api, model: "m", limits },
+        { url: tap.url, token: "dummy" },
+        { print: () => undefined, wait: async () => undefined },
+      ),
       tools: { echo },
       print: () => undefined,
     });

@@ -38,8 +38,9 @@ export async function startScriptedModel() {
   const model = new LLMock({ host: "127.0.0.1", port: 0, logLevel: "silent" });
   model.on({ predicate: () => true }, ({ messages }) => {
     const title = messages.find(({ role }) => role === "user").content.split("\n")[0];
-    if (title === "Say OK.") return { content: "OK" };
     const turn = messages.filter(({ role }) => role === "assistant").length;
+    if (title.includes("`ping`"))
+      return turn === 0 ? { toolCalls: [use("ping", { word: "hello" })] } : { content: "OK" };
     const toolCalls = [SCRIPT.find(([pattern]) => pattern.test(title))[1][turn]];
     return { toolCalls, usage: { prompt_tokens: 1000, completion_tokens: 100 } };
   });

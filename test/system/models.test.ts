@@ -1,7 +1,8 @@
 import { LLMock } from "@copilotkit/aimock";
 import { expect, it, onTestFinished } from "vitest";
-import { httpServer } from "../support/http.ts";
+import { httpServer, sendEvents, sendJson } from "../support/http.ts";
 import { Project } from "../support/project.ts";
+import { chat } from "../support/providers/wires.ts";
 import { MATH_FILES, startScriptedModel } from "../support/scripted-model.ts";
 
 const env = { MODEL_KEY: "dummy-key" };
@@ -115,4 +116,25 @@ it("says why when a model only talks", async () => {
   expect((await run(project, "run", "Add double")).json.reason).toContain(
     "stopped using its tools",
   );
+});
+
+it("has the doctor try each role's model at its own provider, with a tool's answer", async () => {
+  const model = await scriptedModel();
+  const forgetful = await httpServer(({ body }, response) => {
+    if (body?.messages.some(({ role }) => role === "tool"))
+      return sendJson(response, { error: { message: "The signature is missing" } }, 400);
+    const calls = [{ id: "call_1", name: "ping", input: { word: "hello" } }];
+    return body ? sendEvents(response, chat()({ calls })) : sendJson(response, { data: [] });
+  });
+  const librarian = { provider: { api: "llama.cpp", baseUrl: forgetful.url }, model: "small" };
+  const project = await smallProject("openai", model.url, { roles: { librarian } });
+  const { code, json } = await run(project, "doctor");
+  expect([code, json.checks.filter(({ name }) => name.startsWith("model "))]).toMatchObject([
+    1,
+    [
+      { name: "model m", status: "ok" },
+      { name: "model small", detail: expect.stringMatching(/second call.*signature is missing/) },
+    ],
+  ]);
+  expect(model.getRequests().at(-1).body.max_tokens).toBe(16_000);
 });

@@ -44,7 +44,7 @@ export function setupHandlers(host: Host): HandlersOf<typeof setupRoutes> {
       ],
     }),
     startTrial: async ({ body, person, idempotencyKey }) => {
-      const id = await startTrial(ports, body.repo, { person: person.name, idempotencyKey });
+      const id = await startTrial(ports, body, { person: person.name, idempotencyKey });
       return isRefusal(id) ? id : await readTask(ports, id);
     },
     createToken: ({ body, person, idempotencyKey }) =>

@@ -1,23 +1,32 @@
+import { readFile } from "node:fs/promises";
 import { RESULTS } from "../../../shared/protocol/results.ts";
-import { describeError } from "../../../shared/protocol/text.ts";
 import type { EngineContext } from "../engine.ts";
 import { EngineError, EXIT_UNAVAILABLE } from "../result.ts";
+import { CallFailure } from "./failures.ts";
 import { runLoop } from "./loop.ts";
-import { connectModel, isUnavailable } from "./model.ts";
+import { connectModel } from "./model.ts";
 import { createTools } from "./toolbox.ts";
 
 export async function builtin(context: EngineContext): Promise<unknown> {
   const { brief, gateway, env, print, ran } = context;
+  const pictures = await Promise.all(
+    (brief.pictures ?? []).map(async ({ mediaType, path }) => ({
+      mediaType,
+      data: await readFile(path, "base64"),
+    })),
+  );
   try {
     return await runLoop({
       prompt: brief.prompt,
+      pictures,
       resultSchema: RESULTS[brief.kind],
       limits: brief.limits,
-      model: connectModel(brief, gateway),
+      model: connectModel(brief, gateway, { print }),
       tools: createTools(brief, process.cwd(), env, ran),
       print,
     });
   } catch (error) {
-    throw isUnavailable(error) ? new EngineError(describeError(error), EXIT_UNAVAILABLE) : error;
+    if (!(error instanceof CallFailure && error.isUnavailable)) throw error;
+    throw new EngineError(error.message, EXIT_UNAVAILABLE);
   }
 }

@@ -1,11 +1,14 @@
 import type { ModelMessage } from "ai";
 import { clipMiddle } from "../../../shared/protocol/text.ts";
 import type { Model } from "./model.ts";
+import { fitPictures, type Picture, picturesIn, withPictures } from "./pictures.ts";
 import handOver from "./prompts/hand-over.md";
 import resume from "./prompts/resume.md";
 
 /** This ratio is on the low side, so that estimates of size err on the high side. */
 const CHARACTERS_PER_TOKEN = 3;
+/** A screenshot, at most providers. */
+const PICTURE_TOKENS = 2000;
 const FULL_AT = 0.8;
 const RECORDED_PART_CHARACTERS = 3000;
 const SHRINK_TRIES = 4;
@@ -14,14 +17,16 @@ const SHRINK_TRIES = 4;
 export class Conversation {
   messages: ModelMessage[];
   private readonly brief: string;
+  private readonly opening: ModelMessage;
   private capacity: number;
   private tokens: number;
   private turns = 0;
 
-  constructor(brief: string, contextTokens: number) {
+  constructor(brief: string, contextTokens: number, pictures: Picture[] = []) {
     this.brief = brief;
     this.capacity = contextTokens;
-    this.messages = [{ role: "user", content: brief }];
+    this.opening = withPictures(brief, pictures);
+    this.messages = [this.opening];
     this.tokens = estimateTokens(this.messages);
   }
 
@@ -32,7 +37,7 @@ export class Conversation {
   }
 
   add(...messages: ModelMessage[]): void {
-    this.messages.push(...messages);
+    this.messages = fitPictures([...this.messages, ...messages]);
     this.tokens += estimateTokens(messages);
   }
 
@@ -54,6 +59,10 @@ export class Conversation {
   /** Starts afresh from the brief and the model's own notes on its work so far. */
   async compact(model: Model): Promise<void> {
     const record = this.messages.slice(1).map(toRecord).join("\n\n");
+    const lastReply = this.messages.findLastIndex(({ role }) => role === "assistant");
+    const unseen = this.messages
+      .slice(Math.max(1, lastReply))
+      .filter((one) => picturesIn([one]).length > 0);
     let room = Math.floor((this.capacity * CHARACTERS_PER_TOKEN) / 2);
     for (let tries = 0; tries < SHRINK_TRIES; tries++, room = Math.floor(room / 2)) {
       const parts = [clipMiddle(this.brief, Math.floor(room / 2)), clipMiddle(record, room)];
@@ -61,9 +70,12 @@ export class Conversation {
       const messages: ModelMessage[] = [{ role: "user", content }];
       const answer = await model({ system: handOver, messages, tools: {} });
       if (answer.kind === "overflow") continue;
+      // A model can spend its whole reply on thinking, and then leaves no notes.
+      if (answer.cutShort && answer.text.trim() === "") continue;
       this.messages = [
-        { role: "user", content: this.brief },
+        this.opening,
         { role: "user", content: `${resume}\n${answer.text}` },
+        ...unseen,
       ];
       this.tokens = estimateTokens(this.messages);
       this.turns = 0;
@@ -73,8 +85,14 @@ export class Conversation {
   }
 }
 
+/** Neither a picture's base64 nor a provider's signatures are read as text. */
 function estimateTokens(messages: ModelMessage[]): number {
-  return Math.ceil(JSON.stringify(messages).length / CHARACTERS_PER_TOKEN);
+  const text = JSON.stringify(messages, (key, value: unknown) =>
+    key === "image" || key === "providerOptions" ? undefined : value,
+  );
+  return (
+    Math.ceil(text.length / CHARACTERS_PER_TOKEN) + picturesIn(messages).length * PICTURE_TOKENS
+  );
 }
 
 function toRecord({ role, content }: ModelMessage): string {

@@ -17,8 +17,11 @@ const HOLDS_SCHEMAS = ["items", "additionalProperties", "propertyNames", "anyOf"
 const NAMES_SCHEMAS = ["properties", "definitions", "$defs"];
 
 /** A tool as the model is told of it. With no `execute`, nothing runs until the reply is whole. */
-export function declare({ description, schema }: Tool): ReturnType<typeof tool<unknown, never>> {
-  return tool({ description, inputSchema: jsonSchema(loosen(schema) as Schema) });
+export function declare(
+  { description, schema }: Tool,
+  strict?: false,
+): ReturnType<typeof tool<unknown, never>> {
+  return tool({ description, strict, inputSchema: jsonSchema(loosen(schema) as Schema) });
 }
 
 function loosen(schema: unknown): unknown {

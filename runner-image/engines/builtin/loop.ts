@@ -1,20 +1,26 @@
-import type { ToolResultPart } from "ai";
+import type { ModelMessage, ToolResultPart } from "ai";
 import type { z } from "zod";
 import { resultInText } from "../result.ts";
 import { showCall, showOutput } from "../shown.ts";
 import { Conversation } from "./conversation.ts";
 import type { Model, Reply, ToolCall } from "./model.ts";
+import { type Picture, withPictures } from "./pictures.ts";
 import cutShort from "./prompts/cut-short.md";
 import lastTurns from "./prompts/last-turns.md";
 import nudge from "./prompts/nudge.md";
 import system from "./prompts/system.md";
+import toolPictures from "./prompts/tool-pictures.md";
+import { Repeats } from "./repeats.ts";
 import { defineTool, type Tool, type ToolReply } from "./tool.ts";
 
 const MAX_IDLE_REPLIES = 3;
+/** The output limit can rise twice, and is then given one more try. */
+const MAX_CUT_REPLIES = 4;
 const WARN_AT_TURNS_LEFT = 5;
 
 export interface AgentSetup {
   prompt: string;
+  pictures?: Picture[];
   resultSchema: z.ZodType;
   limits: { steps: number; contextTokens: number };
   model: Model;
@@ -32,13 +38,14 @@ export async function runLoop(setup: AgentSetup): Promise<unknown> {
     return "Received.";
   });
   const tools = { ...setup.tools, finish };
-  const conversation = new Conversation(setup.prompt, limits.contextTokens);
+  const conversation = new Conversation(setup.prompt, limits.contextTokens, setup.pictures);
+  const repeats = new Repeats();
   const startAfresh = (): Promise<void> => {
     print("[The context is full. Going on from notes.]");
     return conversation.compact(model);
   };
 
-  for (let left = limits.steps, idle = 0; left > 0; left--) {
+  for (let left = limits.steps, idle = 0, cut = 0; left > 0; left--) {
     if (conversation.isFull) await startAfresh();
     if (left === WARN_AT_TURNS_LEFT) conversation.add({ role: "user", content: lastTurns });
     const answer = await model({ system, messages: conversation.messages, tools });
@@ -47,9 +54,17 @@ export async function runLoop(setup: AgentSetup): Promise<unknown> {
       await startAfresh();
       continue;
     }
-    await actOn(answer, conversation, tools, print);
+    await actOn(answer, conversation, tools, repeats, print);
     if (result !== undefined) return result;
-    idle = answer.calls.length === 0 ? idle + 1 : 0;
+    repeats.endTurn();
+    cut = answer.cutShort ? cut + 1 : 0;
+    if (cut === MAX_CUT_REPLIES) {
+      throw new Error(
+        `${cut} replies in a row reached the output limit. Raise \`limits.outputTokens\`, or lower \`reasoningEffort\`.`,
+      );
+    }
+    if (answer.calls.length > 0) idle = 0;
+    else if (!answer.cutShort) idle++;
     if (idle === MAX_IDLE_REPLIES) {
       throw new Error("The model stopped using its tools, and gave no result.");
     }
@@ -61,12 +76,13 @@ async function actOn(
   reply: Reply,
   conversation: Conversation,
   tools: Record<string, Tool> & { finish: Tool },
+  repeats: Repeats,
   print: AgentSetup["print"],
 ): Promise<void> {
   conversation.addReply(reply.messages, reply.tokens);
   if (reply.text.trim() !== "") print(reply.text.trim());
   if (reply.calls.length > 0) {
-    conversation.add({ role: "tool", content: await runCalls(reply.calls, tools, print) });
+    conversation.add(...(await runCalls(reply.calls, tools, repeats, print)));
   } else {
     await tools.finish.call(resultInText(reply.text));
   }
@@ -78,18 +94,26 @@ async function actOn(
 async function runCalls(
   calls: ToolCall[],
   tools: Record<string, Tool>,
+  repeats: Repeats,
   print: AgentSetup["print"],
-): Promise<ToolResultPart[]> {
+): Promise<ModelMessage[]> {
   const results: ToolResultPart[] = [];
+  const pictures: Picture[] = [];
   for (const call of calls) {
     print(showCall(`${call.name} ${JSON.stringify(call.input) ?? ""}`));
     const afterError = results.some(({ output }) => output.type === "error-text");
-    const { text, isError } = await runCall(call, tools, afterError);
+    const {
+      text,
+      isError,
+      images = [],
+    } = repeats.review(call, await runCall(call, tools, afterError));
     print(showOutput(text));
+    pictures.push(...images);
     const output = { type: isError ? "error-text" : "text", value: text } as const;
     results.push({ type: "tool-result", toolCallId: call.id, toolName: call.name, output });
   }
-  return results;
+  const shown = pictures.length > 0 ? [withPictures(toolPictures, pictures)] : [];
+  return [{ role: "tool", content: results }, ...shown];
 }
 
 async function runCall(

@@ -1,21 +1,15 @@
-import { createAnthropic } from "@ai-sdk/anthropic";
-import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
-import { APICallError, type LanguageModel, type ModelMessage, RetryError, streamText } from "ai";
-import pRetry from "p-retry";
+import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ModelMessage, type StepResult, streamText, type ToolSet } from "ai";
 import type { Brief } from "../../../shared/protocol/brief.ts";
+import { clip, firstLine } from "../../../shared/protocol/text.ts";
+import { cachedSystem, withCachePoints } from "./cache-points.ts";
+import { CLIENTS, type Client, type Endpoint } from "./clients.ts";
 import { declare } from "./declare.ts";
+import { CallFailure } from "./failures.ts";
+import { patience } from "./patience.ts";
+import { Terms } from "./terms.ts";
 import type { Tool } from "./tool.ts";
-
-/** The first call gives up soon. Later calls have a context to lose, so they wait longer. */
-const RETRIES_AT_FIRST = 2;
-const RETRIES_LATER = 6;
-const BROKEN_STREAM_RETRIES = 2;
-const BROKEN_STREAM_WAIT_MS = 2000;
-
-/** Providers have no common error code for a prompt that is too long. */
-const OVERFLOW =
-  /too long|too large|context[ _](length|window|size)|maximum context|too many tokens|exceeds? the (available )?context/i;
-const CACHED = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
 // The SDK warns at every call about each model that it has not heard of.
 globalThis.AI_SDK_LOG_WARNINGS = false;
@@ -39,103 +33,127 @@ export interface Reply {
   text: string;
   calls: ToolCall[];
   cutShort: boolean;
+  hasThought: boolean;
   /** The size of the conversation with this reply, or 0 if the provider did not say. */
   tokens: number;
 }
 
-export type Answer = Reply | { kind: "overflow" };
+export type Answer = Reply | { kind: "overflow"; detail: string };
 
 export type Model = (question: Question) => Promise<Answer>;
 
+export interface ModelChoice extends Pick<Brief, "api" | "client" | "model" | "reasoningEffort"> {
+  limits: Pick<Brief["limits"], "outputTokens">;
+}
+
+export interface Surroundings {
+  print(text: string): void;
+  /** A person is waiting, so every call gives up as soon as a first one does. */
+  isHasty?: boolean;
+  wait?(ms: number): Promise<unknown>;
+}
+
+/** Each call is made until it is answered, or until neither a wait nor a concession could help. */
 export function connectModel(
-  brief: Pick<Brief, "api" | "model"> & { limits: Pick<Brief["limits"], "outputTokens"> },
-  gateway: { url: string; token: string },
+  choice: ModelChoice,
+  gateway: Endpoint,
+  { print, isHasty = false, wait = sleep }: Surroundings,
 ): Model {
-  const settings = { baseURL: `${gateway.url}/v1`, apiKey: gateway.token };
-  const model =
-    brief.api === "anthropic"
-      ? createAnthropic(settings)(brief.model)
-      : createOpenAICompatible({ ...settings, name: "gateway", includeUsage: true })(brief.model);
-  let maxRetries = RETRIES_AT_FIRST;
+  const usual = choice.api === "anthropic" ? "anthropic" : "chat";
+  const terms = new Terms(choice.client ?? usual, choice.limits.outputTokens);
+  let isFirstCall = true;
+  const note = (change: string | undefined): boolean => {
+    if (change !== undefined) print(`[${change}]`);
+    return change !== undefined;
+  };
 
   return async (question) => {
-    const limits = { maxRetries, maxOutputTokens: brief.limits.outputTokens };
-    try {
-      const answer = await pRetry(() => ask(model, question, limits), {
-        retries: BROKEN_STREAM_RETRIES,
-        minTimeout: BROKEN_STREAM_WAIT_MS,
-        shouldRetry: ({ error }) => isBrokenStream(error),
-      });
-      maxRetries = RETRIES_LATER;
-      return answer;
-    } catch (error) {
-      if (isOverflow(error)) return { kind: "overflow" };
-      throw error;
+    const waitAfter = patience(isFirstCall || isHasty);
+    for (;;) {
+      const messages = terms.apply(question.messages);
+      const answer = await ask({ ...question, messages }, choice, terms, gateway);
+      if (!(answer instanceof CallFailure)) {
+        isFirstCall = false;
+        note(terms.heard(answer));
+        return answer;
+      }
+      if (note(terms.concede(answer, messages))) continue;
+      if (answer.kind === "overflow") return { kind: "overflow", detail: answer.message };
+      const ms = waitAfter(answer);
+      if (ms === undefined) throw answer;
+      const cause = clip(firstLine(answer.message), 300);
+      note(`The model call is made again in ${Math.ceil(ms / 1000)} s: ${cause}`);
+      await wait(ms);
     }
   };
 }
 
-/** A gateway that is down or throttled never sees the call, so the engine reports it. */
-export function isUnavailable(error: unknown): boolean {
-  return RetryError.isInstance(error) && error.reason === "maxRetriesExceeded";
-}
-
-function isOverflow(error: unknown): boolean {
-  if (!APICallError.isInstance(error)) return false;
-  return error.statusCode === 413 || OVERFLOW.test(error.message);
-}
-
-/** The SDK has already dealt with all that fails before the stream begins. */
-function isBrokenStream(error: unknown): boolean {
-  if (RetryError.isInstance(error)) return false;
-  return !APICallError.isInstance(error) || (error.statusCode ?? 0) < 400;
-}
-
 async function ask(
-  model: LanguageModel,
   { system, messages, tools }: Question,
-  limits: { maxRetries: number; maxOutputTokens: number },
-): Promise<Answer> {
-  const result = streamText({
-    model,
-    system,
-    messages: withCachePoints(messages),
-    tools: Object.fromEntries(Object.entries(tools).map(([name, one]) => [name, declare(one)])),
-    ...limits,
-    // The loop below throws the error. By default the SDK would print it too.
+  { model, reasoningEffort: effort }: ModelChoice,
+  { client: name, outputTokens, keepsReasoning }: Terms,
+  gateway: Endpoint,
+): Promise<Answer | CallFailure> {
+  const client = CLIENTS[name];
+  const isMarked = client.marksCache?.test(model);
+  const prefix = JSON.stringify([system, tools]);
+  const cacheKey = createHash("sha256").update(prefix).digest("hex").slice(0, 32);
+  const result = streamText<ToolSet>({
+    model: await client.open(model, gateway),
+    system: isMarked ? cachedSystem(system) : system,
+    messages: isMarked ? withCachePoints(messages) : messages,
+    tools: Object.fromEntries(
+      Object.entries(tools).map(([key, one]) => [key, declare(one, client.strict)]),
+    ),
+    providerOptions: client.options({ model, effort, cacheKey, keepsReasoning }),
+    maxOutputTokens: outputTokens,
+    maxRetries: 0,
+    // By default the SDK would print the error too.
     onError: () => undefined,
   });
-  for await (const part of result.fullStream) {
-    if (part.type !== "error") continue;
-    throw part.error instanceof Error ? part.error : new Error(JSON.stringify(part.error));
+  const progress = { at: Date.now(), hasWritten: false };
+  let turn: StepResult<ToolSet> | undefined;
+  try {
+    for await (const part of result.fullStream) {
+      if (part.type === "error") throw part.error;
+      if (part.type.endsWith("-delta"))
+        Object.assign(progress, { at: Date.now(), hasWritten: true });
+    }
+    [turn] = await result.steps;
+    if (turn === undefined || !isWhole(turn, client))
+      throw new Error("The model's reply broke off.");
+  } catch (error) {
+    return new CallFailure(error, { ...progress, silentMs: Date.now() - progress.at });
   }
-  const [turn] = await result.steps;
-  if (turn?.rawFinishReason === undefined) throw new Error("The model's reply broke off.");
+  return toAnswer(turn);
+}
+
+function isWhole({ finishReason, rawFinishReason }: StepResult<ToolSet>, client: Client): boolean {
+  if (finishReason === "error") return false;
+  return client.endsWithoutReason ? finishReason !== "other" : rawFinishReason !== undefined;
+}
+
+function toAnswer(turn: StepResult<ToolSet>): Answer {
+  // A refusal can come in the middle of a reply, whose calls must then not be run.
+  if (turn.finishReason === "content-filter") throw new Error("The model refused the task.");
+  if (turn.rawFinishReason === "model_context_window_exceeded")
+    return { kind: "overflow", detail: "The reply reached the end of the model's context." };
+  const { inputTokens = 0, outputTokens = 0, outputTokenDetails } = turn.usage;
   return {
     kind: "reply",
     messages: turn.response.messages.flatMap(toHistory),
     text: turn.text,
     calls: turn.toolCalls.map(({ toolCallId: id, toolName: name, input }) => ({ id, name, input })),
     cutShort: turn.finishReason === "length",
-    tokens: (turn.usage.inputTokens ?? 0) + (turn.usage.outputTokens ?? 0),
+    hasThought: turn.reasoning.length > 0 || Boolean(outputTokenDetails.reasoningTokens),
+    tokens: inputTokens + outputTokens,
   };
 }
 
-/** Models do write blank text, and Anthropic refuses to be sent it back. */
+/** Providers refuse to be sent back blank text, or reasoning that led to nothing. */
 function toHistory(message: ModelMessage): ModelMessage[] {
   if (message.role !== "assistant" || typeof message.content === "string") return [];
-  const content = message.content.filter((part) => part.type !== "text" || part.text.trim() !== "");
+  const parts = message.content.filter((part) => part.type !== "text" || part.text.trim() !== "");
+  const content = parts.slice(0, parts.findLastIndex(({ type }) => type !== "reasoning") + 1);
   return content.length === 0 ? [] : [{ ...message, content }];
-}
-
-/**
- * Anthropic caches up to a marked message: the brief, the end of the last call and the end of this
- * one. OpenAI caches a repeated prefix by itself, which is why the history is only ever added to.
- */
-function withCachePoints(messages: ModelMessage[]): ModelMessage[] {
-  const lastCallEnd = messages.findLastIndex(({ role }) => role === "assistant") - 1;
-  const points = [0, lastCallEnd, messages.length - 1];
-  return messages.map((message, at) =>
-    points.includes(at) ? { ...message, providerOptions: CACHED } : message,
-  );
 }

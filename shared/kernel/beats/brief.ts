@@ -33,13 +33,14 @@ export async function agentSpec(
   if (agentConfig === undefined || employee === undefined)
     throw new Error(`Beat ${beat.id} has no employee.`);
   const { blobs } = state.command.ports;
-  const { config, role, model, api } = agentConfig;
+  const { config, role, model, api, client } = agentConfig;
   const { agentSteps: steps, contextTokens, outputTokens } = config.limits;
   const isTrusted = trust === "standard";
   const isAuthor = kind === "plan" || kind === "work" || kind === "integrate";
   const mayRecall = isTrusted && (isAuthor || kind === "judge") && !state.goal.experiment;
   const facts: BriefFacts = {
-    ...{ kind, model, api, trust },
+    ...{ kind, model, api, client, trust },
+    reasoningEffort: config.reasoningEffort,
     role: role.name,
     employee: employee.name,
     manager: employee.reportsTo,

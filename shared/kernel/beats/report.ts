@@ -2,6 +2,7 @@ import { type Beat, Beats } from "../../ledger/rows/beat.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { LandOutcome } from "../../protocol/landing.ts";
 import type { Handover, Outcome, Report } from "../../protocol/runner.ts";
+import { widenPauses } from "../budgets/provider-pause.ts";
 import { meterHold } from "../budgets/shortage.ts";
 import { readerOf } from "../core/ports.ts";
 import type { Reach } from "../core/reach.ts";
@@ -85,9 +86,10 @@ export async function reportBeat(
 async function overrule(
   draft: GoalDraft,
   task: Task,
-  { meter }: Beat,
+  beat: Beat,
   outcome: Outcome,
 ): Promise<Decision | undefined> {
+  const { meter } = beat;
   if (policyOf(task).diagnostic) return undefined;
   // An agent that was refused a call may still claim success, and is not believed. A landing has no
   // agent, and what git has done stands.
@@ -99,16 +101,17 @@ async function overrule(
   const { stop, trouble } = meter;
   const hasBroken = outcome.kind === "failed" || outcome.kind === "faulted";
   if (stop?.kind === "paused" || (hasBroken && trouble?.limited))
-    return await awaitProvider(draft, task);
+    return await awaitProvider(draft, task, beat);
   // The failure is the agent's own only if the provider was well.
   if (outcome.kind !== "failed" || trouble === undefined) return undefined;
   return trouble.needsPerson
-    ? { task: hold(task, providerRefusal(task, trouble.detail), draft.now) }
+    ? { task: hold(task, providerRefusal(task, trouble), draft.now) }
     : fault(draft, task, trouble.detail);
 }
 
 /** Neither an attempt nor a fault. The rules keep all work back until the pause ends. */
-async function awaitProvider(draft: GoalDraft, task: Task): Promise<Decision> {
+async function awaitProvider(draft: GoalDraft, task: Task, beat: Beat): Promise<Decision> {
+  draft.org = { ...draft.org, pauses: widenPauses(draft.command, draft.org, beat) };
   await draft.command.oweAnew({ kind: "review-goals" });
   const event = { type: "beat.delayed", message: "the model provider's limit is reached" } as const;
   return { task: { ...advance(task, task.step), notBefore: draft.now + AFTER_LIMIT_MS }, event };

@@ -1,10 +1,12 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import { protocolOf } from "../../protocol/provider.ts";
-import type { OutcomeOf } from "../../protocol/runner.ts";
+import type { OutcomeOf, TrialCall } from "../../protocol/runner.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import type { Decision } from "../goal/lifecycle.ts";
 import { end } from "../goal/transitions.ts";
-import { agentConfigsInUse } from "../org/agent-config.ts";
+import { TRIALS } from "../intake/trial.ts";
+import type { AgentConfig } from "../org/agent-config.ts";
+import { modelsInUse } from "../org/models-in-use.ts";
 import { agentCommands } from "./commands.ts";
 import type { BeatHandler } from "./handler.ts";
 
@@ -13,18 +15,43 @@ export const trial: BeatHandler<"trial"> = {
   isEmployeesWork: false,
 
   claim({ state, task }) {
-    // The gateway knows a provider by a beat's role, and a trial has none.
     const { config } = state.org;
-    const ours = agentConfigsInUse(state.org).filter(
-      (one) => one.config.provider === config.provider,
+    const modelsOnly = task.intent.text === TRIALS.models;
+    // An engine of the team's own may never call a model.
+    const used = modelsInUse(state.org).filter(
+      (one) => !modelsOnly || typeof one.config.engine === "string",
     );
-    const models = [...new Set(ours.map(({ model }) => model))];
-    const job = { commit: state.goal.base, api: protocolOf(config), models };
-    return { job: { kind: "trial", ...job }, models, ...agentCommands(state, task) };
+    const ours = used.filter((one) => one.config.provider === config.provider);
+    const job = { commit: state.goal.base, api: protocolOf(config), models: namesOf(ours) };
+    return {
+      job: { kind: "trial", ...job, calls: distinctCalls(used), modelsOnly },
+      models: namesOf(used),
+      ...agentCommands(state, task),
+    };
   },
 
   outcomes: { tried: afterTrial },
 };
+
+function namesOf(used: AgentConfig[]): string[] {
+  return [...new Set(used.map(({ model }) => model))];
+}
+
+/** Roles mostly share their provider and their models. */
+function distinctCalls(used: AgentConfig[]): TrialCall[] {
+  const calls = used.map(({ role, model, api, client, config }) => {
+    const { provider, reasoningEffort, limits } = config;
+    const call = {
+      model,
+      api,
+      client,
+      reasoningEffort,
+      limits: { outputTokens: limits.outputTokens },
+    };
+    return [JSON.stringify([provider, call]), { ...call, role: role.name }] as const;
+  });
+  return [...new Map(calls).values()];
+}
 
 function afterTrial(_: GoalDraft, task: Task, { findings }: OutcomeOf<"tried">): Decision {
   const failure = findings.find(({ status }) => status === "failed");

@@ -3,7 +3,6 @@ import type { Goal } from "../../ledger/rows/goal.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Config } from "../../protocol/config.ts";
 import { describeFlag } from "../../protocol/evidence.ts";
-import { modelFor } from "../../protocol/provider.ts";
 import type { JobOf, OutcomeOf } from "../../protocol/runner.ts";
 import { type Judging, SENSITIVE_PATHS } from "../../protocol/verification.ts";
 import type { GoalDraft } from "../goal/draft.ts";
@@ -14,6 +13,7 @@ import { hold, reject } from "../goal/transitions.ts";
 import { commitOf } from "../landing/message.ts";
 import { joinLandingQueue } from "../landing/queue.ts";
 import { thresholdOf } from "../org/harness/rules.ts";
+import { otherJudgesOf } from "../org/models-in-use.ts";
 import { afterRedGate } from "../planning/delegate.ts";
 import { countVerification } from "../stats/count.ts";
 import { monitoringOf } from "../verification/edits.ts";
@@ -90,16 +90,8 @@ async function verifyJob(context: ClaimContext): Promise<VerifyJob> {
 }
 
 function judgingBy(config: Config, goal: Goal): Judging {
-  const { panel, agenticJudge } = config.verification;
-  const { judges: count = 0, models = [modelFor(config, "balanced")] } = panel || {};
-  const seats = Math.max(count, models.length);
-  const judges = Array.from({ length: seats }, (_, at) => models[at % models.length] ?? "");
-  return {
-    threshold: thresholdOf(config, goal),
-    cheapModel: config.judgeTiers ? modelFor(config, "fast") : undefined,
-    panel: panel ? judges : undefined,
-    agentic: agenticJudge,
-  };
+  const agentic = config.verification.agenticJudge;
+  return { threshold: thresholdOf(config, goal), ...otherJudgesOf(config), agentic };
 }
 
 async function afterVerify(

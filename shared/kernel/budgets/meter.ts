@@ -9,7 +9,8 @@ import { policyOf } from "../goal/beat-kinds.ts";
 //   beat: spent + reserved <= allowance <= cap        each of those: spent + lent <= cap
 // So beats cannot jointly pass a cap, and most calls touch only their own beat's row.
 
-export const TRIAL_BUDGET_USD = 0.1;
+/** A trial spends cents, but must be able to reserve for a call at its real output limit. */
+export const TRIAL_BUDGET_USD = 5;
 /** A reply shorter than this is not worth its input. */
 const MIN_OUTPUT_TOKENS = 256;
 /** Drawn beyond a call's need, so that the next calls need not draw. */

@@ -1,6 +1,7 @@
 import type { Reader } from "../../ledger/reader.ts";
 import { ModelHistories, type ModelHistory } from "../../ledger/rows/account.ts";
 import type { Config } from "../../protocol/config.ts";
+import { providerOf } from "../../protocol/provider.ts";
 import type { Command } from "../core/transact.ts";
 import { providerId } from "./provider-pause.ts";
 
@@ -14,7 +15,7 @@ export async function readModelHistory(
 ): Promise<ModelHistory> {
   const id = `${providerId(config)}/${model}`;
   // The vendors document that the limit binds. A compatible server has to show it.
-  const keepsLimit = config.provider.baseUrl === undefined;
+  const keepsLimit = config.provider.baseUrl === undefined && !providerOf(config).resells;
   const blank = { id, extraPromptTokens: 0, overrunTokens: 0, longestReply: 0, keepsLimit };
   return (await reader.get(ModelHistories, id)) ?? blank;
 }

@@ -1,13 +1,19 @@
 import { type ProviderPause, ProviderPauses } from "../../ledger/rows/account.ts";
+import type { Beat } from "../../ledger/rows/beat.ts";
 import type { Config } from "../../protocol/config.ts";
+import type { Employee } from "../../protocol/org.ts";
+import { providerOf } from "../../protocol/provider.ts";
 import { backoff } from "../core/backoff.ts";
 import { digest } from "../core/digest.ts";
 import type { Ports } from "../core/ports.ts";
 import { type Command, transact } from "../core/transact.ts";
+import { agentConfigOf } from "../org/agent-config.ts";
 import { announce } from "../org/announce.ts";
+import { employeeNamed, type Org } from "../org/org.ts";
 
-// A provider's limit is the whole org's. So one refusal pauses all calls to it, and when its time
-// has come, one call finds out whether it is over.
+// A provider's limit is the whole org's. So one refusal pauses all calls to it, or to the
+// model where each has its own quota. When its time has come,
+// one call finds out whether it is over.
 
 /** A probe that has had no answer by now is taken for lost. */
 const PROBE_MS = 60_000;
@@ -27,13 +33,35 @@ export function providerId({ provider: { api, baseUrl, region, key } }: Config):
   return digest(JSON.stringify([api, baseUrl, region, key])).slice(0, 16);
 }
 
-export function pauseOf(
-  pauses: ProviderPause[],
-  config: Config,
-  now: number,
-): ProviderPause | undefined {
-  if (pauses.length === 0) return undefined;
-  return pauses.find(({ provider, until }) => provider === providerId(config) && until > now);
+/** What one pause covers. */
+export function quotaId(config: Config, model: string): string {
+  return providerId(config) + (providerOf(config).limitsEachModel ? `/${model}` : "");
+}
+
+/** The pause that keeps an employee from starting a beat. */
+export function pauseOf(org: Org, employee: Employee, now: number): ProviderPause | undefined {
+  const live = org.pauses.filter(({ until }) => until > now);
+  if (live.length === 0) return undefined;
+  const { config, model, role } = agentConfigOf(org, employee);
+  return live.find(
+    ({ provider, alsoStops }) =>
+      provider === quotaId(config, model) ||
+      (provider.startsWith(providerId(config)) && alsoStops?.includes(`${role.name}/${model}`)),
+  );
+}
+
+/** A beat may call more than its role's model, as a panel does. Its role then waits for those too. */
+export function widenPauses(command: Command, org: Org, beat: Beat): ProviderPause[] {
+  const employee = employeeNamed(org, beat.employee);
+  if (employee === undefined || pauseOf(org, employee, command.now)) return org.pauses;
+  const { config, model, role } = agentConfigOf(org, employee);
+  const quotas = (beat.models ?? []).map((one) => quotaId(config, one));
+  return org.pauses.map((pause) => {
+    if (pause.until <= command.now || !quotas.includes(pause.provider)) return pause;
+    const wider = { ...pause, alsoStops: [...(pause.alsoStops ?? []), `${role.name}/${model}`] };
+    command.put(ProviderPauses, wider);
+    return wider;
+  });
 }
 
 export type Admission = { kind: "open" | "probe" } | ({ kind: "paused" } & Limit);
@@ -67,7 +95,7 @@ export function pauseProvider(
     const times = (earlier?.times ?? 0) + (isSame ? 0 : 1);
     const wait = isSame ? earlier.until - now : backoff(times, 500, MAX_BACKOFF_MS);
     const until = now + Math.ceil(Math.min(Math.max(forMs, wait), MAX_PAUSE_MS));
-    command.put(ProviderPauses, { provider, until, times, detail });
+    command.put(ProviderPauses, { provider, until, times, detail, alsoStops: earlier?.alsoStops });
     const message = `until ${new Date(until).toISOString()}: ${detail}`;
     if (!isSame) announce(command, "provider.paused", "provider", message);
     return until - now;

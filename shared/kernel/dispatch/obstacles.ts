@@ -1,7 +1,6 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import { ORG } from "../../protocol/names.ts";
 import type { Employee } from "../../protocol/org.ts";
-import { configFor } from "../../protocol/provider.ts";
 import { pauseOf } from "../budgets/provider-pause.ts";
 import { exhaustedCapHold } from "../budgets/shortage.ts";
 import { noReviewer, pausedEmployee, providerLimit, unassigned } from "../goal/hold-texts.ts";
@@ -41,7 +40,7 @@ export function absenceOf(
   task = "",
 ): NewHold | undefined {
   if (employee.status === "paused") return pausedEmployee(employee.name);
-  const pause = pauseOf(org.pauses, configFor(org.config, employee.role), now);
+  const pause = pauseOf(org, employee, now);
   if (pause !== undefined) return providerLimit(task, pause);
   return exhaustedCapHold(balanceOf(findAccount(org.accounts, accountOf(employee.name)), now), now);
 }

@@ -17,7 +17,6 @@ import {
 import { formatUsd, toMicros, toUsd } from "../../protocol/money.ts";
 import { ORG } from "../../protocol/names.ts";
 import type { CommitBundle } from "../../protocol/runner.ts";
-import { TRIAL_BUDGET_USD } from "../budgets/meter.ts";
 import { digest } from "../core/digest.ts";
 import { type Ports, readerOf } from "../core/ports.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
@@ -33,6 +32,9 @@ import { armOf, findBase, newExperiment, startExperiment } from "./record.ts";
 import { freezeCases, storeTexts } from "./replay-cases.ts";
 import { soloEngineer } from "./replays.ts";
 import { roundOf } from "./schedule.ts";
+
+/** For a goal that calls no model, and pays only for its runner. */
+const GRADING_BUDGET_USD = 0.1;
 
 const MAX_REPLAYS = 2000;
 const RECENT_ROWS = 20;
@@ -86,7 +88,7 @@ async function planBench(
     return refuse("invalid", `No goal can be run. ${setAside[0]?.subject}: ${setAside[0]?.reason}`);
 
   const perReplay = toMicros(
-    gradeOnly ? TRIAL_BUDGET_USD : (request.replayBudgetUsd ?? org.config.evolve.replayBudgetUsd),
+    gradeOnly ? GRADING_BUDGET_USD : (request.replayBudgetUsd ?? org.config.evolve.replayBudgetUsd),
   );
   const most = replayCases.length * arms.length * repeats * perReplay;
   const cap = Math.min(most, toMicros(request.budgetUsd ?? Number.POSITIVE_INFINITY));

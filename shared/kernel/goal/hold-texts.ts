@@ -1,5 +1,6 @@
 import { goalOf } from "../../ledger/ids.ts";
 import type { ProviderPause } from "../../ledger/rows/account.ts";
+import type { ProviderTrouble } from "../../ledger/rows/beat.ts";
 import type { Routine } from "../../ledger/rows/routine.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { NO_SUCH_TARGET } from "../../protocol/landing.ts";
@@ -98,9 +99,11 @@ export function repeatedFaults(task: Task, cause: string): Hold {
   };
 }
 
-export function providerRefusal(task: Task, cause: string): Hold {
-  const detail = `${cause}\nCheck \`provider\` and \`models\` with \`downbeat doctor\`, and then retry.`;
-  return { reason: "provider", detail, next: retry(task.id) };
+export function providerRefusal(task: Task, { detail, refused }: ProviderTrouble): Hold {
+  const advice = refused
+    ? "It would refuse again. Retry with a note that explains the work, or give the role another model."
+    : "Check `provider` and `models` with `downbeat doctor`, and then retry.";
+  return { reason: "provider", detail: `${detail}\n${advice}`, next: retry(task.id) };
 }
 
 export type Blocker = Extract<

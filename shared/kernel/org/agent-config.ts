@@ -2,7 +2,14 @@ import type { Config, Protocol } from "../../protocol/config.ts";
 import { isVendorEngine, VENDOR_ENGINES } from "../../protocol/engines.ts";
 import type { Harness } from "../../protocol/harness.ts";
 import type { Employee } from "../../protocol/org.ts";
-import { configFor, modelFor, protocolOf, settingsOfRole } from "../../protocol/provider.ts";
+import {
+  clientFor,
+  configFor,
+  modelFor,
+  protocolOf,
+  settingsOfRole,
+} from "../../protocol/provider.ts";
+import type { ModelClient } from "../../protocol/providers.ts";
 import type { Role } from "../../protocol/role.ts";
 import { narrowest, type Trust } from "../../protocol/trust.ts";
 import type { Variables } from "../../protocol/variables.ts";
@@ -16,6 +23,7 @@ export interface AgentConfig {
   config: Config;
   model: string;
   api: Protocol;
+  client: ModelClient;
   trust: Trust;
   env: Variables;
 }
@@ -34,12 +42,13 @@ export function agentConfigOf(
     beatTimeoutSeconds: timeoutSeconds,
     limits: { ...org.config.limits, ...limits },
   };
-  const { engine } = config;
+  const vendor = isVendorEngine(config.engine) ? VENDOR_ENGINES[config.engine] : undefined;
   return {
     role,
     config,
     model: modelFor(config, role.tier),
-    api: isVendorEngine(engine) ? VENDOR_ENGINES[engine].protocol : protocolOf(config),
+    api: vendor?.protocol ?? protocolOf(config),
+    client: vendor?.client ?? clientFor(config),
     trust: narrowest(role.trust, set.trust),
     env: { ...role.env, ...set.env },
   };

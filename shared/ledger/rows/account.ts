@@ -42,7 +42,10 @@ export const Accounts: Table<Account> = {
 
 /** A provider has said that its limit is reached. */
 const ProviderPause = z.object({
+  /** `<provider's id>`, or `<provider's id>/<model>` where each model has its own quota. */
   provider: z.string(),
+  /** `<role>/<its own model>`, for each role whose beats were found to need this model too. */
+  alsoStops: z.array(z.string()).optional(),
   until: z.number(),
   /** How often in a row. */
   times: z.number(),

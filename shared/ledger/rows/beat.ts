@@ -20,6 +20,8 @@ const ProviderTrouble = z.object({
   needsPerson: z.boolean(),
   /** The trouble was the provider's limit, which is nobody's fault. */
   limited: z.literal(true).optional(),
+  /** The provider was well, and its model declined the task. */
+  refused: z.literal(true).optional(),
 });
 export type ProviderTrouble = z.infer<typeof ProviderTrouble>;
 

@@ -132,7 +132,10 @@ export const setupRoutes = defineRoutes({
     path: "/v1/trials",
     summary: "Start a trial beat, which tries git and the models from a real runner",
     access: "operator",
-    body: closedObject({ repo: z.string().max(200).optional() }),
+    body: closedObject({
+      repo: z.string().max(200).optional(),
+      modelsOnly: z.boolean().optional(),
+    }),
     response: TaskView,
     creates: true,
   },
