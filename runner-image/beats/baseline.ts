@@ -19,7 +19,7 @@ export async function baseline(context: BeatContext, job: JobOf<"baseline">): Pr
   await remote.fetch(commit);
   const read = await readSettings(context, job);
   if (read !== undefined) return { outcome: read };
-  if (!detect) return { outcome: await measure(context, commit) };
+  if (!detect) return { outcome: await measure(context, job) };
   const tree = await mirror.tree(commit);
   const commands = await detectCommands(tree);
   const { setup = commands.setup, test = commands.test, hooks } = context.assignment.commands;
@@ -44,7 +44,8 @@ async function readSettings(
 }
 
 /** Every check runs, even after a red one, so that all the base's failures are known. */
-async function measure(context: BeatContext, commit: string): Promise<Outcome> {
+async function measure(context: BeatContext, job: JobOf<"baseline">): Promise<Outcome> {
+  const { commit, identities } = job;
   const { suite } = context.assignment;
   const { volume } = context.sandbox;
   const test = (): Promise<CommandRun[]> => testCommit(context, commit, suite.filter(isTest));
@@ -57,5 +58,6 @@ async function measure(context: BeatContext, commit: string): Promise<Outcome> {
     runs.push(...(await rerunReds(await check(), again, WITHOUT_CHANGE)));
   }
   const leftovers = await findLeftovers(context, commit);
-  return { kind: "measured", runs: [...runs, ...(await tryHooks(context, commit))], leftovers };
+  const hooks = await tryHooks(context, commit, identities);
+  return { kind: "measured", runs: [...runs, ...hooks], leftovers };
 }

@@ -15,6 +15,7 @@ const REWRITES =
 const IS_SUMMARY =
   "[downbeat] The commit message is your `summary`, with trailers added. Mend it there: no file " +
   "needs to change. This is the message that was refused:";
+const TRIAL = "Try the hook\n";
 const CANNOT_RUN = "[downbeat] To work without the repository's hooks, set `commitHooks` to false.";
 
 /** A commit, as git would show it to its hooks just before making it. */
@@ -48,8 +49,12 @@ export function hookEdits(files: FileChange[]): Finding[] {
  * A hook that cannot run here is nothing that an agent could mend, so the baseline tries each with
  * nothing staged. No message is known to be good, so `commit-msg` only has to start.
  */
-export async function tryHooks(context: BeatContext, base: string): Promise<CommandRun[]> {
-  const runs = await runHooks(context, { base, message: "Try the hook\n" });
+export async function tryHooks(
+  context: BeatContext,
+  base: string,
+  identities?: Identities,
+): Promise<CommandRun[]> {
+  const runs = await runHooks(context, { base, message: TRIAL, identities });
   return runs
     .filter(({ name, exitCode }) => name !== "commit-msg" || NOT_STARTED.includes(exitCode))
     .map((run) => (isGreen(run) ? run : { ...run, output: `${run.output}\n${CANNOT_RUN}` }));
@@ -76,7 +81,7 @@ export async function runHooks(
       env,
       script: scriptFor(hook, base),
     });
-    const isRefused = hook.name === "commit-msg" && identities !== undefined && !isGreen(run);
+    const isRefused = hook.name === "commit-msg" && message !== TRIAL && !isGreen(run);
     runs.push(
       isRefused ? { ...run, output: `${run.output}\n${IS_SUMMARY}\n${clip(message, 2000)}` } : run,
     );
@@ -96,6 +101,9 @@ function scriptFor({ command, prepare, files }: Hook, base: string): string {
     "git checkout-index --all --force",
     ...(files.length > 0 ? [joinWords("git", "checkout", "--quiet", base, "--", files)] : []),
     ...(prepare === undefined ? [] : [prepare]),
+    // A hook that checks a sign-off or an address asks the config.
+    '[ -z "$GIT_AUTHOR_NAME" ] || git config user.name "$GIT_AUTHOR_NAME"',
+    '[ -z "$GIT_AUTHOR_EMAIL" ] || git config user.email "$GIT_AUTHOR_EMAIL"',
     'printf %s "$DOWNBEAT_COMMIT_MESSAGE" > .git/COMMIT_EDITMSG',
     "staged=$(git write-tree) code=0",
     // The relative entry is Husky's, and follows a hook that changes to a subfolder.

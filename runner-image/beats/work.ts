@@ -18,6 +18,7 @@ import type { Mirror } from "../git/mirror.ts";
 import { discardVolume } from "../process/unsaved.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import type { BeatContext } from "./context.ts";
+import { byFile } from "./declarations.ts";
 import { fileDocument, readDocument } from "./document.ts";
 import { refused, reportLeftOut, withEarlier } from "./left-out.ts";
 import { type Start, saveStart } from "./save-start.ts";
@@ -61,6 +62,14 @@ export async function work(context: BeatContext, job: JobOf<"work">): Promise<Re
   const { document, unread = [] } = isDocument ? await readDocument(mirror, tip, commit) : {};
   const change = { base: tip, commit, unresolved, credentials: reportable(credentials) };
   const { result } = run.value;
+  if (Array.isArray(result.gradingEdits)) {
+    const { checkout } = context.sandbox.volume.paths;
+    result.gradingEdits = byFile(
+      result.gradingEdits,
+      checkout,
+      await mirror.changedPaths(tip, head),
+    );
+  }
   const outcome: Outcome = { kind: "worked", result, ...change, unadded: [...unadded, ...unread] };
   return { ...report, outcome, document };
 }

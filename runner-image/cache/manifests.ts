@@ -13,6 +13,5 @@ export async function changedManifests(
   base: string,
   commit: string,
 ): Promise<string[]> {
-  const args = ["diff", "--name-only", "--no-renames", "-z", base, commit];
-  return (await mirror.paths(args)).filter((path) => MANIFEST.test(path));
+  return (await mirror.changedPaths(base, commit)).filter((path) => MANIFEST.test(path));
 }

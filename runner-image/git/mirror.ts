@@ -90,6 +90,11 @@ export class Mirror {
     return splitPaths(await this.git(args, extras));
   }
 
+  /** A file that has moved is there by both its names. */
+  changedPaths(base: string, commit: string): Promise<string[]> {
+    return this.paths(["diff", "--name-only", "--no-renames", "-z", base, commit]);
+  }
+
   checkedGit(args: string[], extras: GitOverrides = {}): Promise<ExecResult> {
     return checkedGit(args, this.options(extras));
   }

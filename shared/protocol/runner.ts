@@ -75,6 +75,7 @@ const Job = z.discriminatedUnion("kind", [
       .describe("Or else merge these into it: the work of the goals that it follows"),
     source: Source.optional(),
     sources: z.record(z.string(), Source).optional().describe("For those to merge, by commit"),
+    identities: Identities.optional().describe("For the repository's hooks"),
   }),
   z.object({
     kind: z.literal("trial"),

@@ -45,9 +45,15 @@ it("holds a change to the base's hook, which runs only in the sandbox", async ()
 });
 
 it("takes a new summary for a message that commit-msg refuses", async () => {
-  const project = new Project({ ".husky/commit-msg": `grep -q '^feat: ' "$1"\n` });
+  const isSignedOff =
+    'grep -qx "Signed-off-by: $(git config user.name) <$(git config user.email)>"';
+  const project = new Project({
+    ".husky/pre-commit": "git config user.email | grep -q @example.com\n",
+    ".husky/commit-msg": `grep -q '^feat: ' "$1"\n${isSignedOff} "$1"\n`,
+  });
   await project.init({
     ...project.scripted({ work: { goal: "touch made" }, summary: { goal: ["Do", "feat: do"] } }),
+    commits: { author: "Ann Lee <ann@example.com>", signOff: true },
     commitHooks: true,
   });
   await project.pauseLibrarian();

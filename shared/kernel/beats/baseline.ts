@@ -3,6 +3,7 @@ import { Baselines } from "../../ledger/rows/baseline.ts";
 import type { Beat } from "../../ledger/rows/beat.ts";
 import { Repos } from "../../ledger/rows/org.ts";
 import type { Task } from "../../ledger/rows/task.ts";
+import type { Identities } from "../../protocol/commits.ts";
 import { describeObligation } from "../../protocol/done.ts";
 import type { JobOf, OutcomeOf } from "../../protocol/runner.ts";
 import { type CommandRun, isGreen } from "../../protocol/suite.ts";
@@ -13,6 +14,7 @@ import type { Decision } from "../goal/lifecycle.ts";
 import { sourceOf, sourcesOfFollowed } from "../goal/source.ts";
 import { baselineTask, type GoalState, repoOf, rootOf, unmergedWork } from "../goal/state.ts";
 import { advance, end } from "../goal/transitions.ts";
+import { authorshipOf } from "../landing/authorship.ts";
 import {
   areChecksGiven,
   awaitsFile,
@@ -27,7 +29,7 @@ import type { BeatHandler } from "./handler.ts";
 export const baseline: BeatHandler<"baseline"> = {
   workspace: "all",
   isEmployeesWork: false,
-  claim: ({ state }) => ({
+  claim: async ({ state, task }) => ({
     job: {
       kind: "baseline",
       commit: state.goal.base,
@@ -36,6 +38,7 @@ export const baseline: BeatHandler<"baseline"> = {
       merge: unmergedWork(state),
       source: sourceOf(state),
       sources: sourcesOfFollowed(state),
+      identities: state.repo.commands.hooks && (await identitiesOf(state, task)),
     },
     commands: state.repo.commands,
     suite: wholeSuite(state.repo),
@@ -47,6 +50,11 @@ export const baseline: BeatHandler<"baseline"> = {
     based: afterBasing,
   },
 };
+
+async function identitiesOf(draft: GoalDraft, task: Task): Promise<Identities> {
+  const own = await draft.command.ports.git.ownCommitter?.(draft.repo.url);
+  return authorshipOf(draft, task, own).identities;
+}
 
 function fileToRead({ org, goal }: GoalState): JobOf<"baseline">["committed"] {
   if (!isFileUnread(goal)) return undefined;

@@ -93,8 +93,10 @@ function toVerification(
     const advice = mayChangeNothing(task) ? " If none needs to be, say why in `noChange`." : "";
     return reject(task, `No file was changed, so there was nothing to verify.${advice}`);
   }
-  if (commit !== base && noChange !== undefined)
-    return reject(task, "It gave `noChange`, but files are changed. Undo them, or leave that out.");
+  if (commit !== base && noChange !== undefined) {
+    const advice = `Undo what \`git diff ${base.slice(0, 12)}\` shows, or leave that out.`;
+    return reject(task, `It gave \`noChange\`, but files are changed. ${advice}`);
+  }
   if (unresolved.length > 0) {
     return reject(task, `Conflict markers were left in: ${unresolved.join(", ")}`);
   }

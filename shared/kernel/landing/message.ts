@@ -50,5 +50,6 @@ function clean(text: string): string {
   return text
     .replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "")
     .replace(ATTRIBUTION, "")
+    .replace(/\n{3,}/g, "\n\n")
     .trim();
 }

@@ -27,7 +27,7 @@ const UNSEEN = ["unreadable", "too-large"];
 export function withDeclarations(task: Task, { gradingEdits }: ResultOf<"work">): Task {
   if (Array.isArray(gradingEdits)) {
     const fresh = gradingEdits.map(({ path, reason }) => ({
-      path: path.replace(/^\.\//, ""),
+      path,
       reason: clip(reason, MAX_REASON_CHARACTERS),
     }));
     const declared = lastByPath([...(task.declared ?? []), ...fresh]).slice(-MAX_DECLARATIONS);
