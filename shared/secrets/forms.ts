@@ -1,5 +1,9 @@
 import { MIN_SECRET_CHARACTERS, type Part, partsOf } from "./parts.ts";
 
+const NOT_ASCII = /[\u0080-\uffff]/g;
+/** With a few words beside it, a value of this length is cut by pytest. */
+const CUT_FROM = 20;
+
 /**
  * The ways in which programs commonly write a value and its parts out. None has a line break, since
  * text is searched with those left out: `base64` wraps its output, and a key has lines of its own.
@@ -9,7 +13,9 @@ export function formsOf(value: string): string[] {
 }
 
 export function formsOfPart({ text }: Part): string[] {
-  const forms = [text, ...escapings(text), ...encodings(Buffer.from(text))].map(withoutLineBreaks);
+  const forms = [text, ...escapings(text), ...inPython(text), ...encodings(Buffer.from(text))].map(
+    withoutLineBreaks,
+  );
   return [...new Set(forms)].filter((form) => form.length >= MIN_SECRET_CHARACTERS);
 }
 
@@ -33,6 +39,25 @@ function escapings(value: string): string[] {
   ];
   const lowered = urls.map((url) => url.replace(/%../g, (code) => code.toLowerCase()));
   return [...urls, ...lowered, JSON.stringify(value).slice(1, -1)];
+}
+
+/** As `repr`, `ascii`, `json.dumps` and a `bytes` write it, and the ends that pytest keeps of it. */
+function inPython(value: string): string[] {
+  const hex = (one: string, digits: number): string =>
+    one.charCodeAt(0).toString(16).padStart(digits, "0");
+  const [asByte, asUnit] = [
+    (one: string) => `\\x${hex(one, 2)}`,
+    (one: string) => `\\u${hex(one, 4)}`,
+  ];
+  const plain = value.replaceAll("\\", "\\\\");
+  const shown = value.includes('"') ? plain.replaceAll("'", "\\'") : plain;
+  return [
+    shown,
+    shown.replace(NOT_ASCII, (one) => (one <= "\xff" ? asByte(one) : asUnit(one))),
+    JSON.stringify(value).slice(1, -1).replace(NOT_ASCII, asUnit),
+    Buffer.from(shown).toString("latin1").replace(NOT_ASCII, asByte),
+    ...(shown.length >= CUT_FROM ? [`${shown.slice(0, 12)}...`, `...${shown.slice(-13)}`] : []),
+  ];
 }
 
 /** Within a longer text, base64 depends on where the value starts, and its ends on what is near. */

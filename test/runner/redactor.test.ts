@@ -41,6 +41,20 @@ it.each([
   expect(knowing(SECRET).redact(text)).toBe(expected);
 });
 
+// As Python 3.11 and pytest 9 print these.
+it.each([
+  [
+    "0123456789abcdefghijklmnopqrstuv",
+    "assert '0123456789ab...jklmnopqrstuv' == 'x'",
+    "assert '***' == 'x'",
+  ],
+  [`4&3's "x"\\y`, String.raw`{'PW': '4&3\'s "x"\\y'}`, "{'PW': '***'}"],
+  ["pä55€wd", String.raw`'p\xe455\u20acwd' b'p\xc3\xa455\xe2\x82\xacwd'`, "'***' b'***'"],
+  ["pä55€wd", String.raw`"p\u00e455\u20acwd"`, '"***"'],
+])("removes %s as Python prints it", (secret, text, expected) => {
+  expect(knowing(secret).redact(text)).toBe(expected);
+});
+
 it("removes the password of an address by itself, and leaves a very short value alone", () => {
   const redactor = knowing("postgres://app:hunter22@db/app", "yes");
   expect(redactor.redact("yes, hunter22 failed")).toBe("yes, *** failed");
