@@ -27,11 +27,11 @@ export async function openRelays(
   route: Route,
   { toGateway = NO_TIME_LIMITS, sharesLoopback }: RelayOptions = {},
 ): Promise<Relays> {
-  const refusals = new Set<string>();
+  const refusals = new Map<string, Refused>();
   let isOpen = false;
-  const note = (text: string): string => {
-    if (refusals.size < MAX_REFUSALS) refusals.add(text);
-    return text;
+  const note = (refused: Refused): string => {
+    if (refusals.size < MAX_REFUSALS) refusals.set(refused.text, refused);
+    return withCommand([refused], allowedHosts).join("");
   };
   const proxy = await startProxy({
     host: LOOPBACK,
@@ -39,14 +39,15 @@ export async function openRelays(
     hostsOf: async () => (isOpen ? allowedHosts : []),
     route,
     admitsOwn: sharesLoopback,
-    onRefusal: (target, why) => note(explain(target, why, isOpen ? allowedHosts : undefined)),
+    onRefusal: (target, why) => note(explain(target, why, isOpen)),
   });
   proxy.on("tunnelConnectFailed", ({ response }: { response: IncomingMessage }) => {
     if (response.statusCode !== 403) return;
-    note(
-      "The next proxy refused an allowed host. If its address is private, add that address to " +
+    note({
+      text:
+        "The next proxy refused an allowed host. If its address is private, add that address to " +
         "sandbox.allowedHosts too.",
-    );
+    });
   });
   const gateway = await relayGateway(toGateway, model.url);
   return {
@@ -57,7 +58,7 @@ export async function openRelays(
       proxy.closeConnections();
     },
     takeRefusals() {
-      const taken = [...refusals];
+      const taken = withCommand([...refusals.values()], allowedHosts);
       refusals.clear();
       return taken;
     },
@@ -68,18 +69,32 @@ export async function openRelays(
   };
 }
 
-function explain({ hostname, port }: Target, why: Objection, allowed?: string[]): string {
+interface Refused {
+  text: string;
+  /** The pattern that would allow it. */
+  missing?: string;
+}
+
+function explain({ hostname, port }: Target, why: Objection, isOpen: boolean): Refused {
   const host = clip(patternFor(hostname, port), 200);
-  if (allowed === undefined)
-    return `${host} was refused: below standard trust, only setup has a network.`;
-  if (why.kind === "unknown") return `${host} is allowed, but has no address.`;
+  if (!isOpen)
+    return { text: `${host} was refused: below standard trust, only setup has a network.` };
+  if (why.kind === "unknown") return { text: `${host} is allowed, but has no address.` };
   const missing = why.kind === "private" ? patternFor(why.address, port) : host;
   const what = why.kind === "private" ? `its private address, ${missing},` : "it";
-  // Untrusted code chose this name, and a person will paste it into a shell.
-  const command = HostPattern.safeParse(missing).success
-    ? `: ${commandToAllow(allowed, [missing])}`
-    : ".";
-  return `${host} was refused. To allow it, add ${what} to sandbox.allowedHosts${command}`;
+  return {
+    text: `${host} was refused. To allow it, add ${what} to sandbox.allowedHosts.`,
+    // Untrusted code chose this name, and a person will paste it into a shell.
+    missing: HostPattern.safeParse(missing).data,
+  };
+}
+
+/** The command sets the whole list, so one for each host would undo the one before. */
+function withCommand(all: Refused[], allowed: string[]): string[] {
+  const hosts = all.flatMap(({ missing }) => missing ?? []);
+  const command = commandToAllow(allowed, hosts);
+  if (hosts.length > 1) return [...all.map(({ text }) => text), `To allow them all: ${command}`];
+  return all.map(({ text, missing }) => (missing ? `${text.slice(0, -1)}: ${command}` : text));
 }
 
 /** The gateway on loopback, for the many programs that take no notice of proxy settings. */

@@ -1,4 +1,6 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { get } from "node:http";
 import { promisify } from "node:util";
 import { fetch, ProxyAgent } from "undici";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -148,6 +150,16 @@ it("takes the supervisor to the API and git, and the agent only to the gateway, 
   expect(relays.takeRefusals()).toEqual([
     expect.stringContaining("add it to sandbox.allowedHosts"),
   ]);
+  for (const host of ["a.invalid", "b.invalid"]) {
+    const asked = get({ port: relays.proxyPort, host: "127.0.0.1", path: `http://${host}/` });
+    (await once(asked, "response"))[0].resume();
+  }
+  expect(
+    relays
+      .takeRefusals()
+      .join()
+      .match(/downbeat config set .*/g),
+  ).toEqual([`downbeat config set sandbox.allowedHosts '["a.invalid","b.invalid"]'`]);
 
   const reply = await fetch(`http://127.0.0.1:${relays.gatewayPort}/v1/messages?beta=true`, {
     method: "POST",
