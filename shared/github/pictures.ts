@@ -1,3 +1,4 @@
+import { proxiedFetch } from "../http/proxy.ts";
 import type { PictureLink, Tracker } from "../kernel/core/tracker.ts";
 import { MAX_PICTURE_BYTES } from "../protocol/pictures.ts";
 import { clip } from "../protocol/text.ts";
@@ -37,7 +38,7 @@ function isUpload({ protocol, host, pathname }: URL, api: URL): boolean {
 export function downloader({ signal }: GitHubAccess): Tracker["download"] {
   return async ({ url }) => {
     const signals = [AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS), signal ?? []].flat();
-    const response = await fetch(url, { signal: AbortSignal.any(signals) });
+    const response = await proxiedFetch(url, { signal: AbortSignal.any(signals) });
     if (!response.ok) throw new Error(`GitHub answered ${response.status}`);
     const chunks: Uint8Array[] = [];
     let bytes = 0;
