@@ -147,7 +147,7 @@ function fromGo(text: string): Want[] {
 }
 
 function fromPackage(text: string): Want[] {
-  const { packageManager, engines } = parseJsonc(text) ?? {};
+  const { packageManager, engines, volta } = parseJsonc(text) ?? {};
   const [, tool, version] = /^(npm|pnpm|yarn|bun)@([^+]+)/.exec(String(packageManager)) ?? [];
   // Of a range such as `^20.19 || >=22.12`, only where it starts.
   const [, least] = /^\s*(?:>=|[~^])?\s*v?(\d+(?:\.\d+)*)/.exec(String(engines?.node)) ?? [];
@@ -155,6 +155,7 @@ function fromPackage(text: string): Want[] {
   const [highest] = newestFirst([least ?? [], isOfNewPnpm ? NODE_OF_PNPM_11 : []].flat());
   return [
     ...(tool === undefined ? [] : [{ tool, version }]),
+    ...(typeof volta?.node === "string" ? [{ tool: "node", version: volta.node }] : []),
     ...(highest === undefined ? [] : [{ tool: "node", version: `>=${highest}` }]),
   ];
 }
@@ -176,6 +177,11 @@ function fromPyProject(text: string): Want[] {
   } catch {
     return [];
   }
+  const [, series] = /(?:==\s*(?=[\d.]+\*)|~=\s*(?=\d+\.\d+\.))(\d+\.\d+)/.exec(range) ?? [];
   const [, least] = /(?:>=|~=|==)\s*(\d+(?:\.\d+)*)/.exec(range) ?? [];
-  return least === undefined ? [] : [{ tool: "python", version: `>=${least}` }];
+  const next = series?.replace(/\d+$/, (minor) => String(Number(minor) + 1));
+  const below = /<\s*(3\.\d+)/.exec(range)?.[1] ?? next;
+  return least === undefined
+    ? []
+    : [{ tool: "python", version: `>=${least}${below ? `,<${below}` : ""}` }];
 }

@@ -11,6 +11,8 @@ interface Numbered {
   /** A version must start with these parts, and be no lower than `least`. */
   prefix: number[];
   least: number[];
+  /** It must be lower than this, which follows a lower bound as in `>=3.8,<3.11`. */
+  below?: number[];
   variant: string;
   vendor?: string;
 }
@@ -26,7 +28,13 @@ function parse({ tool, version = "" }: Want): Numbered | undefined {
   if (number === undefined) return undefined;
   const least = partsOf(tool, number);
   const fixed = { ">=": 0, "^": 1, "~": 2 }[operator ?? ""];
-  return { prefix: least.slice(0, fixed), least, variant: VARIANT.test(rest) ? rest : "", vendor };
+  const below = rest.startsWith(",<") ? partsOf(tool, rest.slice(2)) : undefined;
+  const variant = VARIANT.test(rest) ? rest : "";
+  return { prefix: least.slice(0, fixed), least, below, variant, vendor };
+}
+
+function isAtLeast(parts: number[], bound: number[]): boolean {
+  return (bound.map((part, at) => (parts[at] ?? 0) - part).find((one) => one !== 0) ?? 0) >= 0;
 }
 
 /** The version in what a tool says of itself, such as `1.96.0-nightly`. */
@@ -55,11 +63,10 @@ export function satisfies(want: Want, said: string): boolean | undefined {
   const wanted = parse(want);
   if (wanted === undefined || wanted.variant === "t") return undefined;
   const parts = partsOf(tool, number);
-  const order = wanted.least.map((part, at) => (parts[at] ?? 0) - part).find((one) => one !== 0);
-  const isSameKind = wanted.prefix.length === 0 || variant === wanted.variant;
-  return (
-    isSameKind && (order ?? 0) >= 0 && wanted.prefix.every((part, at) => part === (parts[at] ?? 0))
-  );
+  const { least, below, prefix } = wanted;
+  const isWithin = isAtLeast(parts, least) && !(below && isAtLeast(parts, below));
+  const isSameKind = prefix.length === 0 || variant === wanted.variant;
+  return isSameKind && isWithin && prefix.every((part, at) => part === (parts[at] ?? 0));
 }
 
 /** The version to ask an installer for, of which it takes the latest that starts so. */

@@ -40,6 +40,13 @@ describe("a version file", () => {
     ["package.json", '{\n"packageManager": "pnpm@9.1.0+sha512.ab"\n}\n', "pnpm 9.1.0"],
     ["package.json", '{ "engines": { "node": "^22.12 || >=24" } }', "node >=22.12"],
     ["package.json", '{ "packageManager": "pnpm@11.1.0" }', "node >=22.13, pnpm 11.1.0"],
+    [
+      "package.json",
+      '{ "volta": { "node": "24.1.0" }, "engines": { "node": "20" } }',
+      "node 24.1.0",
+    ],
+    ["pyproject.toml", 'project.requires-python = ">=3.8, <3.11"', "python >=3.8,<3.11"],
+    ["pyproject.toml", 'project.requires-python = "==3.10.*"', "python >=3.10,<3.11"],
     ["Pipfile", '[requires]\npython_version = "3.10"\n', "python 3.10"],
     ["pyproject.toml", '[project]\nrequires-python = "<4, >= 3.12"\n', "python >=3.12"],
   ])("%s is read, however it is saved", async (name, text, expected) => {
@@ -93,6 +100,8 @@ it.each([
   ["node", "2", "v20.20.2", false, "2"],
   ["node", "v20.18.1", "v20.18.10", false, "20.18.1"],
   ["node", "20.x", "v20.1.0", true, "20"],
+  ["python", ">=3.8,<3.11", "Python 3.11.7", false, "3.8"],
+  ["python", ">=3.8,<3.14", "Python 3.13.1", true, "3.8"],
   ["node", ">= 18", "v20.1.0", true, "18"],
   ["node", "^20.5", "v20.1.0", false, "20"],
   ["node", "lts/iron", "v20.20.2 lts/Iron", true, "lts/iron"],
