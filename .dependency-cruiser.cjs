@@ -28,7 +28,7 @@ const FOLDERS = {
   shared: [],
   functions: ["shared"],
   infra: ["shared"],
-  "runner-image": ["shared/(protocol|detection|secrets)"],
+  "runner-image": ["shared/(protocol|detection|secrets|http)"],
   cli: ["shared", "functions", "runner-image"],
   library: ["shared", "functions", "runner-image", "cli"],
 };

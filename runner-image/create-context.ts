@@ -13,7 +13,7 @@ import type { Lease } from "./lease.ts";
 import type { BeatLog } from "./log.ts";
 import type { SandboxSpec } from "./sandbox/backend.ts";
 import { prepareFolders } from "./sandbox/folders.ts";
-import { statOf } from "./sandbox/paths.ts";
+import { filesNamedBy } from "./sandbox/named-files.ts";
 import { Sandbox } from "./sandbox/sandbox.ts";
 
 export interface RunnerHost
@@ -44,7 +44,7 @@ export async function createContext(
   const spec = prepareFolders({
     ...host,
     relays,
-    readable: engineFiles(assignment),
+    readable: namedFiles(assignment),
     repositories: url === undefined || isRemoteUrl(url) ? hidden : [url, ...hidden],
   });
   const mirror = await Mirror.create({
@@ -84,16 +84,15 @@ export async function createContext(
     redactor,
     sandbox,
     cacheFiles: new CacheFiles({ lease, scratch: spec.privateDir, dispatcher: routes.dispatcher }),
+    dispatcher: routes.dispatcher,
     unsaved: host.unsaved ?? [],
     env,
   };
 }
 
-/** The files that a command engine's line names. What they load needs `sandbox.readPaths`. */
-function engineFiles({ job }: Assignment): string[] {
+function namedFiles({ job, mcpServers }: Assignment): string[] {
   const engine = "agent" in job ? job.agent?.engine : undefined;
-  const words = typeof engine === "object" ? engine.command : [];
-  return words.filter((word) => word.startsWith("/") && statOf(word)?.isFile());
+  return filesNamedBy(typeof engine === "object" ? engine.command : [], mcpServers);
 }
 
 /**

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what `npm run test:system` needs. Into .tools/: moto, Node 24, PostgreSQL, Gitea, git-lfs,
-# pnpm, Claude Code, Codex, and a stand-in for the runner's base image. From Debian: the sandboxes' programs,
+# pnpm, Claude Code, Codex, two MCP servers, and a stand-in for the runner's base image. From Debian: the sandboxes' programs,
 # Chromium, tmux, gpg and OpenSSH.
 # It needs root on Debian or Ubuntu, and micromamba.
 set -euo pipefail
@@ -31,10 +31,16 @@ from_npm() {
     @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 pnpm@10
 }
 
+mcp_servers() {
+  [ -x "$tools/mcp/node_modules/.bin/playwright-mcp" ] && return
+  npm install --silent --no-audit --ignore-scripts --prefix "$tools/mcp" \
+    @modelcontextprotocol/server-everything@2026.8.31 @playwright/mcp@0.0.88
+}
+
 mkdir -p "$tools"
 from_conda &
 conda=$!
-from_npm &
+{ from_npm; mcp_servers; } &
 npm=$!
 
 packages=(podman runc runsc debootstrap bubblewrap socat ripgrep iproute2 chromium tmux gpg gpg-agent openssh-client)

@@ -6,11 +6,12 @@ import { readConfigFile } from "../config-file.ts";
 import { withOrg } from "../connection.ts";
 import { asUsageError } from "../file-problems.ts";
 import { plain } from "../output.ts";
+import { unwrapServers } from "../pasted-servers.ts";
 import type { Actions, Session } from "../session.ts";
 
 /** These settings are text, even when they look like JSON, as the command `true` does. */
 const TEXT_SETTING =
-  /^((setup|test|taskTest)Command|models\..*|(.*\.)?(env|setupEnv)\..*|.*\.(model|ready)|services\..*\.command)$/;
+  /^((setup|test|taskTest)Command|models\..*|(.*\.)?(env|setupEnv)\..*|.*\.(model|ready)|(services|(.*\.)?mcpServers)\..*\.(command|headers\..*))$/;
 
 export function defineConfig(program: Command, { act }: Actions): void {
   const config = program.command("config").description("see or change the org's settings");
@@ -37,7 +38,8 @@ function set(session: Session, key: string, text: string): Promise<undefined> {
   const json = parseJson(text);
   const isText = json === undefined || (json !== null && TEXT_SETTING.test(key));
   const value = isText ? text : asUsageError(() => readTypedJson(key, text, pathOf(key).at(-1)));
-  const patch = pathOf(key).reduceRight<unknown>((inner, name) => ({ [name]: inner }), value);
+  const given = /(^|\.)mcpServers$/.test(key) ? unwrapServers(value) : value;
+  const patch = pathOf(key).reduceRight<unknown>((inner, name) => ({ [name]: inner }), given);
   return change(session, patch as Settings, value === null ? `Unset ${key}.` : `Set ${key}.`);
 }
 

@@ -14,6 +14,7 @@ import { renderOrg } from "../render/org.ts";
 import { renderReport } from "../render/report.ts";
 import { eachOf, indented, paragraphs } from "../render/table.ts";
 import { renderDetails, renderHeadline, renderHold } from "../render/task.ts";
+import { savePictures } from "../save-pictures.ts";
 import type { Actions, Session } from "../session.ts";
 import { showExperiment } from "./experiments.ts";
 
@@ -25,6 +26,7 @@ export function defineInspect(program: Command, { act, ask }: Actions): void {
     .action(ask((api) => api.status({}), renderOrg));
   ofTask("show", "a goal, a task or an experiment")
     .description("see one goal, task or experiment")
+    .option("--save-pictures <folder>", "also write its pictures and screenshots there")
     .action(act(show));
   ofTask("logs", "a goal, a task or a beat")
     .description("read what its beats printed")
@@ -53,9 +55,15 @@ async function flaky(api: Client, { repo }: { repo?: string }): Promise<FlakyTes
   return (await api.listFlaky({ query: { repo } })).items;
 }
 
-function show(session: Session, id: string): Promise<undefined> {
+function show(session: Session, id: string, flags: { savePictures?: string }): Promise<undefined> {
   if (isExperimentId(id)) return showExperiment(session, id);
-  return answer(session, (api) => api.getTask({ params: { id } }), renderDetails);
+  const read = async (api: Client): Promise<TaskView> => {
+    const task = await api.getTask({ params: { id } });
+    if (flags.savePictures !== undefined)
+      await savePictures(session, api, task, flags.savePictures);
+    return task;
+  };
+  return answer(session, read, renderDetails);
 }
 
 async function diff(session: Session, id: string, { raw }: { raw?: boolean }): Promise<undefined> {

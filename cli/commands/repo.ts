@@ -6,6 +6,7 @@ import { collect, parseAssignment, parseJsonArgument } from "../arguments.ts";
 import { answer, withOrg } from "../connection.ts";
 import { UsageError } from "../errors.ts";
 import { oneLine } from "../output.ts";
+import { unwrapServers } from "../pasted-servers.ts";
 import { renderRepo } from "../render/set-up.ts";
 import { eachOf, paragraphs } from "../render/table.ts";
 import { nameFromAddress } from "../repo-address.ts";
@@ -14,7 +15,8 @@ import type { Actions, Session } from "../session.ts";
 type SameNamed =
   "token" | "username" | "judgeOnly" | "refPrefix" | "landing" | "lfsPointers" | "commitHooks";
 
-interface Flags extends Pick<RepoSettings, SameNamed | "image" | "env" | "setupEnv" | "services"> {
+interface Flags
+  extends Pick<RepoSettings, SameNamed | "image" | "env" | "setupEnv" | "services" | "mcpServers"> {
   setup?: string;
   test?: string;
   taskTest?: string;
@@ -80,6 +82,7 @@ function withSettings(command: Command): Command {
       parseAssignment,
     )
     .option("--services <json>", "what runs beside its tests, by name", parseJsonArgument)
+    .option("--mcp-servers <json>", "further tools for its agents, by name", parseJsonArgument)
     .option("--image <image>", "the container image in which its code runs")
     .option("--judge-only", "with no tests, let the judge alone decide")
     .option("--ref-prefix <prefix>", "where unverified work is kept (default: refs/downbeat)");
@@ -95,6 +98,7 @@ function toSettings(flags: Flags): RepoSettings {
     // An empty --check gives an empty list, which switches the detected checks off.
     checkCommands: flags.check?.filter(Boolean),
     knownFailures: flags.knownFailure?.filter(Boolean),
+    mcpServers: unwrapServers(flags.mcpServers) as RepoSettings["mcpServers"],
     image: flags.image,
     landing: flags.landing,
     lfsPointers: flags.lfsPointers,

@@ -1,11 +1,14 @@
+import { checkServers } from "../../runner-image/mcp/check.ts";
 import { supervisorEnvironment } from "../../runner-image/process/environment.ts";
 import { checkHosts } from "../../runner-image/registries/check.ts";
 import { openStandalone } from "../../runner-image/sandbox/standalone.ts";
 import { checkTools, expectCommands } from "../../runner-image/toolchains/check.ts";
 import { readerOf } from "../../shared/kernel/core/ports.ts";
 import { isRefusal } from "../../shared/kernel/core/refusal.ts";
+import { agentConfigsInUse } from "../../shared/kernel/org/agent-config.ts";
 import { loadOrg } from "../../shared/kernel/org/org.ts";
 import { resolveEnvironment } from "../../shared/kernel/trust/environment.ts";
+import { grantServers, serversOf } from "../../shared/kernel/trust/mcp-servers.ts";
 import { isRemoteUrl } from "../../shared/protocol/hosts.ts";
 import type { RepoView } from "../../shared/protocol/org.ts";
 import { type Finding, finding } from "../../shared/protocol/task.ts";
@@ -35,8 +38,13 @@ export async function checkLocalTools(
   const variables = await resolveEnvironment(ports.secrets, { ...repo, trust });
   if ("missing" in variables) return [finding(name, "failed", variables.missing)];
 
-  const { allowedHosts } = (await loadOrg(readerOf(ports))).config.sandbox;
-  const assignment = { ...variables, trust, allowedHosts };
+  const org = await loadOrg(readerOf(ports));
+  const servers = await grantServers(ports.secrets, serversOf(repo, agentConfigsInUse(org)));
+  const { mcpServers = [], secrets: theirs = [] } = "missing" in servers ? {} : servers;
+  const unset = "missing" in servers ? [finding("MCP servers", "failed", servers.missing)] : [];
+  const { allowedHosts } = org.config.sandbox;
+  const secrets = [...variables.secrets, ...theirs];
+  const assignment = { ...variables, mcpServers, secrets, trust, allowedHosts };
   const { remote, commit } = base;
   const env = supervisorEnvironment(session.env);
   const repositories = isRemoteUrl(remote.url) ? [] : [remote.url];
@@ -54,7 +62,8 @@ export async function checkLocalTools(
         choice.backend === "none" || repo.proposedHosts
           ? []
           : await checkHosts(tree, commands, { env, allowedHosts }, `hosts of ${repo.name}`);
-      return [...hosts, ...(await checkTools(context, commit, name))];
+      const tools = await checkTools(context, commit, name);
+      return [...hosts, ...tools, ...unset, ...(await checkServers(opened, mcpServers))];
     } finally {
       await opened.close();
     }

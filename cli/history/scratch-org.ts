@@ -28,6 +28,7 @@ const OVERRIDES: Settings = {
   provider: null,
   models: null,
   roles: null,
+  mcpServers: null,
   judgeTiers: null,
   verification: { panel: null, agenticJudge: null, contracts: null, oracles: null },
   evolve: null,
@@ -146,6 +147,7 @@ async function setUpLike(
     ...Object.fromEntries(unset),
     ...own,
     token: undefined,
+    mcpServers: undefined,
   };
   const repo = await api.registerRepo({ body });
   // The copy is on no forge. A pull request is opened from the branch that `branch` publishes.

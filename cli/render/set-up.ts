@@ -63,7 +63,7 @@ export function renderRepo(repo: RepoView): string {
 
 function repoFacts(repo: RepoView): string[][] {
   const { name, url, commands, judgeOnly, detecting, token } = repo;
-  const extras = (["env", "setupEnv", "services"] as const).map((key) => [
+  const extras = (["env", "setupEnv", "services", "mcpServers"] as const).map((key) => [
     key,
     Object.keys(repo[key] ?? {}).join(", "),
   ]);

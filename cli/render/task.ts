@@ -2,7 +2,7 @@ import { describeLeftOut } from "../../shared/protocol/change.ts";
 import { describeObligation } from "../../shared/protocol/done.ts";
 import { describeEdit, describeIssue, EDITS_TITLE } from "../../shared/protocol/evidence.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
-import { describePicture } from "../../shared/protocol/pictures.ts";
+import { describePicture, describeScreenshot } from "../../shared/protocol/pictures.ts";
 import { publishedRef } from "../../shared/protocol/published.ts";
 import type { Hold, Origin, Status, TaskSummary, TaskView } from "../../shared/protocol/task.ts";
 import { clip, firstLine, plural } from "../../shared/protocol/text.ts";
@@ -100,6 +100,7 @@ export function renderDetails(task: TaskView, colors: Colors): string {
     task.evidence
       ? section("Evidence", renderEvidence(task.evidence))
       : section("Verdict", task.verdict && renderVerdict(task.verdict)),
+    renderScreenshots(task, colors),
     renderReservations(task, colors),
     section("Notes", task.notes.join("\n\n")),
     renderNextSteps(task, colors),
@@ -109,6 +110,15 @@ export function renderDetails(task: TaskView, colors: Colors): string {
 /** These come first, since whoever merges the work may be the only person to see them. */
 function renderEdits({ edits }: TaskView, colors: Colors): string {
   return listed(EDITS_TITLE, edits.map(describeEdit), colors);
+}
+
+function renderScreenshots({ id, screenshots }: TaskView, colors: Colors): string {
+  const lines = screenshots.map((one) => describeScreenshot(one, id));
+  return listed(
+    `Screenshots (to save them: downbeat show ${id} --save-pictures DIR)`,
+    lines,
+    colors,
+  );
 }
 
 function renderNoChange({ noChange = "" }: TaskView, colors: Colors): string {

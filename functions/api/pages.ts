@@ -24,7 +24,8 @@ export const protectBrowsers: MiddlewareHandler = secureHeaders({
     defaultSrc: NONE,
     scriptSrc: SELF,
     styleSrc: SELF,
-    imgSrc: SELF,
+    // A goal's pictures are read with a token, and shown from memory.
+    imgSrc: [...SELF, "data:"],
     connectSrc: SELF,
     baseUri: NONE,
     formAction: NONE,

@@ -15,7 +15,7 @@ const LFS_STORAGE = new Map([
 
 /**
  * The agent's pass opens neither our own hosts, which are the API's and the setup cache's, nor the
- * git host, unless a person has allowed one.
+ * git host or an MCP server, unless a person has allowed one.
  */
 export async function issuePasses(
   issuer: PassIssuer,
@@ -25,9 +25,20 @@ export async function issuePasses(
   const { assignment, model, deadline } = claim;
   const issue = (hosts: string[]): Promise<string> => issuer.issue(hosts, deadline + GRACE_MS);
   return {
-    supervisor: await issue([...ownUrls.map(hostOf), ...gitHostsOf(assignment)]),
+    supervisor: await issue([
+      ...ownUrls.map(hostOf),
+      ...gitHostsOf(assignment),
+      ...mcpHostsOf(assignment),
+    ]),
     agent: await issue([hostOf(model.url), ...assignment.allowedHosts]),
   };
+}
+
+/** The proxy connects to a private address only if that is listed too, which a person must do. */
+function mcpHostsOf({ mcpServers = [], allowedHosts }: Assignment): string[] {
+  const hosts = mcpServers.flatMap((server) => ("url" in server ? hostOf(server.url) : []));
+  const addresses = allowedHosts.filter((pattern) => /^[\d.:]+$/.test(pattern));
+  return hosts.length === 0 ? [] : [...hosts, ...addresses];
 }
 
 function gitHostsOf({ remote, lfsHosts = [] }: Assignment): string[] {

@@ -1,3 +1,4 @@
+import type { Dispatcher } from "undici";
 import type { Assignment, Claim } from "../../shared/protocol/runner.ts";
 import type { Redactor } from "../../shared/secrets/redactor.ts";
 import type { CacheFiles } from "../cache/files.ts";
@@ -23,6 +24,8 @@ export interface BeatContext {
   redactor: Redactor;
   sandbox: Sandbox;
   cacheFiles: CacheFiles;
+  /** The supervisor's way out of a sealed network. */
+  dispatcher?: Dispatcher;
   /** The kept volumes of this task's earlier beats, whose edits git may lack. */
   unsaved: string[];
   /** The supervisor's own environment. */

@@ -31,6 +31,7 @@ async function tryRepository(context: BeatContext, commit: string): Promise<Find
     ...(await tryCommits(context, commit)),
     await attempt("commands", () => tryCommand(context, commit)),
     ...(await tryTools(context, commit)),
+    ...(await tryServers(context)),
   ];
 }
 
@@ -70,4 +71,11 @@ async function tryTools(context: BeatContext, commit: string): Promise<Finding[]
       : []),
     ...(await checkTools({ ...context, assignment: { ...assignment, commands } }, commit, "tools")),
   ];
+}
+
+async function tryServers(context: BeatContext): Promise<Finding[]> {
+  const { mcpServers } = context.assignment;
+  return mcpServers
+    ? await (await import("../mcp/check.ts")).checkServers(context, mcpServers)
+    : [];
 }

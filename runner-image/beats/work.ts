@@ -61,7 +61,7 @@ export async function work(context: BeatContext, job: JobOf<"work">): Promise<Re
   const isDocument = commit !== undefined && job.agent.facts.task.outcome !== "code";
   const { document, unread = [] } = isDocument ? await readDocument(mirror, tip, commit) : {};
   const change = { base: tip, commit, unresolved, credentials: reportable(credentials) };
-  const { result } = run.value;
+  const { result, screenshots } = run.value;
   if (Array.isArray(result.gradingEdits)) {
     const { checkout } = context.sandbox.volume.paths;
     result.gradingEdits = byFile(
@@ -70,7 +70,13 @@ export async function work(context: BeatContext, job: JobOf<"work">): Promise<Re
       await mirror.changedPaths(tip, head),
     );
   }
-  const outcome: Outcome = { kind: "worked", result, ...change, unadded: [...unadded, ...unread] };
+  const outcome: Outcome = {
+    kind: "worked",
+    result,
+    screenshots,
+    ...change,
+    unadded: [...unadded, ...unread],
+  };
   return { ...report, outcome, document };
 }
 

@@ -1,9 +1,11 @@
+import type { RequestListener } from "node:http";
 import type { Dispatcher } from "undici";
 import type { ClientOptions } from "../../shared/protocol/call.ts";
 import type { Claim } from "../../shared/protocol/runner.ts";
 import type { Environment } from "../process/environment.ts";
 
 export const LOOPBACK = "127.0.0.1";
+export const MCP_PATH = "/mcp/";
 
 /** All that untrusted code has of a restricted network: two ports on the supervisor's loopback. */
 export interface Relays {
@@ -11,6 +13,8 @@ export interface Relays {
   gatewayPort: number;
   /** Opens the proxy to the allowed hosts, or closes it, for the step that is about to run. */
   setOpen(open: boolean): void;
+  /** Has the gateway's port answer under `MCP_PATH` too, or no longer. */
+  serveMcp(listener: RequestListener | undefined): void;
   /** What to tell a person about the hosts that were refused since the last call. */
   takeRefusals(): string[];
   close(): Promise<void>;
@@ -27,7 +31,7 @@ export interface BeatNetwork {
   /** For the supervisor's calls to the API. */
   fetch?: ClientOptions["fetch"];
   gitEnv: Environment;
-  /** For the supervisor's transfers to and from the setup cache. */
+  /** For the supervisor's transfers to and from the setup cache, and its calls to MCP servers. */
   dispatcher?: Dispatcher;
   /** Absent where untrusted code has the machine's whole network. */
   relays?: Relays;

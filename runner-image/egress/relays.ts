@@ -1,11 +1,16 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import {
+  createServer,
+  type IncomingMessage,
+  type RequestListener,
+  type ServerResponse,
+} from "node:http";
 import type { AddressInfo } from "node:net";
 import { pipeline } from "node:stream/promises";
 import { type Dispatcher, request } from "undici";
 import { commandToAllow, HostPattern, patternFor } from "../../shared/protocol/hosts.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
-import { LOOPBACK, type Relays, type RelayTerms } from "./network.ts";
+import { LOOPBACK, MCP_PATH, type Relays, type RelayTerms } from "./network.ts";
 import { type Objection, type Route, startProxy, type Target } from "./proxy.ts";
 
 const MAX_REFUSALS = 10;
@@ -49,13 +54,21 @@ export async function openRelays(
         "sandbox.allowedHosts too.",
     });
   });
-  const gateway = await relayGateway(toGateway, model.url);
+  let mcp: RequestListener | undefined;
+  const toModel = relayTo(toGateway, model.url);
+  const gateway = createServer((incoming, outgoing) =>
+    ((incoming.url?.startsWith(MCP_PATH) && mcp) || toModel)(incoming, outgoing),
+  );
+  await once(gateway.listen(0, LOOPBACK), "listening");
   return {
     proxyPort: proxy.port,
     gatewayPort: (gateway.address() as AddressInfo).port,
     setOpen(open) {
       isOpen = open;
       proxy.closeConnections();
+    },
+    serveMcp(listener) {
+      mcp = listener;
     },
     takeRefusals() {
       const taken = withCommand([...refusals.values()], allowedHosts);
@@ -98,7 +111,7 @@ function withCommand(all: Refused[], allowed: string[]): string[] {
 }
 
 /** The gateway on loopback, for the many programs that take no notice of proxy settings. */
-async function relayGateway(transport: Transport, gatewayUrl: string): Promise<Server> {
+function relayTo(transport: Transport, gatewayUrl: string): RequestListener {
   const forward = async (incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> => {
     const hungUp = new AbortController();
     outgoing.on("close", () => hungUp.abort());
@@ -112,14 +125,12 @@ async function relayGateway(transport: Transport, gatewayUrl: string): Promise<S
     });
     await pipeline(reply.body, outgoing.writeHead(reply.statusCode, endToEnd(reply.headers)));
   };
-  const server = createServer((incoming, outgoing) => {
+  return (incoming, outgoing) => {
     forward(incoming, outgoing).catch((error: unknown) => {
       if (outgoing.headersSent) outgoing.destroy();
       else outgoing.writeHead(502).end(`The gateway cannot be reached: ${describeError(error)}`);
     });
-  });
-  await once(server.listen(0, LOOPBACK), "listening");
-  return server;
+  };
 }
 
 function endToEnd<Headers extends object>(headers: Headers): Headers {

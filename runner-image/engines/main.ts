@@ -12,7 +12,10 @@ import { TRANSCRIPT_FILE, type Transcript } from "./transcript.ts";
 // The engines that Downbeat brings. To the supervisor this is a command engine like any other.
 
 const ENGINES = {
-  builtin: async (): Promise<Engine> => (await import("./builtin/builtin.ts")).builtin,
+  builtin: async ({ mcpServers }: Brief): Promise<Engine> => {
+    const { builtin } = await import("./builtin/builtin.ts");
+    return mcpServers ? (await import("./builtin/mcp-tools.ts")).withMcpTools(builtin) : builtin;
+  },
   "claude-code": async (): Promise<Engine> => (await import("./vendors/claude-code.ts")).claudeCode,
   codex: async (): Promise<Engine> => (await import("./vendors/codex.ts")).codex,
 };
@@ -27,11 +30,12 @@ const Variables = z.object({
 
 async function main(): Promise<void> {
   const variables = Variables.parse(process.env);
-  const engine = await ENGINES[Name.parse(process.argv[2])]();
+  const brief = Brief.parse(JSON.parse(await readFile(variables.DOWNBEAT_BRIEF, "utf8")));
+  const engine = await ENGINES[Name.parse(process.argv[2])](brief);
   await spareWebAssembly();
   const transcript: Transcript = [];
   const result = await engine({
-    brief: Brief.parse(JSON.parse(await readFile(variables.DOWNBEAT_BRIEF, "utf8"))),
+    brief,
     gateway: { url: variables.DOWNBEAT_MODEL_URL, token: variables.DOWNBEAT_MODEL_TOKEN },
     env: process.env,
     print: (text) => process.stdout.write(`${text}\n`),

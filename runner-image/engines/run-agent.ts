@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { BRIEF_KINDS, type Brief } from "../../shared/protocol/brief.ts";
+import type { Picture } from "../../shared/protocol/pictures.ts";
 import { type BriefKind, RESULTS, type ResultOf } from "../../shared/protocol/results.ts";
 import type { AgentSpec, OutcomeOf } from "../../shared/protocol/runner.ts";
 import { describeExit, isGreen } from "../../shared/protocol/suite.ts";
@@ -20,13 +21,14 @@ import { fileRedOutputs } from "./red-outputs.ts";
 import { ENGINE_FAILURE, EXIT_MISSING, EXIT_UNAVAILABLE, parseLeniently } from "./result.ts";
 import { provideSkills } from "./skills.ts";
 import { TRANSCRIPT_FILE, Transcript } from "./transcript.ts";
+import { type Equipment, withServers } from "./with-servers.ts";
 
 const RESULT_FILE = "result.json";
 const MAX_RESULT_BYTES = 2_000_000;
 const SHOWN_OUTPUT_CHARACTERS = 1500;
 
 export type AgentRun<Kind extends BriefKind> =
-  | { kind: "answered"; result: ResultOf<Kind>; ran?: Transcript }
+  | { kind: "answered"; result: ResultOf<Kind>; ran?: Transcript; screenshots?: Picture[] }
   /** The first line of the reason is the supervisor's, and quotes nothing of the agent's. */
   | OutcomeOf<"failed">;
 
@@ -43,11 +45,16 @@ export async function runAgent<Kind extends BriefKind>(
     ...noticeOfPictures(pictures),
     ...(await fileRedOutputs(context, findings)),
   ];
-  const brief = { ...(await composeBrief(context, order, { ...findings, notices })), pictures };
+  const briefWith = async (more: string[] = []): Promise<Brief> => ({
+    ...(await composeBrief(context, order, { ...findings, notices: [...notices, ...more] })),
+    pictures,
+  });
   log.note(`${order.facts.employee} starts on ${kind}`);
   const run =
-    (await runCaller(context, kind, order, brief)) ??
-    (await runEngine(context, kind, order, brief));
+    (context.caller && (await runCaller(context, kind, order, await briefWith()))) ??
+    (await withServers(context, kind, async ({ mcpServers, notices, runner }) =>
+      runEngine(context, kind, order, { ...(await briefWith(notices)), mcpServers }, runner),
+    ));
   log.note(run.kind === "failed" ? run.reason : `result: ${JSON.stringify(run.result, null, 2)}`);
   if (run.kind === "failed") await requireRoom(sandbox.volume.paths.root);
   return run;
@@ -81,6 +88,7 @@ async function runEngine<Kind extends BriefKind>(
   kind: Kind,
   order: AgentSpec,
   brief: Brief,
+  runner: Equipment["runner"],
 ): Promise<AgentRun<Kind>> {
   const { volume } = sandbox;
   const { exchange } = volume.paths;
@@ -97,7 +105,7 @@ async function runEngine<Kind extends BriefKind>(
   };
   const argv =
     typeof engine === "object" ? engine.command : [...sandbox.program("agent.js"), engine];
-  const exit = await sandbox.run(argv, { timeoutSeconds, env, isAgent: true });
+  const exit = await runner.run(argv, { timeoutSeconds, env, isAgent: true });
   if (!isGreen(exit)) return crashed(exit, order);
   const run = await readResult(kind, exchange);
   if (run.kind === "failed" || typeof engine === "object") return run;

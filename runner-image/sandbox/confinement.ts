@@ -11,7 +11,7 @@ import { container } from "./backends/container.ts";
 import { none } from "./backends/none.ts";
 import { otherUser } from "./backends/other-user.ts";
 import { srt } from "./backends/srt.ts";
-import { Channel } from "./channel.ts";
+import { Channel, type StepServers } from "./channel.ts";
 
 const BACKENDS = { bwrap, srt, docker: container, podman: container, none, user: otherUser };
 const NOTHING: Probe = { files: [], endpoints: [] };
@@ -38,19 +38,28 @@ export class Confinement {
     };
   }
 
-  async run(step: Omit<Step, "fromImage">, options: RunOptions): Promise<ProcessResult> {
+  async run(
+    step: Omit<Step, "fromImage" | "servers">,
+    options: RunOptions,
+    servers?: StepServers,
+  ): Promise<ProcessResult> {
     const { backend, spec } = this;
     if (spec.choice.refusal !== undefined) throw new Blocked("sandbox", spec.choice.refusal);
     const needsShim =
       backend.hidesFiles ||
       spec.relays !== undefined ||
       step.services.length > 0 ||
-      step.tools !== undefined;
+      step.tools !== undefined ||
+      servers !== undefined;
     if (!needsShim) return await runProcess({ ...options, ...step });
 
     const tunnels = backend.loopback === "own" ? step.tunnels : [];
     const fromImage = backend.hasImage === true;
-    const channel = new Channel(this.preflight ?? NOTHING, { ...step, tunnels, fromImage });
+    const channel = new Channel(
+      this.preflight ?? NOTHING,
+      { ...step, tunnels, fromImage },
+      servers,
+    );
     const launch = backend.wrap([backend.node, join(spec.programs, "shim.js")]);
     let result: ProcessResult | undefined;
     try {

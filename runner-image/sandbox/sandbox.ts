@@ -12,6 +12,7 @@ import type { ProcessResult } from "../process/run.ts";
 import { mask, maskingFilter } from "../secrets/mask.ts";
 import type { Step } from "../shim/protocol.ts";
 import type { SandboxSpec } from "./backend.ts";
+import type { StepServers } from "./channel.ts";
 import { Confinement } from "./confinement.ts";
 import { endpointOf } from "./folders.ts";
 import { relayEnvironment, tunnelsFor } from "./step-network.ts";
@@ -24,7 +25,7 @@ export interface SandboxParts {
   spec: SandboxSpec;
   assignment: Pick<
     Assignment,
-    "trust" | "allowedHosts" | "services" | "env" | "setupEnv" | "secrets"
+    "trust" | "allowedHosts" | "services" | "env" | "setupEnv" | "secrets" | "mcpServers"
   >;
   /** The preflight checks that the API cannot be reached. */
   apiUrl: string;
@@ -40,6 +41,7 @@ export interface StepOptions {
   /** Setup has the allowed hosts under every posture, and runs with no services. */
   isSetup?: boolean;
   isAgent?: boolean;
+  servers?: StepServers;
   /** Gets all of the masked output, of which the result has only the ends. */
   onOutput?(text: string): void;
 }
@@ -90,17 +92,21 @@ export class Sandbox {
       tunnels: relays ? tunnelsFor(relays, online ? assignment.allowedHosts : []) : [],
     };
     const result = await this.confinement
-      .run(step, {
-        timeoutSeconds,
-        outputLimit: OUTPUT_CHARACTERS,
-        directory: this.volume.paths.root,
-        signal,
-        filter: () => maskingFilter(redactor),
-        onOutput(text) {
-          log.write(text);
-          options.onOutput?.(text);
+      .run(
+        step,
+        {
+          timeoutSeconds,
+          outputLimit: OUTPUT_CHARACTERS,
+          directory: this.volume.paths.root,
+          signal,
+          filter: () => maskingFilter(redactor),
+          onOutput(text) {
+            log.write(text);
+            options.onOutput?.(text);
+          },
         },
-      })
+        options.servers,
+      )
       .finally(() => relays?.setOpen(false));
     if (!isGreen(result)) await requireRoom(spec.directory);
     // The program's own error seldom says why it had no network.

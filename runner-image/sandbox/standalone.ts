@@ -5,6 +5,7 @@ import { Mirror } from "../git/mirror.ts";
 import { GitRemote } from "../git/remote.ts";
 import type { SandboxSpec } from "./backend.ts";
 import { prepareFolders } from "./folders.ts";
+import { filesNamedBy } from "./named-files.ts";
 import { Sandbox, type SandboxParts } from "./sandbox.ts";
 
 /** There is no API or gateway to reach. Nothing listens on this port. */
@@ -38,7 +39,11 @@ export async function openStandalone({
       : await localNetwork(env).open({ assignment, model: { url: NOWHERE } });
   const close = async (): Promise<void> => await relays?.close();
   try {
-    const spec = prepareFolders({ ...place, relays, readable: [] });
+    const spec = prepareFolders({
+      ...place,
+      relays,
+      readable: filesNamedBy([], assignment.mcpServers),
+    });
     const mirror = await fetchCommit({ directory: spec.privateDir, env }, remote, commit);
     const redactor = new Redactor();
     for (const secret of assignment.secrets) redactor.add(secret);

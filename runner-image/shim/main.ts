@@ -19,6 +19,7 @@ import {
   type Step,
   type Tunnel,
 } from "./protocol.ts";
+import { runServer } from "./servers.ts";
 import { startServices } from "./services.ts";
 import { Splicer } from "./splice.ts";
 
@@ -63,7 +64,27 @@ async function run(step: Step): Promise<Exit> {
     writeSync(STANDARD_ERROR, services.trouble);
     if (!step.isAgent) return { code: 1 };
   }
+  if (step.servers !== undefined) {
+    startServers(step, base, services.env);
+    if (!(await ask<boolean>(PATHS.ready, {}))) return { code: 1 };
+  }
   return await execute(step, services.env);
+}
+
+/** The servers end with the step, as all its processes do. */
+function startServers(step: Step, base: Environment, env: Environment): void {
+  const ofServices = Object.entries(env).filter(([name, value]) => value !== base[name]);
+  const machine = {
+    ...(step.tools ? environmentOf({ ...step, tools: undefined }) : base),
+    ...Object.fromEntries(ofServices),
+  };
+  step.servers?.forEach(async (command, at) => {
+    const pipes = post(PATHS.server + at);
+    const words = await runServer(command, { checkout: step.cwd, env, machine }, pipes);
+    // The supervisor must know why before it sees the stream end.
+    await ask(PATHS.serverEnd, { at, words });
+    pipes.resume().end();
+  });
 }
 
 async function execute(step: Step, env: Environment): Promise<Exit> {

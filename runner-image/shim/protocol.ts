@@ -12,6 +12,9 @@ export const PATHS = {
   step: "/step",
   notices: "/notices",
   tunnel: "/tunnel/",
+  server: "/server/",
+  serverEnd: "/server-end",
+  ready: "/ready",
   exit: "/exit",
 } as const;
 
@@ -33,6 +36,15 @@ export interface Probe {
   endpoints: Endpoint[];
 }
 
+/** An MCP server, which speaks with the supervisor over its standard input and output. */
+export interface ServerCommand {
+  argv: string[];
+  env: Environment;
+  cwd: string;
+  /** Its folder is its own, and not the checkout's. */
+  isScratch: boolean;
+}
+
 export interface Step {
   argv: string[];
   cwd: string;
@@ -42,6 +54,8 @@ export interface Step {
   /** The repository's toolchains, which come before the machine's or the image's. */
   tools?: Activation;
   services: Assignment["services"];
+  /** If given, the program starts only once the supervisor has heard from all its MCP servers. */
+  servers?: ServerCommand[];
   /** An agent starts even if a service does not, since its task may be to fix the service. */
   isAgent: boolean;
   /** Addresses on the sandbox's own loopback that lead to the same on the supervisor's. */

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type FlaggedEdit, flaggedEdits, type Opinion } from "../../shared/protocol/evidence.ts";
+import { lackOfRoom, type Picture } from "../../shared/protocol/pictures.ts";
 import type { JudgeResult } from "../../shared/protocol/results.ts";
 import type { AgentSpec, JobOf, OutcomeOf } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isGreen } from "../../shared/protocol/suite.ts";
@@ -12,6 +13,7 @@ import dormantNotice from "../engines/notices/dormant.md";
 import flagsNotice from "../engines/notices/flags.md";
 import miscitedNotice from "../engines/notices/miscited.md";
 import noChangeNotice from "../engines/notices/no-change.md";
+import screenshotsNotice from "../engines/notices/screenshots.md";
 import skippedNotice from "../engines/notices/skipped-checks.md";
 import survivorsNotice from "../engines/notices/survivors.md";
 import unpinnedNotice from "../engines/notices/unpinned.md";
@@ -34,7 +36,8 @@ const REGRADED_CHARACTERS = 6000;
 
 type Verified = OutcomeOf<"verified">;
 type Ruling =
-  { kind: "ruled"; verdict: Pick<Verified, "result" | "opinions"> } | OutcomeOf<"failed">;
+  | { kind: "ruled"; verdict: Pick<Verified, "result" | "opinions" | "screenshots"> }
+  | OutcomeOf<"failed">;
 
 /** Asks one judge, or as many as the settings call for. */
 export async function judge(
@@ -53,17 +56,20 @@ export async function judge(
   const terms = { criteria: criteriaOf(order), edits, threshold };
   const opinions: Opinion[] = [];
   const heard: JudgeResult[] = [];
+  const pictures = withScreenshots(order.pictures, job.screenshots);
+  let screenshots: Picture[] | undefined;
   const ask = async (seat: Opinion["seat"], model: string): Promise<AgentRun<"judge">> => {
-    const seated = { ...order, facts: { ...order.facts, model } };
+    const seated = { ...order, pictures, facts: { ...order.facts, model } };
     const run = await askJudge(context, job, seated, findings, seat === "strong");
     if (run.kind === "failed") return run;
     opinions.push({ seat, model, pass: run.result.pass, score: run.result.score });
     heard.push(run.result);
+    screenshots = run.screenshots ?? screenshots;
     return run;
   };
   const rule = (result: JudgeResult): Ruling => ({
     kind: "ruled",
-    verdict: { result: withAllIssues(result, heard), opinions },
+    verdict: { result: withAllIssues(result, heard), opinions, screenshots },
   });
 
   // A yes to an edit of the tests can stand in for a person's, so it is never the cheap judge's.
@@ -80,6 +86,16 @@ export async function judge(
   const strong = await ask("strong", order.facts.model);
   if (strong.kind === "failed") return strong;
   return rule(panel === undefined ? strong.result : countVotes(terms, votes, strong.result));
+}
+
+/** The goal's own pictures come first, and then the latest screenshots for which there is room. */
+function withScreenshots(attached: Picture[] = [], taken: Picture[] = []): Picture[] {
+  const shown: Picture[] = [];
+  for (const one of taken.toReversed()) {
+    if (lackOfRoom([...attached, ...shown], one.bytes) === undefined)
+      shown.unshift({ ...one, name: `screenshot, ${one.name}` });
+  }
+  return [...attached, ...shown];
 }
 
 /** Asks one judge. Under `agenticJudge` a yes needs true citations, within two tries. */
@@ -110,7 +126,7 @@ async function askJudge(
 
 async function findingsFor(
   { mirror }: BeatContext,
-  { base, commit, judging }: JobOf<"verify">,
+  { base, commit, judging, screenshots }: JobOf<"verify">,
   order: AgentSpec,
   { runs, checks, flags, regraded = [], testFiles, mutation }: Verified,
   skipped: CommandRun[],
@@ -127,6 +143,7 @@ async function findingsFor(
     ...list(unpinnedNotice.trim(), unpinned),
     ...list(skippedNotice.trim(), skippedCommands),
     ...list(survivorsNotice.trim(), mutation?.survivors ?? []),
+    screenshots ? screenshotsNotice.trim() : "",
     judging.panel || judging.agentic ? [voteNotice.trim(), ...numbered].join("\n") : "",
     judging.agentic ? citeNotice.trim() : "",
   ];

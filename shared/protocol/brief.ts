@@ -149,5 +149,16 @@ export const Brief = BriefFacts.extend({
   edits: z.array(FlaggedEdit).optional(),
   skills: z.array(Skill).optional(),
   pictures: z.array(PictureFile).optional().describe("To be shown to the model with the prompt"),
+  mcpServers: z
+    .record(
+      z.string(),
+      z.object({
+        type: z.literal("http"),
+        url: z.string(),
+        headers: z.record(z.string(), z.string()),
+      }),
+    )
+    .optional()
+    .describe("Where the supervisor serves their tools, for this run"),
 });
 export type Brief = z.infer<typeof Brief>;

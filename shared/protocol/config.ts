@@ -3,6 +3,7 @@ import { Gate } from "./approvals.ts";
 import { CommitSettings } from "./commits.ts";
 import { GitHubSettings } from "./github.ts";
 import { HostPattern } from "./hosts.ts";
+import { McpServers } from "./mcp.ts";
 import { Usd } from "./money.ts";
 import { ModelName } from "./names.ts";
 import { PROVIDERS, ProviderName, ReasoningEffort } from "./providers.ts";
@@ -82,6 +83,7 @@ export const RoleSettings = closedObject({
   reasoningEffort: ReasoningEffort.optional(),
   trust: Trust.optional(),
   env: Variables.optional(),
+  mcpServers: McpServers.optional(),
 });
 export type RoleSettings = z.infer<typeof RoleSettings>;
 

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { ApprovalKind } from "./approvals.ts";
 import { groupBy } from "./group-by.ts";
 import { Commit } from "./names.ts";
+import { Screenshot } from "./pictures.ts";
 import { describeUnpinned, isTest } from "./suite.ts";
 import { plural } from "./text.ts";
 
@@ -176,6 +177,7 @@ export const Evidence = z
       .describe("With none of `land`, the head had a tree that passed verification"),
     verdict: Verdict,
     flags: z.array(Flag),
+    screenshots: z.array(Screenshot).optional(),
     approvals: z.array(
       z.object({
         id: z.string(),

@@ -11,6 +11,8 @@ const MAX_SIDE = 8000;
 
 const MediaType = z.enum(["image/png", "image/jpeg", "image/gif", "image/webp"]);
 
+export const PICTURE_FILE = /\.(png|jpe?g|gif|webp)$/i;
+
 /** A picture as it is sent. */
 export const PictureData = closedObject({
   name: z.string().trim().min(1).max(200),
@@ -35,6 +37,13 @@ export const Picture = z
   })
   .meta({ id: "Picture" });
 export type Picture = z.infer<typeof Picture>;
+
+/** Of one run of an agent. They are kept in its task's row. */
+export const MAX_SCREENSHOTS = 5;
+
+/** A picture that an MCP server in the sandbox made for an agent. */
+export const Screenshot = Picture.extend({ by: z.enum(["author", "judge"]) });
+export type Screenshot = z.infer<typeof Screenshot>;
 
 /** A picture in the sandbox. */
 export const PictureFile = Picture.pick({ name: true, mediaType: true }).extend({
@@ -66,6 +75,11 @@ export function lackOfRoom(others: { bytes: number }[], bytes: number): string |
 
 export function describePicture({ name, width, height }: Picture): string {
   return `${name} (${width} by ${height})`;
+}
+
+/** As a line on the page of the task `shown`. */
+export function describeScreenshot(one: Screenshot & { task: string }, shown: string): string {
+  return `${describePicture(one)}, by the ${one.by}${one.task === shown ? "" : ` of ${one.task}`}`;
 }
 
 /** A name that is safe in any folder. `at` is the picture's place in its list. */

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Engine, Limits, Seconds } from "./config.ts";
 import { Obligations, OutcomeKind } from "./done.ts";
+import { McpServers } from "./mcp.ts";
 import { MemoryScope } from "./memory.ts";
 import { Usd } from "./money.ts";
 import { ModelName, Name, prose } from "./names.ts";
@@ -24,6 +25,7 @@ export const Role = closedObject({
   engine: Engine.optional(),
   trust: Trust.optional(),
   env: Variables.optional(),
+  mcpServers: McpServers.optional(),
   beatBudgetUsd: Usd.default(8),
   limits: closedObject({
     timeoutSeconds: Seconds.optional(),

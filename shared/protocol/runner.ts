@@ -8,8 +8,9 @@ import { Check } from "./eval-case.ts";
 import { ChangeSize, Flag, MAX_FLAGS, MutationScore, Opinion, TestFiles } from "./evidence.ts";
 import { HostPattern } from "./hosts.ts";
 import { LandJob, LandOutcome, Source } from "./landing.ts";
+import { GrantedServer } from "./mcp.ts";
 import { Commit } from "./names.ts";
-import { Picture } from "./pictures.ts";
+import { MAX_SCREENSHOTS, Picture } from "./pictures.ts";
 import {
   EvolveResult,
   IntegrateResult,
@@ -118,6 +119,7 @@ const Job = z.discriminatedUnion("kind", [
     commit: Commit,
     agent: AgentSpec.optional(),
     scenarios: z.array(Scenario),
+    screenshots: z.array(Picture).optional().describe("Its authors', oldest first"),
     integrity: Monitoring.optional().describe("Absent when the integrity monitor is off"),
     sensitivePaths: z.array(z.string()),
     mutation: z.object({ mutants: z.number(), floor: z.number().optional() }).optional(),
@@ -177,6 +179,7 @@ export const Assignment = z.object({
   env: Values,
   setupEnv: Values,
   services: z.array(Service.extend({ name: z.string(), env: Values })),
+  mcpServers: z.array(GrantedServer).optional(),
   secrets: z
     .array(z.object({ reference: z.string(), value: z.string() }))
     .describe("Those of the values that must not leave the runner"),
@@ -231,6 +234,7 @@ export type SplitBundle = z.infer<typeof SplitBundle>;
 
 const Runs = z.array(CommandRun).max(300);
 const Reason = z.string().max(20_000);
+const Screenshots = z.array(Picture).max(MAX_SCREENSHOTS).optional();
 const Paths = z.array(z.string());
 
 /** What a runner saw. The kernel, not the runner, decides what it means. */
@@ -258,7 +262,7 @@ export const Outcome = z.discriminatedUnion("kind", [
     since: Commit.optional().describe("The latest commit of the goal's source that it has"),
     conflicts: Paths,
   }),
-  z.object({ kind: z.literal("tried"), findings: z.array(Finding).max(20) }),
+  z.object({ kind: z.literal("tried"), findings: z.array(Finding).max(200) }),
   z.object({ kind: z.literal("planned"), result: PlanResult }),
   z.object({ kind: z.literal("integrated"), result: IntegrateResult }),
   z.object({ kind: z.literal("devised"), result: OracleResult }),
@@ -270,6 +274,7 @@ export const Outcome = z.discriminatedUnion("kind", [
     unresolved: Paths.describe("Files that still hold conflict markers"),
     unadded: Paths.default([]).describe("Files that git would not take, each with its reason"),
     credentials: FileCredentials.optional().describe("Those of them that hold a new credential"),
+    screenshots: Screenshots,
   }),
   z.object({
     kind: z.literal("verified"),
@@ -283,6 +288,7 @@ export const Outcome = z.discriminatedUnion("kind", [
     mutation: MutationScore.extend({ survivors: z.array(z.string().max(1000)).max(20) }).optional(),
     result: JudgeResult.optional(),
     opinions: z.array(Opinion).max(10).optional(),
+    screenshots: Screenshots,
   }),
   z.object({ kind: z.literal("learned"), result: LearnResult }),
   z.object({ kind: z.literal("proposed"), result: EvolveResult }),

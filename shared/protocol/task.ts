@@ -5,7 +5,7 @@ import { Obligation, Obligations, OutcomeKind } from "./done.ts";
 import { DeclaredEdit, Evidence, Issue, Verdict } from "./evidence.ts";
 import { Usd } from "./money.ts";
 import { Commit } from "./names.ts";
-import { Picture, PictureData } from "./pictures.ts";
+import { Picture, PictureData, Screenshot } from "./pictures.ts";
 import { PullRequestView } from "./threads.ts";
 import { Trust } from "./trust.ts";
 import { closedObject } from "./validation.ts";
@@ -125,6 +125,10 @@ export type TaskSummary = z.infer<typeof TaskSummary>;
 export const TaskView = TaskSummary.extend({
   intent: z.string(),
   attachments: z.array(Picture).default([]).describe("Those of its goal"),
+  screenshots: z
+    .array(Screenshot.extend({ task: z.string() }))
+    .default([])
+    .describe("Its own, and those of the tasks below it"),
   criteria: z.array(z.string()),
   goal: z.string(),
   parent: z.string().optional(),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { findRawSecretInServers, McpServers } from "./mcp.ts";
 import { closedObject } from "./validation.ts";
 import { findRawSecret, Variables } from "./variables.ts";
 
@@ -30,10 +31,12 @@ export const Workspace = z.object({
           : undefined,
     })
     .optional(),
+  mcpServers: McpServers.optional(),
 });
 export type Workspace = z.infer<typeof Workspace>;
 
-export function findRawSecretIn({ env, setupEnv, services = {} }: Workspace): string | undefined {
+export function findRawSecretIn(workspace: Workspace): string | undefined {
+  const { env, setupEnv, services = {}, mcpServers } = workspace;
   return [
     findRawSecret("env", env),
     findRawSecret("setupEnv", setupEnv),
@@ -41,5 +44,6 @@ export function findRawSecretIn({ env, setupEnv, services = {} }: Workspace): st
     ...Object.entries(services).map(([name, service]) =>
       findRawSecret(`services.${name}.env`, service.env, { byName: false }),
     ),
+    findRawSecretInServers("mcpServers", mcpServers),
   ].find(Boolean);
 }

@@ -5,7 +5,7 @@ const PROSE = new Set([
   ...["noChange", "ambiguities", "followUps", "output", "whole"],
 ]);
 /** The fields inside these have names that people chose. */
-const FREE_FORM = new Set(["env", "setupEnv", "services", "files"]);
+const FREE_FORM = new Set(["env", "setupEnv", "services", "mcpServers", "files"]);
 
 export function isProse(path: string[]): boolean {
   return path.some((name) => PROSE.has(name)) && !path.some((name) => FREE_FORM.has(name));

@@ -36,7 +36,11 @@ async function orgWithTokens() {
 
 function send(app, { method, path }, token, body) {
   const headers = token === undefined ? {} : { authorization: `Bearer ${token}` };
-  return app.request(path.replace(/\{\w+\}/, "0"), { method, headers, body: JSON.stringify(body) });
+  return app.request(path.replace("{picture}", "a".repeat(64)).replace(/\{\w+\}/, "0"), {
+    method,
+    headers,
+    body: JSON.stringify(body),
+  });
 }
 
 const stateOf = (org) => [rowsOf(org), [...org.ports.blobs.all]];
@@ -77,7 +81,7 @@ it("serves no route under /v1 that the document leaves out", async () => {
   const { org } = await storedOrg(FORMAT);
   const served = org.app.routes
     .filter(({ path }) => path.startsWith("/v1"))
-    .map(({ method, path }) => `${method} ${path.replace(/:(\w+)/, "{$1}")}`);
+    .map(({ method, path }) => `${method} ${path.replace(/:(\w+)/g, "{$1}")}`);
   const described = OPERATIONS.map(({ method, path }) => `${method} ${path}`);
   expect(new Set(served)).toEqual(new Set(["GET /v1/openapi.json", ...described]));
 });
@@ -89,6 +93,7 @@ it("gives the runner of an ended beat nothing, and takes nothing from it", async
     putLog: { text: "late" },
     shelve: { commit: BASE, bundle: "AAAA" },
     shelvePart: { commit: BASE, bundle: "AAAA" },
+    putScreenshots: { pictures: [] },
     cacheAddress: { name: `${"a".repeat(64)}.json`, use: "write" },
     readReviews: { goals: [] },
     noteReviewed: { commit: BASE },

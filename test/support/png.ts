@@ -5,3 +5,9 @@ export function png(width, height, padding = 0) {
   header.writeUInt32BE(height, 20);
   return Buffer.concat([header, Buffer.alloc(padding, 7)]);
 }
+
+/** A whole PNG of one pixel, for what decodes it. */
+export const DOT = Buffer.from(
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==",
+  "base64",
+);

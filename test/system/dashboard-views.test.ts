@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { NARROW, settled, violationsOn, WIDE, withChromium } from "../support/chromium.ts";
+import { DOT } from "../support/png.ts";
 import { serveOrg, stagedOrg } from "../support/staged-org.ts";
 import { testOrg } from "../support/test-org.ts";
 
@@ -94,4 +95,19 @@ test("so are the empty views, the errors, a dialog and the way in", async () => 
   await page.getByText("That token is unknown or revoked").waitFor();
   faults.push(...(await faultsOf(page, "sign-in")));
   expect(faults).toEqual([]);
+});
+
+test("a goal shows its pictures and its author's screenshots", async () => {
+  const org = await testOrg();
+  const named = (name) => [{ name, data: DOT.toString("base64") }];
+  const goal = await org.single({ attachments: named("design.png") });
+  const author = await org.claim("work");
+  const { pictures } = await author.api.putScreenshots({ body: { pictures: named("cart") } });
+  await author.worked({}, { screenshots: pictures });
+  const page = await open((await serveOrg(org))());
+  const view = ["pictures", `/goals/${goal}`, "cart (1 by 1), by the author"];
+  expect(await visit(page, [view])).toEqual([]);
+  const widthOf = (name) =>
+    page.getByAltText(name).evaluate((image) => image.decode().then(() => image.naturalWidth));
+  expect([await widthOf("design.png"), await widthOf("cart")]).toEqual([1, 1]);
 });

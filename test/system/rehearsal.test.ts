@@ -8,6 +8,7 @@ import { adminClient, GIT_TOKEN, joinOrg } from "../support/aws/team.ts";
 import { followSetup } from "../support/browser.ts";
 import { startGitHub } from "../support/github/stand-in.ts";
 import { httpServer } from "../support/http.ts";
+import { remoteEverything } from "../support/mcp.ts";
 import { until } from "../support/project.ts";
 import { MATH_FILES } from "../support/scripted-model.ts";
 import { planned } from "../support/test-org.ts";
@@ -242,6 +243,31 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     const { code, json: goal, stderr } = await start("--assignee", "dev").ended;
     expect(code, stderr).toBe(0);
     expect(remote.git("show", `refs/heads/${goal.branch}:found`)).toBe("connect\n403\n407");
+  });
+
+  it("calls a remote MCP server for an agent, which has no way to it", async () => {
+    const { project, remote, configure, start } = await joinOrg(cloud);
+    const far = await remoteEverything(GIT_TOKEN);
+    const call = `const { url, headers } = require(process.env.DOWNBEAT_BRIEF).mcpServers.far;
+      Object.assign(headers, { "content-type": "application/json", accept: "application/json, text/event-stream" });
+      const params = { name: "get-sum", arguments: { a: 20, b: 22 } };
+      const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
+      fetch(url, { method: "POST", headers, body }).then((reply) => reply.text()).then(console.log)`;
+    const direct = `no_proxy= NO_PROXY= git ls-remote ${far.url} 2>&1`;
+    const goal = `{ ${process.execPath} -e '${call}'; ${direct}; } | grep -oE "is 42|403$" > found`;
+    const headers = { Authorization: "Bearer ref:secret/GIT_TOKEN" };
+    await configure(project.scripted({ work: { goal } }));
+    await project.cli(
+      "repo",
+      "set",
+      remote.name,
+      "--mcp-servers",
+      JSON.stringify({ far: { url: far.url, headers } }),
+    );
+
+    const { code, json, stderr } = await start("--assignee", "dev").ended;
+    expect(code, stderr).toBe(0);
+    expect(remote.git("show", `refs/heads/${json.branch}:found`)).toBe("is 42\n403");
   });
 
   it("refuses a beat whose runner can reach the API without the proxy", async () => {

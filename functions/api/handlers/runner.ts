@@ -3,12 +3,13 @@ import { claimBeat } from "../../../shared/kernel/beats/claim.ts";
 import { lendCredential } from "../../../shared/kernel/beats/credential.ts";
 import { reportBeat } from "../../../shared/kernel/beats/report.ts";
 import { readPicture } from "../../../shared/kernel/core/pictures.ts";
-import { isRefusal } from "../../../shared/kernel/core/refusal.ts";
+import { isRefusal, LEASE_LOST } from "../../../shared/kernel/core/refusal.ts";
 import { recordLanding } from "../../../shared/kernel/landing/record.ts";
 import { renewLease } from "../../../shared/kernel/leases/lease.ts";
 import { putLog } from "../../../shared/kernel/leases/logs.ts";
 import { shelve, shelvePart, unshelve } from "../../../shared/kernel/trust/bundles.ts";
 import { noteReviewed, readReviews } from "../../../shared/kernel/trust/reviewed.ts";
+import { storeScreenshots } from "../../../shared/kernel/verification/screenshots.ts";
 import { goalOf } from "../../../shared/ledger/ids.ts";
 import type { runnerRoutes } from "../../../shared/protocol/routes/runner.ts";
 import type { HandlersOf, Host } from "./host.ts";
@@ -27,7 +28,9 @@ export function runnerHandlers(host: Host): HandlersOf<typeof runnerRoutes> {
     shelve: async ({ beat, body }) => (await shelve(ports, beat, body)) ?? {},
     shelvePart: ({ beat, body }) => shelvePart(ports, beat, body),
     unshelve: ({ beat, query }) => unshelve(ports, beat, query.name),
-    readPicture: ({ beat, params }) => readPicture(ports.blobs, goalOf(beat.id), params.picture),
+    readPicture: async ({ beat, params }) =>
+      beat.end ? LEASE_LOST : await readPicture(ports.blobs, goalOf(beat.id), params.picture),
+    putScreenshots: ({ beat, body }) => storeScreenshots(ports, beat, body.pictures),
     cacheAddress: ({ beat, body }) => cacheAddress(ports, beat, body),
     readReviews: ({ beat, body }) => readReviews(ports, beat, body.goals),
     noteReviewed: async ({ beat, body }) => (await noteReviewed(ports, beat, body.commit)) ?? {},

@@ -22,7 +22,7 @@ export async function builtin(context: EngineContext): Promise<unknown> {
       resultSchema: RESULTS[brief.kind],
       limits: brief.limits,
       model: connectModel(brief, gateway, { print }),
-      tools: createTools(brief, process.cwd(), env, ran),
+      tools: createTools(brief, process.cwd(), env, ran, context.tools),
       print,
     });
   } catch (error) {

@@ -1,6 +1,7 @@
 import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import * as z from "zod";
+import { inspectPicture, PICTURE_FILE } from "../../../shared/protocol/pictures.ts";
 import { clip, plural } from "../../../shared/protocol/text.ts";
 import { tryGit } from "../../git/git.ts";
 import { confine, type Workspace } from "./confine.ts";
@@ -33,9 +34,18 @@ export function readTool(workspace: Workspace, outputLimit: number): Tool {
     limit: z.number().int().min(1).default(2000).describe("How many lines to show"),
   });
   const description =
-    "Read a text file. Each line is shown after its number and a tab, which are not in the file.";
+    "Read a text file, or look at a PNG, JPEG, GIF or WebP image. Each line of text is shown " +
+    "after its number and a tab, which are not in the file.";
   return defineTool(description, input, async ({ path, offset, limit }) => {
-    const file = await readText(workspace, path);
+    const bytes = await readBytes(workspace, path);
+    const picture = inspectPicture(bytes);
+    if ("mediaType" in picture) {
+      const images = [{ mediaType: picture.mediaType, data: bytes.toString("base64") }];
+      return { text: `${path} is a picture, ${picture.width} by ${picture.height}.`, images };
+    }
+    if (PICTURE_FILE.test(path) && decodeFile(bytes) === undefined)
+      throw new Error(`${path} ${picture.problem}.`);
+    const file = asText(bytes, path);
     if (file.text === "") return "The file is empty.";
     const lines = linesOf(file.text);
     if (offset > lines.length) throw new Error(`${path} has only ${plural(lines.length, "line")}.`);
@@ -168,13 +178,21 @@ async function isIgnored({ checkout }: Workspace, location: string): Promise<boo
 }
 
 async function readText(workspace: Workspace, path: string): Promise<TextFile> {
+  return asText(await readBytes(workspace, path), path);
+}
+
+async function readBytes(workspace: Workspace, path: string): Promise<Buffer> {
   const location = await confine(workspace, path);
   const stats = await stat(location).catch(() => undefined);
   if (stats === undefined) throw await missing(workspace, path);
   if (!stats.isFile()) throw new Error(`${path} is not a file. For a folder, use list_files.`);
   if (stats.size > MAX_FILE_BYTES)
     throw new Error(`${path} is over 20 MB. Use search or the shell.`);
-  const file = decodeFile(await readFile(location));
+  return await readFile(location);
+}
+
+function asText(bytes: Buffer, path: string): TextFile {
+  const file = decodeFile(bytes);
   if (file !== undefined) return file;
   throw new Error(`${path} is not UTF-8 text, or UTF-16 with a byte order mark. Use the shell.`);
 }

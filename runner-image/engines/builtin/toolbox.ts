@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import type { Brief } from "../../../shared/protocol/brief.ts";
+import { clipMiddle } from "../../../shared/protocol/text.ts";
 import type { Environment } from "../../process/environment.ts";
 import type { Workspace } from "./confine.ts";
 import { editTool, readTool, writeTool } from "./file-tools.ts";
@@ -15,6 +16,7 @@ export function createTools(
   checkout: string,
   environment: Environment,
   ran?: Shell["ran"],
+  others: Record<string, Tool> = {},
 ): Record<string, Tool> {
   // One reply fills at most about an eighth of a small context.
   const outputLimit = Math.min(MAX_OUTPUT_CHARACTERS, Math.floor(limits.contextTokens / 2));
@@ -32,5 +34,21 @@ export function createTools(
     search: searchTool(workspace, outputs),
     shell: shellTool({ checkout, env, outputs, ran }),
     ...(access === "write" && { edit_file: editTool(workspace), write_file: writeTool(workspace) }),
+    ...Object.fromEntries(
+      Object.entries(others).map(([name, one]) => [name, fitted(one, outputs)]),
+    ),
+  };
+}
+
+/** Another maker's tool knows nothing of the room that a reply has. */
+function fitted(tool: Tool, outputs: OutputFiles): Tool {
+  return {
+    ...tool,
+    async call(input) {
+      const reply = await tool.call(input);
+      if (reply.text.length <= outputs.limit) return reply;
+      const note = `[The whole reply is in ${outputs.keep(reply.text)}]`;
+      return { ...reply, text: `${clipMiddle(reply.text, outputs.limit)}\n${note}` };
+    },
   };
 }

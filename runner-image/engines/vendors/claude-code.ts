@@ -1,4 +1,8 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod";
+import type { Brief } from "../../../shared/protocol/brief.ts";
+import { NEVER } from "../../mcp/time-limit.ts";
 import type { Environment } from "../../process/environment.ts";
 import type { EngineContext } from "../engine.ts";
 import { showCall, showOutput } from "../shown.ts";
@@ -39,6 +43,12 @@ const Turn = z.object({ message: z.object({ content: z.array(Block) }) });
 export async function claudeCode(context: EngineContext): Promise<unknown> {
   const { brief, print } = context;
   const tools = TOOLS[brief.access];
+  const { mcpServers = {} } = brief;
+  const allowed = [tools, ...Object.keys(mcpServers).map((name) => `mcp__${name}`)].join(",");
+  const home = freshConfigFolder();
+  // In a file, since any user can read a command line.
+  const mcpConfig = join(home, "mcp.json");
+  writeFileSync(mcpConfig, JSON.stringify({ mcpServers }));
   let ending: Ending | undefined;
   const noteCommand = commandWatcher(context);
   const exitCode = await runVendor("claude-code", {
@@ -47,12 +57,13 @@ export async function claudeCode(context: EngineContext): Promise<unknown> {
       // Loads no hook, setting, skill or server from the checkout. The prompt has the instructions.
       ...["--setting-sources=", "--strict-mcp-config", "--disable-slash-commands"],
       // As root, Claude Code refuses to skip permission checks, so the tools are allowed by name.
-      ...["--permission-mode=dontAsk", `--tools=${tools}`, `--allowedTools=${tools}`],
+      ...["--permission-mode=dontAsk", `--tools=${tools}`, `--allowedTools=${allowed}`],
       ...[`--model=${brief.model}`, `--max-turns=${brief.limits.steps}`],
+      ...["--input-format=stream-json", `--mcp-config=${mcpConfig}`],
       `--json-schema=${JSON.stringify(brief.resultSchema)}`,
     ],
-    env: environmentFor(context),
-    prompt: brief.prompt,
+    env: environmentFor(context, home),
+    prompt: `${JSON.stringify(firstMessage(brief))}\n`,
     onEvent(event) {
       ending = Ending.safeParse(event).data ?? ending;
       const blocks = Turn.safeParse(event).data?.message.content ?? [];
@@ -61,6 +72,15 @@ export async function claudeCode(context: EngineContext): Promise<unknown> {
     },
   });
   return resultOf(ending, exitCode);
+}
+
+function firstMessage({ prompt, pictures = [] }: Brief): object {
+  const images = pictures.map(({ path, mediaType }) => ({
+    type: "image",
+    source: { type: "base64", media_type: mediaType, data: readFileSync(path, "base64") },
+  }));
+  const content = [...images, { type: "text", text: prompt }];
+  return { type: "user", message: { role: "user", content } };
 }
 
 /** Pairs each shell call with its result, whose text starts with the exit code if it failed. */
@@ -77,7 +97,7 @@ function commandWatcher({ ran }: EngineContext): (block: Block, event: unknown) 
   };
 }
 
-function environmentFor({ brief, gateway, env }: EngineContext): Environment {
+function environmentFor({ brief, gateway, env }: EngineContext, home: string): Environment {
   // The repository's own variables may be meant for its own calls to Anthropic.
   const others = Object.entries(env).filter(
     ([name]) => !/^(ANTHROPIC|CLAUDE_CODE_USE)_/.test(name),
@@ -91,9 +111,13 @@ function environmentFor({ brief, gateway, env }: EngineContext): Environment {
     ...Object.fromEntries([...others, ...tiers]),
     ANTHROPIC_BASE_URL: gateway.url,
     ANTHROPIC_API_KEY: gateway.token,
-    CLAUDE_CONFIG_DIR: freshConfigFolder(),
+    CLAUDE_CONFIG_DIR: home,
     CLAUDE_CODE_TMPDIR: env.TMPDIR,
-    CLAUDE_CODE_SAFE_MODE: "1",
+    // Safe mode would switch our own servers off too. The flags keep the checkout's out without it.
+    CLAUDE_CODE_SAFE_MODE: brief.mcpServers ? undefined : "1",
+    CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+    ...(brief.reasoningEffort && { CLAUDE_CODE_EFFORT_LEVEL: brief.reasoningEffort }),
+    MCP_TOOL_TIMEOUT: String(NEVER),
     CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1",
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
     CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: "1",
@@ -123,5 +147,11 @@ function resultOf(ending: Ending | undefined, exitCode: number | null): unknown 
 function describe({ type, text, name, input, content }: Block): string[] {
   if (type === "tool_use") return [showCall(`${name} ${JSON.stringify(input) ?? ""}`)];
   if (type !== "tool_result") return text ? [text] : [];
-  return [showOutput(typeof content === "string" ? content : (JSON.stringify(content) ?? ""))];
+  return [showOutput(typeof content === "string" ? content : withoutPictures(content))];
+}
+
+function withoutPictures(content: unknown): string {
+  return (
+    JSON.stringify(content, (_, part) => (part?.type === "image" ? "[a picture]" : part)) ?? ""
+  );
 }

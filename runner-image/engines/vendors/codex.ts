@@ -2,6 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { RESULTS } from "../../../shared/protocol/results.ts";
+import { qualifiedName } from "../../mcp/names.ts";
+import { NEVER } from "../../mcp/time-limit.ts";
 import type { EngineContext } from "../engine.ts";
 import { parseLeniently, resultInText } from "../result.ts";
 import { showCall, showOutput } from "../shown.ts";
@@ -24,6 +26,11 @@ const Item = z.object({
   command: z.string().optional(),
   aggregated_output: z.string().optional(),
   exit_code: z.number().nullish(),
+  server: z.string().optional(),
+  tool: z.string().optional(),
+  arguments: z.unknown().optional(),
+  result: z.object({ content: z.array(z.object({ text: z.string().optional() })) }).nullish(),
+  error: z.object({ message: z.string() }).nullish(),
   changes: z.array(z.object({ path: z.string() })).optional(),
 });
 const Event = z.object({
@@ -38,7 +45,8 @@ export async function codex(context: EngineContext): Promise<unknown> {
   writeFileSync(join(home, "config.toml"), configFor(context));
   // Not --output-schema: the provider's strict mode refuses a schema that has optional fields.
   const request = `${resultRequest}\n${JSON.stringify(brief.resultSchema)}`;
-  let answer = await takeTurn(context, home, [], `${brief.prompt}\n\n${request}`);
+  const images = (brief.pictures ?? []).map(({ path }) => `--image=${path}`);
+  let answer = await takeTurn(context, home, images, `${brief.prompt}\n\n${request}`);
   for (let left = CORRECTIONS; ; left--) {
     const result = resultInText(answer);
     const checked = parseLeniently(RESULTS[brief.kind] as z.ZodType, result);
@@ -54,12 +62,12 @@ export async function codex(context: EngineContext): Promise<unknown> {
 async function takeTurn(
   { env, print, ran }: EngineContext,
   home: string,
-  subcommand: string[],
+  more: string[],
   prompt: string,
 ): Promise<string> {
   const turn = { answer: "", completed: false, failure: "" };
   const exitCode = await runVendor("codex", {
-    args: ["exec", "--json", "--ignore-rules", "--skip-git-repo-check", ...subcommand, "-"],
+    args: ["exec", "--json", "--ignore-rules", "--skip-git-repo-check", ...more, "-"],
     env: { ...env, CODEX_HOME: home },
     prompt,
     onEvent(raw) {
@@ -85,6 +93,7 @@ function configFor({ brief, gateway }: EngineContext): string {
   const text = JSON.stringify;
   return [
     `model = ${text(brief.model)}`,
+    ...(brief.reasoningEffort ? [`model_reasoning_effort = ${text(brief.reasoningEffort)}`] : []),
     'model_provider = "downbeat"',
     `model_auto_compact_token_limit = ${brief.limits.contextTokens}`,
     // Codex's own sandbox cannot be nested in ours, or run on Fargate.
@@ -97,6 +106,8 @@ function configFor({ brief, gateway }: EngineContext): string {
     // A login shell would set PATH afresh, and lose the user's toolchains.
     "allow_login_shell = false",
     "analytics.enabled = false",
+    // The newer models choose sub-agents whatever `features.multi_agent` says.
+    "agents.enabled = false",
     "skills.include_instructions = false",
     "shell_environment_policy.ignore_default_excludes = true",
     'shell_environment_policy.exclude = ["DOWNBEAT_*"]',
@@ -108,6 +119,16 @@ function configFor({ brief, gateway }: EngineContext): string {
     `base_url = ${text(`${gateway.url}/v1`)}`,
     'env_key = "DOWNBEAT_MODEL_TOKEN"',
     'wire_api = "responses"',
+    ...Object.entries(brief.mcpServers ?? {}).flatMap(([name, { url, headers }]) => [
+      `[mcp_servers.${text(name)}]`,
+      `url = ${text(url)}`,
+      ...Object.entries(headers).map(
+        ([key, value]) => `http_headers.${text(key)} = ${text(value)}`,
+      ),
+      "required = true",
+      `tool_timeout_sec = ${Math.floor(NEVER / 1000)}`,
+      'default_tools_approval_mode = "approve"',
+    ]),
     "",
   ].join("\n");
 }
@@ -115,6 +136,11 @@ function configFor({ brief, gateway }: EngineContext): string {
 function describe(item: z.infer<typeof Item>): string {
   const { type, text, message, command, aggregated_output: output = "", changes } = item;
   if (command !== undefined) return `${showCall(command)}\n${showOutput(output)}`;
+  if (item.tool !== undefined) {
+    const call = `${qualifiedName(item.server ?? "", item.tool)} ${JSON.stringify(item.arguments)}`;
+    const parts = (item.result?.content ?? []).map((part) => part.text ?? "[a picture]");
+    return `${showCall(call)}\n${showOutput(item.error?.message ?? parts.join("\n"))}`;
+  }
   if (changes !== undefined) return `> edit ${changes.map(({ path }) => path).join(" ")}`;
   return text ?? message ?? `> ${type}`;
 }

@@ -4,7 +4,7 @@ import type { Task } from "../../ledger/rows/task.ts";
 import { isRemoteUrl } from "../../protocol/hosts.ts";
 import type { Assignment } from "../../protocol/runner.ts";
 import type { BeatKind } from "../../protocol/task.ts";
-import { narrowest } from "../../protocol/trust.ts";
+import { narrowest, type Trust } from "../../protocol/trust.ts";
 import { FIRST_HARNESS } from "../../roles/harness.ts";
 import { cacheAccess } from "../baseline/setup-cache.ts";
 import { policyOf } from "../goal/beat-kinds.ts";
@@ -14,11 +14,12 @@ import { type GoalState, repoOf } from "../goal/state.ts";
 import { committingFor } from "../landing/authorship.ts";
 import { readRedOutput } from "../leases/red-output.ts";
 import { unreadMail } from "../mail/inbox.ts";
-import { agentConfigOf } from "../org/agent-config.ts";
+import { type AgentConfig, agentConfigOf, agentConfigsInUse } from "../org/agent-config.ts";
 import { loadHarness } from "../org/harness/versions.ts";
 import { employeeNamed } from "../org/org.ts";
 import { isSetupCommitted } from "../org/repositories/describe.ts";
 import { resolveEnvironment } from "../trust/environment.ts";
+import { grantServers, isAllowed, type NamedServer, serversOf } from "../trust/mcp-servers.ts";
 import { pushesNothing } from "../trust/posture.ts";
 import { allowsNoTests, leastTestsFor } from "../verification/suite.ts";
 import { timeLimitsFor } from "../verification/time-limits.ts";
@@ -52,6 +53,9 @@ export async function buildAssignment(
     roleEnv: agentConfig?.env,
   });
   if ("missing" in provided) return provided;
+
+  const servers = await grantServers(secrets, serversFor(state, beat, agentConfig, trust));
+  if ("missing" in servers) return servers;
 
   const user = await git.ownCommitter?.(repo.url);
   const committing = await committingFor(command.ports, state, task, {
@@ -97,11 +101,25 @@ export async function buildAssignment(
     shelved: goal.shelved === true,
     shelves,
     ...environment,
+    ...(servers.mcpServers.length > 0 && { mcpServers: servers.mcpServers }),
+    secrets: [...environment.secrets, ...servers.secrets],
     ...spec,
   };
   const own = [agentConfig?.model ?? [], agentConfig?.config.models.fast ?? []].flat();
   const granted = { role: agentConfig?.role.name, models: [...new Set([...own, ...models])] };
   return { assignment, runs, granted: { ...granted, batch, mail: mail.map(Unread.id) } };
+}
+
+/** A trial tries every role's. A fixture, like a beat that has no checkout, gets nothing of the org's. */
+function serversFor(
+  { org, repo, goal }: GoalState,
+  { kind }: Beat,
+  own: AgentConfig | undefined,
+  trust: Trust,
+): NamedServer[] {
+  if (HANDLERS[kind].workspace === "none" || goal.replay?.fixture !== undefined) return [];
+  const roles = kind === "trial" ? agentConfigsInUse(org) : [own ?? []].flat();
+  return serversOf(repo, roles).filter((one) => isAllowed(one, trust, goal.replay !== undefined));
 }
 
 function horizonOf({ org, goal }: GoalState): Assignment["horizon"] {

@@ -3,6 +3,7 @@ import type { Goal } from "../../ledger/rows/goal.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { Config } from "../../protocol/config.ts";
 import { describeFlag } from "../../protocol/evidence.ts";
+import { MAX_PICTURES } from "../../protocol/pictures.ts";
 import type { JobOf, OutcomeOf } from "../../protocol/runner.ts";
 import { type Judging, SENSITIVE_PATHS } from "../../protocol/verification.ts";
 import type { GoalDraft } from "../goal/draft.ts";
@@ -21,6 +22,7 @@ import { flakyOnBaseline } from "../verification/flakes.ts";
 import { issuesWithin } from "../verification/issues.ts";
 import { noChangeOf } from "../verification/no-change.ts";
 import { knownTexts, scenariosFor } from "../verification/scenarios.ts";
+import { screenshotsWithin, withScreenshots } from "../verification/screenshots.ts";
 import {
   facesHooks,
   isMonitored,
@@ -71,11 +73,13 @@ async function verifyJob(context: ClaimContext): Promise<VerifyJob> {
   const { riskTiers } = config.oversight;
   const scenarios = await scenariosFor(state.command.ports.blobs, state, task);
   const facts = { scenarios, issues: issuesWithin(state, task), noChange: noChangeOf(state, task) };
+  const shown = screenshotsWithin(state, task).filter(({ by }) => by === "author");
   return {
     kind: "verify",
     ...changeOf(task),
     agent: agentConfig && (await agentSpec(context, "judge", facts)),
     scenarios,
+    screenshots: shown.length > 0 ? shown.slice(-MAX_PICTURES) : undefined,
     integrity: isMonitored(state, task) ? monitoringOf(state, task) : undefined,
     // Measured even while the tiers are off, so that turning them on holds what is verified too.
     sensitivePaths: riskTiers ? riskTiers.paths : SENSITIVE_PATHS,
@@ -111,7 +115,7 @@ async function afterVerify(
 
   const { result, objection } = finding;
   const task = {
-    ...before,
+    ...withScreenshots(before, "judge", evidence.screenshots),
     verdict: toVerdict(draft, before, evidence, { ...finding, reviewer }),
     unsteady: before.unsteady || evidence.runs.some((run) => run.unsteady) || undefined,
   };

@@ -16,6 +16,7 @@ import { standingRejection } from "../goal/task.ts";
 import { addNote, advance, hold, reject } from "../goal/transitions.ts";
 import { recollectSummary } from "../memory/records.ts";
 import { withDeclarations } from "../verification/edits.ts";
+import { withScreenshots } from "../verification/screenshots.ts";
 import { isMessageRefused } from "../verification/suite.ts";
 import { agentSpec } from "./brief.ts";
 import { agentCommands } from "./commands.ts";
@@ -56,8 +57,9 @@ async function workJob(context: ClaimContext): Promise<JobOf<"work">> {
 function afterWork(state: GoalState, before: Task, outcome: OutcomeOf<"worked">): Decision {
   const { result, unadded, credentials = [] } = outcome;
   const noChange = mayChangeNothing(before) ? result.noChange?.trim() || undefined : undefined;
+  const pictured = withScreenshots(before, "author", outcome.screenshots);
   const task = {
-    ...withDeclarations(withCredentials(before, credentials, "refused"), result),
+    ...withDeclarations(withCredentials(pictured, credentials, "refused"), result),
     // The summary becomes the commit message, which must describe the change and not a merge's
     // repair.
     summary:

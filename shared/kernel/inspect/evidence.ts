@@ -23,6 +23,7 @@ export function evidenceOf(task: Task, costUsd: number): Evidence | undefined {
     ],
     verdict,
     flags: verdict.flags ?? [],
+    screenshots: task.screenshots,
     approvals: clearances.filter(stands).map(({ id, gate, decision }) => ({
       id,
       kind: gate,

@@ -22,6 +22,7 @@ import { pushesNothing, trustOf } from "../trust/posture.ts";
 import { editsWithin } from "../verification/edits.ts";
 import { issuesWithin } from "../verification/issues.ts";
 import { noChangeOf } from "../verification/no-change.ts";
+import { screenshotsWithin } from "../verification/screenshots.ts";
 import { allowsNoTests, skippedChecks } from "../verification/suite.ts";
 import { evidenceOf } from "./evidence.ts";
 
@@ -81,6 +82,7 @@ export async function viewTask(
     ...summary,
     intent: await wholeText(blobs, task.intent),
     attachments: goal.attachments ?? [],
+    screenshots: screenshotsWithin(snapshot, task),
     criteria: task.criteria,
     goal: goal.id,
     parent: task.parent,

@@ -1,6 +1,7 @@
 import type { Config, Protocol } from "../../protocol/config.ts";
 import { isVendorEngine, VENDOR_ENGINES } from "../../protocol/engines.ts";
 import type { Harness } from "../../protocol/harness.ts";
+import type { McpServers } from "../../protocol/mcp.ts";
 import type { Employee } from "../../protocol/org.ts";
 import {
   clientFor,
@@ -26,6 +27,8 @@ export interface AgentConfig {
   client: ModelClient;
   trust: Trust;
   env: Variables;
+  /** The role's own. */
+  mcpServers: McpServers;
 }
 
 export function agentConfigOf(
@@ -51,6 +54,7 @@ export function agentConfigOf(
     client: vendor?.client ?? clientFor(config),
     trust: narrowest(role.trust, set.trust),
     env: { ...role.env, ...set.env },
+    mcpServers: { ...role.mcpServers, ...set.mcpServers },
   };
 }
 

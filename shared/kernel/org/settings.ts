@@ -1,5 +1,6 @@
 import { Charters } from "../../ledger/rows/org.ts";
 import { Config, type Settings, webhookOf } from "../../protocol/config.ts";
+import { findRawSecretInServers } from "../../protocol/mcp.ts";
 import { ORG } from "../../protocol/names.ts";
 import type { Role } from "../../protocol/role.ts";
 import { explainInvalid } from "../../protocol/validation.ts";
@@ -80,7 +81,10 @@ function findProblem(config: Config, known?: Role[]): string | undefined {
   const [unknown] = roles.find(([name]) => names?.includes(name) === false) ?? [];
   if (unknown !== undefined)
     return `roles: unknown role "${unknown}". Choose one of: ${names?.join(", ")}.`;
-  const raws = roles.map(([name, { env }]) => findRawSecret(`roles.${name}.env`, env));
+  const raws = roles.flatMap(([name, { env, mcpServers }]) => [
+    findRawSecret(`roles.${name}.env`, env),
+    findRawSecretInServers(`roles.${name}.mcpServers`, mcpServers),
+  ]);
   const webhook = findRawSecret("notify", { WEBHOOK: webhookOf(config) ?? "" });
   return findRawSecretIn(config) ?? webhook?.replace(".WEBHOOK", "") ?? raws.find(Boolean);
 }

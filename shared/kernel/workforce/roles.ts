@@ -1,4 +1,5 @@
 import { Roles } from "../../ledger/rows/org.ts";
+import { findRawSecretInServers } from "../../protocol/mcp.ts";
 import type { Role, RoleView } from "../../protocol/role.ts";
 import { findRawSecret } from "../../protocol/variables.ts";
 import { BUILT_IN_ROLES, takesTasks } from "../../roles/roles.ts";
@@ -69,6 +70,7 @@ export function roleProblem(
     ],
     ["done", done?.length === 0 && "it needs at least one obligation."],
     ["env", findRawSecret("env", env)],
+    ["mcpServers", findRawSecretInServers("mcpServers", role.mcpServers)],
     ["routines", routines.length > 0 && !takesTasks(role) && "a reviewer takes no goals."],
     ["routines", new Set(names).size < names.length && "two of them have the same name."],
     ["routines", routines.map((terms) => termsProblem(terms, now)?.message).find(Boolean)],

@@ -6,6 +6,7 @@ import { FileCredential } from "../../protocol/credentials.ts";
 import { Obligation, OutcomeKind } from "../../protocol/done.ts";
 import { RunSummary, Verdict } from "../../protocol/evidence.ts";
 import { Commit } from "../../protocol/names.ts";
+import { Screenshot } from "../../protocol/pictures.ts";
 import { Declaration } from "../../protocol/results.ts";
 import { BeatKind, Finding, Hold, HoldReason, Priority, Status } from "../../protocol/task.ts";
 import { Trust } from "../../protocol/trust.ts";
@@ -171,6 +172,8 @@ const AnyTask = z.object({
   /** The blob that holds the text of a document or a finding. */
   document: z.string().optional(),
   verdict: Verdict.optional(),
+  /** Those of its latest change. */
+  screenshots: z.array(Screenshot).optional(),
   /** A tree of it has been red, and may be green by luck. One green run no longer passes it. */
   unsteady: z.literal(true).optional(),
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { LandingIntent } from "../landing.ts";
 import { Commit } from "../names.ts";
-import { PictureData, PictureId } from "../pictures.ts";
+import { MAX_SCREENSHOTS, Picture, PictureData, PictureId } from "../pictures.ts";
 import { ReviewQuery, Reviews } from "../reviewed.ts";
 import {
   CacheRequest,
@@ -79,6 +79,14 @@ export const runnerRoutes = defineRoutes({
     access: "lease",
     params: z.object({ picture: PictureId }),
     response: PictureData.pick({ data: true }),
+  },
+  putScreenshots: {
+    method: "put",
+    path: "/v1/runner/screenshots",
+    summary: "Store the pictures that an agent took, which its report then names",
+    access: "lease",
+    body: z.object({ pictures: z.array(PictureData).max(MAX_SCREENSHOTS) }),
+    response: z.object({ pictures: z.array(Picture) }),
   },
   cacheAddress: {
     method: "post",

@@ -90,12 +90,13 @@ function callersOf({ access }, { beats, person }) {
 }
 
 function paths({ path }, about) {
-  const real = idsIn(about)[path.split("/")[2]] ?? ["0", "1"];
+  const named = idsIn(about)[path.split("/")[2]] ?? ["0", "1"];
+  const real = path.endsWith("{picture}") ? ["a".repeat(64)] : named;
   const odd = fc
     .oneof(mistyped(...real), oddText)
     .map((id) => encodeURIComponent(id.toWellFormed()));
   const ids = mostly(fc.constantFrom(...real), mostly(odd, fc.constantFrom("%", "%E0%A4")), 3);
-  return ids.map((id) => path.replace(/\{\w+\}/, () => id));
+  return ids.map((id) => path.replace("{goal}", about.goals.busy).replace(/\{\w+\}/, () => id));
 }
 
 function queries({ parameters }, hints) {

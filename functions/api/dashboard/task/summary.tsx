@@ -11,6 +11,7 @@ import { Timeline } from "../timeline/timeline.tsx";
 import { EditsCard } from "./edits.tsx";
 import { Attempts } from "./events.tsx";
 import { Outcome } from "./outcome.tsx";
+import { AttachmentsCard, ScreenshotsCard } from "./pictures.tsx";
 import { TaskGraph } from "./task-graph.tsx";
 import { VerdictCard } from "./verdict.tsx";
 
@@ -24,7 +25,9 @@ export function SummaryTab({ task }: { task: TaskView }): ReactNode {
         <div>
           <Outcome task={task} />
           <Brief task={task} />
+          <AttachmentsCard task={task} />
           <VerdictCard task={task} />
+          <ScreenshotsCard task={task} />
           <Notes notes={task.notes} />
         </div>
         <div>

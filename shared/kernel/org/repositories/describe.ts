@@ -42,6 +42,7 @@ export function describeRepo(config: Config, repo: Repo, goal?: Goal): RepoView 
     env: combine(combine(config.env, settings.env), goal?.env),
     setupEnv: combine(config.setupEnv, settings.setupEnv),
     services: combine(config.services, settings.services),
+    mcpServers: combine(config.mcpServers, settings.mcpServers),
     proposedHosts: (setup || test) && unlisted.length > 0 ? unlisted : undefined,
   };
 }

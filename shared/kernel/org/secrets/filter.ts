@@ -1,5 +1,6 @@
 import { Charters, Repos, Roles, SecretEntries } from "../../../ledger/rows/org.ts";
 import { Routines } from "../../../ledger/rows/routine.ts";
+import { McpServers, secretsOf } from "../../../protocol/mcp.ts";
 import { findCredentials, maskCredentials } from "../../../secrets/credentials.ts";
 import { MIN_SECRET_CHARACTERS, partsOf } from "../../../secrets/parts.ts";
 import { MARK, Redactor, type Secret } from "../../../secrets/redactor.ts";
@@ -56,6 +57,7 @@ export class SecretFilter {
     const references = new Set([
       ...stored.map(({ name }) => `ref:secret/${name}`),
       ...(JSON.stringify(settings).match(REFERENCE) ?? []),
+      ...referencesOfServers(settings),
     ]);
     const resolved = await Promise.all(
       [...references].map(async (reference) => ({
@@ -76,4 +78,14 @@ export class SecretFilter {
   ownSecretIn(text: string): string | undefined {
     return this.distinct.find(({ value }) => text.includes(value))?.reference;
   }
+}
+
+/** An MCP server names its secrets within its texts, as in `Bearer ${TOKEN}`. */
+function referencesOfServers(settings: unknown): string[] {
+  if (typeof settings !== "object" || settings === null) return [];
+  return Object.entries(settings).flatMap(([key, value]) => {
+    if (key !== "mcpServers") return referencesOfServers(value);
+    const servers = Object.values(McpServers.safeParse(value).data ?? {});
+    return servers.flatMap(secretsOf).flatMap(({ references }) => references);
+  });
 }
