@@ -41,7 +41,11 @@ export default defineConfig({
     },
   ],
   test: {
-    env: { AWS_EC2_METADATA_DISABLED: "true" },
+    env: {
+      AWS_EC2_METADATA_DISABLED: "true",
+      // A developer's proxy could not reach the stand-ins.
+      no_proxy: `127.0.0.1,localhost,${process.env.no_proxy ?? process.env.NO_PROXY ?? ""}`,
+    },
     // Many tests run real processes, which are slow on a busy machine.
     testTimeout: 120_000,
     hookTimeout: 60_000,

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
+import { exemptFromProxy } from "../../shared/http/proxy.ts";
 import { shellQuote } from "../../shared/protocol/text.ts";
 import { wholeNumber } from "../arguments.ts";
 import { EXIT } from "../errors.ts";
@@ -43,6 +44,7 @@ async function demo(
   const session = { ...outer, cwd: root, env: { ...env, DOWNBEAT_HOME: home } };
 
   const model = await startScriptedModel(options.stepMs);
+  exemptFromProxy(model.url);
   try {
     const { sandbox } = await setUpOrg(session, {
       ...DEMO_SETTINGS,

@@ -76,6 +76,8 @@ export const anthropic: Dialect = {
     );
   },
 
+  buffers: ({ tools }) => (tools ?? []).some((tool) => !tool.eager_input_streaming),
+
   cacheWrite(text) {
     if (!text.includes('"cache_control"')) return "none";
     return text.includes('"ttl":"1h"') ? "hour" : "short";

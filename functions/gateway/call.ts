@@ -18,7 +18,7 @@ import { loadConfig } from "../../shared/kernel/org/org.ts";
 import { Reader } from "../../shared/ledger/reader.ts";
 import type { Beat, MeterStop } from "../../shared/ledger/rows/beat.ts";
 import type { Config } from "../../shared/protocol/config.ts";
-import { configFor, providerOf, ROLE_HEADER } from "../../shared/protocol/provider.ts";
+import { configFor, isAtVendor, providerOf, ROLE_HEADER } from "../../shared/protocol/provider.ts";
 import { bearerToken } from "../bearer.ts";
 import { type Denial, invalid, unbounded } from "./denial.ts";
 import { type AwsIdentity, type Destination, findDestination } from "./destination.ts";
@@ -182,7 +182,10 @@ async function forward(
     ...destination,
     ...hooks,
     dialect,
-    streamsSteadily: provider.streamsSteadily === true,
+    streamsSteadily:
+      provider.streamsSteadily === true &&
+      isAtVendor(provider, config.provider.baseUrl) &&
+      !dialect.buffers?.(request),
     headers: await destination.headers(body),
     body,
     signal: incoming.signal,

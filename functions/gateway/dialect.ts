@@ -75,6 +75,8 @@ export interface Dialect {
   headers(key: string | undefined, incoming: Headers): Record<string, string>;
   /** A feature of the request whose cost the gateway could not bound. */
   unmeterable(request: ModelRequest, text: string): string | undefined;
+  /** Whether the provider may hold back a part of the reply to this request until it is whole. */
+  buffers?(request: ModelRequest): boolean;
   cacheWrite(text: string): CallShape["cacheWrite"];
   /** The request to forward: limited in output, and sure to report its usage. */
   limit(request: ModelRequest, outputTokens: number, provider?: Provider): object;

@@ -64,7 +64,8 @@ export const openAiChat: Dialect = {
     return {
       ...request,
       [field]: outputTokens,
-      ...(request.stream && { stream_options: { include_usage: true } }),
+      ...(request.stream &&
+        !provider?.reportsUnasked && { stream_options: { include_usage: true } }),
     };
   },
 

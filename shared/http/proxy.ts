@@ -8,6 +8,13 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 /** By the variables' values, since a program that uses the library may change them. */
 const dispatchers = new Map<string, Promise<Dispatcher>>();
 
+const exempt = new Set<string>();
+
+/** For a server that this process has started, as the demo does its model. */
+export function exemptFromProxy(url: string): void {
+  exempt.add(new URL(url).host);
+}
+
 export const proxiedFetch: typeof fetch = async (input, init) =>
   await fetch(input, { ...init, ...(await throughProxy()) });
 
@@ -22,7 +29,9 @@ export async function throughProxy(env = process.env): Promise<RequestInit | und
   const httpProxy = addressOf(env.http_proxy || env.HTTP_PROXY);
   const httpsProxy = addressOf(env.https_proxy || env.HTTPS_PROXY);
   if (httpProxy === "" && httpsProxy === "") return undefined;
-  const proxies = { httpProxy, httpsProxy, noProxy: env.no_proxy || env.NO_PROXY || "" };
+  const listed = env.no_proxy || env.NO_PROXY || "";
+  if (listed.trim() === "*") return undefined;
+  const proxies = { httpProxy, httpsProxy, noProxy: [listed, ...exempt].join(",") };
   const key = JSON.stringify(proxies);
   // Once bundled, a CommonJS package has only its default export.
   const dispatcher =

@@ -41,15 +41,20 @@ export function providerRoot(config: Config, family: Family, homeRegion = "us-ea
   return root?.(base, family) ?? base;
 }
 
+/** Whether calls go to the provider itself, and not to some other server that speaks as it does. */
+export function isAtVendor(
+  { baseUrl: usual, hosts }: Provider,
+  baseUrl: string | undefined,
+): boolean {
+  if (baseUrl === undefined || baseUrl.replace(/\/+$/, "") === usual) return true;
+  return baseUrl.startsWith("https:") && hosts?.test(new URL(baseUrl).host) === true;
+}
+
 /** A reference to the key. A vendor's key goes to another address only when a person says so. */
 export function providerKey({ provider: { api, baseUrl, key } }: Config): string | undefined {
-  const { keyVariable, baseUrl: usual, hosts } = PROVIDERS[api];
+  const { keyVariable } = PROVIDERS[api];
   if (key !== undefined || keyVariable === undefined) return key;
-  const atVendor =
-    baseUrl === undefined ||
-    baseUrl.replace(/\/+$/, "") === usual ||
-    (baseUrl.startsWith("https:") && hosts?.test(new URL(baseUrl).host));
-  return atVendor ? `ref:env/${keyVariable}` : undefined;
+  return isAtVendor(PROVIDERS[api], baseUrl) ? `ref:env/${keyVariable}` : undefined;
 }
 
 export function modelFor(config: Config, tier: ModelTier): string {

@@ -60,6 +60,8 @@ export interface Provider {
   streamsSteadily?: true;
   /** It takes this name for the output limit of Chat Completions, whatever a model is called. */
   limitField?: "max_completion_tokens";
+  /** It reports a stream's usage without `stream_options`, which its schema does not have. */
+  reportsUnasked?: true;
   /** It drops the oldest messages of a prompt that is too long, where others refuse it. */
   truncates?: true;
   /** Fields that the gateway adds to a streamed call. */
@@ -149,6 +151,7 @@ export const PROVIDERS: Record<ProviderName, Provider> = {
       fast: "openai/gpt-oss-20b",
     },
     seller: "groq",
+    reportsUnasked: true,
     limitsEachModel: true,
     streamsSteadily: true,
     limitField: "max_completion_tokens",

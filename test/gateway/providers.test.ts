@@ -50,7 +50,7 @@ it.each([
   const replies = [LOOK_AT_ALL, LOOK_AT_PAGE, FINISH];
   const run = await agentAt(name, replies, { reasoningEffort: "high" });
   const { outcome, task, refusals, accepted } = run;
-  // For checking against the vendors' own schemas, as docs/providers.md describes.
+  // For checking against the vendors' own schemas, as docs/contributing/testing.md describes.
   const folder = process.env.PROVIDER_REQUESTS;
   const bodies = accepted.map(({ body }) => body);
   if (folder) writeFileSync(join(folder, `${name}.json`), JSON.stringify(bodies));

@@ -92,13 +92,16 @@ it("has the doctor pass a sound set-up", async () => {
   });
 });
 
-it("runs the demo with no key, and says what is scripted", async () => {
+it("runs the demo with no key or network, and says what is scripted", async () => {
+  const closed = await httpServer(() => undefined);
+  closed.close();
+  const deadProxy = { http_proxy: closed.url, no_proxy: "" };
   const project = new Project({ Makefile: "test:\n\tsh test.sh\n" });
   const {
     code,
     stderr,
     json: goal,
-  } = await project.cli("demo", "--step-ms", "0", "--repo", ".", "--json");
+  } = await project.run(["demo", "--step-ms", "0", "--repo", ".", "--json"], { env: deadProxy });
   expect(code).toBe(0);
   expect(stderr).toContain("only the model is scripted");
   expect(stderr).toMatch(

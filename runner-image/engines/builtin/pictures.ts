@@ -14,10 +14,18 @@ const MAX_CHARACTERS = 4_300_000;
 /** In a request with more, Anthropic takes only small ones. */
 const MAX_COUNT = 20;
 
+/** The schema of Responses requires this field. */
+const DETAIL = { openai: { imageDetail: "auto" } };
+
 export function withPictures(text: string, pictures: Picture[]): ModelMessage {
   if (pictures.length === 0) return { role: "user", content: text };
   const images = pictures.map(
-    ({ mediaType, data }): ImagePart => ({ type: "image", image: data, mediaType }),
+    ({ mediaType, data }): ImagePart => ({
+      type: "image",
+      image: data,
+      mediaType,
+      providerOptions: DETAIL,
+    }),
   );
   return { role: "user", content: [{ type: "text", text }, ...images] };
 }

@@ -10,7 +10,7 @@ import { defineTool } from "../../../runner-image/engines/builtin/tool.ts";
 import { WorkResult } from "../../../shared/protocol/results.ts";
 import { httpServer, sendEvents, sendJson } from "../http.ts";
 import { testOrg } from "../test-org.ts";
-import { SIGNATURE, STAND_INS } from "./stand-ins.ts";
+import { STAND_INS } from "./stand-ins.ts";
 
 /** One pixel. */
 export const PICTURE = {
@@ -21,8 +21,8 @@ export const PICTURE = {
 /** It gives these replies in order. One that is a function answers for itself. */
 async function startStandIn(name, replies, contextLength) {
   const { path, key, wire, refuses } = STAND_INS[name];
-  const [queue, refusals, accepted] = [[...replies], [], []];
-  let [signed, isLoaded] = [false, false];
+  const [queue, refusals, accepted, signatures] = [[...replies], [], [], []];
+  let isLoaded = false;
   const server = await httpServer((request, response) => {
     const { url, headers, body } = request;
     const fail = (status, message) => {
@@ -37,7 +37,9 @@ async function startStandIn(name, replies, contextLength) {
     if (url !== path) return fail(404, `No ${url}`);
     if (Object.entries(key).some(([header, value]) => headers[header] !== value))
       return fail(401, "Bad key");
-    const [refusal] = Object.entries(refuses({ ...request, signed })).find(([, is]) => is) ?? [];
+    const lacksSignature = signatures.some((one) => !request.text.includes(one));
+    const [refusal] =
+      Object.entries(refuses({ ...request, lacksSignature })).find(([, is]) => is) ?? [];
     if (refusal !== undefined) return fail(400, refusal);
     accepted.push(request);
     const reply = queue.shift();
@@ -46,8 +48,8 @@ async function startStandIn(name, replies, contextLength) {
       ...{ name, input },
       id: `call_${accepted.length}_${at}`,
     }));
-    const signature = signed ? `${SIGNATURE}${accepted.length}` : SIGNATURE;
-    signed ||= calls.length > 0;
+    const signature = btoa(`signature ${accepted.length}`);
+    if (calls.length > 0) signatures.push(signature);
     sendEvents(response, wire({ ...reply, calls, signature }, body));
   });
   return { url: server.url, refusals, accepted };

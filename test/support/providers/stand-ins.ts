@@ -1,27 +1,27 @@
 import { chat, generateContent, messages, responses } from "./wires.ts";
 
 // What each provider serves, and refuses. `refuses` maps an error's message to whether a request
-// earns it. `signed` says whether a signature was handed out earlier, which must now come back.
-
-export const SIGNATURE = "c2lnbmVkLXJlYXNvbmluZw==";
+// earns it. `lacksSignature` says whether one that was handed out earlier has not come back.
 
 const count = (text, word) => text.split(word).length - 1;
 const bearer = { authorization: "Bearer provider-key" };
 const assistants = (body) => body.messages.filter(({ role }) => role === "assistant");
 
-const claudeRefuses = ({ text, signed }) => ({
+const claudeRefuses = ({ text, lacksSignature }) => ({
   "A maximum of 4 blocks with cache_control may be provided": count(text, '"cache_control"') > 4,
-  "Invalid `signature` in `thinking` block": signed && !text.includes(SIGNATURE),
+  "Invalid `signature` in `thinking` block": lacksSignature,
 });
 
-const responsesRefuses = ({ body, text, signed }) => ({
+const responsesRefuses = ({ body, lacksSignature }) => ({
   "Unsupported parameter: 'max_tokens'": "max_tokens" in body,
   "Item not found. Items are not persisted when `store` is set to false": body.input.some(
     ({ type, encrypted_content }) =>
       type === "item_reference" || (type === "reasoning" && !encrypted_content),
   ),
-  "Item of type 'function_call' was provided without its required 'reasoning' item":
-    signed && !text.includes(SIGNATURE),
+  "Item of type 'function_call' was provided without its required 'reasoning' item": lacksSignature,
+  "Missing required parameter: 'detail'": /"input_image"(?![^}]*"detail")/.test(
+    JSON.stringify(body),
+  ),
   "'required' must include every key in properties": body.tools.some(
     ({ strict }) => strict ?? true,
   ),
@@ -83,8 +83,8 @@ export const STAND_INS = {
     path: "/v1beta/models/gemini-3.8-flash:streamGenerateContent?alt=sse",
     key: { "x-goog-api-key": "provider-key" },
     wire: generateContent,
-    refuses: ({ body, text, signed }) => ({
-      "Function call is missing a thought_signature": signed && !text.includes(SIGNATURE),
+    refuses: ({ body, lacksSignature }) => ({
+      "Function call is missing a thought_signature": lacksSignature,
       "Invalid JSON payload received. Unknown name":
         ["model", "stream", "max_tokens"].some((field) => field in body) ||
         /additionalProperties|exclusiveMinimum/.test(JSON.stringify(body.tools)),

@@ -82,7 +82,9 @@ export const chat =
     }));
     const chunk = (choice) => ({ id: "c", model: "m", choices: [{ index: 0, ...choice }] });
     return [
-      chunk({ delta: { role: "assistant", ...thought(signature, THOUGHT) } }),
+      chunk({
+        delta: { role: "assistant", ...thought(signature, `${THOUGHT} ${calls[0].id} is next.`) },
+      }),
       chunk({ delta: { tool_calls } }),
       { ...chunk({ delta: {}, finish_reason: stop }), ...end(USAGE) },
       "[DONE]",
