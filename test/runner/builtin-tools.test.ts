@@ -87,6 +87,7 @@ describe("edit_file", () => {
     );
     expect(await edit("2\tfunction add(a, b) {")).toContain("line numbers");
     expect(await edit("function add(a) {", "function add(a, b) {")).toContain("made this edit");
+    expect(await edit("start\\nfunction")).toContain("only once");
     expect(await edit("something else")).toContain("Nothing in the file is much like it");
   });
 
@@ -151,6 +152,7 @@ it("takes globs as a shell or .gitignore does, and names as they are", async () 
     "*/x": "lib/x/d.js",
     "app/[id]": "app/[id]/(g)/e.tsx",
     "app/*/(g)/*.tsx": "app/[id]/(g)/e.tsx",
+    x: "x does not exist. Similar names: lib/x",
     "lib/b.ts": "lib/b.ts does not exist. Similar names: lib/b.js",
   })) {
     expect((await use("list_files", { path })).text.replaceAll("\n", " "), path).toBe(expected);

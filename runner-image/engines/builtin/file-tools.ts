@@ -66,6 +66,7 @@ export function writeTool(workspace: Workspace): Tool {
     "Create a file, with its folders, or replace all of one. Prefer edit_file for a change.";
   const input = toolInput({ path: Path, content: z.string() });
   return defineTool(description, input, async ({ path, content }) => {
+    if (path.endsWith("/")) throw new Error(`${path} names a folder. Give a file in it.`);
     const location = await confine(workspace, path);
     const exists = await stat(location).then(Boolean, () => false);
     const old = exists ? await readText(workspace, path) : undefined;
@@ -83,7 +84,10 @@ export function writeTool(workspace: Workspace): Tool {
 export function editTool(workspace: Workspace): Tool {
   const input = toolInput({
     path: Path,
-    old_text: z.string().min(1).describe("Exactly as in the file, without line numbers"),
+    old_text: z
+      .string()
+      .min(1, "it is empty. To create a file, use write_file")
+      .describe("Exactly as in the file, without line numbers"),
     new_text: z.string(),
     replace_all: z.boolean().default(false),
   });
@@ -146,6 +150,8 @@ function explainMiss(text: string, wanted: string, replacement: string): string 
   const bare = wanted.replace(/^ *\d+\t/gm, "");
   if (bare !== "" && text.includes(bare))
     return "It has read_file's line numbers in it. Leave each number and its tab out of both texts.";
+  if (text.includes(wanted.replaceAll("\\n", "\n")))
+    return "It has a backslash and an n where the file has a line break. Escape both texts only once.";
   const [lines, wantedLines] = [text.split("\n"), linesOf(bare.replace(/^\n+/, ""))];
   const start = findNearest(lines, wantedLines);
   if (start === undefined) return "Nothing in the file is much like it. Read the file, or search.";

@@ -4,6 +4,7 @@ import { basename, join, relative, resolve } from "node:path";
 import { distance } from "fastest-levenshtein";
 import picomatch from "picomatch";
 import { git, splitPaths } from "../../git/git.ts";
+import { foldersAbove } from "../../git/tree.ts";
 import { entriesOf, isInside, lstatOf } from "../../sandbox/paths.ts";
 import { confine, type Workspace } from "./confine.ts";
 
@@ -39,7 +40,8 @@ export async function missing({ checkout }: Workspace, path: string): Promise<Er
       .toLowerCase()
       .replace(/(?<=.)\..*/, "");
   const stem = stemOf(path);
-  const near = (await knownToGit(checkout))
+  const files = await knownToGit(checkout);
+  const near = [...files, ...new Set(files.flatMap(foldersAbove))]
     .filter((file) => distance(stemOf(file), stem) <= stem.length / 4)
     .sort((a, b) => distance(a, path) - distance(b, path))
     .slice(0, MAX_SUGGESTIONS);
