@@ -1,8 +1,8 @@
 import type { ModelRequest } from "./dialect.ts";
 
 // Anthropic's and OpenAI's protocols nest their content alike, and name their parts differently, so
-// one table serves them all.
-// A tool call's arguments are never entered: they are text, whatever they look like.
+// one table serves them all. A tool call's arguments are never entered: they are text, whatever they
+// look like.
 
 type Part = Record<string, unknown>;
 

@@ -4,7 +4,12 @@ import type { Quote } from "../../shared/kernel/budgets/meter.ts";
 import type { ModelHistory } from "../../shared/ledger/rows/account.ts";
 import type { Config, Price } from "../../shared/protocol/config.ts";
 import type { Micros } from "../../shared/protocol/money.ts";
-import { protocolOf, providerOf, providerRoot } from "../../shared/protocol/provider.ts";
+import {
+  isSelfHosted,
+  protocolOf,
+  providerOf,
+  providerRoot,
+} from "../../shared/protocol/provider.ts";
 import type { Provider } from "../../shared/protocol/providers.ts";
 import { newerPrice } from "./newer-prices.ts";
 
@@ -46,7 +51,7 @@ const FREE: Price = { inputPerMTok: 0, outputPerMTok: 0 };
 const RESALE_MARGIN = 2;
 
 export function tariffFor(config: Config, model: string, now: number): Tariff | undefined {
-  const own = ownPrice(config, model) ?? (providerOf(config).isSelfHosted && FREE);
+  const own = ownPrice(config, model) ?? (isSelfHosted(config, model) ? FREE : undefined);
   if (own !== undefined) return () => ownRates(own);
   const timestamp = new Date(now);
   const { seller: providerId, resells } = providerOf(config);

@@ -18,8 +18,10 @@ export interface Terms {
   grant: Extract<Grant, { kind: "granted" }>;
   /** The rates that were reserved for. */
   tariff: Tariff;
-  /** Whether the team has set the price, or it is a reseller's to say, or it is from the list. */
-  pricedBy: "team" | "reseller" | "list";
+  /** The provider's report of the cost is what it bills. */
+  isResold: boolean;
+  /** The server is on this machine, and the price is only the one at which others host its model. */
+  mayBeLocal: boolean;
 }
 
 export function settlementOf(ending: Ending, terms: Terms): Settlement {
@@ -41,11 +43,13 @@ function refusalIn({ refusal }: ReplyState): ProviderTrouble | undefined {
 }
 
 /** What the provider has counted is charged as that, and the rest at the most that it can be. */
-function chargeFor(state: ReplyState, { shape, grant, tariff, pricedBy }: Terms): Micros {
+function chargeFor(
+  state: ReplyState,
+  { shape, grant, tariff, isResold, mayBeLocal }: Terms,
+): Micros {
   const { usage, started, complete, failed, reportedCost } = state;
-  // The list has the price at which others host such a model.
-  if (pricedBy === "list" && state.isSelfHosted) return 0;
-  if (pricedBy === "reseller" && complete && reportedCost !== undefined) return reportedCost;
+  if (mayBeLocal && state.isSelfHosted) return 0;
+  if (isResold && complete && reportedCost !== undefined) return reportedCost;
   const output = outputOf(state, grant.outputTokens, shape.history.overrunTokens);
   if (usage !== undefined && promptOf(usage) > 0) return costOf({ ...usage, output }, tariff);
   // An error in place of the first event is like an error status, and bills nothing.

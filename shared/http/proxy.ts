@@ -19,10 +19,14 @@ export const proxiedFetch: typeof fetch = async (input, init) =>
   await fetch(input, { ...init, ...(await throughProxy()) });
 
 /** For a server that people run on their own machine, whose loopback no proxy could reach. */
-export const fetchOwnServer: typeof fetch = (input, init) => {
-  const { hostname } = new URL(input instanceof Request ? input.url : input);
-  return LOOPBACK.test(hostname) ? fetch(input, init) : proxiedFetch(input, init);
-};
+export const fetchOwnServer: typeof fetch = (input, init) =>
+  isLoopback(input instanceof Request ? input.url : input)
+    ? fetch(input, init)
+    : proxiedFetch(input, init);
+
+export function isLoopback(url: string | URL): boolean {
+  return LOOPBACK.test(new URL(url).hostname);
+}
 
 /** What to add to a request's options. Without a proxy that is nothing, and undici is not loaded. */
 export async function throughProxy(env = process.env): Promise<RequestInit | undefined> {

@@ -22,6 +22,12 @@ export function providerOf({ provider: { api, baseUrl } }: Config): Provider {
   return known ?? (api === "openai" ? OPENAI_ELSEWHERE : PROVIDERS.compatible);
 }
 
+/** Whether a model runs on the team's own machines, and so bills nothing. */
+export function isSelfHosted(config: Config, model: string): boolean {
+  const provider = providerOf(config);
+  return provider.isSelfHosted === true && !provider.cloudModels?.test(model);
+}
+
 export function clientFor(config: Config): ModelClient {
   const { clients } = providerOf(config);
   const { protocol } = config.provider;

@@ -52,6 +52,8 @@ export interface Provider {
   seller?: string;
   /** It runs its models on the team's own machines, and bills nothing. */
   isSelfHosted?: true;
+  /** The models that it passes on to a paid service after all. */
+  cloudModels?: RegExp;
   /** It sends each call to one of several sellers, and reports what that one charged. */
   resells?: true;
   /** Each model has a quota of its own. */
@@ -180,6 +182,7 @@ export const PROVIDERS: Record<ProviderName, Provider> = {
     hosts: /:11434$/,
     root: (base) => (base.endsWith("/v1") ? base : `${base}/v1`),
     isSelfHosted: true,
+    cloudModels: /[:-]cloud$/i,
     truncates: true,
   },
   compatible: { clients: ["chat", "responses"] },

@@ -122,3 +122,9 @@ describe("a silence", () => {
     expect(watchdog.signal.aborted).toBe(true);
   });
 });
+
+it("takes Ollama's own models for free, and not those of its cloud", () => {
+  const config = Config.parse({ provider: { api: "ollama" } });
+  const output = (model) => tariffFor(config, model, 0)?.(0).output;
+  expect([output("my-model:8b"), output("my-model:120b-cloud")]).toEqual([0, undefined]);
+});

@@ -65,6 +65,16 @@ it("calls a model through the proxy, and charges nothing if the proxy refuses a 
   expect([(await call()).text, await spent()]).toEqual([expect.stringContaining("407"), before]);
 });
 
+it("does not let a reply from another machine make itself free", async () => {
+  await behindProxy({ ...PROTOCOLS.openai.body(10), timings: { predicted_per_second: 9.5 } });
+  const { call, spent } = await gatewayOn("openai", () => undefined, {
+    provider: { api: "compatible", baseUrl: "http://model.test/v1" },
+    models: { balanced: "gpt-5.2" },
+  });
+  await call();
+  expect(await spent()).toBeGreaterThan(0);
+});
+
 it("calls an org directly on this machine, and through the proxy elsewhere", async () => {
   const { server, counts } = await behindProxy();
   await fetchOwnServer(server.url);

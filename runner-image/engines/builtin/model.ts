@@ -3,12 +3,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type ModelMessage, type StepResult, streamText, type ToolSet } from "ai";
 import type { Brief } from "../../../shared/protocol/brief.ts";
 import { clip, firstLine } from "../../../shared/protocol/text.ts";
+import { Adaptation } from "./adaptation.ts";
 import { cachedSystem, withCachePoints } from "./cache-points.ts";
 import { CLIENTS, type Client, type Endpoint } from "./clients.ts";
 import { declare } from "./declare.ts";
 import { CallFailure } from "./failures.ts";
 import { patience } from "./patience.ts";
-import { Terms } from "./terms.ts";
 import type { Tool } from "./tool.ts";
 
 // The SDK warns at every call about each model that it has not heard of.
@@ -60,7 +60,7 @@ export function connectModel(
   { print, isHasty = false, wait = sleep }: Surroundings,
 ): Model {
   const usual = choice.api === "anthropic" ? "anthropic" : "chat";
-  const terms = new Terms(choice.client ?? usual, choice.limits.outputTokens);
+  const adaptation = new Adaptation(choice.client ?? usual, choice.limits.outputTokens);
   let isFirstCall = true;
   const note = (change: string | undefined): boolean => {
     if (change !== undefined) print(`[${change}]`);
@@ -70,14 +70,14 @@ export function connectModel(
   return async (question) => {
     const waitAfter = patience(isFirstCall || isHasty);
     for (;;) {
-      const messages = terms.apply(question.messages);
-      const answer = await ask({ ...question, messages }, choice, terms, gateway);
+      const messages = adaptation.apply(question.messages);
+      const answer = await ask({ ...question, messages }, choice, adaptation, gateway);
       if (!(answer instanceof CallFailure)) {
         isFirstCall = false;
-        note(terms.heard(answer));
+        note(adaptation.heard(answer));
         return answer;
       }
-      if (note(terms.concede(answer, messages))) continue;
+      if (note(adaptation.concede(answer, messages))) continue;
       if (answer.kind === "overflow") return { kind: "overflow", detail: answer.message };
       const ms = waitAfter(answer);
       if (ms === undefined) throw answer;
@@ -91,7 +91,7 @@ export function connectModel(
 async function ask(
   { system, messages, tools }: Question,
   { model, reasoningEffort: effort }: ModelChoice,
-  { client: name, outputTokens, keepsReasoning }: Terms,
+  { client: name, outputTokens, keepsReasoning }: Adaptation,
   gateway: Endpoint,
 ): Promise<Answer | CallFailure> {
   const client = CLIENTS[name];

@@ -11,9 +11,8 @@ import { agentConfigOf } from "../org/agent-config.ts";
 import { announce } from "../org/announce.ts";
 import { employeeNamed, type Org } from "../org/org.ts";
 
-// A provider's limit is the whole org's. So one refusal pauses all calls to it, or to the
-// model where each has its own quota. When its time has come,
-// one call finds out whether it is over.
+// A provider's limit is the whole org's. So one refusal pauses all calls to the provider, or to the
+// model where each has its own quota. When its time has come, one call finds out whether it is over.
 
 /** A probe that has had no answer by now is taken for lost. */
 const PROBE_MS = 60_000;

@@ -13,7 +13,7 @@ const NO_REASONING = /reasoning_content|encrypted.content|signature.{0,20}thinki
 const OBJECTIONS = [400, 404, 415, 422, 500];
 
 /** What a model turns out to need and to take, which no list of models could keep up with. */
-export class Terms {
+export class Adaptation {
   client: ModelClient;
   outputTokens: number;
   keepsReasoning = true;
