@@ -119,7 +119,9 @@ async function sendReport(lease: Lease, report: Report, redactor: Redactor): Pro
 /** A base commit that the repository has lost blocks the beat, since no retry brings it back. */
 function lostBase(error: unknown, { trustedBase }: Assignment): Blocked | undefined {
   if (!describeError(error).includes(`not our ref ${trustedBase}`)) return undefined;
-  return new Blocked("base_gone", `Its base commit ${trustedBase} is gone from the repository.`);
+  const advice = "Fetch it from a clone that has it, and then retry. Or cancel the goal.";
+  const detail = `Its base commit ${trustedBase} is gone from the repository. ${advice}`;
+  return new Blocked("base_gone", detail);
 }
 
 function faulted(error: unknown, redactor: Redactor): Report {

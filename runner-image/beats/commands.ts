@@ -32,7 +32,7 @@ export async function runForRepair(
   context: BeatContext,
   name: string,
   command: string,
-  options: CommandOptions = {},
+  { hasFailed, ...options }: CommandOptions & { hasFailed?(): boolean } = {},
 ): Promise<CommandRun> {
   const printed = new BoundedText(SEARCHED_CHARACTERS);
   const onOutput = (text: string): void => {
@@ -40,7 +40,7 @@ export async function runForRepair(
     options.onOutput?.(text);
   };
   const run = await runCommand(context, name, command, { ...options, onOutput });
-  if (isGreen(run)) return run;
+  if (isGreen(run) && !hasFailed?.()) return run;
 
   const whole = lastStates(printed.toString());
   const output = excerptOf(whole);

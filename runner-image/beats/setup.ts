@@ -2,6 +2,7 @@ import { type CommandRun, describeUnpinned, isGreen } from "../../shared/protoco
 import { type CacheEntry, findEntry } from "../cache/entry.ts";
 import { beginFilling, type CacheFill } from "../cache/fill.ts";
 import { changedManifests } from "../cache/manifests.ts";
+import { findDrift } from "../cache/pins.ts";
 import { type Pins, restoreInstalled, restorePins } from "../cache/restore.ts";
 import type { Environment } from "../process/environment.ts";
 import { scrub } from "../secrets/scrub.ts";
@@ -105,11 +106,12 @@ async function install(
   { isBase = false, secrets = {} }: Installing = {},
 ): Promise<CommandRun> {
   const { mirror, sandbox, log } = context;
-  const attempt = async ({ env, unpinned }: Pins): Promise<CommandRun> => {
+  const attempt = async ({ env, constraints = [], unpinned: known }: Pins): Promise<CommandRun> => {
     const filling = isBase ? await fillIfNeeded(context, { cache, commit }) : undefined;
     const run = await runSetup(context, { command, commit }, { ...env, ...secrets });
     filling?.stopWatching();
     await scrubVolume(context, commit, secrets);
+    const unpinned = known ?? (await findDrift(context, commit, constraints));
     if (isGreen(run)) await filling?.store(unpinned);
     return { ...run, unpinned };
   };

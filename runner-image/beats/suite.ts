@@ -64,13 +64,23 @@ export async function runStep(
 
   const counter = new TestCounter(step.command);
   const onOutput = (text: string): void => counter.add(text);
+  const hasFailed = (): boolean => isWorse(context, counter.failures());
   const startedAt = Date.now();
-  const run = await runForRepair(context, step.name, step.command, { env, onOutput, ...limit });
+  const options = { env, onOutput, hasFailed, ...limit };
+  const run = await runForRepair(context, step.name, step.command, options);
   const printed = counter.count();
-  if (printed && isGreen(run)) return { ...run, testsRun: printed };
-  const reports = await readTestReports(context.sandbox.volume.paths.checkout, startedAt);
+  const { checkout } = context.sandbox.volume.paths;
+  const reports = printed && isGreen(run) ? undefined : await readTestReports(checkout, startedAt);
   const counted = { ...run, testsRun: printed || (reports?.run ?? printed) };
-  return isGreen(run) ? requireTests(context, counted) : withFailures(context, counted, reports);
+  if (!isGreen(run)) return withFailures(context, counted, reports);
+  const hiddenFailures = counter.failures() || reports?.failed.length;
+  if (!hiddenFailures) return requireTests(context, counted);
+  return { ...counted, hiddenFailures, isWorse: isWorse(context, hiddenFailures) || undefined };
+}
+
+/** A pipe or a later line can hide a runner's exit code. A test of a runner prints failures too. */
+function isWorse({ assignment }: BeatContext, failures: number): boolean {
+  return assignment.job.kind !== "baseline" && failures > (assignment.toleratedFailures ?? 0);
 }
 
 /** `taskTestCommand` may rightly find nothing to run, since the whole suite follows at landing. */

@@ -4,7 +4,7 @@ import type { BeatContext } from "../beats/context.ts";
 import type { Environment } from "../process/environment.ts";
 import { lstatOf, realPath } from "../sandbox/paths.ts";
 import type { Layout } from "../sandbox/volume.ts";
-import { entriesBelow, environmentsIn } from "./contents.ts";
+import { entriesBelow, environmentsIn, findMade } from "./contents.ts";
 import { changedManifests, LOCKFILE } from "./manifests.ts";
 import { mayLoosen } from "./requirements.ts";
 
@@ -59,6 +59,20 @@ export async function findLoosened(
     if (mayLoosen(path, await textAt(goalBase), await textAt(commit))) return path;
   }
   return undefined;
+}
+
+/** A setup can set its own constraints in place of ours. Says what it then chose anew, if anything. */
+export async function findDrift(
+  { mirror, sandbox: { volume } }: BeatContext,
+  commit: string,
+  held: string[],
+): Promise<string | undefined> {
+  if (held.length === 0) return undefined;
+  const nameOf = (constraint: string): string | undefined => constraint.split("==")[0];
+  const names = new Set(held.map(nameOf));
+  const installed = findConstraints(volume.paths, await findMade(mirror, commit, volume.paths));
+  const moved = installed.find((one) => names.has(nameOf(one)) && !held.includes(one));
+  return moved && `it chose ${moved}`;
 }
 
 /** The variables that hold setup to the constraints, and npm and pnpm to the indexes they cached. */

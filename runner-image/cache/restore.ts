@@ -36,6 +36,7 @@ export interface Pins {
   env?: Environment;
   /** Whether they hold it to any version. */
   areHeld?: boolean;
+  constraints?: string[];
   /** Why setup may choose other versions than the baseline's. */
   unpinned?: string;
 }
@@ -70,7 +71,7 @@ export async function restorePins(
   log.note(
     failure ?? `setup starts with the downloads ${areHeld ? "and versions " : ""}of the baseline`,
   );
-  return { env: await pinVersions(context, constraints), areHeld, unpinned };
+  return { env: await pinVersions(context, constraints), areHeld, constraints, unpinned };
 }
 
 /** A damaged entry is a miss from then on. */

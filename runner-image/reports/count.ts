@@ -35,6 +35,21 @@ const SUMMARIES = [
   /^no (?:tests|test files|specs) (?:found|were found|yet|specified|to run|executed)\b|^no tests\W*$|^1\.\.0$/i,
 ];
 
+/** The closing lines of those runners that tell of failures. Their groups are the counts. */
+const FAILURES = [
+  /^[#ℹ] fail +(\d+)$/,
+  /^(\d+) (?:fail|failing|(?:tests? )?failed)$/,
+  /^\d+ (?:specs?|examples?), (\d+) failures?/,
+  /^(?:Tests|Test Suites|Test Files):? +(\d+) failed/,
+  /^=* ?(?=\d+ \w+)(?:(\d+) failed)?.*?(?:\b(\d+) errors?)? in [\d.]+s\b/,
+  /^FAILED \((?:failures=(\d+))?(?:, )?(?:errors=(\d+))?/,
+  /^FAIL\s+()\S+\s+(?:[\d.]+s|\[\w+ failed\])$/,
+  /^(?:test result: FAILED\.|Summary \[).* (\d+) failed/,
+  /^(?:\[\w+\] )?Tests run: \d+, Failures: (\d+), Errors: (\d+), Skipped: \d+$/,
+  /^\d+% tests passed, (\d+) tests? failed out of/,
+  /^Tests: \d+, Assertions: \d+, (?:Errors|Failures): (\d+)/,
+];
+
 /** Any script may print such a line, which does not say whether any test passed. */
 const NO_FAILURES = /^(?:[#ℹ] fail +0|0 (?:fail|failing|tests failed))$/;
 
@@ -53,8 +68,9 @@ const UNCOUNTED =
 /** A test that passed, in TAP. */
 const TAP_PASS = /^ok \d+\b(?!.*# (?:skip|todo))/i;
 
-/** Reads how many tests ran from a command's whole output, which is not kept. */
+/** Reads how many tests ran, and failed, from a command's whole output, which is not kept. */
 export class TestCounter {
+  private failed = 0;
   private line = "";
   private total: number | undefined;
   private hasUncounted = false;
@@ -76,10 +92,17 @@ export class TestCounter {
     return this.total === 0 && this.hasUncounted ? undefined : this.total;
   }
 
+  failures(): number {
+    this.add("\n");
+    return this.failed;
+  }
+
   private read(raw: string): void {
     if (raw.length > MAX_LINE_CHARACTERS) return;
     const line = stripVTControlCharacters(raw).trim();
     if (NO_FAILURES.test(line)) return;
+    const failed = FAILURES.map((pattern) => pattern.exec(line)).find(Boolean);
+    if (failed) this.failed += sumOf(failed);
     if (this.isMakeAlone && IDLE_MAKE.test(line)) this.total ??= 0;
     const summary = SUMMARIES.map((pattern) => pattern.exec(line)).find(Boolean);
     if (summary) this.total = (this.total ?? 0) + sumOf(summary);

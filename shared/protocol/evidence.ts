@@ -14,6 +14,8 @@ export const RunSummary = z.object({
   knownFailures: z.number().optional().describe("Set when only known failures made it red"),
   testsRun: z.number().optional().describe("For the tests. Absent if their number is unknown"),
   noTests: z.literal(true).optional().describe("It is red because it ran none"),
+  hiddenFailures: z.number().optional().describe("Those that it told of, though it exited with 0"),
+  isWorse: z.literal(true).optional().describe("It is red because the base has fewer of those"),
   flaky: z.literal(true).optional().describe("It was red once, and then passed"),
   passes: z.number().optional().describe("Green runs in a row, after a red one. By default 1"),
   unpinned: z.string().optional().describe("Why setup was not held to the baseline's versions"),
@@ -21,12 +23,13 @@ export const RunSummary = z.object({
 export type RunSummary = z.infer<typeof RunSummary>;
 
 export function describeResult(ran: RunSummary): string {
-  const { exitCode, flaky, passes = 1, knownFailures, testsRun, unpinned } = ran;
+  const { exitCode, flaky, passes = 1, knownFailures, testsRun, hiddenFailures, unpinned } = ran;
   const count =
     testsRun === undefined ? "number of tests unknown" : `${plural(testsRun, "test")} ran`;
   const remarks = [
     exitCode === null ? "stopped" : `exit ${exitCode}`,
     knownFailures !== undefined && `only ${plural(knownFailures, "known failure")}`,
+    hiddenFailures && `but it told of ${plural(hiddenFailures, "failure")}`,
     isTest(ran) && count,
     flaky && (passes > 1 ? `red once and then green ${passes} times` : "on a second run"),
     !flaky && passes > 1 && `green ${passes} times after an earlier attempt was red`,

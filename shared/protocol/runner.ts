@@ -166,6 +166,10 @@ export const Assignment = z.object({
   knownFailures: z.array(z.string()),
   knownFlaky: z.array(z.string()).describe("Tests that have been flaky on a baseline"),
   allowsNoTests: z.boolean().describe("A suite that runs no test may count as green"),
+  toleratedFailures: z
+    .number()
+    .optional()
+    .describe("The baseline told of these, and exited with 0"),
   leastTests: z.number().describe("Known failures excuse no run of fewer tests"),
   timeLimits: z.array(z.object({ command: z.string(), seconds: z.number() })),
   commandTimeoutSeconds: z.number().describe("For a command that has no limit of its own"),

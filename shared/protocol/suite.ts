@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { shellQuote } from "./text.ts";
+import { plural, shellQuote } from "./text.ts";
 import { Command } from "./workspace.ts";
 
 export const MAX_CHECKS = 10;
@@ -85,6 +85,8 @@ export const CommandRun = z.object({
   tests: z.number().optional().describe("With known failures: how many tests its reports list"),
   testsRun: z.number().optional().describe("Without those that were skipped. Absent if unknown"),
   noTests: z.literal(true).optional().describe("It is red because it ran none"),
+  hiddenFailures: z.number().optional().describe("Those that it told of, though it exited with 0"),
+  isWorse: z.literal(true).optional().describe("It is red because the base has fewer of those"),
   flaky: TestNames.optional().describe("Set when it was red at first: the tests that failed then"),
   passes: z.number().optional().describe("Green runs in a row, after a red one here or before"),
   unsteady: z.literal(true).optional().describe("It was red twice, and green in between"),
@@ -93,12 +95,19 @@ export const CommandRun = z.object({
 export type CommandRun = z.infer<typeof CommandRun>;
 
 export function isGreen(
-  run: Pick<CommandRun, "exitCode" | "knownFailures" | "noTests"> & { timedOut?: boolean },
+  run: Pick<CommandRun, "exitCode" | "knownFailures" | "noTests" | "isWorse"> & {
+    timedOut?: boolean;
+  },
 ): boolean {
-  return (run.exitCode === 0 || run.knownFailures !== undefined) && !run.timedOut && !run.noTests;
+  const hasPassed = run.exitCode === 0 || run.knownFailures !== undefined;
+  return hasPassed && !run.timedOut && !run.noTests && !run.isWorse;
 }
 
-export function describeExit(run: Pick<CommandRun, "exitCode" | "timedOut" | "seconds">): string {
+export function describeExit(
+  run: Pick<CommandRun, "exitCode" | "timedOut" | "seconds" | "hiddenFailures">,
+): string {
+  if (run.hiddenFailures)
+    return `exited with code 0, and told of ${plural(run.hiddenFailures, "failure")}`;
   if (run.timedOut) return `was stopped at its time limit, after ${Math.round(run.seconds)} s`;
   return run.exitCode === null ? "was killed by a signal" : `exited with code ${run.exitCode}`;
 }

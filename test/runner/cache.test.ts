@@ -8,7 +8,7 @@ import { fileCache } from "../../cli/local/file-cache.ts";
 import { unpack } from "../../runner-image/cache/archive.ts";
 import { findDownloads, hasRoomFor, obstacleIn } from "../../runner-image/cache/contents.ts";
 import { firstDifference, viewOf, watchReads } from "../../runner-image/cache/inputs.ts";
-import { findConstraints, findLoosened } from "../../runner-image/cache/pins.ts";
+import { findConstraints, findDrift, findLoosened } from "../../runner-image/cache/pins.ts";
 import { mayLoosen } from "../../runner-image/cache/requirements.ts";
 import { listEntries } from "../../runner-image/git/tree.ts";
 import { commitAfter, supervise } from "../support/mirrored.ts";
@@ -91,6 +91,14 @@ it("pins what Python's environments got from an index, and agree on", async () =
 it("pins what pip installed into a plain folder", async () => {
   const { volume } = await watched("mkdir -p vendor/six-1.16.0.dist-info vendor/a/b-1.dist-info");
   expect(findConstraints(volume.paths, ["checkout/vendor"])).toEqual(["six==1.16.0"]);
+});
+
+it("notices a package that setup took at another version than it was held to", async () => {
+  const beat = await watched("mkdir -p vendor/six-1.17.0.dist-info vendor/new-1.dist-info");
+  const context = { ...beat, sandbox: { volume: beat.volume } };
+  const drift = (held) => findDrift(context, beat.project.git("rev-parse", "HEAD"), [held]);
+  expect(await drift("six==1.16.0")).toBe("it chose six==1.17.0");
+  expect(await drift("six==1.17.0")).toBeUndefined();
 });
 
 it("drops the pins when a limit on a version is edited, and not when one is added", async () => {

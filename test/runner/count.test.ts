@@ -65,3 +65,24 @@ it("finds a count between floods of other output", () => {
   const flood = "x".repeat(2_000_000);
   expect(counted(`${flood}\n${cargo(7)}\n${flood}`, 65_536)).toBe(7);
 });
+
+it.each([
+  ["# pass 1\n# fail 2", 2],
+  ["ℹ fail 0\n  3 passing (4ms)", 0],
+  ["  3 passing (4ms)\n  1 failing", 1],
+  ["      Tests  2 failed | 5 passed (7)", 2],
+  ["==== 1 failed, 3 passed, 2 errors in 0.12s ====", 3],
+  ["3 passed, 1 xfailed, 2 warnings in 0.12s", 0],
+  ["FAILED (failures=1, errors=2)", 3],
+  ["OK (expected failures=1)", 0],
+  ["--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tshop/cart\t0.002s", 1],
+  ["test result: FAILED. 3 passed; 2 failed; 0 ignored", 2],
+  ["[ERROR] Tests run: 9, Failures: 1, Errors: 1, Skipped: 0", 2],
+  ["[INFO] Tests run: 9, Failures: 0, Errors: 0, Skipped: 1", 0],
+  ["100% tests passed, 0 tests failed out of 4", 0],
+  ["5 examples, 1 failure", 1],
+])("reads the failures in %j", (output, expected) => {
+  const counter = new TestCounter("run");
+  counter.add(output);
+  expect(counter.failures()).toBe(expected);
+});

@@ -92,6 +92,7 @@ export async function buildAssignment(
     knownFailures: repo.knownFailures ?? [],
     knownFlaky: [],
     allowsNoTests: allowsNoTests(state, task),
+    toleratedFailures: goal.baseline?.hiddenFailures,
     leastTests: leastTestsFor(state, task),
     ...timeLimitsFor(state),
     lfsPointers: repo.lfsPointers === true,

@@ -101,6 +101,7 @@ async function afterMeasuring(
     ...(await sortRedChecks(draft, redChecks)),
     ranNoTests: (test?.exitCode === 0 && test.testsRun === 0) || undefined,
     tests: test?.tests,
+    hiddenFailures: test?.hiddenFailures,
     leftovers,
   };
   draft.goal = { ...goal, baseline: measure };

@@ -75,7 +75,7 @@ export function hasPassed(
   { repo }: GoalState,
   task: Task,
   suite: SuiteStep[],
-  runs: Pick<CommandRun, "name" | "exitCode" | "knownFailures" | "noTests">[],
+  runs: Pick<CommandRun, "name" | "exitCode" | "knownFailures" | "noTests" | "isWorse">[],
 ): boolean {
   if (obliges(task, "tests") && repo.commands.test === undefined && !repo.judgeOnly) return false;
   const count = (list: { name: string }[], name: string): number =>
@@ -107,6 +107,8 @@ export function summariseRun(run: CommandRun): RunSummary {
     knownFailures,
     testsRun,
     noTests,
+    hiddenFailures: run.hiddenFailures,
+    isWorse: run.isWorse,
     flaky: flaky && true,
     passes,
     unpinned: unpinned && clip(unpinned, COMMAND_CHARACTERS),

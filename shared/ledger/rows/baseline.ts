@@ -18,6 +18,8 @@ export const BaselineResult = z.object({
   ranNoTests: z.literal(true).optional(),
   /** How many tests ran. With known failures, only a lower count shows that a run broke off. */
   tests: z.number().optional(),
+  /** The failures that the tests told of, though they exited with 0. */
+  hiddenFailures: z.number().optional(),
   /** Patterns of the files that the tests leave behind. */
   leftovers: z.array(z.string()),
 });
