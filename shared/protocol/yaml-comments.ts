@@ -32,9 +32,9 @@ export function findCut(
   const inLead = lead.search(HASHED_WORD);
   if (inLead !== -1) return owner + inLead;
 
-  const column = owner - source.lastIndexOf("\n", owner) - 1;
+  const margin = source.slice(source.lastIndexOf("\n", owner) + 1, owner);
   const below = source.slice(start + typed.trimEnd().length);
-  return (isProse || isVariable) && isCutBelow(below, column, typed === "") ? start : undefined;
+  return (isProse || isVariable) && isCutBelow(below, margin, typed === "") ? start : undefined;
 }
 
 function isCutOnItsLine(node: Scalar, typed: string, isProse: boolean, rest: string): boolean {
@@ -45,10 +45,13 @@ function isCutOnItsLine(node: Scalar, typed: string, isProse: boolean, rest: str
 }
 
 /** A wrapped line is indented past its key or dash. An issue's number counts at any indent. */
-function isCutBelow(rest: string, column: number, isEmpty: boolean): boolean {
+function isCutBelow(rest: string, margin: string, isEmpty: boolean): boolean {
   const [, indent = "", line = ""] = /^\s*\n([ \t]+)(#.*)/.exec(rest) ?? [];
   if (/^#\d/.test(line)) return true;
-  return indent.length > column && HASHED_WORD.test(line) && !(isEmpty && HASHED_KEY.test(line));
+  const isDeeper = indent.length > margin.length;
+  const isBelowDash = indent.length === margin.length && margin.endsWith("- ");
+  const isKeyLeftOut = (isEmpty || isBelowDash) && HASHED_KEY.test(line);
+  return (isDeeper || isBelowDash) && HASHED_WORD.test(line) && !isKeyLeftOut;
 }
 
 /** The offset of the key or the dash that a value belongs to. */

@@ -13,6 +13,7 @@ describe("front matter", () => {
     ["done:\n  - review: no # in a name", /^a.md:3: a # after/],
     ["done:\n  - review: it closes\n      #12 and more", /^a.md:3: a # after/],
     ["done:\n  - review: it keeps\n      #fff in the header", /^a.md:3: a # after/],
+    ["done:\n  - review: it keeps\n    #fff in the header", /^a.md:3: a # after/],
     ["done:\n  - review:\n      #12 is closed, and\n      it stays", /^a.md:4: a # after/],
     ["done:\n  - review: #12 is\n      closed", /^a.md:3: a # after/],
     ["done:\n  - review: > #12\n      is closed", /^a.md:3: a # after/],
