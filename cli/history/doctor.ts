@@ -2,7 +2,14 @@ import { EXIT } from "../errors.ts";
 import type { Session } from "../session.ts";
 import type { HistoryOptions } from "./options.ts";
 import { isAsItShouldBe } from "./outcome.ts";
-import { ASSUMED, renderBeginning, renderReplayed, renderSummary, tally } from "./render.ts";
+import {
+  ASSUMED,
+  commitLine,
+  renderBeginning,
+  renderReplayed,
+  renderSummary,
+  tally,
+} from "./render.ts";
 import { type Replayed, replayHistory } from "./replay.ts";
 import { findSource } from "./source.ts";
 
@@ -15,6 +22,7 @@ export async function checkHistory(
   let earlier: Replayed | undefined;
   const report = await replayHistory(session, await findSource(session, options.repo), options, {
     begin: (start, count) => output.progress((colors) => renderBeginning(start, count, colors)),
+    starting: ({ id, subject }) => output.progress((colors) => commitLine(id, subject, colors)),
     replayed(one) {
       output.progress((colors) => renderReplayed(one, earlier, colors));
       earlier = one;

@@ -60,7 +60,7 @@ export function renderReplayed(
     remarks.filter(Boolean).join(", "),
     ...details.flatMap((text) => (text ? indented(plain(text)) : [])),
   ];
-  return `${commitLine(one.commit, one.subject, colors)}\n${indented(body.join("\n"))}`;
+  return indented(body.join("\n"));
 }
 
 /** How many commits had each outcome, in the order of `OUTCOMES`. */

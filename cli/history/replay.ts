@@ -40,6 +40,7 @@ export interface HistoryReport extends ReplayTerms {
 
 export interface Watcher {
   begin(terms: ReplayTerms, count: number): void;
+  starting(commit: PastCommit): void;
   replayed(commit: Replayed): void;
 }
 
@@ -64,6 +65,7 @@ export async function replayHistory(
     watcher.begin(terms, commits.length);
     const { results, interrupted } = await eachCommit(org, async (commit) => {
       answer = (request) => standIn(request, copy, commit);
+      watcher.starting(commit);
       const replayed = await replay(org, commit);
       watcher.replayed(replayed);
       return replayed;
