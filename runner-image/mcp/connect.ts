@@ -34,16 +34,20 @@ export function overStream(stream: Promise<Duplex>): Connect {
   return async (signal) => {
     const pipes = await stream;
     if (pipes.readableEnded || pipes.destroyed) throw new Error("it has ended");
-    // Despite its name, this transport is the same at both ends.
-    const transport = (): Transport =>
-      new StdioServerTransport(pipes, pipes, { maxBufferSize: MAX_MESSAGE_BYTES });
-    // Some older servers exit when they are probed for their version, so that comes second.
-    return await open(transport(), "legacy", signal).catch((error: unknown) => {
-      if (!(error instanceof ProtocolError)) throw error;
-      const again = open(transport(), "auto", signal);
-      // The first transport paused the stream as it closed.
+    const attempt = (mode: "legacy" | "auto"): Promise<Client> => {
+      // Despite its name, this transport is the same at both ends.
+      const transport = new StdioServerTransport(pipes, pipes, {
+        maxBufferSize: MAX_MESSAGE_BYTES,
+      });
+      const client = open(transport, mode, signal);
+      // An earlier transport pauses the stream as it closes.
       pipes.resume();
-      return again;
+      return client;
+    };
+    // Some older servers exit when they are probed for their version, so that comes second.
+    return await attempt("legacy").catch((error: unknown) => {
+      if (!(error instanceof ProtocolError)) throw error;
+      return attempt("auto");
     });
   };
 }

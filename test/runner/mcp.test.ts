@@ -1,7 +1,9 @@
+import { Duplex, PassThrough } from "node:stream";
 import { getRequestListener } from "@hono/node-server";
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { expect, it, onTestFinished } from "vitest";
-import { overHttp } from "../../runner-image/mcp/connect.ts";
+import { overHttp, overStream } from "../../runner-image/mcp/connect.ts";
 import { qualifiedName, serverNames, toolNames } from "../../runner-image/mcp/names.ts";
 import { toReply } from "../../runner-image/mcp/reply.ts";
 import { Screenshots } from "../../runner-image/mcp/screenshots.ts";
@@ -75,6 +77,15 @@ it("says why a server cannot be used, and goes on once it is back", async () => 
   expect(server.outage).toMatch(/"far" at 127.* is down: 503/);
   remote.status = undefined;
   expect([(await server.call("whoami")).isError, server.outage]).toEqual([false, undefined]);
+});
+
+it("speaks to a command that knows only the newest protocol", async () => {
+  const [input, output] = [new PassThrough(), new PassThrough()];
+  const transport = new StdioServerTransport(input, output);
+  serveStdio(() => new Server({ name: "new", version: "1" }), { legacy: "reject", transport });
+  const pipes = Duplex.from({ readable: output, writable: input });
+  const client = await overStream(Promise.resolve(pipes))(AbortSignal.timeout(10_000));
+  expect(client.getProtocolEra()).toBe("modern");
 });
 
 it("gives every tool a name of its own that providers take", () => {
