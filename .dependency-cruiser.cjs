@@ -15,7 +15,7 @@ const KERNEL_LIBRARIES = ["node_modules/(zod|croner)/", "(crypto|util|timers/pro
 
 /** What the protocol and the secret filter, which the kernel imports, may use beside those. */
 const SHARED_LIBRARIES = [
-  "node_modules/(@secretlint|fastest-levenshtein|jose|jsonc-parser|p-retry|yaml)/",
+  "node_modules/(@secretlint|fastest-levenshtein|image-dimensions|jose|jsonc-parser|p-retry|yaml)/",
 ];
 
 /** By folder, the project's other folders that it may import. */
