@@ -6,6 +6,10 @@ import { has, type Tree } from "./tree.ts";
 export const COMMITTED_FILES = [".downbeat.yml", ".downbeat.yaml"];
 /** Each goal's row keeps a copy. */
 const MAX_CHARACTERS = 10_000;
+/** `set -e` passes over a failure before an `&&`. One in `[ -e a ] && b` is meant to be passed over. */
+const CHAIN =
+  /^(?![ \t]*(?:\[|#|(?:test|if|elif|while|until)\s))(?!.*(?:[\\&|({]|;;|\bthen|\bdo)[ \t]*$).*&&.*(?=\n)/gm;
+const QUOTED = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<!\S)#.*/g;
 
 /** The settings in a repository's own file, if it has one. Throws a `FileProblem`. */
 export async function readCommitted(tree: Tree): Promise<CommittedSettings | undefined> {
@@ -24,7 +28,12 @@ export async function readCommitted(tree: Tree): Promise<CommittedSettings | und
   return file.read(CommittedSettings, Object.fromEntries(entries));
 }
 
-/** As in CI, any line of a block fails it. The shell by itself would heed only the last. */
+/** Any line of a block fails it. The shell by itself would heed only the last. */
 function failingEarly<Value>(value: Value): Value | string {
-  return typeof value === "string" && value.includes("\n") ? `set -e\n${value}` : value;
+  if (typeof value !== "string" || !value.includes("\n")) return value;
+  const lines = value.split("\n");
+  const isText =
+    value.includes("<<") || lines.some((line) => /["']/.test(line.replace(QUOTED, "")));
+  const checked = isText ? value : value.replace(CHAIN, "$&\n[ $? = 0 ]");
+  return `set -e\n${checked}`;
 }

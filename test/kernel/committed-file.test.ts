@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { describe, expect, it } from "vitest";
 import { kindByPath } from "../../runner-image/integrity/file-kinds.ts";
 import { COMMITTED_FILES, readCommitted } from "../../shared/detection/committed.ts";
@@ -26,6 +27,16 @@ describe("a repository's own file", () => {
       await expect(read(text)).rejects.toThrow("joined into one command");
     for (const text of ["make &&\n  make -k", "make && make\n  -k", ">\n  make && make\n  -k"])
       expect(await read(`testCommand: ${text}\n`)).toEqual({ testCommand: "make && make -k" });
+  });
+
+  it.each([
+    [["false && cd ..  # it's ours", "true"], 1],
+    [["true &&", "  false && true", "true"], 1],
+    [["[ -e none ] && false", "if true && true; then", "  true && true", "fi"], 0],
+    [["echo 'a && b", "c' | wc -l | grep -qx ' *2'"], 0],
+  ])("runs the block %j to exit code %d", async (lines, code) => {
+    const { testCommand } = await read(`testCommand: |\n  ${lines.join("\n  ")}\n`);
+    expect(spawnSync("sh", ["-c", testCommand]).status).toBe(code);
   });
 
   it("has a block of commands stop at the first that fails", async () => {
