@@ -10,7 +10,10 @@ const GRAMMARS = ["javascript", "typescript", "tsx", "python", "go", "rust", "ja
 
 const FOR_LAMBDA = {
   minify: true,
-  alias: { "@aws-sdk/credential-provider-node": "./functions/lambda/credentials.ts" },
+  alias: {
+    "@aws-sdk/credential-provider-node": "./functions/lambda/credentials.ts",
+    undici: "./functions/lambda/no-proxy.ts",
+  },
 };
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));

@@ -29,7 +29,7 @@ export async function meterCall(
   const token = bearerToken(headers) ?? headers.get("x-api-key") ?? headers.get("x-goog-api-key");
   const beat = await identifyBeat(ports, token ?? "", "model");
   if (beat === undefined || beat.end !== undefined) return ENDED;
-  const parsed = parseRequest(dialect, await incoming.text(), new URL(incoming.url).pathname);
+  const parsed = parseRequest(dialect, await incoming.text(), incoming.url);
   if ("status" in parsed) return parsed;
   const { request } = parsed;
 

@@ -67,7 +67,7 @@ export interface Dialect {
   /** Appended to the provider's root. */
   path(request: ModelRequest): string;
   /** For a protocol that has a request's model, streaming or limit elsewhere than the others do. */
-  open?(body: unknown, path: string): unknown;
+  open?(body: unknown, url: string): unknown;
   /** Where under `path` the provider counts a prompt, and the field that takes its messages. */
   counter?: { path: string; field: string };
   /** The status at which the protocol's clients stop trying, if that is not 402. */

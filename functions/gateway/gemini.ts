@@ -66,8 +66,8 @@ export const gemini: Dialect = {
     `/models/${encodeURIComponent(model.replace(/^models\//, ""))}:` +
     (stream ? "streamGenerateContent?alt=sse" : "generateContent"),
 
-  open(body, path) {
-    const [, model, method] = /\/models\/(.+):(\w+)$/.exec(path) ?? [];
+  open(body, url) {
+    const [, model, method] = /\/models\/(.+):(\w+)$/.exec(new URL(url).pathname) ?? [];
     const request = Limited.safeParse(body).data;
     const limit = request?.generationConfig?.maxOutputTokens;
     return (

@@ -17,7 +17,7 @@ const UNDER_WAY_MS = 2000;
 /** Errors that come before any byte of the request has been sent. */
 const NEVER_SENT =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|TLS|SSL/;
-const NEVER_SENT_WORDS = /bad port$|when HTTP Tunneling|_PROXY is no address/;
+const NEVER_SENT_WORDS = /bad port$|when HTTP Tunneling|HTTPS_PROXY/;
 
 export async function relay(upstream: Upstream): Promise<Response | "limited"> {
   const { url, headers, body } = upstream;

@@ -18,10 +18,10 @@ export interface ParsedRequest {
   content: Content;
 }
 
-export function parseRequest(dialect: Dialect, raw: string, path: string): ParsedRequest | Denial {
+export function parseRequest(dialect: Dialect, raw: string, url: string): ParsedRequest | Denial {
   const json = parseJson(raw);
   if (isTooDeep(json)) return invalid(TOO_DEEP);
-  const parsed = ModelRequest.safeParse(dialect.open ? dialect.open(json, path) : json);
+  const parsed = ModelRequest.safeParse(dialect.open ? dialect.open(json, url) : json);
   if (!parsed.success) return invalid(`This is no model request: ${explainInvalid(parsed.error)}`);
   const request = parsed.data;
   const text = Buffer.from(JSON.stringify(request)).toString("latin1");
