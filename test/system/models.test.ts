@@ -81,13 +81,21 @@ it.each(["is down", "answers rubbish"])("has the doctor fail a provider that %s"
   expect([code, json.checks.find(({ name }) => name === "provider").status]).toEqual([1, "failed"]);
 });
 
-it("has the doctor pass a sound set-up", async () => {
-  const project = await smallProject("openai", (await scriptedModel()).url);
+it("has the doctor pass a sound set-up, in each protocol", async () => {
+  const { url } = await scriptedModel();
+  const roles = {
+    reviewer: { provider: { api: "gemini", baseUrl: `${url}/v1beta` }, model: "gemini-3.8-flash" },
+    librarian: { provider: { api: "azure", baseUrl: `${url}/v1` }, model: "gpt-6-luna" },
+  };
+  const project = await smallProject("openai", url, { roles });
+  const passed = ["m", "gemini-3.8-flash", "gpt-6-luna"].map((model) =>
+    expect.objectContaining({ name: `model ${model}`, status: "ok" }),
+  );
   expect(await run(project, "doctor", "--trial")).toMatchObject({
     code: 0,
     json: {
       ok: true,
-      checks: expect.arrayContaining([expect.objectContaining({ name: "model m", status: "ok" })]),
+      checks: expect.arrayContaining(passed),
     },
   });
 });
