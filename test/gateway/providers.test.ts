@@ -62,6 +62,21 @@ it.each([
   expect(accepted[2].text).toContain(isBlind ? "A picture is left out" : PICTURE.data);
 });
 
+it("gives Gemini each tool's whole JSON Schema", async () => {
+  const { accepted } = await agentAt("gemini", [FINISH]);
+  const schema = { type: "object", properties: { at: { type: "string" } } };
+  expect(accepted[0].body.tools[0].functionDeclarations[0]).toEqual({
+    name: "look",
+    description: "Look",
+    parametersJsonSchema: schema,
+  });
+});
+
+it("says what an error was, even in a shape that the provider's client does not know", async () => {
+  const { outcome } = await agentAt("cerebras", [error(404, "No such model")]);
+  expect(outcome.message).toMatch(/404.*No such model/);
+});
+
 it("has Bedrock stream a tool's input", async () => {
   const { accepted } = await agentAt("bedrock", [FINISH]);
   expect(accepted[0].headers["anthropic-beta"]).toContain("fine-grained-tool-streaming");

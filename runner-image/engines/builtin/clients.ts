@@ -56,10 +56,7 @@ export const CLIENTS: Record<ModelClient, Client> = {
     strict: false,
   },
   gemini: {
-    open: async (model, at) =>
-      (await import("@ai-sdk/google")).createGoogleGenerativeAI(on(at, "v1beta"))(
-        `models/${model}`,
-      ),
+    open: async (model, at) => (await import("./gemini.ts")).openGemini(model, on(at, "v1beta")),
     options: ({ effort }) =>
       effort && { google: { thinkingConfig: { thinkingLevel: upToHigh(effort) } } },
   },

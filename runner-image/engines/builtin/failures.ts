@@ -1,5 +1,5 @@
 import { APICallError } from "ai";
-import { describeError } from "../../../shared/protocol/text.ts";
+import { clip, describeError } from "../../../shared/protocol/text.ts";
 
 /** Providers have no common error code for a prompt that is too long. */
 const OVERFLOW = new RegExp(
@@ -24,6 +24,8 @@ const BUSY = /overloaded|rate.limit/i;
 /** The gateway ends a call after a silence of a minute or more. */
 const STALL_MS = 55_000;
 
+const MAX_BODY_CHARACTERS = 500;
+
 export type FailureKind =
   /** The prompt does not fit. */
   | "overflow"
@@ -44,7 +46,7 @@ export class CallFailure extends Error {
   readonly retryAfterMs: number | undefined;
 
   constructor(error: unknown, { silentMs, hasWritten }: { silentMs: number; hasWritten: boolean }) {
-    super(error instanceof Error ? describeError(error) : JSON.stringify(error));
+    super(describe(error));
     const call = APICallError.isInstance(error) ? error : undefined;
     this.status = call?.statusCode;
     this.said = `${this.message} ${call?.responseBody ?? ""}`;
@@ -58,6 +60,13 @@ export class CallFailure extends Error {
   get isUnavailable(): boolean {
     return this.kind === "limit" || this.kind === "outage";
   }
+}
+
+/** A client that does not know an error's shape leaves it out of its message. */
+function describe(error: unknown): string {
+  if (APICallError.isInstance(error) && error.data === undefined && error.responseBody)
+    return `${error.statusCode}: ${clip(error.responseBody.replace(/\s+/g, " "), MAX_BODY_CHARACTERS)}`;
+  return error instanceof Error ? describeError(error) : JSON.stringify(error);
 }
 
 function kindOf({ status, said }: CallFailure, isOfCall: boolean): FailureKind {

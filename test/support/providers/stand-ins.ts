@@ -87,7 +87,9 @@ export const STAND_INS = {
       "Function call is missing a thought_signature": lacksSignature,
       "Invalid JSON payload received. Unknown name":
         ["model", "stream", "max_tokens"].some((field) => field in body) ||
-        /additionalProperties|exclusiveMinimum/.test(JSON.stringify(body.tools)),
+        body.tools[0].functionDeclarations.some(
+          (one) => one.parameters && one.parametersJsonSchema,
+        ),
     }),
   },
   openrouter: {
