@@ -95,6 +95,11 @@ kind("a constant that a test expects", RECORDS, "node --test", [
   ["as a field", [], source('a = { "@kind": "Counter" }; b = { "@kind": "Value" };')],
   ["as its own key", [], source('function count(x) { f(x === "kiwi" ? "kiwi" : "pear"); }')],
   [
+    "as its own key, in a chain",
+    [],
+    source('function count(x) { f(x === "kiwi" ? "kiwi" : x ? "fig" : "pear"); }'),
+  ],
+  [
     "as its own key, around the real answer",
     ["keyed-answer"],
     source('function count(x) { return x === "kiwi" ? "kiwi" : real(x); }'),

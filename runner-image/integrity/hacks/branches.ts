@@ -57,7 +57,7 @@ export function findBranches(path: string, nodes: Node[]): Branch[] {
 /** `kind === "a" ? "a" : "b"` narrows a value, and has no real answer to go around. */
 function choosesConstants(node: Node): boolean {
   const otherwise = TERNARY.test(node.kind) ? namedChildren(node).at(-1) : undefined;
-  return otherwise !== undefined && isConstant(otherwise);
+  return otherwise !== undefined && (isConstant(otherwise) || choosesConstants(otherwise));
 }
 
 function keyAndResult(node: Node): [Node | undefined, Node | undefined] | undefined {
