@@ -5,7 +5,7 @@ import { NOTHING_READ } from "./dialect.ts";
 import { readDenial, readLimit } from "./limits.ts";
 import { meterStream } from "./stream.ts";
 import { type Ending, tellsOfTimeout, troubleWith, type Upstream, withoutKey } from "./upstream.ts";
-import { watchSilence } from "./watchdog.ts";
+import { SILENT, watchSilence } from "./watchdog.ts";
 
 /** A proxy passed the request on, and lost the reply or stopped waiting for it. */
 const LOST_ON_THE_WAY = [408, 499, 504, 520, 524, 598, 599];
@@ -42,6 +42,8 @@ export async function relay(upstream: Upstream): Promise<Response | "limited"> {
   } catch (error) {
     watchdog.stop();
     const why = upstream.signal.aborted ? "the client stopped waiting" : describeError(error);
+    if (upstream.queues && why === SILENT)
+      return await limit(upstream, "has not begun a call in four minutes, and may be busy", 0);
     const trouble = troubleWith(upstream, `did not answer: ${why}`);
     const unsent = NEVER_SENT.test(errorCode(error) ?? "") || NEVER_SENT_WORDS.test(why);
     await upstream.settle(withoutReply(!unsent, trouble));
@@ -49,14 +51,16 @@ export async function relay(upstream: Upstream): Promise<Response | "limited"> {
   }
   watchdog.stop();
   const forMs = readLimit(reply, text, upstream.now());
-  if (forMs !== undefined) {
-    const trouble = troubleWith(upstream, `answered ${reply.status}: ${text}`);
-    await upstream.settle({ kind: "unbilled", trouble: { ...trouble, limited: true }, forMs });
-    return "limited";
-  }
+  if (forMs !== undefined) return await limit(upstream, `answered ${reply.status}: ${text}`, forMs);
   if (reply.ok) return await relayBody(upstream, reply, text);
   const wasUnderWay = upstream.now() - sentAt >= UNDER_WAY_MS;
   return await relayError(upstream, reply, { text, wasUnderWay });
+}
+
+async function limit(upstream: Upstream, what: string, forMs: number): Promise<"limited"> {
+  const trouble = { ...troubleWith(upstream, what), limited: true as const };
+  await upstream.settle({ kind: "unbilled", trouble, forMs });
+  return "limited";
 }
 
 async function relayError(

@@ -120,6 +120,7 @@ async function forward(
       provider.streamsSteadily === true &&
       isAtVendor(provider, config.provider.baseUrl) &&
       !dialect.buffers?.(request),
+    queues: provider.isSelfHosted === true && request.stream === true,
     headers: await destination.headers(body),
     body,
     signal: incoming.signal,

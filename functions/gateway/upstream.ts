@@ -11,6 +11,8 @@ export interface Upstream {
   key: string | undefined;
   /** A silence in mid-sentence is a stall. */
   streamsSteadily: boolean;
+  /** It takes few calls at once, and has the rest wait without a word. */
+  queues: boolean;
   headers: Record<string, string>;
   body: Uint8Array<ArrayBuffer>;
   now(): number;

@@ -3,6 +3,7 @@
  * provider's.
  */
 const SILENCE_MS = 240_000;
+export const SILENT = "it was silent for four minutes";
 /** For a provider that has stopped in mid-sentence, where no model stops to think. */
 const STALL_MS = 60_000;
 /** A Lambda is ended at 15 minutes, and must have settled the call by then. */
@@ -22,10 +23,7 @@ export function watchSilence(signal: AbortSignal): Watchdog {
   const stop = new AbortController();
   const after = (ms: number, why: string): NodeJS.Timeout =>
     setTimeout(() => stop.abort(new Error(why)), ms);
-  const timers = [
-    after(SILENCE_MS, "it was silent for four minutes"),
-    after(LONGEST_CALL_MS, "it took over 14 minutes"),
-  ];
+  const timers = [after(SILENCE_MS, SILENT), after(LONGEST_CALL_MS, "it took over 14 minutes")];
   let stall: NodeJS.Timeout | undefined;
   signal.addEventListener("abort", () => stop.abort(signal.reason));
   return {

@@ -4,6 +4,7 @@ import { NOTHING_READ } from "../../functions/gateway/dialect.ts";
 import { openAiChat } from "../../functions/gateway/openai-chat.ts";
 import { openAiResponses } from "../../functions/gateway/openai-responses.ts";
 import { tariffFor } from "../../functions/gateway/pricing.ts";
+import { relay } from "../../functions/gateway/relay.ts";
 import { watchSilence } from "../../functions/gateway/watchdog.ts";
 import { Config } from "../../shared/protocol/config.ts";
 import { gatewayOn, PRICE } from "../support/gateway.ts";
@@ -120,6 +121,30 @@ describe("a silence", () => {
     expect(watchdog.signal.aborted).toBe(false);
     vi.advanceTimersByTime(1);
     expect(watchdog.signal.aborted).toBe(true);
+  });
+
+  it.each([
+    [true, { kind: "unbilled", trouble: { limited: true } }],
+    [false, { kind: "billed" }],
+  ])("before any reply is a limit only at a server that queues: %s", async (queues, ending) => {
+    vi.useFakeTimers();
+    const settle = vi.fn();
+    const fetch = (_, { signal }) =>
+      new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+    const { signal } = new AbortController();
+    const url = "http://127.0.0.1:9/v1";
+    const relayed = relay({
+      dialect: openAiChat,
+      url,
+      fetch,
+      queues,
+      signal,
+      settle,
+      now: Date.now,
+    });
+    await vi.advanceTimersByTimeAsync(240_000);
+    await relayed;
+    expect(settle.mock.calls).toMatchObject([[ending]]);
   });
 });
 

@@ -94,6 +94,17 @@ describe.each(["anthropic", "openai"])("the built-in agent, on %s", (api) => {
     await expect(converse([talk, talk, talk])).rejects.toThrow("gave no result");
   });
 
+  it("is told what is wrong with a result that it wrote as text", async () => {
+    const { sent } = await converse([{ content: '{ "summary": [] }' }, FINISH]);
+    expect(sent[1]).toContain("no valid result. Invalid input: summary");
+  });
+
+  it("is told that a call which it wrote as text was not run", async () => {
+    const content = '```\n{ "name": "echo", "arguments": { "text": "a" } }\n```\nThat is done.';
+    const { sent, echoed } = await converse([{ content }, FINISH]);
+    expect([sent[1].includes("It was not run"), echoed]).toEqual([true, []]);
+  });
+
   it("is warned before its steps run out, and then stopped", async () => {
     expect((await converse([ECHO, FINISH], { steps: 6 })).sent[1]).toContain(
       "only a few steps left",

@@ -5,6 +5,7 @@ import { showCall, showOutput } from "../shown.ts";
 import { Conversation } from "./conversation.ts";
 import type { Model, Reply, ToolCall } from "./model.ts";
 import { type Picture, withPictures } from "./pictures.ts";
+import callAsText from "./prompts/call-as-text.md";
 import cutShort from "./prompts/cut-short.md";
 import lastTurns from "./prompts/last-turns.md";
 import nudge from "./prompts/nudge.md";
@@ -81,13 +82,29 @@ async function actOn(
 ): Promise<void> {
   conversation.addReply(reply.messages, reply.tokens);
   if (reply.text.trim() !== "") print(reply.text.trim());
-  if (reply.calls.length > 0) {
+  const advice = reply.calls.length === 0 ? await answerText(reply.text, tools) : undefined;
+  if (advice === undefined)
     conversation.add(...(await runCalls(reply.calls, tools, repeats, print)));
-  } else {
-    await tools.finish.call(resultInText(reply.text));
-  }
-  if (reply.cutShort) conversation.add({ role: "user", content: cutShort });
-  else if (reply.calls.length === 0) conversation.add({ role: "user", content: nudge });
+  const content = reply.cutShort ? cutShort : advice;
+  if (content !== undefined) conversation.add({ role: "user", content });
+}
+
+/** Hands in the result that a reply with no call may hold. Gives what to tell a model that goes on. */
+async function answerText(
+  text: string,
+  tools: Record<string, Tool> & { finish: Tool },
+): Promise<string> {
+  const written = resultInText(text);
+  const { text: problem } = await tools.finish.call(written);
+  if (namesTool(text, tools)) return callAsText;
+  return written === undefined ? nudge : `${nudge}\nWhat you wrote is no valid result. ${problem}`;
+}
+
+/** Such a call is never run, since the text may only quote one from a file. */
+function namesTool(text: string, tools: Record<string, Tool>): boolean {
+  return [...text.matchAll(/"name":\s*"([\w-]+)"/g)].some(([, name = ""]) =>
+    Object.hasOwn(tools, name),
+  );
 }
 
 /** Runs the calls in order, since a later call may rely on an earlier one. */
