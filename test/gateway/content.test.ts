@@ -2,14 +2,10 @@ import { describe, expect, it } from "vitest";
 import { imageTokens } from "../../functions/gateway/images.ts";
 import { gatewayOn, PROTOCOLS } from "../support/gateway.ts";
 import { sendJson } from "../support/http.ts";
+import { png as pngOf } from "../support/png.ts";
 
 /** In base64. Only its header is sound. */
-function png(width, height, padding = 0) {
-  const header = Buffer.from("89504e470d0a1a0a0000000d494844520000000000000000", "hex");
-  header.writeUInt32BE(width, 16);
-  header.writeUInt32BE(height, 20);
-  return Buffer.concat([header, Buffer.alloc(padding, 7)]).toString("base64");
-}
+const png = (...size) => pngOf(...size).toString("base64");
 
 const PDF = Buffer.from("%PDF-1.7 a few bytes, and any number of pages").toString("base64");
 const user = (...content) => ({ role: "user", content });
