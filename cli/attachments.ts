@@ -1,12 +1,8 @@
 import { createReadStream } from "node:fs";
 import { basename, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import {
-  inspectPicture,
-  lackOfRoom,
-  MAX_PICTURE_BYTES,
-  type PictureData,
-} from "../shared/protocol/pictures.ts";
+import { inspectPicture } from "../shared/protocol/inspect-picture.ts";
+import { lackOfRoom, MAX_PICTURE_BYTES, type PictureData } from "../shared/protocol/pictures.ts";
 import { cannotRead } from "./decode.ts";
 import { UsageError } from "./errors.ts";
 

@@ -1,5 +1,6 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
-import { inspectPicture, lackOfRoom } from "../../shared/protocol/pictures.ts";
+import { inspectPicture } from "../../shared/protocol/inspect-picture.ts";
+import { lackOfRoom } from "../../shared/protocol/pictures.ts";
 
 type Part = { type: "text"; text: string } | { type: "image"; mimeType: string; data: string };
 

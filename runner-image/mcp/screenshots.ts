@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { basename, relative, resolve } from "node:path";
+import { inspectPicture } from "../../shared/protocol/inspect-picture.ts";
 import {
-  inspectPicture,
   lackOfRoom,
   MAX_PICTURE_BYTES,
   MAX_SCREENSHOTS,

@@ -1,4 +1,3 @@
-import { imageDimensionsFromData } from "image-dimensions";
 import * as z from "zod";
 import { clip } from "./text.ts";
 import { closedObject } from "./validation.ts";
@@ -6,10 +5,8 @@ import { closedObject } from "./validation.ts";
 export const MAX_PICTURES = 10;
 /** In all. Each call to a model carries them as base64, and Lambda takes 6 MB at most. */
 export const MAX_PICTURE_BYTES = 3_000_000;
-/** Anthropic refuses more. */
-const MAX_SIDE = 8000;
 
-const MediaType = z.enum(["image/png", "image/jpeg", "image/gif", "image/webp"]);
+export const MediaType = z.enum(["image/png", "image/jpeg", "image/gif", "image/webp"]);
 
 export const PICTURE_FILE = /\.(png|jpe?g|gif|webp)$/i;
 
@@ -50,21 +47,6 @@ export const PictureFile = Picture.pick({ name: true, mediaType: true }).extend(
   path: z.string(),
 });
 export type PictureFile = z.infer<typeof PictureFile>;
-
-export const TOO_LARGE = "is over the limit of 3 MB for pictures. Crop it, or save it as JPEG";
-
-/** What these bytes are, by their content. A problem is worded to follow the picture's name. */
-export function inspectPicture(
-  content: Uint8Array,
-): Omit<Picture, "id" | "name"> | { problem: string } {
-  if (content.length > MAX_PICTURE_BYTES) return { problem: TOO_LARGE };
-  const { type, width, height } = imageDimensionsFromData(content) ?? {};
-  const mediaType = MediaType.safeParse(`image/${type}`).data;
-  if (!mediaType || !width || !height) return { problem: "is not a PNG, JPEG, GIF or WebP image" };
-  if (Math.max(width, height) > MAX_SIDE)
-    return { problem: `is ${width} by ${height} pixels, and the limit is ${MAX_SIDE} a side` };
-  return { mediaType, bytes: content.length, width, height };
-}
 
 /** Why a picture cannot join those that are there already, if it cannot. */
 export function lackOfRoom(others: { bytes: number }[], bytes: number): string | undefined {

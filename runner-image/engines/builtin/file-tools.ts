@@ -1,7 +1,8 @@
 import { mkdir, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import * as z from "zod";
-import { inspectPicture, PICTURE_FILE } from "../../../shared/protocol/pictures.ts";
+import { inspectPicture } from "../../../shared/protocol/inspect-picture.ts";
+import { PICTURE_FILE } from "../../../shared/protocol/pictures.ts";
 import { clip, plural } from "../../../shared/protocol/text.ts";
 import { tryGit } from "../../git/git.ts";
 import { confine, type Workspace } from "./confine.ts";

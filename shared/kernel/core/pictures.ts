@@ -1,9 +1,5 @@
-import {
-  inspectPicture,
-  lackOfRoom,
-  type Picture,
-  type PictureData,
-} from "../../protocol/pictures.ts";
+import { inspectPicture } from "../../protocol/inspect-picture.ts";
+import { lackOfRoom, type Picture, type PictureData } from "../../protocol/pictures.ts";
 import { digest } from "./digest.ts";
 import type { Blobs } from "./ports.ts";
 import { type Refusal, refuse } from "./refusal.ts";
