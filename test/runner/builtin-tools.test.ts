@@ -230,6 +230,18 @@ describe("a call that is repeated", () => {
   });
 });
 
+it("takes one error in a row for a repeat, though the input varies", () => {
+  const repeats = new Repeats();
+  const read = (offset, text) => {
+    const reply = repeats.review({ name: "read_file", input: { offset } }, { text, isError: true });
+    repeats.endTurn();
+    return reply.text;
+  };
+  const replies = [1, 2, 3, 4, 5].map((offset) => read(offset, "a does not exist."));
+  expect(replies.findIndex((text) => text.includes("this very call"))).toBe(2);
+  expect(() => read(6, "a does not exist.")).toThrow("same failing call");
+});
+
 it("searches and lists new files too, but not ignored ones", async () => {
   const { use } = setUp({
     ".gitignore": "build/\n",

@@ -17,12 +17,17 @@ interface Streak {
 /** Notices a model that goes round in circles. */
 export class Repeats {
   private readonly streaks = new Map<string, Streak>();
+  private latest: { name: string; key: string; reply: ToolReply } | undefined;
   private turn = 0;
   private isStuck = false;
 
   /** Gives the reply, with a warning if the call has come to the same end too often. */
   review({ name, input }: { name: string; input: unknown }, reply: ToolReply): ToolReply {
-    const key = JSON.stringify([name, input]);
+    const { latest } = this;
+    // A model may vary an input that has nothing to do with the error, such as an offset.
+    const isAgain = reply.isError && latest?.name === name && latest.reply.text === reply.text;
+    const key = isAgain ? latest.key : JSON.stringify([name, input]);
+    this.latest = { name, key, reply };
     const last = this.streaks.get(key);
     // Copies in one turn count once, since the model has seen no answer to any of them.
     const step = last?.turn === this.turn ? 0 : 1;
