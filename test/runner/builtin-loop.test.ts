@@ -99,6 +99,16 @@ describe.each(["anthropic", "openai"])("the built-in agent, on %s", (api) => {
     expect(sent[1]).toContain("no valid result. Invalid input: summary");
   });
 
+  it("is given an answer once, if the calls of one reply all get it", async () => {
+    const wrong = call("echo", { text: 5 });
+    const { sent } = await converse([calls(wrong, wrong, wrong), FINISH]);
+    expect(sent[1].match(/Invalid input: text|The same answer/g)).toEqual([
+      "Invalid input: text",
+      "The same answer",
+      "The same answer",
+    ]);
+  });
+
   it("is told that a call which it wrote as text was not run", async () => {
     const content = '```\n{ "name": "echo", "arguments": { "text": "a" } }\n```\nThat is done.';
     const { sent, echoed } = await converse([{ content }, FINISH]);

@@ -18,6 +18,7 @@ const MAX_IDLE_REPLIES = 3;
 /** The output limit can rise twice, and is then given one more try. */
 const MAX_CUT_REPLIES = 4;
 const WARN_AT_TURNS_LEFT = 5;
+const AS_BEFORE = "The same answer as to the call before.";
 
 export interface AgentSetup {
   prompt: string;
@@ -116,6 +117,7 @@ async function runCalls(
 ): Promise<ModelMessage[]> {
   const results: ToolResultPart[] = [];
   const pictures: Picture[] = [];
+  let previous: string | undefined;
   for (const call of calls) {
     print(showCall(`${call.name} ${JSON.stringify(call.input) ?? ""}`));
     const afterError = results.some(({ output }) => output.type === "error-text");
@@ -124,9 +126,12 @@ async function runCalls(
       isError,
       images = [],
     } = repeats.review(call, await runCall(call, tools, afterError));
-    print(showOutput(text));
+    // A model that loops makes one call many times in a reply, and the copies would fill its context.
+    const value = text === previous && text.length > AS_BEFORE.length ? AS_BEFORE : text;
+    previous = text;
+    print(showOutput(value));
     pictures.push(...images);
-    const output = { type: isError ? "error-text" : "text", value: text } as const;
+    const output = { type: isError ? "error-text" : "text", value } as const;
     results.push({ type: "tool-result", toolCallId: call.id, toolName: call.name, output });
   }
   const shown = pictures.length > 0 ? [withPictures(toolPictures, pictures)] : [];
