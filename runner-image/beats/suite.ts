@@ -74,8 +74,9 @@ export async function runStep(
   const counted = { ...run, testsRun: printed || (reports?.run ?? printed) };
   if (!isGreen(run)) return withFailures(context, counted, reports);
   const hiddenFailures = counter.failures() || reports?.failed.length;
-  if (!hiddenFailures) return requireTests(context, counted);
-  return { ...counted, hiddenFailures, isWorse: isWorse(context, hiddenFailures) || undefined };
+  const checked = requireTests(context, counted);
+  if (!hiddenFailures) return checked;
+  return { ...checked, hiddenFailures, isWorse: isWorse(context, hiddenFailures) || undefined };
 }
 
 /** A pipe or a later line can hide a runner's exit code. A test of a runner prints failures too. */

@@ -21,3 +21,12 @@ it("sends back a new failure that a pipe hides, and tells of one that the base h
   expect((await project.cli("show", id)).stdout).toContain("exit 0, but it told of 1 failure");
   expect(project.briefs().at(-1).prompt).toContain("told of 1 failure");
 }, 90_000);
+
+it("holds a goal whose suite ran no test, though it also told of a failure", async () => {
+  const project = new Project();
+  const testCommand = "printf 'FAIL shop/cart [build failed]\\n?  shop  [no test files]\\n'";
+  await project.init({ ...project.scripted({ work: { goal: "touch made" } }), testCommand });
+  const { json } = await project.cli("run", "Do it", "--assignee=dev", "--json");
+
+  expect(json.hold).toMatchObject({ reason: "no_test_command" });
+}, 90_000);
