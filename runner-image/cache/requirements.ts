@@ -30,6 +30,7 @@ const FORMATS: [name: RegExp, read: (text: string) => Requirements][] = [
   [/^Gemfile$/, (text) => asLimits(withoutComments(text).match(/\bgem\b.*/g))],
   // Another version of the language may need other versions of everything.
   [/^\.nvmrc$|-versions?$|^rust-toolchain/, (text) => asLimits([withoutComments(text)])],
+  [/^(\.?mise|config)\.toml$/, (text) => asLimits([JSON.stringify(tomlOf(text).tools ?? {})])],
 ];
 
 /** Whether an edit of a manifest may let a package manager choose a version that it could not. */

@@ -147,6 +147,8 @@ it.each([
   ["setup.py", SETUP, '"1.0"', '"1.1"', false],
   ["setup.py", SETUP, "dep<2", "dep<3", true],
   ["Gemfile", 'gem "dep", "~> 1"\n', '"~> 1"', '">= 1"', true],
+  ["mise.toml", 'tools.node = "22"\nenv.A = "1"\n', "22", "24", true],
+  ["mise.toml", 'tools.node = "22"\nenv.A = "1"\n', '"1"', '"2"', false],
   [".python-version", "3.11\n", "3.11", "3.13", true],
 ])("tells whether an edit loosens %s (%#)", (path, text, from, to, expected) => {
   expect(text).toContain(from);
