@@ -4,6 +4,7 @@ import { type Manager, readGradleScripts, urlsIn } from "../../shared/detection/
 import type { Tree } from "../../shared/detection/tree.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import { contentOf, entriesOf } from "../sandbox/paths.ts";
+import { newestFirst } from "../toolchains/versions.ts";
 import { gradleHomeOf } from "./mirrors.ts";
 import { overhear } from "./overhear.ts";
 import type { Question, Tools } from "./tools.ts";
@@ -202,6 +203,7 @@ function wrappedGradles({ env }: Tools): string[] {
   const installs = inside(join(gradleHomeOf(env), "wrapper/dists"))
     .flatMap(inside)
     .flatMap(inside);
-  installs.sort((a, b) => b.localeCompare(a, "en", { numeric: true }));
-  return installs.slice(0, 1).map((folder) => join(folder, "bin/gradle"));
+  return newestFirst(installs)
+    .slice(0, 1)
+    .map((folder) => join(folder, "bin/gradle"));
 }

@@ -6,7 +6,7 @@ import { type ExecOptions, tryExec } from "../process/exec.ts";
 import { contentOf, entriesOf, realPath } from "../sandbox/paths.ts";
 import type { Activation } from "./activation.ts";
 import { toolOf } from "./tools.ts";
-import { satisfies, versionIn } from "./versions.ts";
+import { newestFirst, satisfies, versionIn } from "./versions.ts";
 import type { Want } from "./want.ts";
 
 /** Go and Corepack fetch the repository's version as they are asked. */
@@ -99,10 +99,8 @@ function expand(pattern: string, env: Environment): string[] {
     /^(?:\$(\w+))?(.*)\/([^/]*)\*(.*)$/.exec(pattern) ?? [];
   if (name !== undefined && !env[name]) return [];
   const folder = (name === undefined ? "" : env[name]) + parent;
-  return entriesOf(folder)
-    .map((entry) => entry.name)
+  return newestFirst(entriesOf(folder).map((entry) => entry.name))
     .filter((one) => one.startsWith(start))
-    .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
     .map((one) => join(folder, one, rest));
 }
 

@@ -5,6 +5,7 @@ import { textAt, tomlOf } from "../../shared/detection/formats.ts";
 import type { Tree } from "../../shared/detection/tree.ts";
 import { describeError, firstLine } from "../../shared/protocol/text.ts";
 import { explainInvalid } from "../../shared/protocol/validation.ts";
+import { newestFirst } from "./versions.ts";
 import type { Want } from "./want.ts";
 
 export class UnreadablePin extends Error {}
@@ -163,10 +164,6 @@ function fromPackage(text: string): Want[] {
 function fromPipfile(text: string): Want[] {
   const version = textAt(tomlOf(text), "requires", "python_version");
   return version === "" ? [] : [{ tool: "python", version }];
-}
-
-function newestFirst(versions: string[]): string[] {
-  return versions.toSorted((a, b) => b.localeCompare(a, "en", { numeric: true }));
 }
 
 /** What is wrong with this file is for Python's own tools to say. */

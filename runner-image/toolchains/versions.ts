@@ -37,6 +37,11 @@ function isAtLeast(parts: number[], bound: number[]): boolean {
   return (bound.map((part, at) => (parts[at] ?? 0) - part).find((one) => one !== 0) ?? 0) >= 0;
 }
 
+/** Sorts versions, or names that have one in them. */
+export function newestFirst(versions: string[]): string[] {
+  return versions.toSorted((a, b) => b.localeCompare(a, "en", { numeric: true }));
+}
+
 /** The version in what a tool says of itself, such as `1.96.0-nightly`. */
 export function versionIn(said: string): string | undefined {
   const line = /^\s*java\.version = .*/m.exec(said)?.[0];
