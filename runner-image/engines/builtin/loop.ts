@@ -83,9 +83,9 @@ async function actOn(
 ): Promise<void> {
   conversation.addReply(reply.messages, reply.tokens);
   if (reply.text.trim() !== "") print(reply.text.trim());
-  const advice = reply.calls.length === 0 ? await answerText(reply.text, tools) : undefined;
-  if (advice === undefined)
-    conversation.add(...(await runCalls(reply.calls, tools, repeats, print)));
+  let advice: string | undefined;
+  if (reply.calls.length === 0) advice = await answerText(reply.text, tools);
+  else conversation.add(...(await runCalls(reply.calls, tools, repeats, print)));
   const content = reply.cutShort ? cutShort : advice;
   if (content !== undefined) conversation.add({ role: "user", content });
 }
