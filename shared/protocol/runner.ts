@@ -2,7 +2,7 @@ import * as z from "zod";
 import { BriefFacts, Scenario } from "./brief.ts";
 import { LeftOut, MAX_LEFT_OUT, OwnGitFiles } from "./change.ts";
 import { Committing, Identities } from "./commits.ts";
-import { Engine, Protocol } from "./config.ts";
+import { Engine } from "./config.ts";
 import { FileCredential, FileCredentials } from "./credentials.ts";
 import { Check } from "./eval-case.ts";
 import { ChangeSize, Flag, MAX_FLAGS, MutationScore, Opinion, TestFiles } from "./evidence.ts";
@@ -81,8 +81,6 @@ const Job = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("trial"),
     commit: Commit,
-    api: Protocol,
-    models: z.array(z.string()).describe("Those of `calls` that are at the org's own provider"),
     calls: z.array(TrialCall),
     modelsOnly: z.boolean(),
   }),

@@ -1,5 +1,4 @@
 import type { Task } from "../../ledger/rows/task.ts";
-import { protocolOf } from "../../protocol/provider.ts";
 import type { OutcomeOf, TrialCall } from "../../protocol/runner.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import type { Decision } from "../goal/lifecycle.ts";
@@ -15,27 +14,20 @@ export const trial: BeatHandler<"trial"> = {
   isEmployeesWork: false,
 
   claim({ state, task }) {
-    const { config } = state.org;
     const modelsOnly = task.intent.text === TRIALS.models;
     // An engine of the team's own may never call a model.
     const used = modelsInUse(state.org).filter(
       (one) => !modelsOnly || typeof one.config.engine === "string",
     );
-    const ours = used.filter((one) => one.config.provider === config.provider);
-    const job = { commit: state.goal.base, api: protocolOf(config), models: namesOf(ours) };
     return {
-      job: { kind: "trial", ...job, calls: distinctCalls(used), modelsOnly },
-      models: namesOf(used),
+      job: { kind: "trial", commit: state.goal.base, calls: distinctCalls(used), modelsOnly },
+      models: [...new Set(used.map(({ model }) => model))],
       ...agentCommands(state, task),
     };
   },
 
   outcomes: { tried: afterTrial },
 };
-
-function namesOf(used: AgentConfig[]): string[] {
-  return [...new Set(used.map(({ model }) => model))];
-}
 
 /** Roles mostly share their provider and their models. */
 function distinctCalls(used: AgentConfig[]): TrialCall[] {
