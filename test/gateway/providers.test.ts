@@ -105,29 +105,6 @@ it("leaves out the reasoning that a compatible server refuses to be sent back", 
   ]);
 });
 
-describe("a model that answers in prose", () => {
-  const PROSE = { text: "I would look around." };
-  const choices = ({ accepted }) => accepted.map(({ body }) => body.tool_choice);
-
-  it("is held to tool calls by a compatible server from then on", async () => {
-    const run = await agentAt("llama.cpp", [LOOK, PROSE, LOOK_AT_PAGE, FINISH]);
-    expect([run.outcome, choices(run)]).toEqual([DONE, ["auto", "auto", "required", "required"]]);
-  });
-
-  it("goes on where the server cannot require a call, or ignores the request", async () => {
-    const refusal = error(400, "tool_choice 'required' is not supported");
-    const refused = await agentAt("llama.cpp", [PROSE, refusal, PROSE, FINISH]);
-    expect(choices(refused)).toEqual(["auto", "required", "auto", "auto"]);
-    const ignored = await agentAt("ollama", [PROSE, PROSE, FINISH]);
-    expect([refused.outcome, ignored.outcome]).toEqual([DONE, DONE]);
-  });
-
-  it("is not forced at Anthropic, which refuses that with thinking", async () => {
-    const run = await agentAt("anthropic", [PROSE, FINISH]);
-    expect(run.accepted[1].body.tool_choice.type).toBe("auto");
-  });
-});
-
 describe("a bad day at the provider", () => {
   it("holds a refused task at once, and runs no call from the refusal", async () => {
     const { task, looks, accepted } = await agentAt("anthropic", [{ ...LOOK, stop: "refusal" }]);

@@ -9,7 +9,6 @@ const MOST_ROOM = 4;
 
 const NO_PICTURES = /\bimages?\b|image_url|vision|multi-?modal|content.{0,20} must be a string/i;
 const NO_REASONING = /reasoning_content|encrypted.content|signature.{0,20}thinking/i;
-const NO_TOOL_CHOICE = /tool.choice/i;
 /** llama.cpp answers 500 to a picture that its model cannot take, and OpenRouter 404. */
 const OBJECTIONS = [400, 404, 415, 422, 500];
 
@@ -18,8 +17,6 @@ export class Adaptation {
   client: ModelClient;
   outputTokens: number;
   keepsReasoning = true;
-  /** Whether each reply must call a tool. Undefined until that has been asked for. */
-  requiresCall: boolean | undefined;
   private mostOutputTokens: number;
   private lastOutputTokens: number | undefined;
   private readonly refusedPictures = new Set<ImagePart["image"]>();
@@ -53,16 +50,6 @@ export class Adaptation {
     return `Thinking used up the output limit, which is now ${this.outputTokens} tokens.`;
   }
 
-  /**
-   * Takes note of a reply that left its tools unused. A small model describes its calls in prose,
-   * and its server can hold it to a call with a grammar.
-   */
-  heardNoCall(): string | undefined {
-    if (this.client !== "chat" || this.requiresCall !== undefined) return undefined;
-    this.requiresCall = true;
-    return "The model called no tool. Its server is now asked for a call in each reply.";
-  }
-
   /** Gives up what the provider objects to, if it can be done without, and says what that was. */
   concede({ status = 0, said }: CallFailure, sent: ModelMessage[]): string | undefined {
     if (!OBJECTIONS.includes(status)) return undefined;
@@ -74,10 +61,6 @@ export class Adaptation {
       );
       for (const { image } of latest) this.refusedPictures.add(image);
       return "The provider refused a picture. Going on without it.";
-    }
-    if (this.requiresCall && NO_TOOL_CHOICE.test(said)) {
-      this.requiresCall = false;
-      return "The server cannot require a tool call. Going on without that.";
     }
     if (status === 500) return undefined;
     if (this.client === "chat" && said.includes("/v1/responses")) {

@@ -75,7 +75,6 @@ export function connectModel(
       if (!(answer instanceof CallFailure)) {
         isFirstCall = false;
         note(adaptation.heard(answer));
-        if (leavesToolsUnused(question, answer)) note(adaptation.heardNoCall());
         return answer;
       }
       if (note(adaptation.concede(answer, messages))) continue;
@@ -89,14 +88,10 @@ export function connectModel(
   };
 }
 
-function leavesToolsUnused({ tools }: Question, answer: Answer): boolean {
-  return "finish" in tools && answer.kind === "reply" && answer.calls.length === 0;
-}
-
 async function ask(
   { system, messages, tools }: Question,
   { model, reasoningEffort: effort }: ModelChoice,
-  { client: name, outputTokens, keepsReasoning, requiresCall }: Adaptation,
+  { client: name, outputTokens, keepsReasoning }: Adaptation,
   gateway: Endpoint,
 ): Promise<Answer | CallFailure> {
   const client = CLIENTS[name];
@@ -110,7 +105,6 @@ async function ask(
     tools: Object.fromEntries(
       Object.entries(tools).map(([key, one]) => [key, declare(one, client.strict)]),
     ),
-    toolChoice: requiresCall ? "required" : undefined,
     providerOptions: client.options({ model, effort, cacheKey, keepsReasoning }),
     maxOutputTokens: outputTokens,
     maxRetries: 0,

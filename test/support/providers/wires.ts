@@ -75,7 +75,7 @@ const USAGE = { prompt_tokens: 1000, completion_tokens: 100, total_tokens: 1100 
 /** Servers differ in the field that has the reasoning, and in where they put the usage. */
 export const chat =
   (thought = () => ({ reasoning_content: THOUGHT }), end = (usage) => ({ usage })) =>
-  ({ calls, text, signature, stop = calls.length > 0 ? "tool_calls" : "stop" }) => {
+  ({ calls, signature, stop = "tool_calls" }) => {
     const tool_calls = calls.map(({ id, name, input }, index) => ({
       ...{ index, id, type: "function" },
       function: { name, arguments: JSON.stringify(input) },
@@ -83,9 +83,9 @@ export const chat =
     const chunk = (choice) => ({ id: "c", model: "m", choices: [{ index: 0, ...choice }] });
     return [
       chunk({
-        delta: { role: "assistant", ...thought(signature, `${THOUGHT} ${calls[0]?.id} is next.`) },
+        delta: { role: "assistant", ...thought(signature, `${THOUGHT} ${calls[0].id} is next.`) },
       }),
-      chunk({ delta: { content: text, tool_calls } }),
+      chunk({ delta: { tool_calls } }),
       { ...chunk({ delta: {}, finish_reason: stop }), ...end(USAGE) },
       "[DONE]",
     ];
