@@ -2,11 +2,11 @@
 
 /** The kernel's folders. Each may import only those before it, and `kernel.ts` imports any. */
 const LAYERS = `
-  core org goal
+  core org goal messages
   trust stats budgets leases verification baseline approvals planning landing dispatch
   mail memory lessons
   intake routines workforce decisions experiments portability inspect landers
-  pulls threads beats recovery`
+  pulls conversation threads beats recovery`
   .trim()
   .split(/\s+/);
 

@@ -29,6 +29,7 @@ import { defineRoutine } from "./commands/routine.ts";
 import { defineRun } from "./commands/run.ts";
 import { defineSecret } from "./commands/secret.ts";
 import { defineSteer } from "./commands/steer.ts";
+import { defineTell } from "./commands/tell.ts";
 import { defineToken } from "./commands/token.ts";
 import { defineTrust } from "./commands/trust.ts";
 import { defineWatch } from "./commands/watch.ts";
@@ -44,7 +45,7 @@ import { checkCommandName } from "./suggestions.ts";
 /** By their heading in the help. */
 const DEFINITIONS = {
   "Starting:": [defineDemo, defineInit, defineDoctor],
-  "Working:": [defineRun, defineDrive, defineSteer],
+  "Working:": [defineRun, defineTell, defineDrive, defineSteer],
   "Looking:": [defineWatch, defineInspect, defineEvents],
   "Governance and money:": [defineApprovals, defineGates, defineTrust, defineBudget],
   "The org:": [

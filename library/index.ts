@@ -3,5 +3,11 @@ export type { Lander } from "../shared/kernel/landers/deliveries.ts";
 export { ApiError } from "../shared/protocol/client.ts";
 export type { TaskView as Task } from "../shared/protocol/task.ts";
 export type { OpenOptions } from "./open.ts";
-export { type ConnectOptions, Org, type SubmitOptions } from "./org.ts";
+export {
+  type Attachment,
+  type ConnectOptions,
+  Org,
+  type SubmitOptions,
+  type TellOptions,
+} from "./org.ts";
 export { Schedule } from "./schedule.ts";

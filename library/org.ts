@@ -1,7 +1,9 @@
 import { fetchOwnServer } from "../shared/http/proxy.ts";
 import { type Client, createClient } from "../shared/protocol/client.ts";
 import type { Settings } from "../shared/protocol/config.ts";
+import type { Told } from "../shared/protocol/message.ts";
 import type { Employee, HeartbeatReport, Hired, StatusView } from "../shared/protocol/org.ts";
+import type { PictureData } from "../shared/protocol/pictures.ts";
 import type { RetryOptions, TaskView } from "../shared/protocol/task.ts";
 import type { Body, Keyed } from "./calls.ts";
 import { type Driver, remoteDriver } from "./driver.ts";
@@ -20,9 +22,22 @@ export interface ConnectOptions {
   token: string;
 }
 
+/** A picture for agents to look at. `data` is the file's bytes, or those as base64. */
+export interface Attachment {
+  name: string;
+  data: Uint8Array | string;
+}
+
 export interface SubmitOptions extends Omit<Body<"submit">, "intent" | "attachments"> {
-  /** Pictures for its agents to look at. `data` is the file's bytes, or those as base64. */
-  attachments?: { name: string; data: Uint8Array | string }[];
+  attachments?: Attachment[];
+}
+
+export interface TellOptions extends Omit<Body<"tell">, "text" | "attachments"> {
+  attachments?: Attachment[];
+}
+
+function encode({ name, data }: Attachment): PictureData {
+  return { name, data: typeof data === "string" ? data : Buffer.from(data).toString("base64") };
 }
 
 /** An org, in this process or deployed. A refused call throws an `ApiError`. */
@@ -82,12 +97,15 @@ export class Org {
   /** Records a goal, and returns at once. */
   submit(intent: string, options: Keyed<SubmitOptions> = {}): Promise<TaskView> {
     const { key, origin = { kind: "library" }, ...terms } = options;
-    const attachments = terms.attachments?.map(({ name, data }) => ({
-      name,
-      data: typeof data === "string" ? data : Buffer.from(data).toString("base64"),
-    }));
-    const body = { ...terms, intent, origin, attachments };
+    const body = { ...terms, intent, origin, attachments: terms.attachments?.map(encode) };
     return this.#api.submit({ body, idempotencyKey: key });
+  }
+
+  /** Says something to a goal or a task, in any state. */
+  tell(id: string, text: string, options: Keyed<TellOptions> = {}): Promise<Told> {
+    const { key, ...terms } = options;
+    const body = { ...terms, text, attachments: terms.attachments?.map(encode) };
+    return this.#api.tell({ params: { id }, body, idempotencyKey: key });
   }
 
   assign(id: string, assignee: string): Promise<TaskView> {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Client, listAll } from "../../shared/protocol/client.ts";
+import { type Client, listAll, readAll } from "../../shared/protocol/client.ts";
 import { isExperimentId } from "../../shared/protocol/experiment.ts";
 import type { HeldRoutine } from "../../shared/protocol/routine.ts";
 import type { FlakyTest } from "../../shared/protocol/suite.ts";
@@ -13,7 +13,7 @@ import { renderFlaky } from "../render/evidence.ts";
 import { renderOrg } from "../render/org.ts";
 import { renderReport } from "../render/report.ts";
 import { eachOf, indented, paragraphs } from "../render/table.ts";
-import { renderDetails, renderHeadline, renderHold } from "../render/task.ts";
+import { renderDetails, renderHeadline, renderHold, type TaskDetails } from "../render/task.ts";
 import { savePictures } from "../save-pictures.ts";
 import type { Actions, Session } from "../session.ts";
 import { showExperiment } from "./experiments.ts";
@@ -57,11 +57,14 @@ async function flaky(api: Client, { repo }: { repo?: string }): Promise<FlakyTes
 
 function show(session: Session, id: string, flags: { savePictures?: string }): Promise<undefined> {
   if (isExperimentId(id)) return showExperiment(session, id);
-  const read = async (api: Client): Promise<TaskView> => {
-    const task = await api.getTask({ params: { id } });
+  const read = async (api: Client): Promise<TaskDetails> => {
+    const params = { id };
+    const task = await api.getTask({ params });
+    const messages = await readAll((cursor) => api.listMessages({ params, query: { cursor } }));
+    const details = { ...task, messages };
     if (flags.savePictures !== undefined)
-      await savePictures(session, api, task, flags.savePictures);
-    return task;
+      await savePictures(session, api, details, flags.savePictures);
+    return details;
   };
   return answer(session, read, renderDetails);
 }

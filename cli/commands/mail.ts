@@ -10,7 +10,7 @@ export function defineMail(program: Command, { ask }: Actions): void {
   const mail = program.command("mail").description("write to employees, and read their mail");
   mail
     .command("send")
-    .description("put a letter in an employee's next brief, or answer a held task")
+    .description("put a letter in an employee's next brief, or `tell` a task")
     .argument("<to>", "an employee, or a task")
     .argument("<text>")
     .addOption(

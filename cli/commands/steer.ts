@@ -49,7 +49,10 @@ async function cancel(session: Session, id: string): Promise<undefined> {
 async function retry(org: OrgSession, id: string, options: RetryOptions): Promise<undefined> {
   const { note, acceptRedBaseline, dropScenario, publish, onto } = options;
   const body = { note, acceptRedBaseline, dropScenario, publish, onto };
-  printSteered(org, await org.api.retry({ params: { id }, body }));
+  const task = await org.api.retry({ params: { id }, body });
+  // A note to finished work is taken up by a linked goal.
+  const next = task.continuedBy && (await org.api.getTask({ params: { id: task.continuedBy } }));
+  printSteered(org, next || task);
 }
 
 async function assign(org: OrgSession, id: string, assignee: string): Promise<undefined> {

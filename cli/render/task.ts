@@ -1,6 +1,7 @@
 import { describeLeftOut } from "../../shared/protocol/change.ts";
 import { describeObligation } from "../../shared/protocol/done.ts";
 import { describeEdit, describeIssue, EDITS_TITLE } from "../../shared/protocol/evidence.ts";
+import type { MessageView } from "../../shared/protocol/message.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
 import { describePicture, describeScreenshot } from "../../shared/protocol/pictures.ts";
 import { publishedRef } from "../../shared/protocol/published.ts";
@@ -8,6 +9,7 @@ import type { Hold, Origin, Status, TaskSummary, TaskView } from "../../shared/p
 import { clip, firstLine, plural } from "../../shared/protocol/text.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
 import { renderEvidence, renderVerdict } from "./evidence.ts";
+import { renderMessages } from "./messages.ts";
 import { indented, paragraphs, table, titled } from "./table.ts";
 
 const JUDGE_ONLY = "judge only: no tests check this work";
@@ -71,17 +73,23 @@ export function renderOutcome(task: TaskView, colors: Colors): string {
   );
 }
 
-export function renderDetails(task: TaskView, colors: Colors): string {
+/** With all the messages of its goal. */
+export type TaskDetails = TaskView & { messages: MessageView[] };
+
+export function renderDetails(task: TaskDetails, colors: Colors): string {
   const facts = [
     ["repository", `${oneLine(task.repo)} at ${task.base.slice(0, 10)}`],
     ["assignee", oneLine(task.assignee ?? "any engineer")],
     ["attempts", String(task.attempts)],
     ["done when", oneLine(task.done.map(describeObligation).join("; ")) || "it is accepted"],
     ...(task.origin ? [["from", describeOrigin(task.origin, task.requester)]] : []),
+    ...(task.continuedBy ? [["goes on as", task.continuedBy]] : []),
     ...(task.harness ? [["harness", task.harness]] : []),
     ...(task.computeUsd > 0 ? [["Fargate time", formatUsd(task.computeUsd)]] : []),
     ...(task.running ? [["running", task.running]] : []),
-    ...(task.dependsOn.length > 0 ? [["depends on", task.dependsOn.join(", ")]] : []),
+    ...(task.dependsOn.length > 0
+      ? [[task.continues ? "continues" : "depends on", task.dependsOn.join(", ")]]
+      : []),
     ...(task.mergesInto ? [["merges into", oneLine(task.mergesInto)]] : []),
     ...(task.keptAt ? [["kept at", task.keptAt]] : []),
   ];
@@ -102,6 +110,7 @@ export function renderDetails(task: TaskView, colors: Colors): string {
       : section("Verdict", task.verdict && renderVerdict(task.verdict)),
     renderScreenshots(task, colors),
     renderReservations(task, colors),
+    renderMessages(task.messages, colors),
     section("Notes", task.notes.join("\n\n")),
     renderNextSteps(task, colors),
   );
@@ -170,6 +179,7 @@ function renderNextSteps(task: TaskView, colors: Colors): string | undefined {
     ...(fetch ? [["Fetch:", fetch]] : []),
     ["Review:", `git log -p ${task.base.slice(0, 10)}..${ref}`],
     ["Merge:", `git merge ${ref}`],
+    ["Follow up:", `downbeat tell ${task.id} "<what to change>"`],
   ];
   return `Published ${colors.bold(task.branch)}\n${table(commands, "  ")}`;
 }

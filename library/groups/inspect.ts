@@ -1,5 +1,6 @@
 import { listAll, readAll } from "../../shared/protocol/client.ts";
 import type { EventPage } from "../../shared/protocol/events.ts";
+import type { MessageView } from "../../shared/protocol/message.ts";
 import type { GoalSummary } from "../../shared/protocol/org.ts";
 import type { OrgReport } from "../../shared/protocol/report.ts";
 import type { HeldRoutine } from "../../shared/protocol/routine.ts";
@@ -39,6 +40,11 @@ export class Inspect extends Group {
 
   async diff(id: string): Promise<string> {
     return (await this.api.getDiff({ params: { id } })).diff;
+  }
+
+  /** What people have said to the task's goal, oldest first, with who has read each. */
+  messages(id: string): Promise<MessageView[]> {
+    return readAll((cursor) => this.api.listMessages({ params: { id }, query: { cursor } }));
   }
 
   /** The beats of a task and of all tasks below it. */

@@ -6,6 +6,7 @@ import type { JobOf, Outcome, Report } from "../../shared/protocol/runner.ts";
 import { type CommandRun, isTest } from "../../shared/protocol/suite.ts";
 import { detectHosts } from "../registries/detect-hosts.ts";
 import type { BeatContext } from "./context.ts";
+import { findBranch } from "./continued.ts";
 import { mergeFollowed } from "./followed.ts";
 import { tryHooks } from "./hooks.ts";
 import { findLeftovers } from "./leftovers.ts";
@@ -15,6 +16,8 @@ import { runSuite, testCommit } from "./suite.ts";
 export async function baseline(context: BeatContext, job: JobOf<"baseline">): Promise<Report> {
   const { mirror, remote, env } = context;
   const { commit, detect, merge } = job;
+  if (merge.length > 0 && job.branch)
+    return { outcome: await findBranch(context, job, job.branch) };
   if (merge.length > 0) return { outcome: await mergeFollowed(context, job) };
   await remote.fetch(commit);
   const read = await readSettings(context, job);

@@ -28,6 +28,8 @@ export interface BeatContext {
   dispatcher?: Dispatcher;
   /** The kept volumes of this task's earlier beats, whose edits git may lack. */
   unsaved: string[];
+  /** How far the latest run of an author's agent got in its goal's messages. */
+  heard?: number;
   /** The supervisor's own environment. */
   env: Environment;
 }

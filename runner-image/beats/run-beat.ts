@@ -11,6 +11,10 @@ import { verify } from "./verify.ts";
 import { work } from "./work.ts";
 
 export async function runBeat(context: BeatContext): Promise<Report> {
+  return { ...(await runJob(context)), heard: context.heard };
+}
+
+async function runJob(context: BeatContext): Promise<Report> {
   const { job } = context.assignment;
   switch (job.kind) {
     case "baseline":

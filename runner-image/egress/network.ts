@@ -5,7 +5,6 @@ import type { Claim } from "../../shared/protocol/runner.ts";
 import type { Environment } from "../process/environment.ts";
 
 export const LOOPBACK = "127.0.0.1";
-export const MCP_PATH = "/mcp/";
 
 /** All that untrusted code has of a restricted network: two ports on the supervisor's loopback. */
 export interface Relays {
@@ -13,8 +12,8 @@ export interface Relays {
   gatewayPort: number;
   /** Opens the proxy to the allowed hosts, or closes it, for the step that is about to run. */
   setOpen(open: boolean): void;
-  /** Has the gateway's port answer under `MCP_PATH` too, or no longer. */
-  serveMcp(listener: RequestListener | undefined): void;
+  /** Has the gateway's port answer under this path too, until the result is called. */
+  serve(path: string, listener: RequestListener): () => void;
   /** What to tell a person about the hosts that were refused since the last call. */
   takeRefusals(): string[];
   close(): Promise<void>;

@@ -10,7 +10,7 @@ import { pipeline } from "node:stream/promises";
 import { type Dispatcher, request } from "undici";
 import { commandToAllow, HostPattern, patternFor } from "../../shared/protocol/hosts.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
-import { LOOPBACK, MCP_PATH, type Relays, type RelayTerms } from "./network.ts";
+import { LOOPBACK, type Relays, type RelayTerms } from "./network.ts";
 import { type Objection, type Route, startProxy, type Target } from "./proxy.ts";
 
 const MAX_REFUSALS = 10;
@@ -54,11 +54,12 @@ export async function openRelays(
         "sandbox.allowedHosts too.",
     });
   });
-  let mcp: RequestListener | undefined;
+  const own = new Map<string, RequestListener>();
   const toModel = relayTo(toGateway, model.url);
-  const gateway = createServer((incoming, outgoing) =>
-    ((incoming.url?.startsWith(MCP_PATH) && mcp) || toModel)(incoming, outgoing),
-  );
+  const gateway = createServer((incoming, outgoing) => {
+    const [, listener = toModel] = [...own].find(([path]) => incoming.url?.startsWith(path)) ?? [];
+    listener(incoming, outgoing);
+  });
   await once(gateway.listen(0, LOOPBACK), "listening");
   return {
     proxyPort: proxy.port,
@@ -67,8 +68,9 @@ export async function openRelays(
       isOpen = open;
       proxy.closeConnections();
     },
-    serveMcp(listener) {
-      mcp = listener;
+    serve(path, listener) {
+      own.set(path, listener);
+      return () => void own.delete(path);
     },
     takeRefusals() {
       const taken = withCommand([...refusals.values()], allowedHosts);

@@ -16,6 +16,7 @@ import {
 } from "../../shared/protocol/suite.ts";
 import { clip, plural } from "../../shared/protocol/text.ts";
 import { describeChild, list, quoted, section } from "./markup.ts";
+import { messagesSection } from "./messages.ts";
 import lowTrust from "./notices/low-trust.md";
 import skillsNotice from "./notices/skills.md";
 import { evolutionSections, studySections } from "./reflection.ts";
@@ -79,6 +80,7 @@ function taskSections(facts: BriefFacts, context: PromptContext): string[] {
     section("From the org's memory, which may be out of date", facts.memory.map(quoted("memory"))),
     section("Your mail", facts.mail.map(describeMail)),
     section("Notes, oldest first", facts.notes.map(quoted("note"))),
+    messagesSection(facts),
     section("Before you start", [
       ...notices,
       ...(facts.trust === "standard" ? [] : [lowTrust.trim()]),

@@ -33,7 +33,9 @@ export class EngineError extends Error {
   }
 }
 
-/** Some models write their result as text, however they are asked. */
+/** Some models write their result as text, however they are asked: last, or in a code block. */
 export function resultInText(text: string): unknown {
-  return parseJson(text) ?? parseJson(/```(?:json)?\s*([\s\S]*)```/.exec(text)?.[1] ?? text);
+  const last = text.slice(text.lastIndexOf("\n{") + 1);
+  const fenced = /```(?:json)?\s*([\s\S]*)```/.exec(text)?.[1] ?? "";
+  return parseJson(text) ?? parseJson(last) ?? parseJson(fenced);
 }

@@ -14,7 +14,9 @@ import { readInside } from "../process/read-inside.ts";
 import type { ProcessResult } from "../process/run.ts";
 import { mask } from "../secrets/mask.ts";
 import { askCaller } from "./caller.ts";
+import { withInbox } from "./inbox.ts";
 import { listNestedInstructions, readInstructionFiles } from "./instruction-files.ts";
+import { notesWithMessages } from "./messages.ts";
 import { filePictures, noticeOfPictures } from "./pictures.ts";
 import { composePrompt, type Findings } from "./prompt.ts";
 import { fileRedOutputs } from "./red-outputs.ts";
@@ -50,10 +52,14 @@ export async function runAgent<Kind extends BriefKind>(
     pictures,
   });
   log.note(`${order.facts.employee} starts on ${kind}`);
+  context.heard = order.heard;
   const run =
     (context.caller && (await runCaller(context, kind, order, await briefWith()))) ??
-    (await withServers(context, kind, async ({ mcpServers, notices, runner }) =>
-      runEngine(context, kind, order, { ...(await briefWith(notices)), mcpServers }, runner),
+    (await withServers(context, kind, ({ mcpServers, notices, runner }) =>
+      withInbox(context, order.heard, async (inbox) => {
+        const brief = { ...(await briefWith(notices)), mcpServers, inbox };
+        return await runEngine(context, kind, order, brief, runner);
+      }),
     ));
   log.note(run.kind === "failed" ? run.reason : `result: ${JSON.stringify(run.result, null, 2)}`);
   if (run.kind === "failed") await requireRoom(sandbox.volume.paths.root);
@@ -134,6 +140,7 @@ async function composeBrief(
   const repository = { commands, knownFailures, repositoryInstructions, nestedInstructions };
   return {
     ...order.facts,
+    notes: notesWithMessages(order.facts),
     prompt: composePrompt(order, { ...findings, ...repository, skills }),
     resultSchema: z.toJSONSchema(RESULTS[order.facts.kind], { io: "input", target: "draft-7" }),
     diff: findings.diff,

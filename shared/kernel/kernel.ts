@@ -5,6 +5,8 @@ import { holdBlockedGoal, measureEmptySuiteAgain } from "./baseline/rules.ts";
 import { noteShortages } from "./budgets/charge.ts";
 import { rebasePostings } from "./budgets/postings.ts";
 import { oweWake } from "./budgets/shortage.ts";
+import { oweFollowUp, startFollowUp } from "./conversation/follow-up.ts";
+import { repairForUnread } from "./conversation/repair.ts";
 import { ErrorLog } from "./core/error-log.ts";
 import { clearOwed } from "./core/owed.ts";
 import type { Message, Ports } from "./core/ports.ts";
@@ -38,6 +40,7 @@ import { finishPublished } from "./landing/published.ts";
 import { finishWithoutLanding } from "./landing/queue.ts";
 import { fenceBeat } from "./leases/close.ts";
 import { callLibrarian } from "./lessons/trouble.ts";
+import { announceRecall, recallForMessage } from "./messages/unread.ts";
 import { sendNotice } from "./org/notify.ts";
 import { runHeartbeat } from "./recovery/heartbeat.ts";
 import { actOnMessage } from "./recovery/messages.ts";
@@ -68,6 +71,7 @@ const LIFECYCLE: Lifecycle = {
     abandonHeldWork,
     restartUnderNewTrust,
     handOver,
+    recallForMessage,
     applyGates,
     finishWithoutLanding,
     keepReadOnlyWorkOut,
@@ -76,7 +80,7 @@ const LIFECYCLE: Lifecycle = {
     leaveQueue,
     joinQueue,
   ],
-  onMove: [recordApprovals, announceMove, countMove, fenceBeat],
+  onMove: [recordApprovals, announceMove, announceRecall, countMove, fenceBeat, repairForUnread],
   onEndOrReopening: [
     oweFollowers,
     oweDelivery,
@@ -86,7 +90,7 @@ const LIFECYCLE: Lifecycle = {
     callLibrarian,
     oweAdvance,
   ],
-  beforeSave: [oweWake, noteShortages, flushCounters, oweUpdate],
+  beforeSave: [oweWake, noteShortages, flushCounters, oweUpdate, oweFollowUp],
   beforeCommit: [rebasePostings],
 };
 
@@ -106,6 +110,7 @@ const OWED_HANDLERS: OwedHandlers = {
     doneBy: "org",
     run: (kernel, action) => startDueCycle(kernel).then(() => clearOwed(kernel, action)),
   },
+  continue: { doneBy: "org", run: (kernel, { goal }) => startFollowUp(kernel, goal) },
   fire: { doneBy: "org", run: (kernel, { id }) => fireDue(kernel, id) },
   hook: { doneBy: "org", run: (kernel, { id }, owed) => actOnHook(kernel, owed, id) },
 };

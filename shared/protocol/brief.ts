@@ -6,6 +6,7 @@ import { FlaggedEdit, Issue, Verdict } from "./evidence.ts";
 import { Tuning, VersionSummary } from "./harness.ts";
 import { Lesson } from "./lesson.ts";
 import { Letter } from "./mail.ts";
+import { Message } from "./message.ts";
 import { PictureFile } from "./pictures.ts";
 import { ModelClient, ReasoningEffort } from "./providers.ts";
 import { PlannedScenario } from "./results.ts";
@@ -88,6 +89,10 @@ export const EvolveFacts = z.object({
 });
 export type EvolveFacts = z.infer<typeof EvolveFacts>;
 
+/** A manager reads new messages: `interim` while its tasks are still open, or else `closing`. */
+export const Review = z.enum(["interim", "closing"]);
+export type Review = z.infer<typeof Review>;
+
 /** The part of a brief that the ledger knows. The runner adds what only git and the checks can. */
 export const BriefFacts = z.object({
   kind: z.enum(["plan", "work", "oracle", "judge", "integrate", "learn", "evolve"]),
@@ -112,6 +117,8 @@ export const BriefFacts = z.object({
     done: z.array(z.string()).describe("Its definition of done"),
   }),
   notes: z.array(z.string()),
+  messages: z.array(Message).optional().describe("What people have said to it, oldest first"),
+  unreadFrom: z.number().optional().describe("The number of the first that its task has not read"),
   lessons: z.array(z.string()),
   mail: z.array(Letter),
   memory: z.array(z.string()),
@@ -119,7 +126,12 @@ export const BriefFacts = z.object({
   colleagues: z.array(z.object({ name: z.string(), role: z.string(), description: z.string() })),
   manager: z.string().optional(),
   delegation: z
-    .object({ team: z.array(z.string()), maxTasks: z.number(), roundsLeft: z.number() })
+    .object({
+      team: z.array(z.string()),
+      maxTasks: z.number(),
+      roundsLeft: z.number(),
+      review: Review.optional(),
+    })
     .optional(),
   children: z.array(ReviewedChild).optional(),
   issues: z.array(Issue).optional().describe("What judges listed as they passed those tasks"),
@@ -141,6 +153,18 @@ export const BRIEF_KINDS: Record<BriefFacts["kind"], { manages: boolean; judges:
   evolve: { manages: false, judges: false },
 };
 
+/** The inbox's answer. Asking again with `latest` as `after` confirms that the agent has these. */
+export const Delivery = z.object({
+  messages: z.array(
+    z.object({
+      prompt: z.string(),
+      pictures: z.array(z.object({ mediaType: z.string(), data: z.string() })),
+    }),
+  ),
+  latest: z.number(),
+});
+export type Delivery = z.infer<typeof Delivery>;
+
 /** The file at `DOWNBEAT_BRIEF`. */
 export const Brief = BriefFacts.extend({
   prompt: z.string(),
@@ -148,6 +172,10 @@ export const Brief = BriefFacts.extend({
   diff: z.string().optional(),
   edits: z.array(FlaggedEdit).optional(),
   skills: z.array(Skill).optional(),
+  inbox: z
+    .object({ url: z.string(), token: z.string() })
+    .optional()
+    .describe("Where a running author can ask for the messages that came after its brief"),
   pictures: z.array(PictureFile).optional().describe("To be shown to the model with the prompt"),
   mcpServers: z
     .record(

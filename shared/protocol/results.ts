@@ -168,6 +168,18 @@ export const Reassignment = z.object({
 });
 export type Reassignment = z.infer<typeof Reassignment>;
 
+export const Revision = z.object({
+  withdraw: z.array(Text).max(20).optional().describe("Labels of open tasks that are not wanted"),
+  amend: z
+    .array(PlannedTask.pick({ label: true, intent: true, criteria: true }))
+    .max(5)
+    .optional()
+    .describe("The whole new intent and criteria of open tasks, which keep their work so far"),
+  dropScenarios: z.array(z.string().max(20)).max(100).optional().describe("Their ids"),
+  scenarios: z.array(PlannedScenario).max(100).optional().describe("To add"),
+});
+export type Revision = z.infer<typeof Revision>;
+
 export const IntegrateResult = z.object({
   decision: z.enum(["accept", "continue", "give_up"]),
   summary: Summary,
@@ -177,6 +189,7 @@ export const IntegrateResult = z.object({
     .max(10)
     .optional()
     .describe('With "continue": tasks to open again, with their work so far and fresh attempts'),
+  revision: Revision.optional().describe("Only if you are told to revise your plan for a message"),
   followUps: z
     .array(z.object({ intent: Text.max(10_000) }))
     .max(3)

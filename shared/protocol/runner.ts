@@ -46,6 +46,7 @@ const AgentSpec = z.object({
   instructions: z.string(),
   facts: BriefFacts,
   pictures: z.array(Picture).optional(),
+  heard: z.number().optional().describe("For an author: how many messages its goal had by then"),
   timeoutSeconds: z.number(),
 });
 export type AgentSpec = z.infer<typeof AgentSpec>;
@@ -76,6 +77,10 @@ const Job = z.discriminatedUnion("kind", [
       .describe("Or else merge these into it: the work of the goals that it follows"),
     source: Source.optional(),
     sources: z.record(z.string(), Source).optional().describe("For those to merge, by commit"),
+    branch: z
+      .string()
+      .optional()
+      .describe("In place of merging: start from this ref, unless it is gone or has been merged"),
     identities: Identities.optional().describe("For the repository's hooks"),
   }),
   z.object({
@@ -262,6 +267,7 @@ export const Outcome = z.discriminatedUnion("kind", [
     commit: Commit.optional(),
     start: Commit.optional().describe("What they were merged into. Not the job's, after a rewrite"),
     since: Commit.optional().describe("The latest commit of the goal's source that it has"),
+    isOnBranch: z.boolean().optional().describe("The commit is the tip of the job's `branch`"),
     conflicts: Paths,
   }),
   z.object({ kind: z.literal("tried"), findings: z.array(Finding).max(200) }),
@@ -329,6 +335,12 @@ export const Report = z.object({
     .max(MAX_LEFT_OUT)
     .optional()
     .describe("From `work`, what the task's beats wrote that is no part of its change"),
+  heard: z
+    .number()
+    .int()
+    .min(0)
+    .optional()
+    .describe("Its agent was given all that was for it among the goal's messages up to this one"),
   staysOn: z.boolean().optional().describe("Its sandbox has ended, and it would do another beat"),
 });
 export type Report = z.infer<typeof Report>;

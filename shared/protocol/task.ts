@@ -74,6 +74,7 @@ export const Hold = z.object({
   reason: HoldReason,
   detail: z.string(),
   next: z.string().describe("The command that clears the hold"),
+  question: z.string().optional().describe("For `needs_human`: what a message to it may name"),
 });
 export type Hold = z.infer<typeof Hold>;
 
@@ -134,6 +135,8 @@ export const TaskView = TaskSummary.extend({
   parent: z.string().optional(),
   requester: z.string().optional(),
   origin: Origin.optional(),
+  continues: z.string().optional().describe("The finished goal that a message started this from"),
+  continuedBy: z.string().optional().describe("The latest goal that a message to this one started"),
   done: z.array(Obligation).default([]).describe("Its definition of done"),
   document: z.string().optional().describe("The text of a `doc` or a `finding`"),
   repo: z.string(),
@@ -205,7 +208,7 @@ export const Submission = closedObject({
 export type Submission = z.infer<typeof Submission>;
 
 export const RetryOptions = closedObject({
-  note: z.string().trim().min(1).max(20_000).optional().describe("Shown in the next brief"),
+  note: z.string().trim().min(1).max(20_000).optional().describe("Sent as a message"),
   acceptRedBaseline: z.boolean().optional(),
   dropScenario: z.string().max(20).optional(),
   publish: z.boolean().optional().describe("Publish the goal as a branch, in place of merging it"),

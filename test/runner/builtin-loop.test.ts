@@ -83,9 +83,11 @@ describe.each(["anthropic", "openai"])("the built-in agent, on %s", (api) => {
     expect(sent[1]).not.toContain(JSON.stringify("\n\n"));
   });
 
-  it("takes a result that is written as text", async () => {
-    const { result } = await converse([{ content: 'Here:\n```json\n{"summary":"In text"}\n```' }]);
-    expect(result).toEqual({ summary: "In text" });
+  it.each([
+    'Here:\n```json\n{"summary":"In text"}\n```',
+    'I am done. Here is my final response:\n{\n  "summary": "In text"\n}\n',
+  ])("takes a result that is written as text: %j", async (content) => {
+    expect((await converse([{ content }])).result).toEqual({ summary: "In text" });
   });
 
   it("is nudged when it only talks, and fails if it goes on", async () => {

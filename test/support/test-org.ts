@@ -238,16 +238,24 @@ class TestRunner {
     this.id = claim.assignment.beat;
     this.job = claim.assignment.job;
     this.facts = this.job.agent?.facts;
+    this.heard = this.job.agent?.heard;
     this.api = org.client(claim.leaseToken);
   }
 
   async report(outcome, diff, document) {
     const { org, runner } = this;
-    this.lastReport = { outcome, diff, document, staysOn: org.runnersStay };
+    this.lastReport = { outcome, diff, document, heard: this.heard, staysOn: org.runnersStay };
     const { next } = await this.api.report({ body: this.lastReport });
     if (next === undefined) org.ports.launcher.runners.delete(runner);
     else org.handed.push({ beat: runner, claimToken: next });
     await org.deliver();
+  }
+
+  /** The texts of the messages that have come since its brief, as a built-in agent asks for them. */
+  async listen() {
+    const { messages, latest } = await this.api.readMessages({ body: { after: this.heard } });
+    this.heard = latest;
+    return messages.map(({ text }) => text);
   }
 
   worked(result = {}, more = {}) {

@@ -7,6 +7,7 @@ import { isRefusal, LEASE_LOST } from "../../../shared/kernel/core/refusal.ts";
 import { recordLanding } from "../../../shared/kernel/landing/record.ts";
 import { renewLease } from "../../../shared/kernel/leases/lease.ts";
 import { putLog } from "../../../shared/kernel/leases/logs.ts";
+import { takeNews } from "../../../shared/kernel/messages/read.ts";
 import { shelve, shelvePart, unshelve } from "../../../shared/kernel/trust/bundles.ts";
 import { noteReviewed, readReviews } from "../../../shared/kernel/trust/reviewed.ts";
 import { storeScreenshots } from "../../../shared/kernel/verification/screenshots.ts";
@@ -23,6 +24,7 @@ export function runnerHandlers(host: Host): HandlersOf<typeof runnerRoutes> {
     },
     gitCredential: ({ beat }) => lendCredential(ports, beat),
     renew: async ({ beat }) => (await renewLease(ports, beat.id)) ?? {},
+    readMessages: ({ beat, body }) => takeNews(ports, beat, body.after),
     putLog: async ({ beat, params, body }) =>
       (await putLog(ports, beat, params.chunk, body.text)) ?? {},
     shelve: async ({ beat, body }) => (await shelve(ports, beat, body)) ?? {},

@@ -1,4 +1,5 @@
-import { listMail, sendMail } from "../../../shared/kernel/mail/send.ts";
+import { sendMail } from "../../../shared/kernel/conversation/other-ways.ts";
+import { listMail } from "../../../shared/kernel/mail/send.ts";
 import { addMemory, listMemory } from "../../../shared/kernel/memory/records.ts";
 import { editEmployee, terminate } from "../../../shared/kernel/workforce/edit.ts";
 import { hire } from "../../../shared/kernel/workforce/hire.ts";

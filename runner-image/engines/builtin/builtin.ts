@@ -3,6 +3,7 @@ import { RESULTS } from "../../../shared/protocol/results.ts";
 import type { EngineContext } from "../engine.ts";
 import { EngineError, EXIT_UNAVAILABLE } from "../result.ts";
 import { CallFailure } from "./failures.ts";
+import { openInbox } from "./inbox.ts";
 import { runLoop } from "./loop.ts";
 import { connectModel } from "./model.ts";
 import { createTools } from "./toolbox.ts";
@@ -23,6 +24,7 @@ export async function builtin(context: EngineContext): Promise<unknown> {
       limits: brief.limits,
       model: connectModel(brief, gateway, { print }),
       tools: createTools(brief, process.cwd(), env, ran, context.tools),
+      inbox: openInbox(brief.inbox),
       print,
     });
   } catch (error) {

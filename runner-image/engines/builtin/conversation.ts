@@ -17,7 +17,8 @@ const SHRINK_TRIES = 4;
 export class Conversation {
   messages: ModelMessage[];
   private readonly brief: string;
-  private readonly opening: ModelMessage;
+  /** The brief, and what people have added to it, which are never compacted. */
+  private readonly opening: ModelMessage[];
   private capacity: number;
   private tokens: number;
   private turns = 0;
@@ -25,8 +26,8 @@ export class Conversation {
   constructor(brief: string, contextTokens: number, pictures: Picture[] = []) {
     this.brief = brief;
     this.capacity = contextTokens;
-    this.opening = withPictures(brief, pictures);
-    this.messages = [this.opening];
+    this.opening = [withPictures(brief, pictures)];
+    this.messages = [...this.opening];
     this.tokens = estimateTokens(this.messages);
   }
 
@@ -34,6 +35,12 @@ export class Conversation {
     this.add(...messages);
     this.tokens = reportedTokens || this.tokens;
     this.turns++;
+  }
+
+  addToBrief(text: string, pictures: Picture[]): void {
+    const message = withPictures(text, pictures);
+    this.opening.push(message);
+    this.add(message);
   }
 
   add(...messages: ModelMessage[]): void {
@@ -62,7 +69,7 @@ export class Conversation {
     const lastReply = this.messages.findLastIndex(({ role }) => role === "assistant");
     const unseen = this.messages
       .slice(Math.max(1, lastReply))
-      .filter((one) => picturesIn([one]).length > 0);
+      .filter((one) => picturesIn([one]).length > 0 && !this.opening.includes(one));
     let room = Math.floor((this.capacity * CHARACTERS_PER_TOKEN) / 2);
     for (let tries = 0; tries < SHRINK_TRIES; tries++, room = Math.floor(room / 2)) {
       const parts = [clipMiddle(this.brief, Math.floor(room / 2)), clipMiddle(record, room)];
@@ -73,7 +80,7 @@ export class Conversation {
       // A model can spend its whole reply on thinking, and then leaves no notes.
       if (answer.cutShort && answer.text.trim() === "") continue;
       this.messages = [
-        this.opening,
+        ...this.opening,
         { role: "user", content: `${resume}\n${answer.text}` },
         ...unseen,
       ];

@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { resultInText } from "../result.ts";
 import { showCall, showOutput } from "../shown.ts";
 import { Conversation } from "./conversation.ts";
+import type { Inbox } from "./inbox.ts";
 import type { Model, Reply, ToolCall } from "./model.ts";
 import { type Picture, withPictures } from "./pictures.ts";
 import callAsText from "./prompts/call-as-text.md";
@@ -27,6 +28,7 @@ export interface AgentSetup {
   limits: { steps: number; contextTokens: number };
   model: Model;
   tools: Record<string, Tool>;
+  inbox?: Inbox;
   print(text: string): void;
 }
 
@@ -46,9 +48,15 @@ export async function runLoop(setup: AgentSetup): Promise<unknown> {
     print("[The context is full. Going on from notes.]");
     return conversation.compact(model);
   };
+  const listen = async (): Promise<boolean> => {
+    const messages = (await setup.inbox?.()) ?? [];
+    for (const { prompt, pictures } of messages) conversation.addToBrief(prompt, pictures);
+    return messages.length > 0;
+  };
 
   for (let left = limits.steps, idle = 0, cut = 0; left > 0; left--) {
     if (conversation.isFull) await startAfresh();
+    await listen();
     if (left === WARN_AT_TURNS_LEFT) conversation.add({ role: "user", content: lastTurns });
     const answer = await model({ system, messages: conversation.messages, tools });
     if (answer.kind === "overflow") {
@@ -57,21 +65,26 @@ export async function runLoop(setup: AgentSetup): Promise<unknown> {
       continue;
     }
     await actOn(answer, conversation, tools, repeats, print);
-    if (result !== undefined) return result;
+    // A result that was made before a message came is no answer to it.
+    if (result !== undefined && (left === 1 || !(await listen()))) return result;
+    result = undefined;
     repeats.endTurn();
     cut = answer.cutShort ? cut + 1 : 0;
-    if (cut === MAX_CUT_REPLIES) {
-      throw new Error(
-        `${cut} replies in a row reached the output limit. Raise \`limits.outputTokens\`, or lower \`reasoningEffort\`.`,
-      );
-    }
     if (answer.calls.length > 0) idle = 0;
     else if (!answer.cutShort) idle++;
-    if (idle === MAX_IDLE_REPLIES) {
-      throw new Error("The model stopped using its tools, and gave no result.");
-    }
+    requireProgress(cut, idle);
   }
   throw new Error(`The model gave no result in ${limits.steps} steps (\`limits.agentSteps\`).`);
+}
+
+function requireProgress(cut: number, idle: number): void {
+  if (cut === MAX_CUT_REPLIES) {
+    throw new Error(
+      `${cut} replies in a row reached the output limit. Raise \`limits.outputTokens\`, or lower \`reasoningEffort\`.`,
+    );
+  }
+  if (idle === MAX_IDLE_REPLIES)
+    throw new Error("The model stopped using its tools, and gave no result.");
 }
 
 async function actOn(

@@ -8,6 +8,7 @@ import { awaitingApproval } from "../goal/hold-texts.ts";
 import { ancestorsOf, childrenOf, type GoalState } from "../goal/state.ts";
 import { isBaseline, isFinal, isIntegrating, isLanding, isPastReturn } from "../goal/task.ts";
 import { hold, release } from "../goal/transitions.ts";
+import { isReviewDue } from "../messages/unread.ts";
 import { trustOf } from "../trust/posture.ts";
 import { editsWithin, isUnapproved, whyEditsWait } from "../verification/edits.ts";
 import { riskOf } from "../verification/risk.ts";
@@ -93,8 +94,15 @@ function openQuestions(task: Task, state: GoalState): Question[] {
   );
 }
 
+/** A manager revises its plan for a message before a person is asked. Its tasks wait all along. */
+function ownQuestions(task: Task, state: GoalState): Question[] {
+  return openQuestions(task, state).filter(
+    ({ gate }) => gate !== "plan" || !isReviewDue(task, state),
+  );
+}
+
 export function isGated(task: Task, state: GoalState): boolean {
-  return openQuestions(task, state).length > 0;
+  return ownQuestions(task, state).length > 0;
 }
 
 /** A gate on a manager holds back all below it. The baseline need not wait for a plan's. */
@@ -119,7 +127,7 @@ export function applyGates(task: Task, state: GoalState): Task | undefined {
   if (task.loosening !== undefined && (task.status === "done" || task.status === "cancelled")) {
     return { ...task, loosening: undefined };
   }
-  const [question] = openQuestions(task, state);
+  const [question] = ownQuestions(task, state);
   const pending = pendingApproval(task);
   if (pending !== undefined && !(question && answers(pending, question)))
     return withoutPending(task);

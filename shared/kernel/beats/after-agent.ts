@@ -9,7 +9,7 @@ import { remember } from "../memory/records.ts";
 import { agentConfigOf } from "../org/agent-config.ts";
 import { employeeNamed } from "../org/org.ts";
 import { proposeFollowUps, reviseForManager } from "../planning/requests.ts";
-import { knownTexts, scenariosFor } from "../verification/scenarios.ts";
+import { knownTexts, readScenarios, scenariosFor } from "../verification/scenarios.ts";
 import { hiddenTexts, type Strip, stripQuotations } from "../verification/secrecy.ts";
 import { HANDLERS } from "./handlers.ts";
 
@@ -24,7 +24,12 @@ export async function afterAgent(draft: GoalDraft, beat: Beat, outcome: Outcome)
   const task = taskOf(draft, beat.task);
   const lowTrust = narrowest(task.ranAs, agentConfigOf(draft.org, employee).trust) !== "standard";
   if (!lowTrust)
-    remember(draft, employee, beat, (result && recollect?.(draft, task)) ?? "gave no result.");
+    remember(
+      draft,
+      employee,
+      beat,
+      (result && recollect?.(draft, task, beat)) ?? "gave no result.",
+    );
   if (result === undefined) return;
 
   await markRead(draft.command, beat);
@@ -42,6 +47,8 @@ async function stripperFor(draft: GoalDraft, beat: Beat, outcome: Outcome): Prom
   const { blobs } = draft.command.ports;
   const task = taskOf(draft, beat.task);
   const hidden = outcome.kind === "planned" ? hiddenTexts(outcome.result.scenarios) : [];
+  if (beat.review !== undefined)
+    hidden.push(...hiddenTexts(await readScenarios(blobs, task.delegation)));
   if (outcome.kind === "verified") {
     const outputs = outcome.checks.flatMap(({ output }) => output.split("\n"));
     hidden.push(...hiddenTexts(await scenariosFor(blobs, draft, task)), ...outputs);

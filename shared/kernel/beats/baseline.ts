@@ -38,6 +38,7 @@ export const baseline: BeatHandler<"baseline"> = {
       merge: unmergedWork(state),
       source: sourceOf(state),
       sources: sourcesOfFollowed(state),
+      branch: state.goal.continues?.branch && `refs/heads/${state.goal.continues.branch}`,
       identities: state.repo.commands.hooks && (await identitiesOf(state, task)),
     },
     commands: state.repo.commands,
@@ -166,18 +167,23 @@ async function afterDetection(
 function afterBasing(
   { goal }: GoalDraft,
   task: Task,
-  { commit, start = goal.base, since, conflicts }: OutcomeOf<"based">,
+  { commit, start = goal.base, since, conflicts, isOnBranch }: OutcomeOf<"based">,
 ): Decision {
   if (commit === undefined) {
     const reason = `Its base and the work that it follows conflict, in: ${conflicts.join(", ")}.`;
     return { task: end(task, "failed", reason) };
   }
+  const { branch } = goal.continues ?? {};
+  const onBranch = { baseBranch: branch, source: `refs/heads/${branch}`, proposal: undefined };
+  const having =
+    branch === undefined
+      ? "with the work that it follows"
+      : isOnBranch
+        ? `the tip of ${branch}, and lands there`
+        : `since ${branch} has been merged or deleted`;
   return {
     task: advance(task, "baseline"),
-    goal: { base: commit, tip: commit, submittedBase: start, since },
-    event: {
-      type: "baseline.merged",
-      message: `it starts from ${commit.slice(0, 10)}, with the work that it follows`,
-    },
+    goal: { base: commit, tip: commit, submittedBase: start, since, ...(isOnBranch && onBranch) },
+    event: { type: "baseline.merged", message: `it starts from ${commit.slice(0, 10)}, ${having}` },
   };
 }

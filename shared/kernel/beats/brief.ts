@@ -3,6 +3,7 @@ import type { BriefFacts, ReviewedChild } from "../../protocol/brief.ts";
 import { describeObligation } from "../../protocol/done.ts";
 import { Letter } from "../../protocol/mail.ts";
 import type { Employee } from "../../protocol/org.ts";
+import type { Picture } from "../../protocol/pictures.ts";
 import type { BriefKind } from "../../protocol/results.ts";
 import type { AgentSpec } from "../../protocol/runner.ts";
 import { instructionsFor } from "../../roles/harness.ts";
@@ -15,8 +16,9 @@ import { noteOnLeftOut } from "../goal/left-out.ts";
 import { childrenOf, rootOf } from "../goal/state.ts";
 import { lessonsFor } from "../lessons/relevant.ts";
 import { recall } from "../memory/recall.ts";
+import { isFor, messagesFor, storedMessages } from "../messages/read.ts";
 import { employeeNamed, type Org, roleOf } from "../org/org.ts";
-import { roundsLeft, teamFor } from "../planning/delegate.ts";
+import { reviewDue, roundsLeft, teamFor } from "../planning/delegate.ts";
 import { outcomeOf } from "../planning/outcome.ts";
 import { issuesWithin } from "../verification/issues.ts";
 import { agentCommands, type Commands } from "./commands.ts";
@@ -38,6 +40,7 @@ export async function agentSpec(
   const isTrusted = trust === "standard";
   const isAuthor = kind === "plan" || kind === "work" || kind === "integrate";
   const mayRecall = isTrusted && (isAuthor || kind === "judge") && !state.goal.experiment;
+  const messages = await messagesFor(state.command, blobs, state.goal, task);
   const facts: BriefFacts = {
     ...{ kind, model, api, client, trust },
     reasoningEffort: config.reasoningEffort,
@@ -51,6 +54,7 @@ export async function agentSpec(
     task: await describeTask(blobs, task),
     // Notes could tell an oracle of the change.
     notes: kind === "oracle" ? [] : await notesOn(state, task),
+    ...(messages.length > 0 && { messages, unreadFrom: (task.heard ?? 0) + 1 }),
     // Lessons come from what authors wrote, which must not reach a judge.
     lessons: isTrusted && isAuthor ? await lessonsFor(state, task) : [],
     // A reviewer may have had another role when an agent wrote to it.
@@ -65,8 +69,17 @@ export async function agentSpec(
   const { outcome } = facts.task;
   const instructions = instructionsFor(context.harness, { kind, outcome }, role, config);
   const { engine, beatTimeoutSeconds: timeoutSeconds } = config;
-  const pictures = kind === "learn" ? undefined : state.goal.attachments;
-  return { engine, env, instructions, facts, pictures, timeoutSeconds };
+  const pictures = kind === "learn" ? [] : await picturesFor(state, task);
+  const heard = isAuthor ? (state.goal.messages ?? 0) : undefined;
+  const shown = pictures.length > 0 ? pictures : undefined;
+  return { engine, env, instructions, facts, pictures: shown, heard, timeoutSeconds };
+}
+
+/** A repair's request is its intent, and only the pictures come from the message. */
+async function picturesFor({ command, goal }: GoalDraft, task: Task): Promise<Picture[]> {
+  const messages = await storedMessages(command, goal);
+  const own = messages.filter((one) => isFor(task, one) || one.became === task.id);
+  return [...(goal.attachments ?? []), ...own.flatMap(({ attachments }) => attachments)];
 }
 
 async function notesOn(state: GoalDraft, task: Task): Promise<string[]> {
@@ -102,10 +115,12 @@ async function managersFacts(
   kind: BriefKind,
 ): Promise<Partial<BriefFacts>> {
   if (kind !== "plan" && kind !== "integrate") return {};
+  const review = reviewDue(state, task);
   const delegation = {
     team: teamFor(state, task).map(({ name }) => name),
     maxTasks: state.org.config.limits.planTasks,
-    roundsLeft: roundsLeft(state, task),
+    roundsLeft: roundsLeft(state, task) + (review ? 1 : 0),
+    review,
   };
   if (kind === "plan") return { delegation };
   const { blobs } = state.command.ports;
@@ -128,7 +143,8 @@ export async function agentJob<Kind extends "plan" | "integrate" | "oracle">(
   context: ClaimContext,
   kind: Kind,
   commit: string,
+  more?: Partial<BriefFacts>,
 ): Promise<Commands & { job: { kind: Kind; commit: string; agent: AgentSpec } }> {
-  const job = { kind, commit, agent: await agentSpec(context, kind) };
+  const job = { kind, commit, agent: await agentSpec(context, kind, more) };
   return { job, ...agentCommands(context.state, context.task) };
 }

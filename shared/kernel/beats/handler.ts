@@ -31,6 +31,7 @@ export interface JobSpec<Kind extends BeatKind> extends Pick<Assignment, "comman
   /** The models that the beat may call, beside its role's own. */
   models?: string[];
   batch?: Batch;
+  review?: Beat["review"];
   /** How often it may well run an agent (by default once), and setup and its suite (twice). */
   runs?: { agents?: number; suites: number };
 }
@@ -54,5 +55,5 @@ export interface BeatHandler<Kind extends BeatKind> {
   /** Any beat may also end as `faulted`, `blocked` or `interrupted`. Other outcomes are refused. */
   outcomes: OutcomeHandlers;
   /** What its employee remembers of a result. Without this, a result leaves no memory and no mail. */
-  recollect?(draft: GoalDraft, task: Task): string;
+  recollect?(draft: GoalDraft, task: Task, beat: Beat): string;
 }

@@ -30,7 +30,7 @@ export async function inputsFor(draft: GoalDraft, task: Task): Promise<Input[]> 
     MAX_CHARACTERS / Math.max(1, chosen.filter(({ document }) => document).length),
   );
   const { blobs } = command.ports;
-  return await Promise.all(
+  const inputs = await Promise.all(
     chosen.map(async ({ id, label, outcome = "code", summary, document }) => ({
       id,
       label,
@@ -39,6 +39,11 @@ export async function inputsFor(draft: GoalDraft, task: Task): Promise<Input[]> 
       document: document && clip(await getBlob(blobs, document), share),
     })),
   );
+  if (goal.continues === undefined) return inputs;
+  const summary = "What people asked and said before this goal. It holds unless the goal differs.";
+  const document = await getBlob(blobs, goal.continues.history);
+  const history = { id: goal.continues.goal, label: "conversation", summary, document };
+  return [{ ...history, outcome: "doc" }, ...inputs];
 }
 
 async function tasksWithin(reader: Reader, id: string): Promise<Task[]> {

@@ -20,6 +20,7 @@ import { closeBeat } from "../leases/close.ts";
 import { underLease } from "../leases/lease.ts";
 import { keepRedOutputs } from "../leases/red-output.ts";
 import { beatToken } from "../leases/tokens.ts";
+import { markHeard } from "../messages/unread.ts";
 import { noteFlakes } from "../verification/flakes.ts";
 import { afterAgent } from "./after-agent.ts";
 import type { OutcomeHandler, OutcomeHandlers } from "./handler.ts";
@@ -42,7 +43,7 @@ const ANY_BEATS: OutcomeHandlers = {
 export async function reportBeat(
   kernel: Kernel,
   id: string,
-  { outcome, diff, document, leftOut, staysOn }: Report,
+  { outcome, diff, document, leftOut, heard, staysOn }: Report,
   reach: Reach,
 ): Promise<Handover | Refusal> {
   await keepRedOutputs(kernel, id, outcome);
@@ -58,7 +59,8 @@ export async function reportBeat(
     const task = await closeBeat(draft, beat, { outcome: outcome.kind, reported: true });
     await noteFlakes(draft, beat, outcome);
     const decision =
-      (await overrule(draft, task, beat, outcome)) ?? (await handle(draft, task, outcome, beat));
+      (await overrule(draft, task, beat, outcome)) ??
+      (await handle(draft, withHeard(draft, task, beat, outcome, heard), outcome, beat));
     // The count is of faults in a row.
     const broke = decision.task.faults > task.faults || outcome.kind === "interrupted";
     await applyDecision(
@@ -80,6 +82,14 @@ export async function reportBeat(
   if (isRefusal(result) && !end?.reported) return result;
   const next = successor === undefined ? undefined : await reader.get(Beats, successor);
   return { next: next && beatToken(next, "claim") };
+}
+
+/** A manager that was not shown its scenarios must weigh a message again, beside those. */
+function withHeard(draft: GoalDraft, task: Task, beat: Beat, outcome: Outcome, heard = 0): Task {
+  const isAuthors = ["worked", "planned"].includes(outcome.kind);
+  const hasRead = isAuthors || (outcome.kind === "integrated" && beat.review !== undefined);
+  const read = Math.min(heard, draft.goal.messages ?? 0);
+  return hasRead && read > 0 ? markHeard(task, draft, read) : task;
 }
 
 /** What the gateway saw of the beat's calls comes before the runner's word. */

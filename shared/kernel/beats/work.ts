@@ -15,6 +15,7 @@ import type { GoalState } from "../goal/state.ts";
 import { standingRejection } from "../goal/task.ts";
 import { addNote, advance, hold, reject } from "../goal/transitions.ts";
 import { recollectSummary } from "../memory/records.ts";
+import { hasUnread } from "../messages/unread.ts";
 import { withDeclarations } from "../verification/edits.ts";
 import { withScreenshots } from "../verification/screenshots.ts";
 import { isMessageRefused } from "../verification/suite.ts";
@@ -69,6 +70,10 @@ function afterWork(state: GoalState, before: Task, outcome: OutcomeOf<"worked">)
     change: undefined,
     noChange: undefined,
   };
+  if (hasUnread(task, state)) {
+    const message = "a message came as its author worked, so a further beat reads it";
+    return { task: advance(task, "work"), event: { type: "work.recalled", message } };
+  }
   if (result.needsHuman) {
     const text = result.needsHuman === true ? result.summary : result.needsHuman;
     return {

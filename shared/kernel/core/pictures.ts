@@ -36,6 +36,22 @@ export async function storePictures(
   return album;
 }
 
+/** Gives another goal the pictures, as far as its limits allow. */
+export async function copyPictures(
+  blobs: Blobs,
+  from: string,
+  to: string,
+  pictures: Picture[],
+): Promise<Picture[]> {
+  const given = await Promise.all(
+    pictures.map(async ({ id, name }) => ({
+      name,
+      data: (await blobs.get(keyOf(from, id))) ?? "",
+    })),
+  );
+  return (await storePictures(blobs, to, given)).pictures;
+}
+
 /** Its content, as base64. */
 export async function readPicture(
   blobs: Blobs,

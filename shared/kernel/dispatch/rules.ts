@@ -23,6 +23,7 @@ import {
 import { hold, release } from "../goal/transitions.ts";
 import { followsOpenRepair } from "../landing/published.ts";
 import { awaitsEarlierRepair, hasLandingTurn } from "../landing/queue.ts";
+import { awaitsManager, isReviewDue } from "../messages/unread.ts";
 import { isHeldByAnothersCap, obstacleTo } from "./obstacles.ts";
 import { poolFor } from "./pools.ts";
 
@@ -67,7 +68,8 @@ export function becomeReady(task: Task, state: GoalState): Task | undefined {
 function isWaiting(task: Task, state: GoalState): boolean {
   if (awaitsOtherGoals(state) || isBehindGate(task, state)) return true;
   if (awaitsEarlierRepair(task, state) || followsOpenRepair(task, state)) return true;
-  if (isIntegrating(task)) return !childrenOf(state, task).every(isFinal);
+  if (isIntegrating(task))
+    return !childrenOf(state, task).every(isFinal) && !isReviewDue(task, state);
   // Planning is paid for, and would be wasted on a repository that turns out to have no tests,
   // or on a case that cannot run.
   const isUnsure = state.repo.detecting || unmergedWork(state).length > 0 || !!state.goal.replay;
@@ -80,7 +82,10 @@ function isWaiting(task: Task, state: GoalState): boolean {
 /** The org may have changed since it was queued. */
 export function belongsInQueue(task: Task, state: GoalState): boolean {
   const isBlocked =
-    isGated(task, state) || isBehindGate(task, state) || obstacleTo(task, state) !== undefined;
+    isGated(task, state) ||
+    isBehindGate(task, state) ||
+    awaitsManager(task, state) ||
+    obstacleTo(task, state) !== undefined;
   return !isBlocked && task.pool === poolFor(task, state);
 }
 
@@ -92,7 +97,7 @@ export function leaveQueue(task: Task, state: GoalState): Task | undefined {
 
 export function joinQueue(task: Task, state: GoalState): Task | undefined {
   if (!isOpen(task) || !["ready", "verifying", "landing"].includes(task.status)) return undefined;
-  if (isMoving(task) || isBehindGate(task, state)) return undefined;
+  if (isMoving(task) || isBehindGate(task, state) || awaitsManager(task, state)) return undefined;
   if (task.status === "landing" && !hasLandingTurn(task, state)) return undefined;
   if (goalBlocker(state) !== undefined && !isPastReturn(task) && !isEpilogue(task))
     return undefined;

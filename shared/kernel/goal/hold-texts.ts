@@ -116,7 +116,7 @@ export function blocked(task: Task, reason: Blocker, detail: string): Hold {
 }
 
 export function question(task: Task, text: string): Hold {
-  return { reason: "needs_human", detail: text, next: `${retry(task.id)} --note "<your answer>"` };
+  return { reason: "needs_human", detail: text, next: `downbeat tell ${task.id} "<your answer>"` };
 }
 
 export function faultyScenario(task: Task, scenario: string, reason: string): Hold {

@@ -19,8 +19,13 @@ export function integrationRef({ ref, refPrefix, id }: Goal): string {
 export function mergeBranchOf({ goal, repo }: GoalState, task: Task): string | undefined {
   if (task.parent !== undefined || task.trust === "read_only" || task.outcome) return undefined;
   if (goal.proposal !== undefined) return undefined;
-  const merges = isPastReturn(task) ? task.landing?.merges : repo.landing === "merge";
-  return merges ? goal.baseBranch : undefined;
+  const isWanted = repo.landing === "merge" || extendsBranch(goal);
+  return (isPastReturn(task) ? task.landing?.merges : isWanted) ? goal.baseBranch : undefined;
+}
+
+/** Whether its base branch is the one that an earlier goal published, which a person has yet to merge. */
+export function extendsBranch({ baseBranch, continues }: Goal): boolean {
+  return baseBranch !== undefined && baseBranch === continues?.branch;
 }
 
 export function targetOf(state: GoalState, task: Task): string {

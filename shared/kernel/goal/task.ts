@@ -75,6 +75,11 @@ export function isChange({ outcome, delegation }: Task): boolean {
   return outcome === undefined && delegation === undefined;
 }
 
+/** Names the question that it is held on, and none that it asks later. */
+export function questionOf({ id, epoch, hold }: Task): string | undefined {
+  return hold?.reason === "needs_human" ? `${id}_${epoch}.${hold.since}` : undefined;
+}
+
 export function attemptsMade(task: Task): number {
   return task.epoch === 0 ? 0 : task.attempt;
 }

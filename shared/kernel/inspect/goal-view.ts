@@ -16,7 +16,7 @@ import { leftOutWithin } from "../goal/left-out.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
 import { beatRef, integrationRef, mergeBranchOf } from "../goal/refs.ts";
 import { childrenOf, type GoalState, loadGoal, rootOf, subtreeOf } from "../goal/state.ts";
-import { attemptsMade, isFinal, isMoving } from "../goal/task.ts";
+import { attemptsMade, isFinal, isMoving, questionOf } from "../goal/task.ts";
 import type { Org } from "../org/org.ts";
 import { pushesNothing, trustOf } from "../trust/posture.ts";
 import { editsWithin } from "../verification/edits.ts";
@@ -88,6 +88,8 @@ export async function viewTask(
     parent: task.parent,
     requester: goal.requester,
     origin: goal.origin,
+    continues: goal.continues?.goal,
+    continuedBy: goal.continuedBy,
     done: task.obligations,
     document: task.document && (await getBlob(blobs, task.document)),
     repo: goal.repo,
@@ -122,7 +124,8 @@ function placesOf(snapshot: GoalSnapshot): Pick<TaskView, "ref" | "mergesInto"> 
   const { baseBranch, branch, proposal } = snapshot.goal;
   const root = rootOf(snapshot);
   const base = `refs/heads/${baseBranch}`;
-  if (root.arrival?.target === base) return { ref: base, mergesInto: baseBranch };
+  if (root.arrival?.target === base && branch === undefined)
+    return { ref: base, mergesInto: baseBranch };
   if (proposal?.pull?.merged !== undefined) return { ref: base };
   if (branch !== undefined) return { ref: `refs/heads/${branch}` };
   const mergesInto = root.status === "done" ? undefined : mergeBranchOf(snapshot, root);
@@ -191,8 +194,10 @@ function isTesting({ name, testsRun }: RunSummary): boolean {
 /** A manager that waits only on held work is shown as held, with the first of those holds. */
 function holdOf(snapshot: GoalSnapshot, task: Task, subtree: Task[]): Hold | undefined {
   const blocked = !isFinal(task) && !willMove(snapshot, task);
-  const hold = task.hold ?? (blocked ? subtree.find((one) => one.hold)?.hold : undefined);
-  return hold && { reason: hold.reason, detail: hold.detail, next: hold.next };
+  const held = task.hold || !blocked ? task : subtree.find((one) => one.hold);
+  if (held?.hold === undefined) return undefined;
+  const { reason, detail, next } = held.hold;
+  return { reason, detail, next, question: questionOf(held) };
 }
 
 /** A task that waits its turn moves when the rest of its goal does. */

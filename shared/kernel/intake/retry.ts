@@ -28,15 +28,10 @@ import {
   isPastReturn,
   isPlanning,
   makesSomething,
+  questionOf,
 } from "../goal/task.ts";
-import {
-  addNote,
-  advance,
-  end,
-  forgetRejection,
-  release,
-  reopenAfresh,
-} from "../goal/transitions.ts";
+import { advance, end, forgetRejection, release, reopenAfresh } from "../goal/transitions.ts";
+import { lackOfRoomFor, recordMessage, type Words } from "../messages/record.ts";
 import { resolveSource } from "../org/repositories/remote.ts";
 import { dropScenario } from "../verification/scenarios.ts";
 
@@ -50,16 +45,16 @@ export async function retryTask(
   options: RetryOptions,
   person: string,
 ): Promise<undefined | Refusal> {
-  const note = options.note && `From ${person}: ${options.note}`;
   let left = await changeGoal(kernel, id, async (draft) => {
     const task = draft.tasks.get(id);
     if (task === undefined) return noSuchTask(id);
     const obstacle = whyNot(draft, task) ?? (await applyWaivers(draft, task, options, person));
     if (obstacle !== undefined) return obstacle;
 
-    const targets = endedBadly(task)
-      ? withFailedChildren(draft, task)
-      : subtreeOf(draft, task).filter(({ status }) => status === "held");
+    const targets = targetsOf(draft, task);
+    const { note: text } = options;
+    const refusal = text && (await sendNote(draft, task, targets, { from: person, text }));
+    if (refusal) return refusal;
     if (targets.length === 0) return [];
 
     draft.emit("task.retried", task, `retried by ${person}`);
@@ -73,35 +68,57 @@ export async function retryTask(
     return await goOnWithSome(
       draft,
       targets.map((target) => target.id),
-      note,
     );
   });
   while (!isRefusal(left) && left.length > 0) {
     const ids = left;
-    left = await changeGoal(kernel, id, (draft) => goOnWithSome(draft, ids, note));
+    left = await changeGoal(kernel, id, (draft) => goOnWithSome(draft, ids));
   }
   return isRefusal(left) ? left : undefined;
 }
 
-/** Returns those that did not fit in this commit. */
-async function goOnWithSome(
+function targetsOf(state: GoalState, task: Task): Task[] {
+  return endedBadly(task)
+    ? withFailedChildren(state, task)
+    : subtreeOf(state, task).filter(({ status }) => status === "held");
+}
+
+export function hasNothingToRetry(state: GoalState, task: Task): boolean {
+  const isDone = [task, ...ancestorsOf(state, task)].some(({ status }) => status === "done");
+  return isDone || targetsOf(state, task).length === 0;
+}
+
+/** The note is a message, and so reaches all below the task, whenever they resume. */
+async function sendNote(
   draft: GoalDraft,
-  ids: string[],
-  note: string | undefined,
-): Promise<string[]> {
+  named: Task,
+  targets: Task[],
+  words: Words,
+): Promise<Refusal | undefined> {
+  const refusal = await lackOfRoomFor(draft, words);
+  if (refusal !== undefined) return refusal;
+  const [asker, ...others] = targets.filter((one) => questionOf(one) !== undefined);
+  // A goal in review has no agent of its own, and what is held is a repair.
+  const repair = named.landed === undefined ? undefined : targets.find(({ repairs }) => repairs);
+  const task = repair ?? (makesSomething(named) ? named : rootOf(draft));
+  await recordMessage(draft, task, { ...words, asker: others.length === 0 ? asker : undefined });
+  return undefined;
+}
+
+/** Returns those that did not fit in this commit. */
+async function goOnWithSome(draft: GoalDraft, ids: string[]): Promise<string[]> {
   for (const [at, id] of ids.entries()) {
     if (draft.size > MAX_WRITES / 2) return ids.slice(at);
-    await goOn(draft, id, note);
+    await goOn(draft, id);
   }
   return [];
 }
 
-async function goOn(draft: GoalDraft, id: string, note: string | undefined): Promise<void> {
+async function goOn(draft: GoalDraft, id: string): Promise<void> {
   const task = taskOf(draft, id);
   if (whyNot(draft, task) !== undefined || !(endedBadly(task) || task.status === "held")) return;
   if (endedBadly(task)) await recallManagers(draft, task);
-  const opened = endedBadly(task) ? reopenAfresh(task, draft) : release(forgetRejection(task));
-  await draft.move(note ? addNote(opened, note) : opened);
+  await draft.move(endedBadly(task) ? reopenAfresh(task, draft) : release(forgetRejection(task)));
 }
 
 function whyNot(state: GoalState, task: Task): Refusal | undefined {
@@ -115,7 +132,10 @@ function whyNot(state: GoalState, task: Task): Refusal | undefined {
   const lineage = [task, ...ancestorsOf(state, task)];
   const done = lineage.find(({ status }) => status === "done");
   if (done !== undefined) {
-    return refuse("conflict", `${done.id} is done. Submit a new goal for further work.`);
+    return refuse(
+      "conflict",
+      `${done.id} is done. For further work: downbeat tell ${done.id} "<what>"`,
+    );
   }
   if (!endedBadly(task)) return undefined;
   if (lineage.some(isPastReturn)) {

@@ -58,6 +58,8 @@ export interface NewGoal
       | "experiment"
       | "replay"
       | "attachments"
+      | "continues"
+      | "after"
     > {
   submission: Omit<Submission, "attachments">;
   /** By default the active version. */
@@ -177,6 +179,8 @@ export async function recordGoal(
     attachments: given.attachments?.length ? given.attachments : undefined,
     routine,
     env,
+    continues: given.continues,
+    after: given.after,
     createdAt: command.now,
     sequence: 0,
     budget: { cap: toMicros(submission.budgetUsd ?? org.config.goalBudgetUsd), spent: 0, lent: 0 },

@@ -10,7 +10,7 @@ import {
   unansweredPush,
 } from "../goal/hold-texts.ts";
 import type { Decision } from "../goal/lifecycle.ts";
-import { mergeBranchOf, publishedBranch, targetOf } from "../goal/refs.ts";
+import { extendsBranch, mergeBranchOf, publishedBranch, targetOf } from "../goal/refs.ts";
 import type { GoalState } from "../goal/state.ts";
 import { bouncesOf, isFinal, isPastReturn } from "../goal/task.ts";
 import { advance, end, hold, reject } from "../goal/transitions.ts";
@@ -85,6 +85,13 @@ function landed(state: GoalState, task: Task, commit: string, head: string): Dec
     end({ ...task, landed: commit, arrival: { target, head, commands } }, "done", reason);
 
   const merged = mergeBranchOf(state, task);
+  if (merged !== undefined && extendsBranch(goal)) {
+    return {
+      task: arrive(targetOf(state, task), `verified and added to ${merged}`),
+      goal: { branch: merged },
+      event: { type: "goal.published", message: `${merged} at ${short}` },
+    };
+  }
   if (merged !== undefined) {
     return {
       task: arrive(targetOf(state, task), `verified and merged into ${merged}`),

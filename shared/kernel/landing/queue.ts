@@ -3,6 +3,7 @@ import { isBehindGate, isGated } from "../approvals/gates.ts";
 import { ancestorsOf, type GoalState } from "../goal/state.ts";
 import { bouncesOf, isEnding, isFinal, isLanding, isMoving, isPastReturn } from "../goal/task.ts";
 import { advance, end } from "../goal/transitions.ts";
+import { awaitsManager, hasUnread } from "../messages/unread.ts";
 import { keepReadOnlyWorkOut } from "../trust/posture.ts";
 
 // The queue onto a goal's integration ref. The first task in it runs the land beat, for all that
@@ -35,6 +36,7 @@ export function isReadyToLand(task: Task, state: GoalState): boolean {
   const { status, verdict, change } = task;
   if (status !== "landing" || !verdict?.pass || verdict.commit !== change?.commit) return false;
   if (isPastReturn(task)) return true;
+  if (hasUnread(task, state) || awaitsManager(task, state)) return false;
   const needsNone = finishWithoutLanding(task, state) ?? keepReadOnlyWorkOut(task, state);
   return (
     !isWithdrawn(task, state) && !needsNone && !isGated(task, state) && !isBehindGate(task, state)

@@ -10,6 +10,7 @@ import { beatRef, mergeBranchOf } from "../goal/refs.ts";
 import { loadGoal, taskOf } from "../goal/state.ts";
 import { isPastReturn } from "../goal/task.ts";
 import { underLease } from "../leases/lease.ts";
+import { isBehind } from "../messages/unread.ts";
 import { hasPassed, landingSuite, summariseRun } from "../verification/suite.ts";
 import { type BatchMember, recordedIn, termsOf } from "./batch.ts";
 import { queueIdOf, readQueue } from "./branch-queue.ts";
@@ -76,8 +77,9 @@ export async function dropRecord(draft: GoalDraft, queue: MergeQueue): Promise<v
     const { ticket = 0, bounces, bouncedAt } = task.landing ?? {};
     await own.move(withLanding(task, { ticket, bounces, bouncedAt }));
     if (own === draft) continue;
-    // The other goal's rules have a cancel to finish, and there is no room for that in this commit.
-    if (isWithdrawn(task, state)) await own.command.oweAnew({ kind: "settle", goal: own.goal.id });
+    // The other goal's rules have a cancel or a message to see to, with no room in this commit.
+    if (isWithdrawn(task, state) || isBehind(task, state))
+      await own.command.oweAnew({ kind: "settle", goal: own.goal.id });
     await own.save();
   }
 }

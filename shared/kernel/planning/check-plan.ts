@@ -1,5 +1,6 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import type { PlannedScenario, PlannedTask } from "../../protocol/results.ts";
+import { endedBadly } from "../goal/task.ts";
 
 /** Criteria and paths stay in the task's row, and a whole plan must fit in one commit. */
 const MAX_CRITERIA_BYTES = 16_000;
@@ -22,7 +23,6 @@ export function planProblems(
   scenarios: PlannedScenario[],
   context: PlanContext,
 ): string[] {
-  if (tasks.length + context.reopened.length === 0) return ["it has no tasks"];
   if (tasks.length > context.maxTasks) {
     return [`it has ${tasks.length} tasks, and the limit is ${context.maxTasks}`];
   }
@@ -48,15 +48,24 @@ function taskProblems(task: PlannedTask, labels: string[], context: PlanContext)
     if (labels.includes(label) || context.reopened.includes(label)) continue;
     const status = context.earlier.findLast((earlier) => earlier.label === label)?.status;
     if (status === undefined) problems.push(`depends on the unknown label "${label}"`);
-    else if (status !== "done") problems.push(`depends on "${label}", which ended as ${status}`);
+    else if (endedBadly({ status }))
+      problems.push(`depends on "${label}", which ended as ${status}`);
   }
-  problems.push(...assigneeProblems(task.assignee, context));
-  if (context.needsCriteria && task.criteria.length === 0)
+  problems.push(
+    ...assigneeProblems(task.assignee, context),
+    ...criteriaProblems(task, context.needsCriteria),
+  );
+  return problems.map((problem) => `"${task.label}" ${problem}`);
+}
+
+export function criteriaProblems(task: PlannedTask, needsCriteria: boolean): string[] {
+  const problems: string[] = [];
+  if (needsCriteria && task.criteria.length === 0)
     problems.push("has no criteria, and so no contract");
   if (Buffer.byteLength(JSON.stringify([task.criteria, task.paths])) > MAX_CRITERIA_BYTES) {
     problems.push("has over 16 KB of criteria and paths; move the detail into its intent");
   }
-  return problems.map((problem) => `"${task.label}" ${problem}`);
+  return problems;
 }
 
 function assigneeProblems(

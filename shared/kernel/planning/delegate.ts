@@ -1,5 +1,6 @@
 import { childId } from "../../ledger/ids.ts";
 import type { Delegation, Task } from "../../ledger/rows/task.ts";
+import type { Review } from "../../protocol/brief.ts";
 import type { Employee } from "../../protocol/org.ts";
 import type { IntegrateResult, PlannedTask, PlanResult } from "../../protocol/results.ts";
 import { firstLine, plural } from "../../protocol/text.ts";
@@ -7,19 +8,24 @@ import mergeTask from "../../roles/harness/merge-task.md";
 import { mayPlanAt, termsFor } from "../goal/assign.ts";
 import type { Decision } from "../goal/lifecycle.ts";
 import { childrenOf, type GoalState, limitsOf } from "../goal/state.ts";
-import { isPlanning, standingRejection } from "../goal/task.ts";
+import { isFinal, isPlanning, standingRejection } from "../goal/task.ts";
 import { addNote, advance, attemptsFor, end, newTask, reject } from "../goal/transitions.ts";
+import { isReviewDue } from "../messages/unread.ts";
 import { engineersOf, teamOf } from "../org/chart.ts";
 import { employeeNamed, roleOf } from "../org/org.ts";
 import { contractOf } from "../verification/contract.ts";
 import type { Strip } from "../verification/secrecy.ts";
 import { planProblems } from "./check-plan.ts";
 import { reopenChildren } from "./reassign.ts";
+import { reviseChildren, stripTask, tellingLabel } from "./revise.ts";
 
 /** Every command loads its whole goal. */
 const MAX_GOAL_TASKS = 500;
 /** A plan takes effect in one commit, in which a task that is opened again may take three rows. */
 const MAX_PLAN_WRITES = 50;
+
+type Plan = Pick<PlanResult, "tasks" | "scenarios"> &
+  Pick<IntegrateResult, "reassign" | "revision">;
 
 /** `hidden.blob` already holds the plan's scenarios, and `hidden.strip` cuts them out of a text. */
 export function afterPlan(
@@ -28,18 +34,9 @@ export function afterPlan(
   plan: PlanResult,
   hidden: { blob: string; strip: Strip },
 ): Decision {
-  // A label is a key, so it cannot be cut as the other texts are.
-  const telling = plan.tasks.findIndex(({ label }) => hidden.strip(label) !== label);
-  if (telling !== -1) {
-    const problem = `the label of task ${telling + 1} quotes a hidden scenario`;
-    return reject(manager, `The plan was refused: ${problem}.`);
-  }
-  const tasks = plan.tasks.map((task) => ({
-    ...task,
-    intent: hidden.strip(task.intent),
-    criteria: task.criteria.map(hidden.strip),
-    paths: task.paths?.map(hidden.strip),
-  }));
+  const [problem] = tellingLabel(plan.tasks, hidden.strip);
+  if (problem !== undefined) return reject(manager, `The plan was refused: ${problem}.`);
+  const tasks = plan.tasks.map((task) => stripTask(task, hidden.strip));
   const delegation: Delegation = {
     // A plan that a person sent back has left its tasks, cancelled.
     children: manager.delegation?.children ?? 0,
@@ -56,21 +53,52 @@ export function afterPlan(
   return delegate(state, manager, delegation, { tasks, scenarios: plan.scenarios });
 }
 
-export function afterIntegrate(state: GoalState, before: Task, result: IntegrateResult): Decision {
+export function reviewDue(state: GoalState, manager: Task): Review | undefined {
+  if (!isReviewDue(manager, state)) return undefined;
+  return childrenOf(state, manager).every(isFinal) ? "closing" : "interim";
+}
+
+/** With `told`, the manager has read new messages. `revised` has the scenarios as it wants them. */
+export function afterIntegrate(
+  state: GoalState,
+  before: Task,
+  result: IntegrateResult,
+  told?: { review: Review; revised: Delegation },
+): Decision {
   const manager = { ...before, summary: { text: result.summary } };
-  const delegation = delegationOf(manager);
+  const delegation = told?.revised ?? delegationOf(manager);
+  const { tasks = [], reassign, revision } = result;
+  const plan = { tasks, scenarios: [], reassign, revision };
+  if (told?.review === "interim") return afterInterim(state, before, delegation, plan, result);
   if (result.decision === "give_up") {
     return { task: end(manager, "failed", `the manager gave up: ${result.summary}`) };
   }
-  if (result.decision === "accept") return accept(state, manager, result.summary);
-  if (roundsLeft(state, manager) === 0) {
+  if (result.decision === "accept")
+    return accept(state, { ...manager, delegation }, result.summary);
+  // The tasks that a message calls for use no round.
+  const isFree = told !== undefined || isReviewDue(manager, state);
+  if (!isFree && roundsLeft(state, manager) === 0) {
     const reason = `the manager wanted more tasks, and no rounds are left: ${result.summary}`;
     return { task: end(manager, "failed", reason) };
   }
-  const rounds = delegation.rounds + (delegation.roundOpen ? 0 : 1);
-  const plan = { tasks: result.tasks ?? [], scenarios: [], reassign: result.reassign };
+  const rounds = delegation.rounds + (delegation.roundOpen || isFree ? 0 : 1);
   const next = { ...delegation, rounds, roundOpen: false, ambiguities: undefined };
   return delegate(state, manager, next, plan);
+}
+
+/** While its tasks are open a manager closes nothing, so only what it changes counts. */
+function afterInterim(
+  state: GoalState,
+  manager: Task,
+  delegation: Delegation,
+  plan: Plan,
+  { summary }: IntegrateResult,
+): Decision {
+  const { tasks, reassign = [], revision: { withdraw = [], amend = [] } = {} } = plan;
+  const event = { type: "plan.reviewed", message: summary } as const;
+  if ([...tasks, ...reassign, ...withdraw, ...amend].length === 0)
+    return { task: { ...awaitChildren(state, { ...manager, notes: [] }), delegation }, event };
+  return delegate(state, manager, delegation, plan, delegation.latestFrom);
 }
 
 /** A red gate uses up a round, in which the manager may add tasks. */
@@ -149,17 +177,19 @@ function delegate(
   state: GoalState,
   manager: Task,
   delegation: Delegation,
-  {
-    tasks,
-    scenarios,
-    reassign = [],
-  }: Pick<PlanResult, "tasks" | "scenarios"> & Pick<IntegrateResult, "reassign">,
+  { tasks, scenarios, reassign = [], revision }: Plan,
+  latestFrom = delegation.children + 1,
 ): Decision {
   const team = teamFor(state, manager);
   const { reopened, problems: refused } = reopenChildren(state, manager, team, reassign);
-  const room = Math.min(state.org.config.limits.planTasks, MAX_PLAN_WRITES - 3 * reassign.length);
+  const revised = reviseChildren(state, manager, revision);
+  const writes = 3 * reassign.length + revised.children.length + 5 * (revision?.amend?.length ?? 0);
+  const room = Math.min(state.org.config.limits.planTasks, MAX_PLAN_WRITES - writes);
+  const isEmpty = tasks.length + reassign.length + revised.children.length === 0;
   const problems = [
     ...refused,
+    ...revised.problems,
+    ...(isEmpty && revised.problems.length === 0 ? ["it has no tasks"] : []),
     ...crowding(state, tasks.length),
     ...planProblems(tasks, scenarios, {
       team: team.map(({ name }) => name),
@@ -172,18 +202,19 @@ function delegate(
   ];
   if (problems.length > 0) return reject(manager, `The plan was refused: ${problems.join("; ")}.`);
 
-  const latestFrom = delegation.children + 1;
+  const first = delegation.children + 1;
   // The latest task with a label is the one that it names.
   const ids = new Map([
     ...childrenOf(state, manager).map(({ label, id }) => [label, id] as const),
-    ...tasks.map(({ label }, at) => [label, childId(manager.id, latestFrom + at)] as const),
+    ...tasks.map(({ label }, at) => [label, childId(manager.id, first + at)] as const),
   ]);
   const children = tasks.map((task, at) =>
-    toChild(state, manager, task, childId(manager.id, latestFrom + at), ids),
+    toChild(state, manager, task, childId(manager.id, first + at), ids),
   );
-  const labels = [...reopened, ...children].map(({ label }) => label);
+  const labels = [...revised.children, ...reopened, ...children].map(({ label }) => label);
   const counts = [plural(tasks.length, "task")];
   if (reopened.length > 0) counts.push(`${reopened.length} reassigned`);
+  if (revised.children.length > 0) counts.push(`${revised.children.length} amended or withdrawn`);
   if (isPlanning(manager)) counts.push(plural(scenarios.length, "hidden scenario"));
   return {
     task: {
@@ -196,7 +227,7 @@ function delegate(
         plans: (manager.delegation?.plans ?? 0) + 1,
       },
     },
-    children: [...reopened, ...children],
+    children: [...revised.children, ...reopened, ...children],
     event: {
       type: "plan.accepted",
       message: `${counts.join(", ")}: ${labels.join(", ")}`,
@@ -236,7 +267,7 @@ function hasContracts({ org }: GoalState): boolean {
   return org.config.verification.contracts;
 }
 
-function delegationOf({ id, delegation }: Task): Delegation {
+export function delegationOf({ id, delegation }: Task): Delegation {
   if (delegation === undefined) throw new Error(`${id} has no plan.`);
   return delegation;
 }

@@ -2,8 +2,9 @@ import { childId } from "../../ledger/ids.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { firstLine } from "../../protocol/text.ts";
 import { digest } from "../core/digest.ts";
-import { isRefusal } from "../core/refusal.ts";
+import type { Forge } from "../core/forge.ts";
 import { applyDecision, changeGoal } from "../goal/change.ts";
+import type { GoalDraft } from "../goal/draft.ts";
 import { outOfRounds } from "../goal/hold-texts.ts";
 import { childrenOf, type GoalState, rootOf } from "../goal/state.ts";
 import { isFinal } from "../goal/task.ts";
@@ -25,37 +26,42 @@ export interface Repair extends Pick<Task, "requester" | "requesterIdentity"> {
   absorbs?: string;
   /** Nobody asked for this repair, so it waits until its cause is seen with no other one open. */
   isObserved?: boolean;
+  /** For one that comes from the forge: past so many repairs, it waits for a person. */
+  limit?: Forge["repairLimit"];
 }
 
-/** Gives a published goal one more task. Returns its id, unless it is not needed. */
 export async function requestRepair(
-  { kernel, goal: id, forge: { repairLimit } }: Omit<PullContext, "lookAgainIn">,
+  { kernel, goal, forge }: Omit<PullContext, "lookAgainIn">,
   repair: Repair,
-): Promise<string | undefined> {
-  const made = await changeGoal(kernel, id, async (draft) => {
-    const { proposal, tip } = draft.goal;
-    const cause = digest(repair.cause).slice(0, 12);
-    const earlier = repairsOf(draft);
-    const isBusy = !earlier.every(isFinal);
-    if (proposal === undefined || isFinal(rootOf(draft)) || proposal.causes.includes(cause))
-      return undefined;
-    if ((isBusy && repair.isObserved) || earlier.length >= MAX_REPAIRS) return undefined;
+): Promise<void> {
+  await changeGoal(kernel, goal, (draft) =>
+    addRepair(draft, { ...repair, limit: forge.repairLimit }),
+  );
+}
 
-    const task = repairTask(draft, repair);
+/** Gives a published goal one more task, unless it is not needed. */
+export async function addRepair(draft: GoalDraft, repair: Repair): Promise<Task | undefined> {
+  const { proposal, tip } = draft.goal;
+  const { limit } = repair;
+  const cause = digest(repair.cause).slice(0, 12);
+  const earlier = repairsOf(draft);
+  const isBusy = !earlier.every(isFinal);
+  if (proposal === undefined || isFinal(rootOf(draft)) || proposal.causes.includes(cause))
+    return undefined;
+  if ((isBusy && repair.isObserved) || earlier.length >= MAX_REPAIRS) return undefined;
 
-    await applyDecision(draft, {
-      task,
-      goal: {
-        proposal: { ...proposal, causes: [...proposal.causes, cause] },
-        tip: (!isBusy && repair.head) || tip,
-      },
-      event: { type: "repair.requested", message: firstLine(repair.intent) },
-    });
-    if (earlier.length >= repairLimit.rounds)
-      await draft.move(hold(task, outOfRounds(task, repairLimit), draft.now));
-    return task.id;
+  const task = repairTask(draft, repair);
+  await applyDecision(draft, {
+    task,
+    goal: {
+      proposal: { ...proposal, causes: [...proposal.causes, cause] },
+      tip: (!isBusy && repair.head) || tip,
+    },
+    event: { type: "repair.requested", message: firstLine(repair.intent) },
   });
-  return isRefusal(made) ? undefined : made;
+  if (limit !== undefined && earlier.length >= limit.rounds)
+    await draft.move(hold(task, outOfRounds(task, limit), draft.now));
+  return task;
 }
 
 /** A repair has all of its goal's obligations, since no gate of the goal's comes after it. */

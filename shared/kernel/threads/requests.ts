@@ -1,7 +1,7 @@
 import type { HookEventOf } from "../../ledger/rows/hook.ts";
 import { Threads, threadKey } from "../../ledger/rows/thread.ts";
 import { clip } from "../../protocol/text.ts";
-import requestPrompt from "../../roles/harness/repair-request.md";
+import { type Telling, tell } from "../conversation/tell.ts";
 import { type HookResult, handled, ignored, refused, ServiceError } from "../core/connector.ts";
 import type { PullReview } from "../core/forge.ts";
 import { readerOf } from "../core/ports.ts";
@@ -10,12 +10,9 @@ import type { ThreadId, Tracker } from "../core/tracker.ts";
 import { goalOfBranch } from "../goal/refs.ts";
 import { type GoalState, loadGoal, rootOf } from "../goal/state.ts";
 import { isFinal } from "../goal/task.ts";
-import { sendMail } from "../mail/send.ts";
 import { lacksPull } from "../pulls/open.ts";
-import { requestRepair } from "../pulls/repairs.ts";
 import { personOf, type WebhookContext } from "./context.ts";
 
-const MAX_MAIL_CHARACTERS = 20_000;
 const MAX_REQUEST_CHARACTERS = 100_000;
 
 /** The latest goal of an issue, or the goal of a pull request. */
@@ -48,7 +45,8 @@ export async function actOnReview(
   const forge = await context.forge();
   const { asksForChanges, body, remarks } = await forge.review(Number(number), id);
   if (!asksForChanges) return ignored("The review has been dismissed since.");
-  return await repair(context, state, signal, withRemarks(body, remarks));
+  const text = withRemarks(body, remarks) || "The review asks for changes, and names none.";
+  return await passOn(context, state, signal, { text, clears: "nothing" });
 }
 
 function withRemarks(text: string, remarks: PullReview["remarks"]): string {
@@ -68,66 +66,48 @@ function inContext(
   return withRemarks(request, remarks ?? []);
 }
 
-/** Before there is a pull request it is mail to the goal, which also answers a question. */
+/** What a comment asks of a goal is a message to it. */
 export async function actOnRequest(
   context: WebhookContext,
   signal: HookEventOf<"commented">,
   state: GoalState,
   words: string,
 ): Promise<HookResult> {
-  const { number, sender, place, review: reviewId } = signal;
-  const { kernel, tracker, hook } = context;
-  const { id, proposal } = state.goal;
-  if (isFinal(rootOf(state))) return refused(`Goal ${id} has ended.`);
+  const { number, place, review: reviewId } = signal;
+  const root = rootOf(state);
   const review =
     reviewId === undefined
       ? undefined
       : await (await context.forge()).review(Number(number), reviewId);
   if (review?.asksForChanges) return ignored("It is part of a review that asks for changes.");
-  const request = inContext(tracker, words, place, review);
-  if (request === "") return ignored(`Goal ${id} is already at work on it.`);
-  const isAsked = [...state.tasks.values()].some(({ hold }) => hold?.reason === "needs_human");
-  if (proposal !== undefined && rootOf(state).landed !== undefined && !isAsked)
-    return await repair(context, state, signal, request);
-
-  const letter = {
-    to: id,
-    text: clip(request, MAX_MAIL_CHARACTERS),
-    kind: isAsked ? "reply" : "instruction",
-  } as const;
-  const sent = await sendMail(kernel, letter, {
-    person: personOf(context, sender),
-    idempotencyKey: hook.identity,
-  });
-  return isRefusal(sent) ? refused(sent.detail) : handled(`It was passed on to goal ${id}.`);
+  const text = inContext(context.tracker, words, place, review);
+  if (text === "" && isFinal(root)) return refused(`Goal ${root.id} has ended.`);
+  if (text === "") return ignored(`Goal ${root.id} is already at work on it.`);
+  return await passOn(context, state, signal, { text });
 }
 
-async function repair(
+async function passOn(
   context: WebhookContext,
-  { goal }: GoalState,
-  { sender, senderIdentity }: HookEventOf<"reviewed" | "commented">,
-  text: string,
+  state: GoalState,
+  { kind, sender, senderIdentity }: HookEventOf<"reviewed" | "commented">,
+  { text, clears }: Pick<Telling, "text" | "clears">,
 ): Promise<HookResult> {
   const { kernel, hook } = context;
-  const forge = await context.forge();
-  const number = goal.proposal?.pull?.number;
-  const pull = number === undefined ? undefined : await forge.pull(number);
-  if (pull !== undefined && pull.state !== "open")
-    return ignored(`The pull request is ${pull.state}.`);
-  const headline = `Make the changes that ${sender} asks for`;
-  const task = await requestRepair(
-    { kernel, goal: goal.id, forge },
-    {
-      cause: hook.identity,
-      label: "review",
-      requester: personOf(context, sender),
-      requesterIdentity: senderIdentity,
-      intent: [headline, requestPrompt.trim(), clip(text, MAX_REQUEST_CHARACTERS)].join("\n\n"),
-      // Just after a push, the pull request may still name the commit before it.
-      head: pull && (await forge.branch(pull.branch)).tip,
-    },
-  );
-  return task === undefined
-    ? ignored("It needs no new repair.")
-    : handled(`It became task ${task}.`);
+  const { id, proposal } = state.goal;
+  const forge = proposal?.pull && !isFinal(rootOf(state)) ? await context.forge() : undefined;
+  const pull = proposal?.pull && (await forge?.pull(proposal.pull.number));
+  if (pull !== undefined && pull.state !== "open") {
+    if (kind === "reviewed") return ignored(`The pull request is ${pull.state}.`);
+    throw new ServiceError("The end of its pull request has yet to be recorded.");
+  }
+  // Just after a push, the pull request may still name the commit before it.
+  const head = pull && (await forge?.branch(pull.branch))?.tip;
+  const repair = { head, limit: forge?.repairLimit, requesterIdentity: senderIdentity };
+  const telling = { text: clip(text, MAX_REQUEST_CHARACTERS), clears, repair };
+  const requester = { person: personOf(context, sender), idempotencyKey: hook.identity };
+  const told = await tell(kernel, id, telling, requester);
+  if (isRefusal(told)) return refused(told.detail);
+  // Nothing else would tell its author that no work has begun.
+  if (told.effect === "kept") return refused(`Goal ${id} has ended. This goes with its retry.`);
+  return handled(told.detail);
 }

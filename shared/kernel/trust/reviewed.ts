@@ -8,6 +8,7 @@ import type { Reviews } from "../../protocol/reviewed.ts";
 import { type Ports, readerOf } from "../core/ports.ts";
 import { isRefusal, LEASE_LOST, type Refusal, refuse } from "../core/refusal.ts";
 import { type Command, transact } from "../core/transact.ts";
+import { extendsBranch } from "../goal/refs.ts";
 import { announce } from "../org/announce.ts";
 import { loadOrg } from "../org/org.ts";
 import { chooseRepo } from "../org/repositories/describe.ts";
@@ -52,7 +53,8 @@ async function isApproved(reader: Reader, { id, submittedBase }: Goal): Promise<
 /** By itself or within a goal that follows it, and whatever the ledger heard of the push. */
 async function mayBeMergedByUs(reader: Reader, goal: Goal): Promise<boolean> {
   if (goal.proposal !== undefined) return false;
-  if (goal.baseBranch !== undefined && goal.branch === undefined) return true;
+  if (goal.baseBranch !== undefined && goal.branch === undefined && !extendsBranch(goal))
+    return true;
   for (const { follower } of goal.followed ? await reader.all(Followers, goal.id) : []) {
     const next = await reader.get(Goals, follower);
     if (next?.repo === goal.repo && (await mayBeMergedByUs(reader, next))) return true;

@@ -9,7 +9,7 @@ import {
 } from "../../protocol/results.ts";
 import { clip } from "../../protocol/text.ts";
 import type { Monitoring } from "../../protocol/verification.ts";
-import { mergeBranchOf } from "../goal/refs.ts";
+import { extendsBranch, mergeBranchOf } from "../goal/refs.ts";
 import { type GoalState, rootOf, subtreeOf } from "../goal/state.ts";
 import { trustOf } from "../trust/posture.ts";
 import { noChangeOf } from "./no-change.ts";
@@ -141,7 +141,7 @@ export function whyEditsWait(state: GoalState, task: Task): string | undefined {
     [flags.some(({ reason }) => !reason), "its author gave no reason for each file"],
     [flags.some(({ accepted }) => !accepted), "no judge said yes to each edit"],
     [trustOf(state, task) !== "standard", "it is low-trust work"],
-    [mergeBranchOf(state, task) !== undefined, "no person will merge it"],
+    [mergeBranchOf(state, task) !== undefined && !extendsBranch(goal), "no person will merge it"],
     [hasLander, "a lander will take it further"],
     [
       org.config.verification.declaredEdits === "person",

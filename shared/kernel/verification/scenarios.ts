@@ -37,10 +37,15 @@ export async function scenariosFor(
   ];
 }
 
-async function inForce(blobs: Blobs, stored: Task["oracle"]): Promise<Scenario[]> {
+export async function inForce(blobs: Blobs, stored: Task["oracle"]): Promise<Scenario[]> {
+  const all = await readScenarios(blobs, stored);
+  return all.filter(({ id }) => !stored?.droppedScenarios.includes(id));
+}
+
+/** With those that have been dropped. */
+export async function readScenarios(blobs: Blobs, stored: Task["oracle"]): Promise<Scenario[]> {
   if (stored === undefined) return [];
-  const all = z.array(Scenario).parse(JSON.parse(await getBlob(blobs, stored.scenarios)));
-  return all.filter(({ id }) => !stored.droppedScenarios.includes(id));
+  return z.array(Scenario).parse(JSON.parse(await getBlob(blobs, stored.scenarios)));
 }
 
 /** What a task's worker is told anyway. */
@@ -52,7 +57,7 @@ export async function knownTexts(blobs: Blobs, state: GoalState, task: Task): Pr
   return [...intents, ...task.criteria, setup, test];
 }
 
-/** Only a person can waive a scenario. */
+/** A scenario is waived only on a person's word: this, or a message that its manager weighs. */
 export async function dropScenario(
   draft: GoalDraft,
   task: Task,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Review } from "../../protocol/brief.ts";
 import { Commit } from "../../protocol/names.ts";
 import { BeatKind } from "../../protocol/task.ts";
 import { goalPartition, sortableId } from "../ids.ts";
@@ -79,6 +80,10 @@ export const Beat = z.object({
   models: z.array(z.string()).optional(),
   /** The mail in its brief, which counts as read once it has given a result. */
   mail: z.array(z.string()).optional(),
+  /** Its agent has been given what is for it among the goal's messages, up to this number. */
+  heard: z.number().optional(),
+  /** Set for a manager whose brief has new messages, and therefore the hidden scenarios. */
+  review: Review.optional(),
   batch: Batch.optional(),
   /** Set if the runner of an earlier beat goes on to this one, and none is launched. */
   inherited: RunnerReuse.optional(),

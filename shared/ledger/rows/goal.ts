@@ -115,6 +115,22 @@ export const Goal = z.object({
   submittedBase: Commit.optional(),
   /** Other goals wait for it. */
   followed: z.literal(true).optional(),
+  /** How many messages people have sent to it and its tasks. */
+  messages: z.number().optional(),
+  /** Set if a message to a finished goal started it. */
+  continues: z
+    .object({
+      goal: z.string(),
+      /** The blob that holds all that was asked and said before. */
+      history: z.string(),
+      /** That goal's branch, on which this one lands unless its baseline finds it merged or gone. */
+      branch: z.string().optional(),
+      /** The ref that the branch is for. */
+      source: z.string().optional(),
+    })
+    .optional(),
+  /** The latest goal that a message to this one has started. */
+  continuedBy: z.string().optional(),
   createdAt: z.number(),
   /** Set while all its tasks are final. */
   endedAt: z.number().optional(),

@@ -2,7 +2,11 @@ import * as z from "zod";
 import { Letter } from "../../protocol/mail.ts";
 import type { Table } from "../table.ts";
 
-export const Mail = Letter.extend({ lowTrust: z.literal(true).optional() });
+export const Mail = Letter.extend({
+  lowTrust: z.literal(true).optional(),
+  /** For a person's mail to a task: the number of the message that it became. */
+  message: z.number().optional(),
+});
 export type Mail = z.infer<typeof Mail>;
 
 export const ALL_MAIL = { index: "catalog", partition: "mail" } as const;

@@ -8,6 +8,7 @@ const OwedAction = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("review-holds"), after: z.string().optional() }),
   z.object({ kind: z.literal("review-goals"), after: z.string().optional() }),
   z.object({ kind: z.literal("tell-followers"), goal: z.string(), after: z.string().optional() }),
+  z.object({ kind: z.literal("continue"), goal: z.string() }),
   z.object({ kind: z.literal("wake"), goal: z.string() }),
   z.object({ kind: z.literal("fire"), id: z.string() }),
   z.object({ kind: z.literal("advance"), id: z.string() }),

@@ -18,7 +18,7 @@ import { type Migration, sortable, type Table } from "../table.ts";
 export const StoredText = z.object({ text: z.string(), blob: z.string().optional() });
 export type StoredText = z.infer<typeof StoredText>;
 
-const StoredHold = Hold.extend({
+const StoredHold = Hold.omit({ question: true }).extend({
   since: z.number(),
   /** On a hold for money: the cap and the spend at the time, and the free budget that would do. */
   shortage: z
@@ -137,6 +137,13 @@ const AnyTask = z.object({
   /** The part of that which is Fargate time. */
   compute: z.number().int().optional(),
   beatCap: z.number().int().optional(),
+
+  /** Numbers of the goal's messages: the latest to it, which is for all below it too. */
+  told: z.number().optional(),
+  /** The latest to a task below it that its manager must weigh. */
+  toldBelow: z.number().optional(),
+  /** The latest that its author had been given when it last handed in a result. */
+  heard: z.number().optional(),
 
   notes: z.array(StoredText),
   summary: StoredText.optional(),

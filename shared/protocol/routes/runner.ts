@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { LandingIntent } from "../landing.ts";
+import { NewsForBeat } from "../message.ts";
 import { Commit } from "../names.ts";
 import { MAX_SCREENSHOTS, Picture, PictureData, PictureId } from "../pictures.ts";
 import { ReviewQuery, Reviews } from "../reviewed.ts";
@@ -38,6 +39,14 @@ export const runnerRoutes = defineRoutes({
     summary: "Get a credential for the beat's remote, if it needs one",
     access: "lease",
     response: z.object({ credential: GitCredential.optional() }),
+  },
+  readMessages: {
+    method: "post",
+    path: "/v1/runner/messages",
+    summary: "Take the messages for the beat's agent that came after this one",
+    access: "lease",
+    body: z.object({ after: z.number().int().min(0) }),
+    response: NewsForBeat,
   },
   putLog: {
     method: "put",

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { MessageView, NewMessage, Told } from "../message.ts";
 import { GoalFilter, GoalSummary } from "../org.ts";
 import { PictureData, PictureId } from "../pictures.ts";
 import { BeatView, BudgetRaise, RetryOptions, Submission, TaskView } from "../task.ts";
@@ -44,6 +45,23 @@ export const workRoutes = defineRoutes({
     access: "operator",
     body: RetryOptions,
     response: TaskView,
+  },
+  tell: {
+    method: "post",
+    path: "/v1/tasks/{id}/messages",
+    summary: "Say something to a goal or a task, in any state",
+    access: "operator",
+    body: NewMessage,
+    response: Told,
+    creates: true,
+  },
+  listMessages: {
+    method: "get",
+    path: "/v1/tasks/{id}/messages",
+    summary: "List the messages of a task's goal, oldest first, with who has read each",
+    access: "viewer",
+    query: Paging,
+    response: pageOf(MessageView),
   },
   raiseBudget: {
     method: "put",

@@ -1,0 +1,137 @@
+import { Messages } from "../../ledger/rows/message.ts";
+import { OwedWork, owedId } from "../../ledger/rows/owed.ts";
+import type { Task } from "../../ledger/rows/task.ts";
+import { Gate } from "../../protocol/approvals.ts";
+import { toUsd } from "../../protocol/money.ts";
+import { clipMiddle } from "../../protocol/text.ts";
+import { copyPictures } from "../core/pictures.ts";
+import { type Ports, readerOf } from "../core/ports.ts";
+import { isRefusal, type Refusal } from "../core/refusal.ts";
+import { getBlob, putBlob, wholeText } from "../core/texts.ts";
+import { changeGoal } from "../goal/change.ts";
+import type { GoalDraft } from "../goal/draft.ts";
+import type { Kernel } from "../goal/lifecycle.ts";
+import { sourceOf } from "../goal/source.ts";
+import { type GoalState, loadGoal, rootOf } from "../goal/state.ts";
+import { type NewGoal, type ResolvedBase, recordGoal, resolveGoalBase } from "../intake/submit.ts";
+import { storedMessages, unreadBy, withText } from "../messages/read.ts";
+import { isBehind } from "../messages/unread.ts";
+import { employeeNamed } from "../org/org.ts";
+import { trustOf } from "../trust/posture.ts";
+
+const MAX_HISTORY_CHARACTERS = 100_000;
+
+/** A goal is done with a message unread if that came after its point of no return. */
+function isOwedFollowUp(state: GoalState): boolean {
+  const root = rootOf(state);
+  return root.status === "done" && isBehind(root, state);
+}
+
+export async function oweFollowUp(draft: GoalDraft): Promise<void> {
+  if (draft.goal.messages === undefined || !isOwedFollowUp(draft)) return;
+  const action = { kind: "continue", goal: draft.goal.id } as const;
+  if ((await draft.command.get(OwedWork, owedId(action))) === undefined) draft.command.owe(action);
+}
+
+/** As owed work, which is tried again if it throws. */
+export async function startFollowUp(kernel: Kernel, id: string): Promise<void> {
+  const refusal = await continueGoal(kernel, id);
+  if (refusal !== undefined) throw new Error(`Goal ${id} cannot be continued: ${refusal.detail}`);
+}
+
+/** Starts a linked goal from what a finished goal has been told and has not read. */
+export async function continueGoal(kernel: Kernel, id: string): Promise<Refusal | undefined> {
+  const before = await loadGoal(readerOf(kernel), id, kernel.clock.now());
+  const resolved = before && isOwedFollowUp(before) ? await resolve(kernel, before) : undefined;
+  if (isRefusal(resolved)) return resolved;
+  return await changeGoal(kernel, id, async (draft) => {
+    const { command } = draft;
+    if (isOwedFollowUp(draft)) {
+      const refusal = resolved && (await start(draft, resolved));
+      if (refusal !== undefined || isOwedFollowUp(draft)) return refusal;
+    }
+    await command.oweAt({ kind: "continue", goal: id }, Number.POSITIVE_INFINITY);
+    return undefined;
+  });
+}
+
+/** The branch that people keep. Only a runner can tell whether the goal's work is in it. */
+function homeOf(state: GoalState): string | undefined {
+  const { continues, branch } = state.goal;
+  const isOnSameBranch = branch !== undefined && branch === continues?.branch;
+  return isOnSameBranch ? continues?.source : sourceOf(state).ref;
+}
+
+async function resolve(ports: Ports, state: GoalState): Promise<ResolvedBase | Refusal> {
+  const { repo, base, submittedBase = base } = state.goal;
+  const home = homeOf(state)?.replace(/^refs\/(heads|remotes)\//, "");
+  const resolved = await resolveGoalBase(ports, { repo, base: home ?? submittedBase });
+  // The branch that it started from may have been merged and deleted since.
+  const isGone = isRefusal(resolved) && resolved.refused === "invalid";
+  return isGone ? await resolveGoalBase(ports, { repo }) : resolved;
+}
+
+async function start(draft: GoalDraft, resolved: ResolvedBase): Promise<Refusal | undefined> {
+  const { command, goal } = draft;
+  const { blobs } = command.ports;
+  const root = rootOf(draft);
+  const unread = await unreadBy(command, goal, root);
+  const fresh = await Promise.all(unread.map((row) => withText(blobs, row)));
+  const { landed } = root;
+  const branch = goal.proposal === undefined && landed !== undefined ? goal.branch : undefined;
+  const history = await putBlob(blobs, resolved.id, await historyOf(draft, fresh[0]?.number ?? 0));
+  const pictures = fresh.flatMap(({ attachments }) => attachments);
+
+  const refusal = await recordGoal(command, {
+    ...resolved,
+    requester: fresh[0]?.from ?? goal.requester,
+    env: goal.env,
+    attachments: await copyPictures(blobs, goal.id, resolved.id, pictures),
+    continues: { goal: goal.id, history, branch, source: resolved.source },
+    after: [{ id: goal.id, status: "done", commit: branch && landed }],
+    submission: {
+      ...termsOf(draft, root),
+      intent: fresh.map(({ text }) => text).join("\n\n"),
+      budgetUsd: unread.findLast((row) => row.budgetUsd)?.budgetUsd ?? capAfter(draft),
+      origin: { kind: "message", id: goal.id },
+    },
+  });
+  if (refusal !== undefined) return refusal;
+  for (const row of unread) command.put(Messages, { ...row, became: resolved.id });
+  draft.goal = { ...goal, continuedBy: resolved.id };
+  await draft.move({ ...root, heard: unread.at(-1)?.number ?? goal.messages });
+  draft.emit("goal.continued", root, `as ${resolved.id}`);
+  return undefined;
+}
+
+/** All that the first goal was held to still holds. */
+function termsOf(state: GoalState, root: Task): Omit<NewGoal["submission"], "intent"> {
+  return {
+    assignee: employeeNamed(state.org, root.assignee)?.name,
+    priority: root.priority,
+    trust: trustOf(state, root),
+    done: root.obligations,
+    gates: root.gates?.flatMap(({ gate }) => Gate.safeParse(gate).data ?? []),
+  };
+}
+
+/** A cap that was raised for the first goal's sake is not handed down. */
+function capAfter({ goal, org }: GoalState): number {
+  return Math.min(toUsd(goal.budget.cap), org.config.goalBudgetUsd);
+}
+
+/** All that people have asked and said, before the message with this number. */
+async function historyOf(draft: GoalDraft, before: number): Promise<string> {
+  const { blobs } = draft.command.ports;
+  const rows = (await storedMessages(draft.command, draft.goal)).slice(0, before - 1);
+  const messages = await Promise.all(rows.map((row) => withText(blobs, row)));
+  const { id, continues, requester } = draft.goal;
+  const parts = [
+    continues && (await getBlob(blobs, continues.history)),
+    `${requester} asked, in goal ${id}:\n${await wholeText(blobs, rootOf(draft).intent)}`,
+    ...messages.map(({ from, answers, text }) =>
+      answers ? `To the question "${answers}", ${from} said:\n${text}` : `${from} added:\n${text}`,
+    ),
+  ];
+  return clipMiddle(parts.filter(Boolean).join("\n\n"), MAX_HISTORY_CHARACTERS);
+}
