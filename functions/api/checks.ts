@@ -1,4 +1,3 @@
-import { GetAccountSettingsCommand, LambdaClient } from "@aws-sdk/client-lambda";
 import { GetServiceQuotaCommand, ServiceQuotasClient } from "@aws-sdk/client-service-quotas";
 import { withTimeouts } from "../../shared/aws/client-config.ts";
 import type { Fleet } from "../../shared/aws/deployment.ts";
@@ -6,6 +5,7 @@ import type { Config } from "../../shared/protocol/config.ts";
 import { ALLOW_ALL } from "../../shared/protocol/hosts.ts";
 import { type Finding, finding } from "../../shared/protocol/task.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
+import { lambdaQuota } from "./lambda-service.ts";
 
 const FARGATE_VCPUS = { onDemand: "L-3032A538", spot: "L-36FBB829" };
 /**
@@ -63,11 +63,4 @@ async function fargateQuota(QuotaCode: string): Promise<number> {
     new GetServiceQuotaCommand({ ServiceCode: "fargate", QuotaCode }),
   );
   return Quota?.Value ?? 0;
-}
-
-async function lambdaQuota(): Promise<number> {
-  const { AccountLimit } = await new LambdaClient(withTimeouts({})).send(
-    new GetAccountSettingsCommand({}),
-  );
-  return AccountLimit?.UnreservedConcurrentExecutions ?? 0;
 }

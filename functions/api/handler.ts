@@ -18,7 +18,7 @@ import { once } from "../lambda/once.ts";
 import { describeOnlyLauncher, lambdaPorts } from "../lambda/ports.ts";
 import { createApi } from "./app.ts";
 import { checkDeployment } from "./checks.ts";
-import { invokeHeartbeat } from "./invoke-heartbeat.ts";
+import { invokeHeartbeat } from "./lambda-service.ts";
 import { issuePasses } from "./passes.ts";
 
 /** The first admin token may still work for this long after its secret is changed. */

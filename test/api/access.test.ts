@@ -90,6 +90,7 @@ it("gives the runner of an ended beat nothing, and takes nothing from it", async
   const { org, ended } = await orgWithTokens();
   const bodies = {
     claim: { nonce: `nonce-of-${ended.id}` },
+    readMessages: { after: 0 },
     putLog: { text: "late" },
     shelve: { commit: BASE, bundle: "AAAA" },
     shelvePart: { commit: BASE, bundle: "AAAA" },

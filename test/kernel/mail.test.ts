@@ -41,9 +41,12 @@ describe("a person's mail", () => {
     const goal = await org.plan([planned("a")]);
     await (await org.claim("work")).worked({ needsHuman: "Which?" });
     await send(org, `${goal}-1`, "Thinking.", "fyi");
-    expect(await org.running()).toEqual([]);
+    expect((await org.task(`${goal}-1`)).status).toBe("held");
     await send(org, goal, "The left one.");
-    expect((await org.claim("work")).facts.notes.at(-1)).toBe("From owner: The left one.");
+    expect((await org.claim("work")).facts.messages).toMatchObject([
+      { text: "Thinking." },
+      { from: "owner", text: "The left one.", answers: "Which?" },
+    ]);
   });
 
   it("does not open a gate", async () => {
@@ -56,11 +59,8 @@ describe("a person's mail", () => {
     ]);
   });
 
-  it("is sent once for one key, and never to a stranger or to a task that has ended", async () => {
+  it("is sent once for one key, and never to a stranger", async () => {
     const org = await testOrg();
-    const goal = await org.single();
-    await org.passAll();
-    await expect(send(org, goal, "Late")).rejects.toThrow("has ended");
     await expect(send(org, "bob", "Hi")).rejects.toThrow('Unknown employee "bob"');
     await expect(send(org, "dev", " ")).rejects.toThrow("empty");
     const request = { body: { to: "dev", text: "Hi" }, idempotencyKey: "k" };

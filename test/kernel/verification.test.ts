@@ -117,7 +117,8 @@ it("holds a worker's question, and passes the answer on, using no attempt", asyn
   const { facts } = await org.claim("work");
   expect(facts).toMatchObject({
     task: { attempt: 1 },
-    notes: [expect.stringContaining("imperial"), "From owner: Metric."],
+    notes: [expect.stringContaining("imperial")],
+    messages: [{ from: "owner", text: "Metric.", answers: "Metric or imperial?" }],
   });
 });
 

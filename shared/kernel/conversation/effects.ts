@@ -27,7 +27,7 @@ export function describeEffect(
     answered: "It answers the question, and the work goes on.",
     kept: `${id} has ended. The message goes with its retry: downbeat retry ${id}`,
     repair: became
-      ? `It became ${became}, which goes onto the same pull request.`
+      ? `It became task ${became}, which goes onto the same pull request.`
       : `${id} is being pushed. It becomes a repair of the pull request.`,
     follow_up: became ? `${id} stays done. The work goes on as goal ${became}.` : late,
   };
