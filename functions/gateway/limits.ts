@@ -8,11 +8,15 @@ const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_00
 /** Anthropic, OpenAI, Gemini, Bedrock and Cerebras, when they have no room for anybody. */
 const OVERLOADED = /overloaded|high (demand|traffic)|unable to process your request|at capacity/i;
 
+const LIMIT_CODE = /"rate_limit_e(rror|xceeded)"|"insufficient_quota"|"code":429/;
+
 /** A wrong key, account, model or proxy: trying again will not help. */
 const NEEDS_PERSON = [401, 402, 403, 404, 407];
 /** The same, from providers that answer 400. Anchored, since other errors quote the request. */
 const NO_ACCESS =
   /^(Your credit balance is too low|API key (not valid|expired)|User location is not)/;
+/** OpenAI answers 429 for this, as it does for its limits. */
+const NO_CREDIT = /"code": ?"credit_balance_exhausted"/;
 const FILTERED = ["content_filter", "content_policy_violation", "invalid_prompt"];
 
 const Body = z
@@ -29,13 +33,15 @@ const Body = z
 /** What a person must mend before a call that met this error can pass, if anything. */
 export function readDenial(status: number, text: string): "access" | "task" | undefined {
   const { message, code } = Body.parse(parseJson(text)).error;
-  if (NEEDS_PERSON.includes(status) || NO_ACCESS.test(message)) return "access";
+  if (NEEDS_PERSON.includes(status) || NO_ACCESS.test(message) || NO_CREDIT.test(text))
+    return "access";
   return FILTERED.includes(code) ? "task" : undefined;
 }
 
-/** Whether the error that ends a stream tells of an overload or of a rate limit. */
+/** Whether the error that ends a stream tells of an overload, a rate limit or a quota. */
 export function tellsOfLimit(error: string): boolean {
-  return OVERLOADED.test(error) || /"rate_limit_e(rror|xceeded)"|"code":429/.test(error);
+  const isLimit = OVERLOADED.test(error) || LIMIT_CODE.test(error);
+  return isLimit && readDenial(200, error) === undefined;
 }
 
 /** How long a provider wants to be left alone, if this error is its limit or its overload. */
@@ -51,6 +57,7 @@ export function readLimit(
     /^You have reached your specified (workspace )?API usage limits/.test(message);
   const isOverload = status === 529 || (status === 503 && OVERLOADED.test(text));
   if (status !== 429 && !isSpendLimit && !isOverload) return undefined;
+  if (readDenial(status, text) === "access") return undefined;
   // OpenAI's error for one request that is over a whole minute's limit. No wait would help.
   if (message.startsWith("Request too large")) return undefined;
 

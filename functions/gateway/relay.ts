@@ -80,7 +80,9 @@ async function relayError(
   const refused = denial === "task" || undefined;
   await upstream.settle(withoutReply(mayBeBilled, { ...trouble, needsPerson, refused }));
   if (redirected) return badGateway(upstream, trouble);
-  return new Response(withoutKey(upstream, text), { status, headers: replyHeaders(reply) });
+  // A client would take a 429 for a wait, and try again.
+  const shown = status === 429 && needsPerson ? (upstream.dialect.finalStatus ?? 402) : status;
+  return new Response(withoutKey(upstream, text), { status: shown, headers: replyHeaders(reply) });
 }
 
 async function relayBody(upstream: Upstream, reply: Response, text: string): Promise<Response> {

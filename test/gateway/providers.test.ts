@@ -126,6 +126,30 @@ describe("a bad day at the provider", () => {
     });
   });
 
+  const NO_CREDIT = { type: "insufficient_quota", code: "credit_balance_exhausted" };
+  const inStream = (more) => (response) =>
+    sendEvents(response, [
+      { type: "error", sequence_number: 0, error: { message: "Pay", ...more } },
+    ]);
+
+  it.each([
+    ["a 429", [error(429, "Pay", NO_CREDIT)]],
+    ["a stream", Array(3).fill(inStream(NO_CREDIT))],
+  ])("holds the task for a person when OpenAI tells of no credit in %s", async (_, replies) => {
+    const { task, accepted } = await agentAt("openai", replies);
+    expect(task.hold).toMatchObject({ reason: "provider", detail: expect.stringContaining("Pay") });
+    expect(accepted).toHaveLength(replies.length);
+  });
+
+  it("pauses for a quota that OpenAI tells of in a stream", async () => {
+    const quota = inStream({ type: "insufficient_quota", code: "insufficient_quota" });
+    const { org, outcome } = await agentAt("openai", [LOOK, quota, FINISH]);
+    expect([outcome, await messagesOf(org, "provider.paused")]).toEqual([
+      DONE,
+      [expect.stringContaining("insufficient_quota")],
+    ]);
+  });
+
   it.each([
     ["errors", Array(8).fill(error(500, "Internal error")), 240],
     ["an overload", Array(8).fill(error(529, "Overloaded")), 240],
