@@ -2,6 +2,8 @@ import {
   type CallToolResult,
   type Client,
   ProtocolError,
+  SdkError,
+  SdkErrorCode,
   SdkHttpError,
   type Tool,
 } from "@modelcontextprotocol/client";
@@ -50,12 +52,12 @@ export class ToolServer {
       return (await client.listTools(undefined, { signal, timeout: NEVER })).tools;
     }).catch((error: unknown) => Promise.reject(new Error(this.explain(error))));
     const { name, tools: patterns = ["*"] } = this.spec;
+    if (offered.length === 0)
+      throw new Error(`The MCP server "${name}" has no tools, and agents use nothing else of it.`);
     const unknown = patterns.find((one) => !offered.some((tool) => matches(one, tool.name)));
     if (unknown !== undefined) {
       const has = clip(offered.map((tool) => tool.name).join(", "), 2 * SHOWN_CHARACTERS);
-      throw new Error(
-        `The MCP server "${name}" has no tool "${unknown}". It has: ${has || "none"}.`,
-      );
+      throw new Error(`The MCP server "${name}" has no tool "${unknown}". It has: ${has}.`);
     }
     const tools = offered.filter((tool) => patterns.some((one) => matches(one, tool.name)));
     const aliases = toolNames(
@@ -72,9 +74,12 @@ export class ToolServer {
   }
 
   get tools(): Tool[] {
-    return [...this.allowed].map(([name = "", tool]) => {
-      return { ...tool, name, description: this.parts.redact(tool.description ?? "") };
-    });
+    const masked = (_: string, value: unknown): unknown =>
+      typeof value === "string" ? this.parts.redact(value) : value;
+    return [...this.allowed].map(([name = "", { description = "", inputSchema }]) => ({
+      ...(JSON.parse(JSON.stringify({ description, inputSchema }), masked) as Tool),
+      name,
+    }));
   }
 
   /** Never throws: a failure is a reply, which the model can act on. */
@@ -97,6 +102,8 @@ export class ToolServer {
       return toReply(result, this.parts.redact);
     } catch (error) {
       if (error instanceof ProtocolError) return failure(this.parts.redact(error.message));
+      if (error instanceof SdkError && error.code === SdkErrorCode.InvalidResult)
+        return failure("The tool was called, but its reply is not valid MCP.");
       const reason = this.explain(error);
       // One slow call does not show that the server is down, and it may have state to lose.
       if (error instanceof Late) return failure(reason);

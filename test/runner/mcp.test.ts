@@ -8,7 +8,7 @@ import { qualifiedName, serverNames, toolNames } from "../../runner-image/mcp/na
 import { toReply } from "../../runner-image/mcp/reply.ts";
 import { Screenshots } from "../../runner-image/mcp/screenshots.ts";
 import { ToolServer } from "../../runner-image/mcp/tool-server.ts";
-import { listen } from "../support/http.ts";
+import { httpServer, listen, sendJson } from "../support/http.ts";
 import { png } from "../support/png.ts";
 
 const image = (...size) => ({
@@ -25,7 +25,7 @@ async function connectTo(terms) {
     const server = new Server({ name: "s", version: "1" }, { capabilities: { tools: {} } });
     const tools = ["whoami", "slow", "erase"].map((name) => ({
       name,
-      inputSchema: { type: "object" },
+      inputSchema: { type: "object", properties: { as: { enum: ["hunter2"] } } },
     }));
     server.setRequestHandler("tools/list", () => ({ tools }));
     server.setRequestHandler("tools/call", ({ params: { name } }) => {
@@ -54,6 +54,7 @@ it("passes on only calls of allowed tools, and masks what comes back", async () 
   const { remote, server, spec } = await connectTo({ tools: ["who*", "slow"] });
   await server.start();
   expect(server.tools.map(({ name }) => name)).toEqual(["whoami", "slow"]);
+  expect(server.tools[0].inputSchema.properties).toEqual({ as: { enum: ["***"] } });
   expect((await server.call("erase")).isError).toBe(true);
   expect((await server.call("whoami")).content).toEqual([{ type: "text", text: "You are ***" }]);
   expect(remote.calls).toEqual(["whoami"]);
@@ -77,6 +78,43 @@ it("says why a server cannot be used, and goes on once it is back", async () => 
   expect(server.outage).toMatch(/"far" at 127.* is down: 503/);
   remote.status = undefined;
   expect([(await server.call("whoami")).isError, server.outage]).toEqual([false, undefined]);
+});
+
+/** A server of the older protocol, which answers each method as it is told, valid or not. */
+async function answering(results) {
+  const hello = { capabilities: { tools: {} }, serverInfo: { name: "s", version: "1" } };
+  const { url } = await httpServer(({ body }, response) => {
+    if (body?.id === undefined) return response.writeHead(body ? 202 : 405).end();
+    const all = { initialize: { protocolVersion: "2025-06-18", ...hello }, ...results };
+    const result = all[body.method];
+    const answer = result ? { result } : { error: { code: -32601, message: "Unknown" } };
+    sendJson(response, { jsonrpc: "2.0", id: body.id, ...answer });
+  });
+  const spec = { name: "odd", url, headers: {}, timeoutSeconds: 30 };
+  const server = new ToolServer({
+    spec,
+    alias: "odd",
+    redact,
+    connect: overHttp(spec, { env: {} }),
+  });
+  onTestFinished(() => server.close());
+  return server;
+}
+
+it("tells a server with no tools, or with one bad reply, from one that is down", async () => {
+  const empty = await answering({ "tools/list": { tools: [] } });
+  await expect(empty.start()).rejects.toThrow('"odd" has no tools');
+  const server = await answering({
+    "tools/list": { tools: [{ name: "film", inputSchema: { type: "object" } }] },
+    "tools/call": { content: [{ type: "video" }] },
+  });
+  await server.start();
+  const { content, isError } = await server.call("film");
+  expect([content[0].text, isError, server.outage]).toEqual([
+    expect.stringContaining("was called, but its reply is not valid"),
+    true,
+    undefined,
+  ]);
 });
 
 it("speaks to a command that knows only the newest protocol", async () => {
