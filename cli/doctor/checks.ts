@@ -9,7 +9,7 @@ import { EventReader, followGoal } from "../follow.ts";
 import { missingEngine, NO_SANDBOX, readAgentConfigs } from "../readiness.ts";
 import type { OrgSession, Session } from "../session.ts";
 import { allowHosts } from "./allow-hosts.ts";
-import { checkPrices, checkProtocols, checkProvider } from "./provider.ts";
+import { checkContexts, checkPrices, checkProtocols, checkProvider } from "./provider.ts";
 import { checkLocalTools } from "./tools.ts";
 
 /** The first git that speaks protocol 2 by default, and so can fetch a commit by its id. */
@@ -61,6 +61,8 @@ async function checkOrg(org: OrgSession, options: DoctorOptions): Promise<Findin
     );
     const engine = missingEngine(agentConfigs, chosen, org.env);
     findings.push(...providers, checkSandbox(chosen));
+    if (options.trial !== false && providers.every(({ status }) => status !== "failed"))
+      findings.push(...(await checkContexts(agentConfigs, local.ports.secrets)));
     if (engine !== undefined) findings.push(finding("engine", "failed", engine));
   }
   if (options.trial ?? local === undefined) {

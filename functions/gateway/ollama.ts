@@ -33,7 +33,10 @@ export async function refuseTruncation(
 }
 
 /** Only a model that is loaded has a context. If this fails, the call itself will show why. */
-async function loadedContext(model: string, destination: Destination): Promise<number | undefined> {
+export async function loadedContext(
+  model: string,
+  destination: Pick<Destination, "root" | "fetch" | "headers">,
+): Promise<number | undefined> {
   const ask = async (path: string, body?: object): Promise<unknown> => {
     const reply = await destination.fetch(destination.root.replace(/\/v1$/, path), {
       ...(body && { method: "POST", body: JSON.stringify(body) }),

@@ -28,11 +28,15 @@ export function isLoopback(url: string | URL): boolean {
   return LOOPBACK.test(new URL(url).hostname);
 }
 
+export function hasProxy(env = process.env): boolean {
+  return Boolean(env.http_proxy || env.HTTP_PROXY || env.https_proxy || env.HTTPS_PROXY);
+}
+
 /** What to add to a request's options. Without a proxy that is nothing, and undici is not loaded. */
 export async function throughProxy(env = process.env): Promise<RequestInit | undefined> {
+  if (!hasProxy(env)) return undefined;
   const httpProxy = addressOf(env.http_proxy || env.HTTP_PROXY);
   const httpsProxy = addressOf(env.https_proxy || env.HTTPS_PROXY);
-  if (httpProxy === "" && httpsProxy === "") return undefined;
   const listed = env.no_proxy || env.NO_PROXY || "";
   if (listed.trim() === "*") return undefined;
   const proxies = { httpProxy, httpsProxy, noProxy: [listed, ...exempt].join(",") };

@@ -2,11 +2,13 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { GetSecretValueCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { afterEach, expect, it, onTestFinished, vi } from "vitest";
+import { checkProvider } from "../../cli/doctor/provider.ts";
 import { awsThroughProxy } from "../../shared/aws/proxy.ts";
 import { httpsGitHost } from "../../shared/git/https-host.ts";
 import { octokitGitHub } from "../../shared/github/octokit.ts";
 import { fetchOwnServer } from "../../shared/http/proxy.ts";
 import { httpWebhooks } from "../../shared/http/webhooks.ts";
+import { Config } from "../../shared/protocol/config.ts";
 import { gatewayOn, PROTOCOLS } from "../support/gateway.ts";
 import { httpServer, sendJson } from "../support/http.ts";
 
@@ -80,4 +82,14 @@ it("calls an org directly on this machine, and through the proxy elsewhere", asy
   await fetchOwnServer(server.url);
   await fetchOwnServer("http://org.test/");
   expect(counts()).toEqual([1, 1]);
+});
+
+it("has the doctor suspect the proxy of a call that went to it", async () => {
+  const { proxy, server } = await behindProxy();
+  proxy.close();
+  server.close();
+  const detailAt = async (api) =>
+    (await checkProvider(Config.parse({ provider: { api, baseUrl: server.url } }), {})).detail;
+  expect(await detailAt("compatible")).toContain("Check HTTPS_PROXY");
+  expect(await detailAt("llama.cpp")).toMatch(/ECONNREFUSED \S+ Check provider.baseUrl/);
 });

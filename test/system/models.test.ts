@@ -149,3 +149,24 @@ it("has the doctor try each role's model at its own provider, with a tool's answ
   ]);
   expect(model.getRequests().at(-1).body.max_tokens).toBe(16_000);
 });
+
+it("has the doctor fail a call that is not the one it asked for, and a context too small", async () => {
+  const calls = {
+    misnamed: { name: "functions.ping", input: { word: "hello" } },
+    empty: { name: "ping", input: {} },
+    cramped: { name: "ping", input: { word: "hello" } },
+  };
+  const ollama = await httpServer(({ body }, response) => {
+    if (body) return sendEvents(response, chat()({ calls: [{ id: "1", ...calls[body.model] }] }));
+    const sizeOf = (name) => ({ name, context_length: name === "cramped" ? 4096 : 32_768 });
+    sendJson(response, { models: Object.keys(calls).map(sizeOf) });
+  });
+  const models = { strong: "misnamed", balanced: "empty", fast: "cramped" };
+  const { json } = await run(await smallProject("ollama", ollama.url, { models }), "doctor");
+  const failed = json.checks.filter(({ status }) => status === "failed");
+  expect(Object.fromEntries(failed.map(({ name, detail }) => [name, detail]))).toEqual({
+    "context of cramped": expect.stringContaining("Raise OLLAMA_CONTEXT_LENGTH"),
+    "model misnamed": expect.stringContaining("and called: functions.ping"),
+    "model empty": expect.stringContaining("and called: ping {}"),
+  });
+});
