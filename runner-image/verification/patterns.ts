@@ -2,7 +2,7 @@ import picomatch from "picomatch";
 
 /** As in a .gitignore: a folder means all that is in it, and a bare name counts at any depth. */
 export function matcherOf(patterns: string[], { nocase = false } = {}): (path: string) => boolean {
-  const isMatch = picomatch(patterns.flatMap(toGlobs), { dot: true, nocase });
+  const isMatch = picomatch(patterns.flatMap(toGlobs), { dot: true, posix: true, nocase });
   return (path) => isMatch(path);
 }
 

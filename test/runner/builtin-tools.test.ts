@@ -102,6 +102,12 @@ describe("edit_file", () => {
     await use("edit_file", { path: "a", old_text: "x", new_text: "z", replace_all: true });
     expect(read("a")).toBe("z z");
   });
+
+  it("does not choose between two places that overlap", async () => {
+    const { use } = setUp({ a: "}\n}\n}\n" });
+    const { text } = await use("edit_file", { path: "a", old_text: "}\n}\n", new_text: "};\n}\n" });
+    expect(text).toContain("2 times in a, at lines 1, 2");
+  });
 });
 
 describe("a file's line endings and byte order mark", () => {
@@ -142,13 +148,18 @@ describe("a file's line endings and byte order mark", () => {
 
 it("takes globs as a shell or .gitignore does, and names as they are", async () => {
   const files = ["a.js", "lib/b.js", "lib/c.ts", "lib/x/d.js", "app/[id]/(g)/e.tsx", ".ci/f.js"];
-  const { use } = setUp(Object.fromEntries(files.map((path) => [path, ""])));
+  const { use } = setUp(Object.fromEntries([...files, "[...all]/g.md"].map((path) => [path, ""])));
   for (const [path, expected] of Object.entries({
     "*.js": ".ci/f.js a.js lib/b.js lib/x/d.js",
     "./*.js": "a.js",
     "lib/*.js": "lib/b.js",
     "lib/**/*.js": "lib/b.js lib/x/d.js",
     "lib/{b,c}.*": "lib/b.js lib/c.ts",
+    "lib/[!b].*": "lib/c.ts",
+    "*.{ts}": "lib/c.ts",
+    "lib/?.{js, ts}": "lib/b.js lib/c.ts",
+    "*.(ts|py)": "lib/c.ts",
+    "**/[...all]/*": "[...all]/g.md",
     "*/x": "lib/x/d.js",
     "app/[id]": "app/[id]/(g)/e.tsx",
     "app/*/(g)/*.tsx": "app/[id]/(g)/e.tsx",
@@ -161,16 +172,18 @@ it("takes globs as a shell or .gitignore does, and names as they are", async () 
 });
 
 it("searches whatever git tracks, a nested repository, and an ignored folder by name", async () => {
-  const { use, project } = setUp({ "kept.log": "n1", gone: "n2", binary: "n3\0" });
+  const { use, project } = setUp({ "kept.log": "n1", gone: "n2", binary: "n3\0", "out/.keep": "" });
   project.write({
-    ".gitignore": "*.log\ndeps/\n",
+    ".gitignore": "*.log\ndeps/\nout/*\n!.keep\n",
+    "out/c": "n6",
     "deps/a": "n4",
     "sub/b": `${"x".repeat(999)}n5`,
   });
   project.git("init", "--quiet", "sub");
   await use("shell", { command: "rm gone" });
   const search = async (path) => (await use("search", { pattern: "n\\d", path })).text;
-  expect(await search(".")).toMatch(/^kept.log:1:n1\nsub\/b:1:…x{100}n5$/);
+  expect(await search(".")).toMatch(/^kept.log:1:n1\nsub\/b:1:…x{100}n5\n\[.*NUL.*\]\nbinary$/);
+  expect(await search("out")).toBe("out/c:1:n6");
   expect(await search("deps")).toBe("deps/a:1:n4");
   expect(await search("*.py")).toContain("No files match");
 });

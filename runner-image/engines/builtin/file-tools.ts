@@ -99,7 +99,7 @@ export function editTool(workspace: Workspace): Tool {
     const [wanted, replacement] = [withLineFeeds(old_text), withLineFeeds(new_text)];
     if (wanted === replacement)
       throw new Error("old_text and new_text are the same, so this would change nothing.");
-    const places = placesOf(file.text, wanted);
+    const places = placesOf(file.text, wanted, { mayOverlap: !replace_all });
     if (places.length === 0)
       throw new Error(`old_text is not in ${path}. ${explainMiss(file.text, wanted, replacement)}`);
     if (places.length > 1 && !replace_all) {
@@ -131,14 +131,16 @@ function numbered(lines: string[], start: number, count: number, room: number): 
 }
 
 /** The number of the line on which each occurrence starts. */
-function placesOf(text: string, part: string): number[] {
-  const breaksIn = (piece: string): number => piece.split("\n").length - 1;
-  let line = 1 - breaksIn(part);
-  const pieces = text.split(part).slice(0, -1);
-  return pieces.map((piece) => {
-    line += breaksIn(part) + breaksIn(piece);
-    return line;
-  });
+function placesOf(text: string, part: string, { mayOverlap = false } = {}): number[] {
+  const places: number[] = [];
+  const step = mayOverlap ? 1 : part.length;
+  let [line, passed] = [1, 0];
+  for (let at = text.indexOf(part); at !== -1; at = text.indexOf(part, at + step)) {
+    line += text.slice(passed, at).split("\n").length - 1;
+    passed = at;
+    places.push(line);
+  }
+  return places;
 }
 
 function describePlaces(places: number[]): string {

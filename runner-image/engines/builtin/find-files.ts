@@ -3,7 +3,7 @@ import { realpath } from "node:fs/promises";
 import { basename, join, relative, resolve } from "node:path";
 import { distance } from "fastest-levenshtein";
 import picomatch from "picomatch";
-import { git, splitPaths } from "../../git/git.ts";
+import { git, splitPaths, tryGit } from "../../git/git.ts";
 import { foldersAbove } from "../../git/tree.ts";
 import { entriesOf, isInside, lstatOf } from "../../sandbox/paths.ts";
 import { confine, type Workspace } from "./confine.ts";
@@ -26,8 +26,9 @@ export async function findFiles(workspace: Workspace, path: string): Promise<Fou
   const shown = (name: string): string => join(isOwn ? relative(root, base) : base, name);
   if (!lstatOf(base)?.isDirectory()) return { base, paths: glob ? [] : [shown("")] };
 
-  const known = isOwn ? await knownToGit(base) : [];
   // A folder that git ignores, such as an installed package, is looked in when it is named.
+  const asksGit = base === root || (isOwn && !(await ignoresNewFiles(base)));
+  const known = asksGit ? await knownToGit(base) : [];
   const all = known.length > 0 || base === root ? known : walk(base);
   const names = glob ? all.filter(matcher(glob, !path.includes("/"))) : all;
   return { base, paths: names.map(shown).sort() };
@@ -73,11 +74,28 @@ function matcher(glob: string, atAnyDepth: boolean): (name: string) => boolean {
     const isLeftOut = matcher(glob.slice(1), atAnyDepth);
     return (name) => !isLeftOut(name);
   }
-  // Outside an extglob, brackets are part of a name, and picomatch would take them for a group.
-  const plain = glob.replace(/(?<![@+!*?\\])\(([^()]*)\)/g, "\\($1\\)").replace(/\/$/, "");
-  const pattern = atAnyDepth ? `**/${plain}` : plain;
-  const isMatch = picomatch([pattern, `${pattern}/**/*`], { dot: true });
+  const patterns = readingsOf(glob.replace(/\/$/, ""))
+    .map((one) => (atAnyDepth ? `**/${one}` : one))
+    .flatMap((one) => [one, `${one}/**/*`]);
+  // Without `posix`, `[!a]` would match an `a`.
+  const isMatch = picomatch(patterns, { dot: true, posix: true });
   return (name) => isMatch(name);
+}
+
+/** Brackets and braces can be part of a name, as in `(shop)/[...slug]`, or a loosely written choice. */
+function readingsOf(glob: string): string[] {
+  // Outside an extglob, picomatch would take round brackets for a group.
+  const plain = glob.replace(/(?<![@+!*?\\])\(([^()|]*)\)/g, "\\($1\\)");
+  const asChoice = plain.replace(/\{([^{}]*)\}/g, (whole, list: string) =>
+    /,|\.\./.test(list) ? whole.replace(/ *, */g, ",") : list || whole,
+  );
+  return [...new Set([plain, asChoice, plain.replace(/(?<!\\)[[\]]/g, "\\$&")])];
+}
+
+/** Such a folder may still hold a tracked file, as a `.gitkeep`. */
+async function ignoresNewFiles(folder: string): Promise<boolean> {
+  const args = ["check-ignore", "--quiet", "--no-index", "any-new-file"];
+  return (await tryGit(args, { cwd: folder, env: process.env })).exitCode === 0;
 }
 
 /** Git knows what ripgrep's own walk would miss: a tracked file that an ignore rule matches. */

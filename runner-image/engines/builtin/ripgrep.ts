@@ -27,6 +27,8 @@ export interface Hit {
 
 export interface Search {
   hits: Hit[];
+  /** Files that match and have a NUL, whose lines are not among the hits. */
+  binaries: string[];
   /** False if it stopped at its limit of time or of output. */
   isWhole: boolean;
 }
@@ -54,20 +56,22 @@ export async function searchFiles(
   const files = paths.filter((path) => lstatOf(resolve(root, path))?.isFile());
   const deadline = performance.now() + MAX_SEARCH_MS;
   const hits: Hit[] = [];
+  const binaries: string[] = [];
   let room = MAX_OUTPUT_BYTES;
   for (let at = 0; at < files.length; at += FILES_AT_ONCE) {
-    if (performance.now() > deadline) return { hits, isWhole: false };
-    const { byFile, bytes } = await run(query, root, files.slice(at, at + FILES_AT_ONCE), room);
-    for (const [path, found] of byFile) {
+    if (performance.now() > deadline) return { hits, binaries, isWhole: false };
+    const batch = await run(query, root, files.slice(at, at + FILES_AT_ONCE), room);
+    binaries.push(...batch.binaries);
+    for (const [path, found] of batch.byFile) {
       const text = await textWithLoneReturns(resolve(root, path));
       if (text !== undefined) await writeFile(sparePath, text);
       const again = text === undefined ? undefined : await run(query, root, [sparePath], room);
       for (const hit of again?.byFile.get(sparePath) ?? found) hits.push({ ...hit, path });
     }
-    room -= bytes;
-    if (room < 0) return { hits, isWhole: false };
+    room -= batch.bytes;
+    if (room < 0) return { hits, binaries, isWhole: false };
   }
-  return { hits, isWhole: true };
+  return { hits, binaries, isWhole: true };
 }
 
 /** Ripgrep counts no line at a lone carriage return, and `read_file` does. */
@@ -83,7 +87,7 @@ async function run(
   root: string,
   paths: string[],
   room: number,
-): Promise<{ byFile: Map<string, Hit[]>; bytes: number }> {
+): Promise<{ byFile: Map<string, Hit[]>; binaries: string[]; bytes: number }> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   const write = (chunk: Uint8Array): void => {
@@ -98,15 +102,17 @@ async function run(
   if (bytes === 0) throw new Error(explain(stderr));
 
   const byFile = new Map<string, Hit[]>();
+  const binaries: string[] = [];
   for (const line of Buffer.concat(chunks).toString().split("\n").slice(0, -1)) {
     const { type, data } = JSON.parse(line) as Message;
     if (type === "summary") continue;
     const path = locations.get(bytesOf(data.path).toString()) ?? "";
     if (type === "begin") byFile.set(path, []);
     else if (type !== "end") byFile.get(path)?.push(hitOf(path, { type, data }));
-    else if (data.binary_offset !== null) byFile.delete(path);
+    else if (data.binary_offset !== null) binaries.push(path);
   }
-  return { byFile, bytes };
+  for (const path of binaries) byFile.delete(path);
+  return { byFile, binaries, bytes };
 }
 
 function hitOf(path: string, { type, data }: Message): Hit {

@@ -11,9 +11,10 @@ import { toolInput } from "./tool-input.ts";
 
 const MAX_MATCH_CHARACTERS = 400;
 const NO_FILES =
-  "No files match. `*` stays in one folder, and `**/` goes to any depth. " +
+  "No files match. `*` stays in one folder, `**/` goes to any depth, and `{a,b}` is either. " +
   "Files that git ignores are left out, unless the path starts with their folder.";
 const STOPPED = "[The search stopped at its limit, and there may be more. Narrow the path.]";
+const BINARY = "[These match but have NUL bytes, so use `grep -a` in the shell to see the lines:]";
 const PLAIN_BAR = " Here `\\|` is a literal bar. For alternatives, write `a|b`.";
 
 const Where = z
@@ -53,12 +54,16 @@ export function searchTool(workspace: Workspace, outputs: OutputFiles): Tool {
     const { paths } = await findFiles(workspace, path || ".");
     if (paths.length === 0) throw new Error(NO_FILES);
     const { searchFiles } = await import("./ripgrep.ts");
-    const { hits, isWhole } = await searchFiles(
+    const { hits, binaries, isWhole } = await searchFiles(
       { pattern, ignoreCase: ignore_case, context },
       { root: workspace.checkout, paths, sparePath: outputs.pathOf("searched") },
     );
-    if (hits.length > 0) return showHits(hits, context, outputs) + (isWhole ? "" : `\n${STOPPED}`);
-    if (!isWhole) return STOPPED;
+    const parts = [
+      hits.length > 0 && showHits(hits, context, outputs),
+      binaries.length > 0 && `${BINARY}\n${firstOf(binaries, MAX_MATCH_CHARACTERS)}`,
+      !isWhole && STOPPED,
+    ].filter(Boolean);
+    if (parts.length > 0) return parts.join("\n");
     return `No matches in ${plural(paths.length, "file")}.${pattern.includes("\\|") ? PLAIN_BAR : ""}`;
   });
 }

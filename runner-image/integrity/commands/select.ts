@@ -11,7 +11,7 @@ export function select(word: string, folder: string, paths: string[]): string[] 
   }
   // A pattern with many stars can take exponential time to match.
   if (target.split(/\*+/).length > 6) return [];
-  const matches = picomatch(target);
+  const matches = picomatch(target, { posix: true });
   return paths.filter((path) => matches(path));
 }
 
