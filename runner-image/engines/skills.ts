@@ -14,12 +14,15 @@ import { parseSkillFile } from "./skill-file.ts";
 const CLIENTS = [".agents", ".claude", ".codex", ".cursor", ".github"];
 const HOME = new RegExp(`^((?:.*?/)??)(\\${CLIENTS.join("|\\")})(?:$|/skills(?:/|$))`);
 const NOT_OURS = /(^|\/)(node_modules|vendor|third[_-]party|testdata|_*fixtures?_*)\//;
-const SKILL_FILE = "SKILL.md";
+/** The reference implementation of the format takes both. */
+const SKILL_FILES = ["SKILL.md", "skill.md"];
 const MAX_FILES = 10_000;
 
 interface SkillFile {
   name: string;
   source: string;
+  /** The `skills` folder that it is in. */
+  home: string;
   /** The project that it belongs to, with its slash. Empty at the root. */
   scope: string;
 }
@@ -67,7 +70,7 @@ async function findSkillFiles(mirror: Mirror, commit: string): Promise<SkillFile
     for await (const file of linkedFiles(mirror, entries, home)) {
       // Git would refuse to check such a name out, and a tree can still be made to hold one.
       if (file.name.split("/").includes("..")) continue;
-      if (files.push({ ...file, scope }) === MAX_FILES) return files;
+      if (files.push({ ...file, home, scope }) === MAX_FILES) return files;
     }
   }
   return files;
@@ -75,8 +78,10 @@ async function findSkillFiles(mirror: Mirror, commit: string): Promise<SkillFile
 
 /** A `SKILL.md` inside another skill is one of that skill's files, such as a template. */
 function outermost(files: SkillFile[]): SkillFile[] {
-  const all = files.filter(({ name }) => basename(name) === SKILL_FILE);
+  const all = files.filter(({ name }) => SKILL_FILES.includes(basename(name)));
+  // One that lies loose in `skills` must not hide all the others.
   const folders = new Set(all.map(({ name }) => dirname(name)));
+  for (const { home } of all) folders.delete(home);
   return all.filter(({ name }) => !foldersAbove(dirname(name)).some((one) => folders.has(one)));
 }
 

@@ -49,6 +49,8 @@ it("gives every agent the base's skills, whatever the change does to them", asyn
     ".agents/skills/review/SKILL.md": skill("review"),
     ".agents/skills/review/template/SKILL.md": skill("template"),
     ".agents/skills/bad/SKILL.md": "No front matter",
+    ".agents/skills/SKILL.md": "An index",
+    ".agents/skills/small/skill.md": skill("small"),
     "shared/release/SKILL.md": skill("release"),
     "shared/release/run": "#!/bin/sh\n",
     "web/.claude/skills/style/SKILL.md": skill("style"),
@@ -72,7 +74,7 @@ it("gives every agent the base's skills, whatever the change does to them", asyn
   expect(goal.status).toBe("done");
   const [{ skills, prompt }] = briefsOf(project, "judge");
   const listed = skills.map(({ name, folder = "" }) => folder + name);
-  expect(listed).toEqual(["release", "review", "web/style"]);
+  expect(listed).toEqual(["release", "review", "small", "web/style"]);
   expect(prompt).toContain(`review: ${skills[1].path}\nUse for review.`);
   expect((await project.cli("logs", goal.id)).stdout).toContain("bad/SKILL.md is left out");
 });
