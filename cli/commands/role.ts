@@ -37,10 +37,11 @@ async function add(
 
 function renderRoles(roles: RoleView[], colors: Colors): string {
   return table(
-    roles.map(({ name, duty, outcome, builtIn, description }) => [
+    roles.map(({ name, duty, outcome, builtIn, modelInUse = "", description }) => [
       name,
       duty === "build" ? `makes ${outcome}` : `${duty}s`,
       colors.dim(builtIn ? "built in" : "custom"),
+      oneLine(modelInUse),
       clip(oneLine(description), 80),
     ]),
   );

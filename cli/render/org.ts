@@ -1,5 +1,5 @@
 import type { GoalSummary, StatusView } from "../../shared/protocol/org.ts";
-import { clip } from "../../shared/protocol/text.ts";
+import { clip, firstLine } from "../../shared/protocol/text.ts";
 import { type Colors, oneLine } from "../output.ts";
 import { paragraphs, table, titled } from "./table.ts";
 import { renderSpend, renderStatus } from "./task.ts";
@@ -35,5 +35,12 @@ function renderGoals(goals: GoalSummary[], colors: Colors): string {
     renderSpend(goal),
     clip(oneLine(goal.title), 50) + (goal.judgeOnly ? colors.yellow(" (judge only)") : ""),
   ]);
-  return table(rows);
+  const lines = table(rows).split("\n");
+  return goals.flatMap((goal, at) => [lines[at], ...renderBadEnd(goal, colors)]).join("\n");
+}
+
+function renderBadEnd({ status, finishedAt, reason = "" }: GoalSummary, colors: Colors): string[] {
+  if (status !== "failed" && status !== "cancelled") return [];
+  const facts = [finishedAt, clip(oneLine(firstLine(reason)), 100)];
+  return [colors.dim(`  ${facts.filter(Boolean).join("  ")}`)];
 }

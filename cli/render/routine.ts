@@ -1,16 +1,23 @@
 import type { FiringView, RoutineHistory, RoutineView } from "../../shared/protocol/routine.ts";
-import { describeSchedule } from "../../shared/protocol/schedule.ts";
-import { clip } from "../../shared/protocol/text.ts";
+import {
+  compareRevisions,
+  describeTerms,
+  type TermChange,
+} from "../../shared/protocol/routine-terms.ts";
+import { describeTiming } from "../../shared/protocol/schedule.ts";
+import { clip, clipAround } from "../../shared/protocol/text.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
 import { indented, paragraphs, table, titled } from "./table.ts";
 import { renderHold } from "./task.ts";
+
+const CHANGE_CHARACTERS = 60;
 
 export function renderRoutines(routines: RoutineView[], colors: Colors): string {
   return table(
     routines.map((routine) => [
       routine.id,
       routine.employee,
-      describeTiming(routine),
+      oneLine(describeTiming(routine)),
       renderNext(routine, colors),
       clip(oneLine(routine.intent), 50),
     ]),
@@ -19,29 +26,26 @@ export function renderRoutines(routines: RoutineView[], colors: Colors): string 
 
 export function renderRoutine(routine: RoutineView, colors: Colors): string {
   const { id, revision, employee, hold } = routine;
-  const facts = [`revision ${revision}`, `for ${employee}`, describeTiming(routine)];
+  const facts = [`revision ${revision}`, `for ${employee}`, oneLine(describeTiming(routine))];
   const headline = [colors.bold(`Routine ${id}`), facts.join(", "), renderNext(routine, colors)];
   return paragraphs(headline.join("  "), hold && renderHold(hold, colors));
 }
 
 export function renderHistory(routine: RoutineHistory, colors: Colors): string {
-  const { overlap, missed, repo, base, priority, budgetUsd, trust, env = {} } = routine;
-  const terms = Object.entries({ overlap, missed, repo, base, priority, budgetUsd, trust, ...env })
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => [name, oneLine(String(value))]);
-  const revisions = routine.revisions.map((one) => [
-    String(one.revision),
-    one.at,
-    oneLine(one.by),
-    describeTiming(one),
-    clip(oneLine(one.intent), 40),
+  const { owner, schedule, intent, ...others } = describeTerms(routine);
+  const terms = Object.entries(others).flatMap(([name, value]) =>
+    value === undefined ? [] : [[oneLine(name), oneLine(value)]],
+  );
+  const revisions = compareRevisions(routine).flatMap(({ revision, at, by, changes }) => [
+    `${revision}  ${at}  ${oneLine(by)}`,
+    ...changes.map((change) => `  ${describeChange(change)}`),
   ]);
   const firings = routine.firings.map((firing) => `${firing.at}  ${describeFiring(firing)}`);
   return paragraphs(
     renderRoutine(routine, colors),
     indented(plain(routine.intent)),
     table(terms, "  "),
-    titled("Revisions", table(revisions), colors),
+    titled("Revisions", revisions.join("\n"), colors),
     titled("Firings", firings.join("\n"), colors),
   );
 }
@@ -51,8 +55,13 @@ export function describeFiring({ outcome, goal, detail, revision }: FiringView):
   return `${outcome} (revision ${revision})${facts && `: ${facts}`}`;
 }
 
-function describeTiming(terms: Pick<RoutineView, "schedule" | "timezone">): string {
-  return `${oneLine(describeSchedule(terms.schedule))} (${terms.timezone})`;
+/** Two long texts are each shown around the place where they first differ. */
+function describeChange({ name, from, to }: TermChange): string {
+  const differs = from?.split("").findIndex((character, at) => character !== to?.[at]) ?? 0;
+  const place = differs === -1 ? (from?.length ?? 0) : differs;
+  const shown = [...(from === undefined ? [] : [from]), to ?? "not set"];
+  const texts = shown.map((text) => clipAround(text, place, CHANGE_CHARACTERS));
+  return oneLine(`${name}: ${texts.join(" → ")}`);
 }
 
 function renderNext({ nextAt, hold }: RoutineView, colors: Colors): string {

@@ -1,4 +1,4 @@
-import { groupBy } from "../../shared/protocol/group-by.ts";
+import { groupHolds } from "../../shared/protocol/holds.ts";
 import { type Colors, oneLine } from "../output.ts";
 import { countNeeds } from "../render/statusline.ts";
 import { widthOf } from "../render/width.ts";
@@ -47,13 +47,9 @@ function listNeeds(board: Board): Need[] {
     detail: (task && ["start", "plan", "result"].includes(kind) && titleOf(board, task)) || detail,
     next: `downbeat approve ${id}`,
   }));
-  // One cap can hold thirty tasks, and one command then clears them all.
   const others = held.filter(({ hold }) => hold.reason !== "approval");
-  const holds = [...groupBy(others, ({ hold }) => hold.next).values()].flatMap(
-    ([first, ...rest]) =>
-      first
-        ? { ...first.hold, subject: rest.length > 0 ? `${first.id} +${rest.length}` : first.id }
-        : [],
+  const holds = groupHolds(others).flatMap(({ hold, held: [first, ...rest] }) =>
+    first ? { ...hold, subject: rest.length > 0 ? `${first.id} +${rest.length}` : first.id } : [],
   );
   return [...decisions, ...holds];
 }

@@ -46,11 +46,22 @@ export function createPages(folder: string): Hono {
   app.get("/assets/:name{[\\w-]+\\.(?:js|css|svg)}", (c) =>
     send(c, join(folder, "assets", c.req.param("name")), "public, max-age=31536000, immutable"),
   );
+  // A person who mistypes an address gets the dashboard's own page for that.
+  app.get("*", (c) =>
+    /^\/(v\d|assets\/)/.test(c.req.path) || !c.req.header("accept")?.includes("text/html")
+      ? c.notFound()
+      : send(c, join(folder, "index.html"), "no-cache", 404),
+  );
   return app;
 }
 
 /** The build leaves each file compressed, because API Gateway's HTTP APIs compress nothing. */
-async function send(c: Context, path: string, caching: string): Promise<Response> {
+async function send(
+  c: Context,
+  path: string,
+  caching: string,
+  status: 200 | 404 = 200,
+): Promise<Response> {
   let packed: Buffer;
   try {
     packed = await readFile(`${path}.gz`);
@@ -59,7 +70,7 @@ async function send(c: Context, path: string, caching: string): Promise<Response
     throw error;
   }
   const takesGzip = /\bgzip\b/.test(c.req.header("accept-encoding") ?? "");
-  return c.body(new Uint8Array(takesGzip ? packed : gunzipSync(packed)), 200, {
+  return c.body(new Uint8Array(takesGzip ? packed : gunzipSync(packed)), status, {
     "content-type": TYPES[extname(path)] ?? "application/octet-stream",
     "cache-control": caching,
     vary: "accept-encoding",

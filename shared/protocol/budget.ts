@@ -32,16 +32,18 @@ export const BudgetView = Spend.extend({
 }).meta({ id: "Budget" });
 export type BudgetView = z.infer<typeof BudgetView>;
 
+const DaySpend = Spend.extend({ day: z.iso.date() });
+
 export const BudgetHistory = BudgetView.extend({
   renewsAt: z.iso.datetime().optional().describe("When some spend next stops counting"),
   days: z
     .array(
-      Spend.extend({
-        day: z.iso.date(),
+      DaySpend.extend({
         soFarUsd: z.number().describe("The window's spend at the end of this day"),
       }),
     )
     .describe("From the window's first day to today. For `total`, the last 30"),
+  earlierDays: z.array(DaySpend).default([]).describe("This month's days before those"),
 });
 export type BudgetHistory = z.infer<typeof BudgetHistory>;
 

@@ -114,15 +114,21 @@ export const GoalSummary = TaskSummary.extend({
   title: z.string().describe("The first line of the intent"),
   repo: z.string(),
   createdAt: z.iso.datetime(),
+  finishedAt: z.iso.datetime().optional().describe("When it ended, or went into review"),
   budgetUsd: z.number(),
   tasksDone: z.number(),
-  tasksTotal: z.number(),
+  tasksTotal: z.number().describe("Less those that were discarded"),
 }).meta({ id: "GoalSummary" });
 export type GoalSummary = z.infer<typeof GoalSummary>;
 
 export const GoalFilter = z.object({
   search: z.string().max(200).optional().describe("Words that its id or its intent's start has"),
   status: z.enum(["open", "done", "failed", "cancelled"]).optional(),
+  order: z
+    .enum(["submitted", "finished"])
+    .optional()
+    .describe("With `finished`, a goal's time is its `finishedAt`, if it has one"),
+  since: z.iso.datetime({ offset: true }).optional().describe("Only goals whose time is later"),
 });
 export type GoalFilter = z.infer<typeof GoalFilter>;
 

@@ -45,5 +45,8 @@ export const Role = closedObject({
 export type Role = z.infer<typeof Role>;
 export type RoleInput = z.input<typeof Role>;
 
-export const RoleView = Role.extend({ builtIn: z.boolean() });
+export const RoleView = Role.extend({
+  builtIn: z.boolean(),
+  modelInUse: z.string().optional().describe("In a list: what its next beat would call"),
+});
 export type RoleView = z.infer<typeof RoleView>;

@@ -86,6 +86,7 @@ export const HeldRoutine = z.object({
   attempts: z.number().describe("Its failed firings in a row"),
   spentUsd: z.literal(0),
   hold: Hold,
+  heldAt: z.iso.datetime().optional(),
   tasks: z.array(z.object({})),
 });
 export type HeldRoutine = z.infer<typeof HeldRoutine>;

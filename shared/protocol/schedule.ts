@@ -95,8 +95,20 @@ function fromText(text: string): object {
 
 /** The text that `ScheduleInput` reads. */
 export function describeSchedule(schedule: Schedule): string {
+  if (schedule.kind === "every") {
+    const { minutes } = schedule;
+    const [unit, size] = Object.entries(MINUTES_IN).findLast(([, one]) => minutes % one === 0) ?? [
+      "m",
+      1,
+    ];
+    return `every ${minutes / size}${unit}`;
+  }
   const { kind, ...parts } = schedule;
-  return `${kind} ${Object.values(parts).join("@")}${kind === "every" ? "m" : ""}`;
+  return `${kind} ${Object.values(parts).join("@")}`;
+}
+
+export function describeTiming(terms: { schedule: Schedule; timezone: string }): string {
+  return `${describeSchedule(terms.schedule)} (${terms.timezone})`;
 }
 
 export const TimeZone = z

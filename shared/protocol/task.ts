@@ -115,13 +115,25 @@ export const TaskSummary = z
     outcome: OutcomeKind.default("code"),
     running: BeatKind.optional().describe("The beat that is running now"),
     hold: Hold.optional(),
+    heldAt: z.iso.datetime().optional().describe("When its own hold began"),
     reason: z.string().optional().describe("Why it ended"),
+    discarded: z.literal(true).optional().describe("It was in a plan that was sent back"),
     noChange: z.string().optional().describe("Why nothing needs changing, once a judge agrees"),
     judgeOnly: z.literal(true).optional().describe("No tests check this work"),
     trust: Trust.default("standard").describe("The posture in force"),
   })
   .meta({ id: "TaskSummary" });
 export type TaskSummary = z.infer<typeof TaskSummary>;
+
+/** How far a manager's tasks have come. Those that were discarded do not count. */
+export function countDone(tasks: Pick<TaskSummary, "status" | "discarded">[]): {
+  tasksDone: number;
+  tasksTotal: number;
+} {
+  const counted = tasks.filter(({ discarded }) => !discarded);
+  const tasksDone = counted.filter(({ status }) => status === "done").length;
+  return { tasksDone, tasksTotal: counted.length };
+}
 
 export const TaskView = TaskSummary.extend({
   intent: z.string(),
@@ -132,6 +144,7 @@ export const TaskView = TaskSummary.extend({
     .describe("Its own, and those of the tasks below it"),
   criteria: z.array(z.string()),
   goal: z.string(),
+  goalTitle: z.string().optional().describe("The first line of its goal's intent"),
   parent: z.string().optional(),
   requester: z.string().optional(),
   origin: Origin.optional(),

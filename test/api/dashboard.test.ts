@@ -1,5 +1,6 @@
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { listAll } from "../../shared/protocol/client.ts";
 import { spend } from "../support/money.ts";
 import { testOrg } from "../support/test-org.ts";
 
@@ -35,6 +36,11 @@ test("each view's address gives the page, under a policy that allows only its ow
   ]) {
     expect((await app.request(path)).status).toBe(404);
   }
+  const typeFor = async (path, accept) =>
+    (await app.request(path, { headers: { accept } })).headers.get("content-type");
+  expect(await typeFor("/elsewhere", "text/html,*/*")).toContain("text/html");
+  expect(await typeFor("/elsewhere", "*/*")).toContain("json");
+  expect(await typeFor("/v1/elsewhere", "text/html,*/*")).toContain("json");
 });
 
 test("a token tells whose it is", async () => {
@@ -72,6 +78,11 @@ test("a budget's history has each day of its window, and adds up to its spend", 
   await org.call("setBudget", "dev", { usd: 50, window: "total" });
   const { days } = await org.call("getBudget", "dev");
   expect([days.length, days[0].soFarUsd, days.at(-1).soFarUsd]).toEqual([30, 1, 7]);
+  await org.wait(4 * 86_400);
+  await org.call("setBudget", "dev", { usd: 50, window: "week" });
+  const week = await org.call("getBudget", "dev");
+  expect(week.days.map(({ day }) => day)).toEqual(["2027-02-08", "2027-02-09"]);
+  expect(week.earlierDays.map(({ spentUsd }) => spentUsd)).toEqual([0, 0, 2, 0, 4, 0, 0]);
   await expect(org.call("getBudget", "nobody")).rejects.toMatchObject({ status: 404 });
 });
 
@@ -95,4 +106,32 @@ test("goals are found by their words and their status, a bounded stretch at a ti
   expect(await pages({ search: newest.slice(0, 8), status: "cancelled" })).toEqual([[newest], []]);
   expect((await pages({ search: "creme", status: "open" })).flat()).toEqual([oldest]);
   expect((await pages({ status: "open", limit: 100 })).flat()).toHaveLength(201);
+});
+
+test("goals are listed by when they finished, even while a librarian is still at work", async () => {
+  const org = await testOrg({ leaseSeconds: 3600 });
+  const minuteLater = async (act) => {
+    await org.wait(60);
+    return await act();
+  };
+  const failed = await org.single();
+  const cancelled = await minuteLater(() => org.submit());
+  const open = await minuteLater(() => org.submit());
+  await minuteLater(() => org.steer("cancel", cancelled));
+  await minuteLater(() => org.fail(failed));
+  expect(await org.running()).toContain(`learn ${failed}-learn`);
+  const ids = async (query) =>
+    (await listAll(org.api.listGoals, { limit: 1, ...query })).map(({ id }) => id);
+  const order = "finished";
+  expect(await ids({})).toEqual([open, cancelled, failed]);
+  expect(await ids({ order })).toEqual([failed, cancelled, open]);
+  expect(await ids({ order, status: "open" })).toEqual([open]);
+  expect(await ids({ order, since: "2026-12-25T00:03:00Z" })).toEqual([failed]);
+  expect(await ids({ since: "2026-12-25T01:01:00+01:00" })).toEqual([open]);
+
+  await minuteLater(() => org.pass("learn"));
+  const [latest] = await org.list("listGoals", { order });
+  expect(latest).toMatchObject({ id: failed, finishedAt: "2026-12-25T00:04:00.000Z" });
+  await org.steer("retry", failed);
+  expect(await ids({ order })).toEqual([cancelled, open, failed]);
 });

@@ -106,7 +106,10 @@ it.each([
   ["weekly tUEs @ 17:30", "weekly tue@17:30"],
   [{ kind: "weekly", time: "9:05", day: "FRI" }, "weekly fri@09:05"],
   ["monthly Last@0:00", "monthly 31@00:00"],
-  ["every 2 Hours", "every 120m"],
+  ["every 2 Hours", "every 2h"],
+  ["every 1d", "every 1d"],
+  ["every 36h", "every 36h"],
+  ["every 90m", "every 90m"],
   ["hourly", "hourly 0"],
   [" cron 0  9 * * 1 ", "cron 0 9 * * 1"],
 ])("reads %j as %s, and that as the same", (given, text) => {

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
@@ -64,4 +65,38 @@ export async function settled(page) {
   await page.evaluate(
     () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
   );
+}
+
+/** With a folder in SCREENSHOTS, each view is saved there, at both sizes and in both themes. */
+const { SCREENSHOTS } = process.env;
+const LOOKS = [
+  ["wide", WIDE, "light"],
+  ["narrow", NARROW, "dark"],
+  ...(SCREENSHOTS
+    ? [
+        ["wide", WIDE, "dark"],
+        ["narrow", NARROW, "light"],
+      ]
+    : []),
+];
+
+/** What is wrong with the page in any look: by axe, or because it scrolls sideways. */
+export async function faultsOf(page, name) {
+  const faults = [];
+  await settled(page);
+  for (const [size, viewport, colorScheme] of LOOKS) {
+    await page.setViewportSize(viewport);
+    await page.emulateMedia({ colorScheme });
+    await settled(page);
+    if (SCREENSHOTS)
+      await page.screenshot({
+        path: join(SCREENSHOTS, `${name}-${size}-${colorScheme}.png`),
+        fullPage: true,
+      });
+    const found = await violationsOn(page);
+    if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
+      found.push("it scrolls sideways");
+    faults.push(...found.map((fault) => `${name}, ${size}, ${colorScheme}: ${fault}`));
+  }
+  return faults;
 }

@@ -1,45 +1,10 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { NARROW, settled, violationsOn, WIDE, withChromium } from "../support/chromium.ts";
+import { faultsOf, withChromium } from "../support/chromium.ts";
 import { DOT } from "../support/png.ts";
 import { serveOrg, stagedOrg } from "../support/staged-org.ts";
 import { testOrg } from "../support/test-org.ts";
 
 const open = withChromium();
-
-/** With a folder in SCREENSHOTS, each view is saved there, at both sizes and in both themes. */
-const { SCREENSHOTS } = process.env;
-const LOOKS = [
-  ["wide", WIDE, "light"],
-  ["narrow", NARROW, "dark"],
-  ...(SCREENSHOTS
-    ? [
-        ["wide", WIDE, "dark"],
-        ["narrow", NARROW, "light"],
-      ]
-    : []),
-];
-
-/** What is wrong with the page in any look: by axe, or because it scrolls sideways. */
-async function faultsOf(page, name) {
-  const faults = [];
-  await settled(page);
-  for (const [size, viewport, colorScheme] of LOOKS) {
-    await page.setViewportSize(viewport);
-    await page.emulateMedia({ colorScheme });
-    await settled(page);
-    if (SCREENSHOTS)
-      await page.screenshot({
-        path: join(SCREENSHOTS, `${name}-${size}-${colorScheme}.png`),
-        fullPage: true,
-      });
-    const found = await violationsOn(page);
-    if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
-      found.push("it scrolls sideways");
-    faults.push(...found.map((fault) => `${name}, ${size}, ${colorScheme}: ${fault}`));
-  }
-  return faults;
-}
 
 /** `views` are a name, a path, and a text that shows that the view has its data. */
 async function visit(page, views) {

@@ -42,7 +42,7 @@ it("shapes an org, and carries it to another as the same bytes", async () => {
     └─ scribe     librarian         1 slot
     "
   `);
-  expect(await say("role list")).toMatch(/security-auditor +makes finding +custom/);
+  expect(await say("role list")).toMatch(/security-auditor +makes finding +custom +claude-/);
   expect(await say("report")).toMatch(
     /dev +\$0\.00 of \$12\.50 this week[\s\S]*audrey-weekly-audit/,
   );
@@ -97,7 +97,11 @@ it("keeps a routine through its revisions, and runs what it fires", async () => 
   const { goal } = await project.json("routine", "fire", id);
   await say("drain");
   expect(await say(`show ${goal}`)).toMatch(/done[\s\S]*Tidy on \d{4}-\d\d-\d\d[\s\S]*routine/);
-  expect(await say(`routine show ${id}`)).toContain(`fired (revision 3): goal ${goal}`);
+  const shown = await say(`routine show ${id}`);
+  expect(shown).toContain(`fired (revision 3): goal ${goal}`);
+  expect(shown).toMatch(
+    /schedule: weekly mon@09:00 \(UTC\) → every 2h \(Asia\/Tokyo\)\s+env B: 2\s+env A: 1 → not set/,
+  );
   await say(`routine remove ${id}`);
   expect(await project.json("routine", "list")).toEqual([]);
 });

@@ -9,14 +9,17 @@ import { accountNamed, noSuchAccount } from "./caps.ts";
 import { inUsd, viewBalance } from "./list.ts";
 
 export async function readHistory(ports: Ports, scope: string): Promise<BudgetHistory | Refusal> {
-  const account = accountNamed(await loadOrg(readerOf(ports)), scope);
+  const org = await loadOrg(readerOf(ports));
+  // What a terminated employee spent can still be read.
+  const account = accountNamed({ ...org, employees: [...org.employees, ...org.former] }, scope);
   if (account === undefined) return noSuchAccount(scope);
   const now = ports.clock.now();
   const balance = balanceOf(account, now);
-  const daily = daysIn(balance.window, now).map((day) => ({
-    day,
-    ...(account.days[day] ?? NOTHING),
-  }));
+  const counted = daysIn(balance.window, now);
+  const daily = counted.map((day) => ({ day, ...(account.days[day] ?? NOTHING) }));
+  const earlierDays = daysIn("month", now)
+    .filter((day) => !counted.includes(day))
+    .map((day) => ({ day, ...inUsd(account.days[day] ?? NOTHING) }));
   // Counted back from today, because `total` has spend from before the first day that is kept.
   const days = daily.map(({ day, ...spend }, at) => {
     const later = daily.slice(at + 1).reduce((sum, { spent }) => sum + spent, 0);
@@ -24,5 +27,5 @@ export async function readHistory(ports: Ports, scope: string): Promise<BudgetHi
   });
   const renewal = nextRenewal(balance.window, now);
   const renewsAt = renewal === undefined ? undefined : new Date(renewal).toISOString();
-  return { ...viewBalance(balance), renewsAt, days };
+  return { ...viewBalance(balance), renewsAt, days, earlierDays };
 }

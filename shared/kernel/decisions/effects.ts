@@ -11,7 +11,7 @@ import { beginCancel } from "../goal/cascade.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import { question } from "../goal/hold-texts.ts";
 import { childrenOf, taskOf } from "../goal/state.ts";
-import { isFinal } from "../goal/task.ts";
+import { discardedBy, isFinal } from "../goal/task.ts";
 import { addNote, advance, attemptsFor, hold, reject } from "../goal/transitions.ts";
 
 const MAX_ANSWERS_CHARACTERS = 12_000;
@@ -83,7 +83,7 @@ async function sendBack(
   const children = childrenOf(draft, task);
   // The rules end them, since that may take several commits, or wait for a push that has begun.
   for (const child of children.filter((one) => !isFinal(one))) {
-    await draft.move({ ...child, cancelling: `in a plan that ${person} sent back` });
+    await draft.move({ ...child, cancelling: discardedBy(person) });
   }
   // A manager whose tasks have not begun plans afresh, scenarios and all.
   const step = kind === "plan" && children.every(({ epoch }) => epoch === 0) ? "plan" : "integrate";

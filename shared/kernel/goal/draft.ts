@@ -11,7 +11,7 @@ import { MAX_EVENT_CHARACTERS, notify } from "../org/announce.ts";
 import type { Org } from "../org/org.ts";
 import { isNews, noticeOf } from "./announce.ts";
 import type { Kernel } from "./lifecycle.ts";
-import type { GoalState } from "./state.ts";
+import { type GoalState, rootOf } from "./state.ts";
 import { isFinal } from "./task.ts";
 
 /** A goal as one command is changing it. Unlike the transaction, it shows its own changes. */
@@ -30,6 +30,7 @@ export class GoalDraft implements GoalState {
   readonly notices: string[] = [];
 
   private readonly loaded: Goal;
+  private readonly loadedRoot: Task | undefined;
   private readonly changed = new Set<string>();
   private readonly events: StoredEvent[] = [];
 
@@ -41,6 +42,7 @@ export class GoalDraft implements GoalState {
     this.tasks = new Map(state.tasks);
     this.goal = state.goal;
     this.loaded = state.goal;
+    this.loadedRoot = state.tasks.get(state.goal.id);
   }
 
   /** How many rows the commit would write so far. */
@@ -101,9 +103,16 @@ export class GoalDraft implements GoalState {
       command.put(EventBatches, { goal: id, sequence, at: now, events: this.events });
     }
     const ended = [...this.tasks.values()].every(isFinal);
-    command.put(Goals, { ...this.goal, sequence, endedAt: ended ? (endedAt ?? now) : undefined });
+    const times = { finishedAt: this.finishedAt(), endedAt: ended ? (endedAt ?? now) : undefined };
+    command.put(Goals, { ...this.goal, sequence, ...times });
     notify(command, this.org.config, this.notices);
     if (this.wantsDispatch) command.hint({ kind: "dispatch", goal: id });
+  }
+
+  private finishedAt(): number | undefined {
+    const root = rootOf(this);
+    if (root.status === this.loadedRoot?.status) return this.goal.finishedAt;
+    return isFinal(root) || root.status === "in_review" ? this.now : undefined;
   }
 
   private async storeLongTexts(task: Task): Promise<Task> {

@@ -25,6 +25,18 @@ export function endedBadly({ status }: Pick<Task, "status">): boolean {
   return status === "failed" || status === "cancelled";
 }
 
+/** The reason with which the tasks of a plan are cancelled when a person sends it back. */
+export function discardedBy(person: string): string {
+  return `in a plan that ${person} sent back`;
+}
+
+/** Its dependents and its own tasks quote that reason, and are discarded with it. */
+export function isDiscarded({ status, reason = "", parent }: Task): boolean {
+  return (
+    status === "cancelled" && parent !== undefined && /in a plan that .+ sent back$/.test(reason)
+  );
+}
+
 /** Running, queued, or about to be queued again after a fault. */
 export function isMoving(task: Task): boolean {
   return task.beat !== undefined || task.pool !== undefined || task.notBefore !== undefined;

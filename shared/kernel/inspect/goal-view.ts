@@ -7,7 +7,13 @@ import type { RunSummary } from "../../protocol/evidence.ts";
 import { isRemoteUrl } from "../../protocol/hosts.ts";
 import { toUsd } from "../../protocol/money.ts";
 import type { GoalSummary } from "../../protocol/org.ts";
-import type { BeatView, Hold, TaskSummary, TaskView } from "../../protocol/task.ts";
+import {
+  type BeatView,
+  countDone,
+  type Hold,
+  type TaskSummary,
+  type TaskView,
+} from "../../protocol/task.ts";
 import { clip, firstLine } from "../../protocol/text.ts";
 import { type Blobs, readerOf } from "../core/ports.ts";
 import { getBlob, wholeText } from "../core/texts.ts";
@@ -16,7 +22,7 @@ import { leftOutWithin } from "../goal/left-out.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
 import { beatRef, integrationRef, mergeBranchOf } from "../goal/refs.ts";
 import { childrenOf, type GoalState, loadGoal, rootOf, subtreeOf } from "../goal/state.ts";
-import { attemptsMade, isFinal, isMoving, questionOf } from "../goal/task.ts";
+import { attemptsMade, isDiscarded, isFinal, isMoving, questionOf } from "../goal/task.ts";
 import type { Org } from "../org/org.ts";
 import { pushesNothing, trustOf } from "../trust/posture.ts";
 import { editsWithin } from "../verification/edits.ts";
@@ -85,6 +91,7 @@ export async function viewTask(
     screenshots: screenshotsWithin(snapshot, task),
     criteria: task.criteria,
     goal: goal.id,
+    goalTitle: titleOf(snapshot),
     parent: task.parent,
     requester: goal.requester,
     origin: goal.origin,
@@ -134,16 +141,24 @@ function placesOf(snapshot: GoalSnapshot): Pick<TaskView, "ref" | "mergesInto"> 
 
 export function viewGoal(snapshot: GoalSnapshot): GoalSummary {
   const root = rootOf(snapshot);
-  const children = childrenOf(snapshot, root);
+  const { endedAt, finishedAt = endedAt } = snapshot.goal;
+  const children = childrenOf(snapshot, root).map((child) => ({
+    status: child.status,
+    discarded: isDiscarded(child) || undefined,
+  }));
   return {
     ...summarise(snapshot, root),
-    title: clip(firstLine(root.intent.text), TITLE_CHARACTERS),
+    title: titleOf(snapshot),
     repo: snapshot.goal.repo,
     createdAt: new Date(root.createdAt).toISOString(),
+    finishedAt: finishedAt === undefined ? undefined : new Date(finishedAt).toISOString(),
     budgetUsd: toUsd(snapshot.goal.budget.cap),
-    tasksDone: children.filter(({ status }) => status === "done").length,
-    tasksTotal: children.length,
+    ...countDone(children),
   };
+}
+
+function titleOf(state: GoalState): string {
+  return clip(firstLine(rootOf(state).intent.text), TITLE_CHARACTERS);
 }
 
 export function viewBeat(beat: Beat): BeatView {
@@ -180,7 +195,9 @@ function summarise(snapshot: GoalSnapshot, task: Task): TaskSummary {
     outcome: task.outcome ?? "code",
     running: task.beat === undefined ? undefined : task.step,
     hold,
+    heldAt: task.hold && new Date(task.hold.since).toISOString(),
     reason: task.reason,
+    discarded: isDiscarded(task) || undefined,
     noChange: task.verdict?.pass ? noChangeOf(snapshot, task) : undefined,
     judgeOnly: (untested && task.outcome === undefined) || undefined,
     trust: trustOf(snapshot, task),

@@ -1,7 +1,8 @@
 import type { Reader } from "../../ledger/reader.ts";
-import { ALL_GOALS, Goals } from "../../ledger/rows/goal.ts";
+import { ALL_GOALS, ENDED_GOALS, Goals, OPEN_GOALS } from "../../ledger/rows/goal.ts";
 import { type Task, Tasks } from "../../ledger/rows/task.ts";
 import type { Candidate } from "../../ledger/store.ts";
+import { sortable } from "../../ledger/table.ts";
 import type { GoalFilter, GoalSummary } from "../../protocol/org.ts";
 import type { Page, Paging } from "../core/paging.ts";
 import { readerOf } from "../core/ports.ts";
@@ -18,12 +19,32 @@ export async function listGoals(
   { cursor, limit, ...filter }: Paging & GoalFilter,
 ): Promise<Page<GoalSummary>> {
   const reader = readerOf(kernel);
-  const isFiltered = Boolean(filter.search || filter.status);
-  const reach = isFiltered ? SEARCHED : limit;
-  const seen = await reader.find({ ...ALL_GOALS, descending: true, after: cursor, limit: reach });
+  // The list of open goals has experiments' replays, which must be sifted out.
+  const isFiltered = Boolean(filter.search || filter.status || filter.order === "finished");
+  const reach = filter.search || filter.status ? SEARCHED : limit;
+  const seen = await findLatest(reader, filter, cursor, reach);
   const found = isFiltered ? await sift(reader, seen, filter) : seen;
   const items = await viewGoals(kernel, await loadOrg(reader), found.slice(0, limit));
   return { items, cursor: (found[limit - 1] ?? seen[reach - 1])?.sort };
+}
+
+/** Every list of goals sorts by a time and then by id, so one cursor serves two of them. */
+async function findLatest(
+  reader: Reader,
+  { order, status, since }: GoalFilter,
+  after: string | undefined,
+  limit: number,
+): Promise<Candidate[]> {
+  const byFinish = status === "open" ? [OPEN_GOALS] : [OPEN_GOALS, ENDED_GOALS];
+  const found: Candidate[] = [];
+  // In turn, so that a goal which ends meanwhile is found twice, and not missed.
+  for (const list of order === "finished" ? byFinish : [ALL_GOALS])
+    found.push(...(await reader.find({ ...list, descending: true, after, limit })));
+  const earliest = since === undefined ? "" : sortable(Date.parse(since) + 1);
+  return [...new Map(found.map((one) => [one.key.pk, one])).values()]
+    .filter(({ sort }) => sort >= earliest)
+    .sort((a, b) => (a.sort < b.sort ? 1 : -1))
+    .slice(0, limit);
 }
 
 export async function viewGoals(
@@ -45,7 +66,8 @@ async function sift(
   const roots = await Promise.all(
     candidates.map(async ({ key }) => {
       const goal = await reader.at(Goals, key);
-      return goal && (await reader.get(Tasks, goal.id));
+      if (goal === undefined || goal.experiment !== undefined) return undefined;
+      return await reader.get(Tasks, goal.id);
     }),
   );
   return candidates.filter((_, at) => roots[at] !== undefined && matches(roots[at], filter));

@@ -1,3 +1,4 @@
+import { goalOf } from "../../ledger/ids.ts";
 import type { Reader } from "../../ledger/reader.ts";
 import { Beats } from "../../ledger/rows/beat.ts";
 import { HELD_ROUTINES, Routines } from "../../ledger/rows/routine.ts";
@@ -6,11 +7,11 @@ import type { HeldRoutine } from "../../protocol/routine.ts";
 import type { BeatView, TaskView } from "../../protocol/task.ts";
 import { type Page, type Paging, pageOfTable } from "../core/paging.ts";
 import { type Ports, readerOf } from "../core/ports.ts";
-import { isRefusal, type Refusal } from "../core/refusal.ts";
+import type { Refusal } from "../core/refusal.ts";
 import { getBlob } from "../core/texts.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
 import { noSuchTask } from "../goal/state.ts";
-import { loadSnapshot, viewBeat, viewTask } from "./goal-view.ts";
+import { type GoalSnapshot, loadSnapshot, viewBeat, viewTask } from "./goal-view.ts";
 
 const ROUTINES_SHOWN = 100;
 
@@ -43,18 +44,24 @@ export async function listStuck(
   const reader = readerOf(kernel);
   const candidates = await reader.find({ ...HELD_TASKS, after: cursor, limit });
   const items: (TaskView | HeldRoutine)[] = cursor ? [] : await heldRoutines(reader);
-  for (const { key } of candidates) {
-    const task = await reader.at(Tasks, key);
-    const view = task?.hold && (await readTask(kernel, task.id));
-    if (view && !isRefusal(view)) items.push(view);
+  // One cap can hold thirty tasks of a goal, which is then read once.
+  const snapshots = new Map<string, GoalSnapshot | undefined>();
+  for (const { id } of await reader.atAll(Tasks, candidates)) {
+    const snapshot = snapshots.get(goalOf(id)) ?? (await loadSnapshot(kernel, id));
+    snapshots.set(goalOf(id), snapshot);
+    const task = snapshot?.tasks.get(id);
+    if (snapshot && task?.hold) items.push(await viewTask(kernel.blobs, snapshot, task));
   }
   return { items, cursor: candidates[limit - 1]?.sort };
 }
 
 async function heldRoutines(reader: Reader): Promise<HeldRoutine[]> {
   const found = await reader.find({ ...HELD_ROUTINES, limit: ROUTINES_SHOWN });
-  return (await reader.atAll(Routines, found)).flatMap(({ id, hold, failures, terms }) => {
-    const about = { id, intent: terms.intent, assignee: terms.employee, attempts: failures };
+  return (await reader.atAll(Routines, found)).flatMap((routine) => {
+    const { id, hold, failures: attempts, terms } = routine;
+    const heldAt =
+      routine.heldAt === undefined ? undefined : new Date(routine.heldAt).toISOString();
+    const about = { id, intent: terms.intent, assignee: terms.employee, attempts, heldAt };
     return hold ? { ...about, routine: true, status: "held", spentUsd: 0, hold, tasks: [] } : [];
   });
 }

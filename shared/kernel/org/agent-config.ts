@@ -36,7 +36,15 @@ export function agentConfigOf(
   employee: Employee,
   harness?: Harness,
 ): AgentConfig {
-  const role = harness ? tune(roleOf(org, employee), harness) : roleOf(org, employee);
+  return roleConfigOf(org, roleOf(org, employee), harness);
+}
+
+export function roleConfigOf(
+  org: Pick<Org, "config">,
+  defined: Role,
+  harness?: Harness,
+): AgentConfig {
+  const role = harness ? tune(defined, harness) : defined;
   const set = settingsOfRole(org.config, role.name);
   const own = { ...set, engine: set.engine ?? role.engine, model: set.model ?? role.model };
   const { timeoutSeconds = org.config.beatTimeoutSeconds, ...limits } = role.limits ?? {};

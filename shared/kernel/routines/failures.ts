@@ -36,7 +36,7 @@ export async function countFailure(
 }
 
 export async function holdRoutine(command: Command, routine: Routine, hold: Hold): Promise<void> {
-  await putRoutine(command, { ...routine, nextAt: undefined, hold });
+  await putRoutine(command, { ...routine, nextAt: undefined, hold, heldAt: command.now });
   announce(command, "routine.held", routine.id, hold.detail);
   notify(command, await loadConfig(command), [
     `Routine ${routine.id} is held: ${hold.detail}`,

@@ -1,7 +1,8 @@
 import { OwedWork, owedId } from "../../ledger/rows/owed.ts";
 import { Revisions, type Routine, Routines } from "../../ledger/rows/routine.ts";
 import { type RoutineTerms, type RoutineView, StoredTerms } from "../../protocol/routine.ts";
-import { describeSchedule } from "../../protocol/schedule.ts";
+import { changedTerms } from "../../protocol/routine-terms.ts";
+import { describeSchedule, describeTiming } from "../../protocol/schedule.ts";
 import { findRawSecret } from "../../protocol/variables.ts";
 import type { Command } from "../core/transact.ts";
 import { announce } from "../org/announce.ts";
@@ -49,11 +50,14 @@ export async function putRevision(
       };
   if (!isSame) {
     command.put(Revisions, revision);
-    const message = `${by} made revision ${revision.revision}: ${describeSchedule(terms.schedule)}, for ${terms.employee}`;
-    announce(command, "routine.revised", id, message);
+    const names = changedTerms(terms, before?.terms).map(({ name }) => name);
+    const what = before
+      ? `it changes ${names.join(", ")}`
+      : `${describeSchedule(terms.schedule)}, for ${terms.employee}`;
+    announce(command, "routine.revised", id, `${by} made revision ${revision.revision}: ${what}`);
   }
   // An instant that is due and has yet to fire is not lost to an edit of something else.
-  const keepsTime = before !== undefined && timingOf(before.terms) === timingOf(terms);
+  const keepsTime = before !== undefined && describeTiming(before.terms) === describeTiming(terms);
   const nextAt = paused
     ? undefined
     : (keepsTime && before.nextAt) || nextInstant(terms, Math.max(now, before?.firedAt ?? 0));
@@ -93,8 +97,4 @@ export function viewRoutine({ id, terms, revision, nextAt, hold }: Routine): Rou
     nextAt: next,
     hold,
   };
-}
-
-function timingOf({ schedule, timezone }: RoutineTerms): string {
-  return `${describeSchedule(schedule)} ${timezone}`;
 }

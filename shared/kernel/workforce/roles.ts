@@ -6,14 +6,21 @@ import { BUILT_IN_ROLES, takesTasks } from "../../roles/roles.ts";
 import { type Ports, readerOf } from "../core/ports.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import { transact } from "../core/transact.ts";
+import { roleConfigOf } from "../org/agent-config.ts";
 import { announce } from "../org/announce.ts";
+import { activeVersion, loadHarness } from "../org/harness/versions.ts";
 import { loadOrg, roleNamed } from "../org/org.ts";
 import { termsProblem } from "../routines/store.ts";
 import { openWorkforce } from "./staff.ts";
 
 export async function listRoles(ports: Ports): Promise<RoleView[]> {
-  const { roles } = await loadOrg(readerOf(ports));
-  return roles.map((role) => ({ ...role, builtIn: BUILT_IN_ROLES.includes(role) }));
+  const org = await loadOrg(readerOf(ports));
+  const harness = await loadHarness(ports, activeVersion(org));
+  return org.roles.map((role) => ({
+    ...role,
+    builtIn: BUILT_IN_ROLES.includes(role),
+    modelInUse: roleConfigOf(org, role, harness).model,
+  }));
 }
 
 /** A new definition applies from the next beat. Open tasks keep their definitions of done. */

@@ -132,6 +132,8 @@ export const Goal = z.object({
   /** The latest goal that a message to this one has started. */
   continuedBy: z.string().optional(),
   createdAt: z.number(),
+  /** When it ended or went into review, while it is so. Its librarian may run on after that. */
+  finishedAt: z.number().optional(),
   /** Set while all its tasks are final. */
   endedAt: z.number().optional(),
   /** The number of its latest batch of events. */
@@ -157,9 +159,9 @@ export const Goals: Table<Goal> = {
   schema: Goal,
   key: (id) => ({ pk: goalPartition(id), sk: "goal" }),
   id: (goal) => goal.id,
-  indexes({ id, createdAt, endedAt, experiment }) {
+  indexes({ id, createdAt, finishedAt, endedAt, experiment }) {
     const { partition } = endedAt === undefined ? OPEN_GOALS : ENDED_GOALS;
-    const agenda = { partition, sort: `${sortable(endedAt ?? createdAt)}#${id}` };
+    const agenda = { partition, sort: `${sortable(finishedAt ?? endedAt ?? createdAt)}#${id}` };
     // Hundreds of replays would bury the team's own goals. Their experiment lists them.
     if (experiment !== undefined) return endedAt === undefined ? { agenda } : {};
     return {

@@ -21,6 +21,8 @@ const Routine = Revision.extend({
   /** The latest instant that has been dealt with, which a clock that is behind must not repeat. */
   firedAt: z.number().optional(),
   hold: Hold.optional(),
+  /** When its latest hold began. */
+  heldAt: z.number().optional(),
   failures: z.number(),
   /** Its latest goals, newest first, less those that were seen to have ended. */
   goals: z.array(z.string()),

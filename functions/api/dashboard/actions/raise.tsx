@@ -1,7 +1,9 @@
 import type { ComponentProps, ReactNode } from "react";
 import type { Client } from "../../../../shared/protocol/client.ts";
+import { wantedRaise } from "../../../../shared/protocol/holds.ts";
 import { formatUsd } from "../../../../shared/protocol/money.ts";
 import { raiseBudget } from "../../../../shared/protocol/subjects.ts";
+import type { Hold, TaskView } from "../../../../shared/protocol/task.ts";
 import { Field } from "../parts/field.tsx";
 import { Action, type Answers } from "./action.tsx";
 
@@ -24,14 +26,15 @@ export function Raise(props: RaiseProps): ReactNode {
   const { scope, beat, suggestedUsd, detail, label = "Raise budget", look } = props;
   async function raise(api: Client, { text }: Answers): Promise<string> {
     const usd = Number(text("usd"));
-    await raiseBudget(api, scope, { usd, beat });
-    return `The cap is now ${formatUsd(usd)}.`;
+    const raised = await raiseBudget(api, scope, { usd, beat });
+    const isStuck = "hold" in raised && raised.hold?.reason === "budget";
+    return `The cap is now ${formatUsd(usd)}.${isStuck ? " The work is still held for money." : ""}`;
   }
   return (
     <Action
       label={label}
       look={look}
-      title={`Raise the budget of ${scope}`}
+      title={beat ? `Raise the cap on each beat of ${scope}` : `Raise the budget of ${scope}`}
       confirm="Raise"
       run={raise}
     >
@@ -41,6 +44,24 @@ export function Raise(props: RaiseProps): ReactNode {
       </Field>
     </Action>
   );
+}
+
+/** Raises the cap that a hold names, if it names one. */
+export function RaiseHeld({ hold, look }: { hold: Hold; look?: "primary" }): ReactNode {
+  const wanted = wantedRaise(hold);
+  if (wanted === undefined) return null;
+  const { scope, usd, beat } = wanted;
+  return <Raise scope={scope} beat={beat} suggestedUsd={usd} detail={hold.detail} look={look} />;
+}
+
+/** A goal can be held by a beat's cap, an employee's or the org's, which its own would not lift. */
+export function RaiseGoal({
+  goal: { id, hold, spentUsd, budgetUsd },
+}: {
+  goal: TaskView;
+}): ReactNode {
+  if (hold?.reason === "budget") return <RaiseHeld hold={hold} />;
+  return <RaiseCap scope={id} spent={spentUsd} cap={budgetUsd} />;
 }
 
 type RaiseCapProps = Pick<RaiseProps, "scope" | "label"> & { spent: number; cap: number };

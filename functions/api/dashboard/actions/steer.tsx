@@ -3,7 +3,7 @@ import type { Client } from "../../../../shared/protocol/client.ts";
 import type { Hold } from "../../../../shared/protocol/task.ts";
 import { Check, Field } from "../parts/field.tsx";
 import { Action, type Answers } from "./action.tsx";
-import { Raise } from "./raise.tsx";
+import { RaiseHeld } from "./raise.tsx";
 
 export function Cancel({ id }: { id: string }): ReactNode {
   async function cancel(api: Client): Promise<string> {
@@ -57,16 +57,5 @@ export function Retry({ id, hold }: { id: string; hold?: Hold }): ReactNode {
 export function ClearHold({ hold }: { hold: Hold }): ReactNode {
   const [, retried] = /^downbeat retry (\S+)/.exec(hold.next) ?? [];
   if (retried !== undefined) return <Retry id={retried} hold={hold} />;
-  const [, scope, usd, beat] =
-    /^downbeat budget raise (\S+) (\S+)( --beat)?$/.exec(hold.next) ?? [];
-  if (scope === undefined) return null;
-  return (
-    <Raise
-      scope={scope}
-      beat={beat !== undefined}
-      suggestedUsd={Number(usd)}
-      detail={hold.detail}
-      look="primary"
-    />
-  );
+  return <RaiseHeld hold={hold} look="primary" />;
 }

@@ -1,8 +1,9 @@
 import { Plus } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { useLocation } from "wouter";
 import type { Client } from "../../../../shared/protocol/client.ts";
 import { Priority } from "../../../../shared/protocol/task.ts";
+import { isProblem } from "../data/errors.ts";
 import { taskPath } from "../data/paths.ts";
 import { useRead } from "../data/read.ts";
 import { Check, Field } from "../parts/field.tsx";
@@ -18,10 +19,20 @@ interface Choices {
 
 export function SubmitGoal(): ReactNode {
   const [, navigate] = useLocation();
+  const spentKeys = useRef(0);
+  /** A try whose reply was lost may have made a goal, and the text was edited after that. */
+  function explainEarlierGoal(error: unknown): never {
+    const made = isProblem(error, "conflict") && /which made (\w+)/.exec(error.message)?.[1];
+    if (!made) throw error;
+    spentKeys.current++;
+    throw new Error(
+      `Your earlier try did arrive, and is goal ${made}, without these edits. Submit again only if you want a second goal.`,
+    );
+  }
   async function submit(api: Client, { text, idempotencyKey }: Answers): Promise<string> {
     const budget = text("budget");
-    const { id } = await api.submit({
-      idempotencyKey,
+    const submitting = api.submit({
+      idempotencyKey: `${idempotencyKey}.${spentKeys.current}`,
       body: {
         intent: text("intent") ?? "",
         repo: text("repo"),
@@ -32,6 +43,7 @@ export function SubmitGoal(): ReactNode {
         origin: { kind: "dashboard" },
       },
     });
+    const { id } = await submitting.catch(explainEarlierGoal);
     navigate(taskPath(id));
     return `Goal ${id} was submitted.`;
   }

@@ -1,6 +1,7 @@
 import { createContext, useContext } from "react";
 import { type Client, createClient } from "../../../../shared/protocol/client.ts";
 import { mayAct, type Person } from "../../../../shared/protocol/org.ts";
+import { watchSilence } from "./silence.ts";
 
 /** These reorder the text around them, so that a diff can read as what it is not. */
 const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
@@ -28,7 +29,8 @@ export function connect(token: string): Client {
 }
 
 async function fetchPlainly(request: Request): Promise<Response> {
-  const response = await fetch(request, { cache: "no-store" });
+  const reply = fetch(request, { cache: "no-store" });
+  const response = await (request.method === "GET" ? watchSilence(reply) : reply);
   const text = (await response.text()).replace(
     REORDERING,
     (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase()}>`,

@@ -4,6 +4,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { useSearchParams } from "wouter";
 import { GoalFilter } from "../../../../shared/protocol/org.ts";
 import { SubmitGoal } from "../actions/submit.tsx";
+import { findGoals, type Matches, withoutRepeats } from "../data/goals.ts";
 import { PACE_MS } from "../data/read.ts";
 import { useSession } from "../data/session.ts";
 import { Page } from "../parts/page.tsx";
@@ -11,6 +12,7 @@ import { Empty, Loaded } from "../parts/states.tsx";
 import { GoalList } from "./goal-list.tsx";
 
 const PAGE = 25;
+const READS_AT_FULL_PACE = 5;
 const TYPING_MS = 250;
 const STATUSES = GoalFilter.shape.status.unwrap().options;
 
@@ -69,27 +71,22 @@ function Found({ filter }: { filter: GoalFilter }): ReactNode {
   const { api } = useSession();
   const reading = useInfiniteQuery({
     queryKey: ["goals", filter],
-    queryFn: ({ pageParam }) =>
-      api.listGoals({ query: { ...filter, cursor: pageParam, limit: PAGE } }),
+    queryFn: ({ pageParam, signal }) =>
+      findGoals(api, { ...filter, cursor: pageParam, limit: PAGE }, signal),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ cursor }) => cursor,
     placeholderData: keepPreviousData,
-    // Each refresh reads every page again.
-    refetchInterval: ({ state }) => state.data?.pages.length === 1 && PACE_MS.idle,
+    refetchInterval: ({ state }) => paceOf(state.data?.pages ?? []),
   });
   const { hasNextPage, isFetchingNextPage, fetchNextPage } = reading;
   const isFiltered = Boolean(filter.search || filter.status);
   return (
     <Loaded reading={reading}>
       {({ pages }) => {
-        const goals = pages.flatMap(({ items }) => items);
+        const goals = withoutRepeats(pages.flatMap(({ items }) => items));
         return (
           <>
-            {goals.length > 0 ? (
-              <GoalList goals={goals} />
-            ) : (
-              <None isFiltered={isFiltered} hasOlder={hasNextPage} />
-            )}
+            {goals.length > 0 ? <GoalList goals={goals} /> : <None isFiltered={isFiltered} />}
             {hasNextPage && (
               <button
                 type="button"
@@ -97,7 +94,7 @@ function Found({ filter }: { filter: GoalFilter }): ReactNode {
                 aria-busy={isFetchingNextPage}
                 onClick={() => void fetchNextPage()}
               >
-                {isFiltered ? "Search older goals" : "Show older goals"}
+                Show older goals
               </button>
             )}
           </>
@@ -107,7 +104,13 @@ function Found({ filter }: { filter: GoalFilter }): ReactNode {
   );
 }
 
-function None({ isFiltered, hasOlder }: { isFiltered: boolean; hasOlder: boolean }): ReactNode {
+/** A refresh reads every page again, so a search through thousands of goals is repeated less often. */
+function paceOf(pages: Matches[]): number {
+  const reads = pages.reduce((sum, page) => sum + page.reads, 0);
+  return PACE_MS.idle * Math.max(1, reads / READS_AT_FULL_PACE);
+}
+
+function None({ isFiltered }: { isFiltered: boolean }): ReactNode {
   if (!isFiltered) {
     return (
       <Empty icon={Target} title="No goals yet">
@@ -116,7 +119,7 @@ function None({ isFiltered, hasOlder }: { isFiltered: boolean; hasOlder: boolean
     );
   }
   return (
-    <Empty icon={SearchX} title={hasOlder ? "No recent goal matches" : "No goal matches"}>
+    <Empty icon={SearchX} title="No goal matches">
       <p>A search looks for all of its words, in a goal's id and the start of its text.</p>
     </Empty>
   );

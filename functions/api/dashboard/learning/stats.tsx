@@ -78,14 +78,10 @@ export function StatsPage(): ReactNode {
 }
 
 function Charts({ stats, active }: { stats: Stats[]; active?: string }): ReactNode {
-  if (stats.every(({ firstPassYield }) => firstPassYield === null)) {
-    return (
-      <EmptyCard
-        icon={ChartColumn}
-        title="No stats yet"
-        text="They begin when the first goal ends."
-      />
-    );
+  if (stats.every((one) => MEASURES.every(({ key }) => one[key] === null))) {
+    const text =
+      "They measure tasks that changed code, and then landed or failed. Each counts once its goal has finished.";
+    return <EmptyCard icon={ChartColumn} title="No stats yet" text={text} />;
   }
   return (
     <div className="charts">

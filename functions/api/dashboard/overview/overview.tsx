@@ -5,6 +5,7 @@ import { formatUsd } from "../../../../shared/protocol/money.ts";
 import { ORG } from "../../../../shared/protocol/names.ts";
 import type { OrgReport } from "../../../../shared/protocol/report.ts";
 import { SubmitGoal } from "../actions/submit.tsx";
+import { withoutRepeats } from "../data/goals.ts";
 import { type Needs, useNeeds } from "../data/needs.ts";
 import { useRead, whileMoving } from "../data/read.ts";
 import { useRefreshOn } from "../data/refresh.ts";
@@ -12,9 +13,12 @@ import { GoalList } from "../goals/goal-list.tsx";
 import { Card, Page } from "../parts/page.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { Command } from "../parts/text.tsx";
-import { NeedsCard } from "./needs.tsx";
+import { listNeeds, NeedsCard } from "./needs.tsx";
+import { News } from "./news.tsx";
 import { Running } from "./running.tsx";
-import { Spend, WINDOWS } from "./spend.tsx";
+import { Spend } from "./spend.tsx";
+import { useLastVisit } from "./visit.ts";
+import { WINDOWS } from "./windows.ts";
 
 export function Overview(): ReactNode {
   const reading = useRead(["report"], (api) => api.orgReport({}), whileMoving);
@@ -29,11 +33,17 @@ function Report({ report }: { report: OrgReport }): ReactNode {
   const { holds, approvals, budgets, open, recent } = report;
   useRefreshOn(JSON.stringify([holds, approvals.map(({ id }) => id), budgets[0]?.spentUsd]));
   const needs = useNeeds();
-  const goals = [...open, ...recent.filter(({ id }) => !open.some((one) => one.id === id))];
+  const [since, markRead] = useLastVisit(report.at);
+  const rows = needs.data ? listNeeds(needs.data, report, since) : [];
+  const newNeeds = rows.filter(({ isNew }) => isNew).length;
+  const goals = withoutRepeats([...open, ...recent]);
   return (
     <>
+      <News report={report} since={since} newNeeds={newNeeds} markRead={markRead} />
+      <Loaded reading={needs}>
+        {({ hasMore }) => <NeedsCard rows={rows} hasMore={hasMore} />}
+      </Loaded>
       <Headlines report={report} needs={needs.data} />
-      <Loaded reading={needs}>{(all) => <NeedsCard needs={all} report={report} />}</Loaded>
       <div className="columns even">
         <Running report={report} />
         <Spend budgets={budgets} />

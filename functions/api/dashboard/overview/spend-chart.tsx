@@ -1,27 +1,32 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { BudgetHistory } from "../../../../shared/protocol/budget.ts";
 import { formatUsd } from "../../../../shared/protocol/money.ts";
 import { useWidth } from "../parts/width.ts";
+import { DayPicker } from "./day-picker.tsx";
+import { WINDOWS } from "./windows.ts";
 
 const DAY_MS = 86_400_000;
 /** From the top: the running total against the cap, then each day on a scale of its own. */
 const Y = { cap: 20, zero: 112, dayTop: 142, dayZero: 178, dates: 194 };
 
+/** The days are the whole month's, even where the cap counts only the last of them. */
 export function SpendChart({ budget }: { budget: BudgetHistory }): ReactNode {
   const [ref, width] = useWidth();
-  const { days, capUsd, spentUsd, renewsAt } = budget;
+  const [pickedDay, setPickedDay] = useState<string>();
+  const { capUsd, spentUsd, renewsAt } = budget;
+  const days = [...budget.earlierDays, ...budget.days];
+  const picked = days.find(({ day }) => day === pickedDay) ?? days.at(-1);
+  if (picked === undefined) return null;
+
   const first = Date.parse(days[0]?.day ?? "");
   const span = renewsAt ? Math.round((Date.parse(renewsAt) - first) / DAY_MS) : days.length;
   const step = width / span;
-  const top = Math.max(capUsd ?? 0, spentUsd) || 1;
-  const height = (usd: number): number => Y.zero - (usd / top) * (Y.zero - Y.cap);
   const most = Math.max(...days.map((day) => day.spentUsd));
-  const before = (days[0]?.soFarUsd ?? 0) - (days[0]?.spentUsd ?? 0);
-  const line = [before, ...days.map(({ soFarUsd }) => soFarUsd)]
-    .map((usd, at) => `${at * step},${height(usd)}`)
-    .join(" ");
-  const today = days.length * step;
+  const month = days
+    .filter(({ day }) => day.slice(0, 7) === days.at(-1)?.day.slice(0, 7))
+    .reduce((sum, day) => sum + day.spentUsd, 0);
   const against = capUsd === null ? "with no cap" : `against a cap of ${formatUsd(capUsd)}`;
+  const reading = `${dateOf(picked.day)}: ${formatUsd(picked.spentUsd)}`;
 
   return (
     <div ref={ref} className="chart busy">
@@ -29,26 +34,16 @@ export function SpendChart({ budget }: { budget: BudgetHistory }): ReactNode {
         width={width}
         height={Y.dates + 4}
         role="img"
-        aria-label={`${formatUsd(spentUsd)} since ${dateOf(first)}, ${against}. The dearest day cost ${formatUsd(most)}.`}
+        aria-label={`${formatUsd(spentUsd)} is spent, ${against}. The dearest day cost ${formatUsd(most)}.`}
       >
-        <line className="axis" x2={width} y1={Y.zero} y2={Y.zero} />
-        {capUsd !== null && (
-          <>
-            <line className="cap" x2={width} y1={height(capUsd)} y2={height(capUsd)} />
-            <text y={height(capUsd) - 6}>Cap {formatUsd(capUsd)}</text>
-          </>
-        )}
-        <polygon className="area" points={`0,${Y.zero} ${line} ${today},${Y.zero}`} />
-        <polyline className="line" points={line} />
-        <circle className="dot" cx={today} cy={height(spentUsd)} r="3.5" />
-        <text
-          className="figure"
-          x={today}
-          y={height(spentUsd) - 8}
-          textAnchor={today < 60 ? "start" : "end"}
-        >
-          {formatUsd(spentUsd)}
-        </text>
+        <rect
+          className="picked"
+          x={days.indexOf(picked) * step}
+          width={step}
+          y={Y.dayTop - 3}
+          height={Y.dayZero - Y.dayTop + 3}
+        />
+        <RunningTotal budget={budget} step={step} width={width} />
         <text y={Y.dayTop - 8}>Each day{most > 0 && `, up to ${formatUsd(most)}`}</text>
         {days.map(({ day, spentUsd: usd }, at) => {
           const bar = usd > 0 ? Math.max(2, (usd / most) * (Y.dayZero - Y.dayTop)) : 0;
@@ -61,9 +56,7 @@ export function SpendChart({ budget }: { budget: BudgetHistory }): ReactNode {
               y={Y.dayZero - bar}
               height={bar}
               rx="1.5"
-            >
-              <title>{`${dateOf(Date.parse(day))}: ${formatUsd(usd)}`}</title>
-            </rect>
+            />
           );
         })}
         <line className="axis" x2={width} y1={Y.dayZero} y2={Y.dayZero} />
@@ -72,11 +65,66 @@ export function SpendChart({ budget }: { budget: BudgetHistory }): ReactNode {
           {dateOf(first + (span - 1) * DAY_MS)}, UTC
         </text>
       </svg>
+      <DayPicker
+        count={days.length}
+        step={step}
+        picked={days.indexOf(picked)}
+        reading={reading}
+        onPick={(at) => setPickedDay(days[at]?.day)}
+      />
+      <p className="spread">
+        <strong>{reading}</strong>
+        <span className="muted">{formatUsd(month)} this month</span>
+      </p>
     </div>
   );
 }
 
-function dateOf(time: number): string {
+function RunningTotal({
+  budget,
+  step,
+  width,
+}: {
+  budget: BudgetHistory;
+  step: number;
+  width: number;
+}): ReactNode {
+  const { days, earlierDays, capUsd, spentUsd } = budget;
+  const top = Math.max(capUsd ?? 0, spentUsd) || 1;
+  const height = (usd: number): number => Y.zero - (usd / top) * (Y.zero - Y.cap);
+  const start = earlierDays.length * step;
+  const today = start + days.length * step;
+  const before = (days[0]?.soFarUsd ?? 0) - (days[0]?.spentUsd ?? 0);
+  const line = [before, ...days.map(({ soFarUsd }) => soFarUsd)]
+    .map((usd, at) => `${start + at * step},${height(usd)}`)
+    .join(" ");
+  return (
+    <>
+      <line className="axis" x2={width} y1={Y.zero} y2={Y.zero} />
+      {capUsd !== null && (
+        <>
+          <line className="cap" x2={width} y1={height(capUsd)} y2={height(capUsd)} />
+          <text y={height(capUsd) - 6}>
+            Cap {formatUsd(capUsd)} {WINDOWS[budget.window]}
+          </text>
+        </>
+      )}
+      <polygon className="area" points={`${start},${Y.zero} ${line} ${today},${Y.zero}`} />
+      <polyline className="line" points={line} />
+      <circle className="dot" cx={today} cy={height(spentUsd)} r="3.5" />
+      <text
+        className="figure"
+        x={today}
+        y={height(spentUsd) - 8}
+        textAnchor={today < 60 ? "start" : "end"}
+      >
+        {formatUsd(spentUsd)}
+      </text>
+    </>
+  );
+}
+
+function dateOf(time: number | string): string {
   return new Date(time).toLocaleDateString("en", {
     month: "short",
     day: "numeric",

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useSearchParams } from "wouter";
-import type { BudgetView, Window } from "../../../../shared/protocol/budget.ts";
+import type { BudgetView } from "../../../../shared/protocol/budget.ts";
 import { formatUsd } from "../../../../shared/protocol/money.ts";
 import { ORG } from "../../../../shared/protocol/names.ts";
 import { RaiseCap } from "../actions/raise.tsx";
@@ -9,13 +9,7 @@ import { SpendMeter } from "../parts/meter.tsx";
 import { Card } from "../parts/page.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { SpendChart } from "./spend-chart.tsx";
-
-export const WINDOWS: Record<Window, string> = {
-  month: "this month",
-  week: "this week",
-  rolling30: "in 30 days",
-  total: "in all",
-};
+import { WINDOWS } from "./windows.ts";
 
 export function Spend({ budgets }: { budgets: BudgetView[] }): ReactNode {
   const [params, setParams] = useSearchParams();
@@ -30,14 +24,16 @@ export function Spend({ budgets }: { budgets: BudgetView[] }): ReactNode {
       onChange={({ target }) => setParams({ spend: target.value }, { replace: true })}
     >
       <option value={ORG}>The whole org</option>
-      {employees.map(({ name }) => (
-        <option key={name}>{name}</option>
+      {employees.map(({ name, status }) => (
+        <option key={name} value={name}>
+          {status === "terminated" ? `${name} (terminated)` : name}
+        </option>
       ))}
     </select>
   );
   return (
     <Card title="Spend" aside={chooser}>
-      <Loaded reading={history}>{(budget) => <SpendChart budget={budget} />}</Loaded>
+      <Loaded reading={history}>{(budget) => <SpendChart key={scope} budget={budget} />}</Loaded>
       <ul className="caps">
         {budgets.map((budget) => (
           <Cap key={budget.scope} budget={budget} />

@@ -1,5 +1,6 @@
-import { LoaderCircle, type LucideIcon, TriangleAlert } from "lucide-react";
+import { LoaderCircle, type LucideIcon, SearchX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { isGone } from "../data/errors.ts";
 
 interface Loading<Data> {
   data: Data | undefined;
@@ -13,6 +14,15 @@ interface LoadedProps<Data> {
 }
 
 export function Loaded<Data>({ reading, children }: LoadedProps<Data>): ReactNode {
+  if (isGone(reading.error)) {
+    return (
+      <div role="alert">
+        <Empty icon={SearchX} title="Not found">
+          <p>{reading.error?.message}</p>
+        </Empty>
+      </div>
+    );
+  }
   if (reading.data !== undefined) return children(reading.data);
   if (reading.error === null) {
     return (

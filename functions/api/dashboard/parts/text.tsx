@@ -45,7 +45,7 @@ export function Command({ text }: { text: string }): ReactNode {
 }
 
 export function ShortCommit({ id }: { id: string }): ReactNode {
-  return <code title={id}>{id.slice(0, 10)}</code>;
+  return <code>{id.slice(0, 10)}</code>;
 }
 
 /** An address from outside is a link only if it is a web page's. */

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { formatUsd } from "../../../../shared/protocol/money.ts";
 import type { FiringView, RoutineHistory } from "../../../../shared/protocol/routine.ts";
+import { describeTerms } from "../../../../shared/protocol/routine-terms.ts";
 import { HoldNeed } from "../actions/need.tsx";
+import { isGone } from "../data/errors.ts";
 import { taskPath } from "../data/paths.ts";
 import { useRead } from "../data/read.ts";
 import { Card, Facts, Page } from "../parts/page.tsx";
@@ -11,7 +12,8 @@ import { Badge, type Tone } from "../parts/status.tsx";
 import { type Columns, Table } from "../parts/table.tsx";
 import { Prose } from "../parts/text.tsx";
 import { When } from "../parts/time.tsx";
-import { describeTiming, RoutineStatus } from "./routines.tsx";
+import { Revisions } from "./revisions.tsx";
+import { RoutineStatus } from "./routines.tsx";
 
 const TONES: Partial<Record<FiringView["outcome"], Tone>> = {
   fired: "good",
@@ -19,8 +21,8 @@ const TONES: Partial<Record<FiringView["outcome"], Tone>> = {
   missed: "warn",
 };
 
-const FIRINGS: Columns<FiringView> = {
-  Due: ({ at }) => <When at={at} />,
+const FIRINGS: Columns<FiringView & { timezone: string }> = {
+  Due: ({ at, timezone }) => <When at={at} timeZone={timezone} />,
   Outcome: ({ outcome }) => <Badge tone={TONES[outcome] ?? "idle"}>{outcome}</Badge>,
   Goal: ({ goal, detail }) => (
     <>
@@ -36,7 +38,7 @@ export function RoutinePage({ id }: { id: string }): ReactNode {
     <Page
       title={id}
       trail={<Link href="/routines">Routines</Link>}
-      about={reading.data && <RoutineStatus routine={reading.data} />}
+      about={reading.data && !isGone(reading.error) && <RoutineStatus routine={reading.data} />}
     >
       <Loaded reading={reading}>{(routine) => <Routine routine={routine} />}</Loaded>
     </Page>
@@ -44,7 +46,7 @@ export function RoutinePage({ id }: { id: string }): ReactNode {
 }
 
 function Routine({ routine }: { routine: RoutineHistory }): ReactNode {
-  const { hold, intent, firings, revisions } = routine;
+  const { hold, intent, firings, timezone } = routine;
   return (
     <>
       {hold && (
@@ -59,7 +61,11 @@ function Routine({ routine }: { routine: RoutineHistory }): ReactNode {
           </Card>
           <Card title="Latest firings">
             {firings.length > 0 ? (
-              <Table name="Firings" rows={firings} columns={FIRINGS} />
+              <Table
+                name="Firings"
+                rows={firings.map((one) => ({ ...one, timezone }))}
+                columns={FIRINGS}
+              />
             ) : (
               <p className="muted">It has not fired yet.</p>
             )}
@@ -67,22 +73,12 @@ function Routine({ routine }: { routine: RoutineHistory }): ReactNode {
         </div>
         <div>
           <Card title="Terms">
-            <Facts rows={termsOf(routine)} />
+            <div className="terms">
+              <Facts rows={termsOf(routine)} />
+            </div>
           </Card>
           <Card title="Latest revisions">
-            <ol className="feed">
-              {revisions.map((one) => (
-                <li key={one.revision} className="idle">
-                  <p className="spread">
-                    <strong>Revision {one.revision}</strong>
-                    <span className="muted">
-                      {one.by}, <When at={one.at} />
-                    </span>
-                  </p>
-                  <Prose text={`${describeTiming(one)}: ${one.intent}`} />
-                </li>
-              ))}
-            </ol>
+            <Revisions routine={routine} />
           </Card>
         </div>
       </div>
@@ -91,14 +87,7 @@ function Routine({ routine }: { routine: RoutineHistory }): ReactNode {
 }
 
 function termsOf(routine: RoutineHistory): Record<string, ReactNode> {
-  return {
-    Owner: routine.employee,
-    Schedule: describeTiming(routine),
-    Next: routine.nextAt && <When at={routine.nextAt} />,
-    "On overlap": routine.overlap,
-    "When missed": routine.missed,
-    Repository: routine.repo,
-    Budget: routine.budgetUsd && formatUsd(routine.budgetUsd),
-    Trust: routine.trust,
-  };
+  const { nextAt, timezone } = routine;
+  const { intent, ...terms } = describeTerms(routine);
+  return { next: nextAt && <When at={nextAt} timeZone={timezone} />, ...terms };
 }

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { listAll } from "../../../../shared/protocol/client.ts";
 import type { RoutineView } from "../../../../shared/protocol/routine.ts";
-import { describeSchedule } from "../../../../shared/protocol/schedule.ts";
+import { describeTiming } from "../../../../shared/protocol/schedule.ts";
 import { clip, firstLine } from "../../../../shared/protocol/text.ts";
 import { routinePath } from "../data/paths.ts";
 import { useRead } from "../data/read.ts";
@@ -23,7 +23,7 @@ const COLUMNS: Columns<RoutineView> = {
   ),
   Owner: ({ employee }) => employee,
   Schedule: describeTiming,
-  Next: ({ nextAt }) => (nextAt ? <When at={nextAt} /> : "–"),
+  Next: ({ nextAt, timezone }) => (nextAt ? <When at={nextAt} timeZone={timezone} /> : "–"),
   Status: (routine) => <RoutineStatus routine={routine} />,
 };
 
@@ -51,10 +51,6 @@ export function Routines(): ReactNode {
       </div>
     </Page>
   );
-}
-
-export function describeTiming(terms: Pick<RoutineView, "schedule" | "timezone">): string {
-  return `${describeSchedule(terms.schedule)} (${terms.timezone})`;
 }
 
 export function RoutineStatus({ routine: { status, hold } }: { routine: RoutineView }): ReactNode {

@@ -1,13 +1,6 @@
-import { useQueryClient } from "@tanstack/react-query";
-import { CircleCheck, WifiOff } from "lucide-react";
-import {
-  createContext,
-  type ReactNode,
-  useContext,
-  useEffect,
-  useState,
-  useSyncExternalStore,
-} from "react";
+import { CircleCheck } from "lucide-react";
+import { createContext, type ReactNode, useContext, useEffect, useState } from "react";
+import { Staleness } from "./staleness.tsx";
 
 const SHOWN_MS = 5000;
 
@@ -38,27 +31,5 @@ export function Notices({ children }: { children: ReactNode }): ReactNode {
         )}
       </div>
     </NoticeContext>
-  );
-}
-
-/** A page that can no longer be read keeps what it showed, and must not pass for live. */
-function Staleness(): ReactNode {
-  const queries = useQueryClient().getQueryCache();
-  const trouble = useSyncExternalStore(
-    (onChange) => queries.subscribe(() => queueMicrotask(onChange)),
-    () =>
-      queries
-        .findAll({ type: "active" })
-        .find(({ state }) => state.error !== null && state.data !== undefined)?.state.error
-        ?.message,
-  );
-  if (trouble === undefined) return null;
-  return (
-    <p className="callout warn stale" role="alert">
-      <WifiOff />
-      <span>
-        <strong>This page is out of date, and keeps trying.</strong> {trouble}
-      </span>
-    </p>
   );
 }

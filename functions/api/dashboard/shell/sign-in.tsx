@@ -3,11 +3,12 @@ import { Field } from "../parts/field.tsx";
 import { Brand } from "./brand.tsx";
 
 interface SignInProps {
-  wasRefused: boolean;
+  /** Why the last try failed. */
+  trouble?: ReactNode;
   onToken(token: string): void;
 }
 
-export function SignIn({ wasRefused, onToken }: SignInProps): ReactNode {
+export function SignIn({ trouble, onToken }: SignInProps): ReactNode {
   return (
     <main className="sign-in">
       <title>Sign in · Downbeat</title>
@@ -20,14 +21,13 @@ export function SignIn({ wasRefused, onToken }: SignInProps): ReactNode {
       >
         <Brand />
         <h1>Sign in</h1>
-        {wasRefused && (
+        {trouble && (
           <p className="callout bad" role="alert">
-            That token is unknown or revoked. A link from <code>downbeat serve</code> lasts only as
-            long as that command runs.
+            {trouble}
           </p>
         )}
         <Field label="Token">
-          <input name="token" type="password" required pattern="\s*[!-~]+\s*" autoComplete="off" />
+          <input name="token" type="password" required autoComplete="off" />
         </Field>
         <button type="submit" className="button primary">
           Sign in

@@ -7,76 +7,117 @@ import {
 } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { ApiError } from "../../../../shared/protocol/client.ts";
-import { PROBLEM_STATUS } from "../../../../shared/protocol/problem.ts";
+import { isProblem } from "../data/errors.ts";
 import { connect, SessionContext } from "../data/session.ts";
-import { recall, remember } from "../data/storage.ts";
+import { onChangeElsewhere, recall, remember } from "../data/storage.ts";
 import { Loaded } from "../parts/states.tsx";
 import { SignIn } from "./sign-in.tsx";
+import { Staleness } from "./staleness.tsx";
 
-/** Shows its children to the holder of a token that the API takes, and to others a way in. */
+/** No other character can be sent in a header. */
+const SENDABLE = /^[!-~]{1,1000}$/;
+
+const MANGLED = "That link is damaged. Copy the whole of it again, or enter a token.";
+const REFUSED = (
+  <>
+    That token is unknown or revoked. A link from <code>downbeat serve</code> lasts only as long as
+    that command runs.
+  </>
+);
+
+/** This tab's token, or else why it has none. */
+interface Standing {
+  token?: string;
+  trouble?: ReactNode;
+}
+
+/**
+ * Shows its children to the holder of a token that the API takes, and to others a way in. All of a
+ * browser's tabs follow the stored token, and a token is stored only once the API has taken it.
+ */
 export function SignedIn({ children }: { children: ReactNode }): ReactNode {
-  const [{ token, wasRefused }, setState] = useState(() => ({
-    token: takeFromLink() ?? recall("token"),
-    wasRefused: false,
-  }));
+  const [{ token, trouble }, setStanding] = useState(() => takeFromLink() ?? stored());
+  useEffect(() => onChangeElsewhere("token", () => setStanding(stored())), []);
   useEffect(() => {
     const follow = (): void => {
       const given = takeFromLink();
-      if (given !== undefined) setState({ token: given, wasRefused: false });
+      if (given !== undefined) setStanding(given);
     };
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
 
-  function change(next: string | undefined, refused = false): void {
-    remember("token", next);
-    setState({ token: next, wasRefused: refused });
-  }
+  if (token === undefined)
+    return <SignIn trouble={trouble} onToken={(given) => setStanding(offer(given, REFUSED))} />;
 
-  if (token === undefined) return <SignIn wasRefused={wasRefused} onToken={change} />;
+  function signOut(): void {
+    remember("token", undefined);
+    setStanding({});
+  }
+  // A refusal can arrive after a newer sign-in, here or in another tab.
+  function onRefused(): void {
+    if (recall("token") === token) remember("token", undefined);
+    setStanding((now) => (now.token === token ? { trouble: REFUSED } : now));
+  }
   return (
-    <WithToken key={token} token={token} onEnd={(refused) => change(undefined, refused)}>
+    <WithToken key={token} token={token} signOut={signOut} onRefused={onRefused}>
       {children}
     </WithToken>
   );
 }
 
+function stored(): Standing {
+  const token = recall("token");
+  return token === undefined ? {} : offer(token, REFUSED);
+}
+
+function offer(token: string, trouble: ReactNode): Standing {
+  return SENDABLE.test(token) ? { token } : { trouble };
+}
+
 /** The token is removed from the address at once, so that a copied link signs nobody in. */
-function takeFromLink(): string | undefined {
+function takeFromLink(): Standing | undefined {
   const token = new URLSearchParams(location.hash.slice(1)).get("token")?.trim();
   if (!token) return undefined;
   history.replaceState(null, "", location.pathname + location.search);
-  remember("token", token);
-  return token;
+  return offer(token, MANGLED);
 }
 
 interface WithTokenProps {
   token: string;
-  onEnd(wasRefused: boolean): void;
+  signOut(): void;
+  onRefused(): void;
   children: ReactNode;
 }
 
 /** Each token has a cache of its own, so nobody sees what the last person read. */
-function WithToken({ token, onEnd, children }: WithTokenProps): ReactNode {
-  const [cache] = useState(() => createCache(() => onEnd(true)));
+function WithToken({ token, signOut, onRefused, children }: WithTokenProps): ReactNode {
+  const [cache] = useState(() => createCache(onRefused));
   const api = useMemo(() => connect(token), [token]);
   const me = useQuery({ queryKey: ["me"], queryFn: () => api.me({}), staleTime: "static" }, cache);
+  const person = me.data;
+  useEffect(() => {
+    if (person !== undefined) remember("token", token);
+  }, [person, token]);
   return (
     <QueryClientProvider client={cache}>
-      <Loaded reading={me}>
-        {(person) => (
-          <SessionContext value={{ api, person, signOut: () => onEnd(false) }}>
-            {children}
-          </SessionContext>
-        )}
-      </Loaded>
+      {person ? (
+        <SessionContext value={{ api, person, signOut }}>{children}</SessionContext>
+      ) : (
+        <main className="sign-in">
+          <div>
+            <Staleness />
+            <Loaded reading={me}>{() => null}</Loaded>
+          </div>
+        </main>
+      )}
     </QueryClientProvider>
   );
 }
 
 function createCache(onRefused: () => void): QueryClient {
   const onError = (error: Error): void => {
-    if (error instanceof ApiError && error.status === PROBLEM_STATUS.unauthenticated) onRefused();
+    if (isProblem(error, "unauthenticated")) onRefused();
   };
   const retry = (failures: number, error: Error): boolean =>
     failures < 1 && error instanceof ApiError && error.isTransient;

@@ -1,17 +1,17 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import { formatUsd } from "../../../../shared/protocol/money.ts";
-import type { TaskSummary } from "../../../../shared/protocol/task.ts";
+import { countDone, type TaskSummary } from "../../../../shared/protocol/task.ts";
 import { taskPath } from "../data/paths.ts";
 import { Graph } from "../graph/graph.tsx";
 import { Card } from "../parts/page.tsx";
 import { StatusIcon, toneOf } from "../parts/status.tsx";
 
 export function TaskGraph({ tasks }: { tasks: TaskSummary[] }): ReactNode {
-  const done = tasks.filter(({ status }) => status === "done").length;
+  const { tasksDone, tasksTotal } = countDone(tasks);
   const labelOf = (id: string): string => tasks.find((task) => task.id === id)?.label ?? id;
   return (
-    <Card title="Tasks" aside={`${done} of ${tasks.length} done`}>
+    <Card title="Tasks" aside={`${tasksDone} of ${tasksTotal} done`}>
       <Graph
         nodes={tasks.map((task) => ({ ...task, after: task.dependsOn }))}
         directions={["LR", "TB"]}

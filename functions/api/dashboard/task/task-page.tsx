@@ -4,7 +4,7 @@ import { Link } from "wouter";
 import { formatUsd } from "../../../../shared/protocol/money.ts";
 import type { TaskView } from "../../../../shared/protocol/task.ts";
 import { clip, firstLine } from "../../../../shared/protocol/text.ts";
-import { RaiseCap } from "../actions/raise.tsx";
+import { RaiseGoal } from "../actions/raise.tsx";
 import { Cancel, Retry } from "../actions/steer.tsx";
 import { type Tab, taskPath } from "../data/paths.ts";
 import { useRead, whileMoving } from "../data/read.ts";
@@ -111,14 +111,12 @@ function About({ task }: { task: TaskView }): ReactNode {
 }
 
 function Steering({ task }: { task: TaskView }): ReactNode {
-  const { id, goal, status, spentUsd, budgetUsd, experiment } = task;
+  const { id, goal, status, experiment } = task;
   if (status === "done") return null;
   if (status === "failed" || status === "cancelled") return <Retry id={id} />;
   return (
     <>
-      {id === goal && experiment === undefined && (
-        <RaiseCap scope={id} spent={spentUsd} cap={budgetUsd} />
-      )}
+      {id === goal && experiment === undefined && <RaiseGoal goal={task} />}
       <Cancel id={id} />
     </>
   );
