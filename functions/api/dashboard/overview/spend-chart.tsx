@@ -40,8 +40,8 @@ export function SpendChart({ budget }: { budget: BudgetHistory }): ReactNode {
           className="picked"
           x={days.indexOf(picked) * step}
           width={step}
-          y={Y.dayTop - 3}
-          height={Y.dayZero - Y.dayTop + 3}
+          y={Y.dayZero + 1}
+          height="3"
         />
         <RunningTotal budget={budget} step={step} width={width} />
         <text y={Y.dayTop - 8}>Each day{most > 0 && `, up to ${formatUsd(most)}`}</text>
