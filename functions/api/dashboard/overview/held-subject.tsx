@@ -27,7 +27,12 @@ function Subject({ held: [first, ...rest] }: { held: Held[] }): ReactNode {
   return (
     <>
       <Link href={taskPath(goal)}>{clip(goalTitle, TITLE_CHARACTERS)}</Link>
-      {rest.length > 0 && <span className="muted"> ({rest.length + 1} tasks)</span>}
+      {rest.length > 0 && (
+        <>
+          {" "}
+          <span className="muted unbroken">({rest.length + 1} tasks)</span>
+        </>
+      )}
       {rest.length === 0 && id !== goal && (
         <span className="muted">
           {" "}

@@ -46,7 +46,7 @@ function Report({ report }: { report: OrgReport }): ReactNode {
       <Headlines report={report} needs={needs.data} />
       <div className="columns even">
         <Running report={report} />
-        <Spend budgets={budgets} />
+        <Spend report={report} />
       </div>
       <Card title="Open and recent goals" aside={<Link href="/goals">All goals</Link>}>
         {goals.length > 0 ? (

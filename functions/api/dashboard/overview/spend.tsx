@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
-import { useSearchParams } from "wouter";
+import { Link, useSearchParams } from "wouter";
 import type { BudgetView } from "../../../../shared/protocol/budget.ts";
 import { formatUsd } from "../../../../shared/protocol/money.ts";
 import { ORG } from "../../../../shared/protocol/names.ts";
+import type { OrgReport } from "../../../../shared/protocol/report.ts";
 import { RaiseCap } from "../actions/raise.tsx";
+import { taskPath } from "../data/paths.ts";
 import { useRead } from "../data/read.ts";
 import { SpendMeter } from "../parts/meter.tsx";
 import { Card } from "../parts/page.tsx";
@@ -11,7 +13,7 @@ import { Loaded } from "../parts/states.tsx";
 import { SpendChart } from "./spend-chart.tsx";
 import { WINDOWS } from "./windows.ts";
 
-export function Spend({ budgets }: { budgets: BudgetView[] }): ReactNode {
+export function Spend({ report: { budgets, open } }: { report: OrgReport }): ReactNode {
   const [params, setParams] = useSearchParams();
   const employees =
     useRead(["employees"], (api) => api.listEmployees({}), "still").data?.items ?? [];
@@ -36,14 +38,19 @@ export function Spend({ budgets }: { budgets: BudgetView[] }): ReactNode {
       <Loaded reading={history}>{(budget) => <SpendChart key={scope} budget={budget} />}</Loaded>
       <ul className="caps">
         {budgets.map((budget) => (
-          <Cap key={budget.scope} budget={budget} />
+          <Cap
+            key={budget.scope}
+            budget={budget}
+            title={open.find(({ id }) => id === budget.scope)?.title}
+          />
         ))}
       </ul>
     </Card>
   );
 }
 
-function Cap({ budget }: { budget: BudgetView }): ReactNode {
+/** A goal's cap has that goal's `title`. */
+function Cap({ budget, title }: { budget: BudgetView; title?: string }): ReactNode {
   const { scope, spentUsd, reservedUsd, capUsd, window } = budget;
   if (capUsd === null) return null;
   return (
@@ -56,6 +63,7 @@ function Cap({ budget }: { budget: BudgetView }): ReactNode {
             {reservedUsd > 0 && `, ${formatUsd(reservedUsd)} set aside`}
           </span>
         </p>
+        {title && <Link href={taskPath(scope)}>{title}</Link>}
         <SpendMeter spent={spentUsd} cap={capUsd} />
       </div>
       <RaiseCap scope={scope} spent={spentUsd} cap={capUsd} label="Raise" />
