@@ -277,3 +277,19 @@ test("the stats do not deny that a goal has ended", async () => {
   await page.getByText("They measure tasks that changed code").waitFor();
   expect(await page.locator('[data-heading="Goals failed"]').textContent()).toBe("1");
 });
+
+test("a lesson leads to the event that it cites, which is marked", async () => {
+  const org = await testOrg();
+  const goal = await org.single();
+  await org.fail(goal);
+  const events = await org.list("events", { goal });
+  const cites = [events.find(({ type }) => type === "work.rejected").id];
+  await org.call("addLesson", undefined, { domain: "cli", text: "Read the error.", cites });
+  const page = await visit(org, "/lessons", { viewport: NARROW });
+  await page.getByRole("link", { name: `from ${goal}` }).click();
+  const marked = page.getByRole("listitem").filter({ hasText: "cited by the lesson" });
+  await marked.waitFor();
+  expect(await marked.textContent()).toContain("work rejected");
+  await page.waitForFunction(() => scrollY > 0);
+  expect(await faultsOf(page, "cited")).toEqual([]);
+});

@@ -1,14 +1,12 @@
 import { Lightbulb } from "lucide-react";
 import type { ReactNode } from "react";
-import { Link } from "wouter";
-import { goalOf } from "../../../../shared/ledger/ids.ts";
 import type { Lesson } from "../../../../shared/protocol/lesson.ts";
 import { plural } from "../../../../shared/protocol/text.ts";
-import { taskPath } from "../data/paths.ts";
 import { useRead } from "../data/read.ts";
 import { Card, Page } from "../parts/page.tsx";
 import { EmptyCard, Loaded } from "../parts/states.tsx";
 import { Prose } from "../parts/text.tsx";
+import { Citations } from "./citations.tsx";
 
 export function Lessons(): ReactNode {
   const reading = useRead(["lessons"], (api) => api.listLessons({ query: {} }));
@@ -36,11 +34,7 @@ function Domains({ lessons }: { lessons: Lesson[] }): ReactNode {
             <p className="meta">
               <code>{id}</code>
               <span>by {author}</span>
-              {[...new Set(cites.map(goalOf))].map((goal) => (
-                <Link key={goal} href={taskPath(goal, "events")}>
-                  from {goal}
-                </Link>
-              ))}
+              <Citations cites={cites} />
             </p>
           </li>
         ))}

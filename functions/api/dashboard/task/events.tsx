@@ -4,6 +4,7 @@ import type { Event } from "../../../../shared/protocol/events.ts";
 import type { TaskView } from "../../../../shared/protocol/task.ts";
 import { plural } from "../../../../shared/protocol/text.ts";
 import { taskPath } from "../data/paths.ts";
+import { CitedMark } from "../learning/citations.tsx";
 import { Card } from "../parts/page.tsx";
 import { Loaded } from "../parts/states.tsx";
 import type { Tone } from "../parts/status.tsx";
@@ -47,6 +48,7 @@ function Feed({ events, of }: { events: Event[]; of: string }): ReactNode {
         <li key={id} className={TONES.find(([pattern]) => pattern.test(type))?.[1] ?? "idle"}>
           <p className="spread">
             <span>
+              <CitedMark event={id} />
               <strong>{type.replace(".", " ")}</strong>{" "}
               {task !== of && <Link href={taskPath(task)}>{label}</Link>}
             </span>
