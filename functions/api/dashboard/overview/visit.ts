@@ -6,7 +6,7 @@ import { recall, remember } from "../data/storage.ts";
 
 /** A shorter absence, as to read one of the failed goals, is part of the same visit. */
 const ABSENCE_MS = 30 * 60_000;
-const FIRST_VISIT_MS = 24 * 3_600_000;
+const FIRST_VISIT_MS = 7 * 86_400_000;
 
 /** Both times are the org's, since a browser's clock may be wrong. */
 const Visit = z.object({ since: z.iso.datetime(), seenAt: z.iso.datetime() });
