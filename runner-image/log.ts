@@ -1,3 +1,4 @@
+import { logEntry } from "../shared/protocol/log-marks.ts";
 import { MAX_LOG_CHUNKS } from "../shared/protocol/runner.ts";
 import { BoundedText } from "./process/bounded-text.ts";
 
@@ -39,7 +40,7 @@ export class BeatLog {
 
   /** Writes a line of the supervisor's own. */
   note(text: string): void {
-    this.write(`${this.atLineStart ? "" : "\n"}[downbeat] ${this.redact(text)}\n`);
+    this.write(`${this.atLineStart ? "" : "\n"}${logEntry("note", this.redact(text))}\n`);
   }
 
   async close(): Promise<void> {

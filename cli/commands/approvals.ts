@@ -21,7 +21,7 @@ export function defineApprovals(program: Command, { ask, inOrg }: Actions): void
       .argument("<id>", "an approval, or the task that waits for one", parseId)
       .option("--note <text>", "kept with the decision");
   ruling("approve", "let it go ahead").action(inOrg(approve));
-  ruling("deny", "turn it down")
+  ruling("deny", "turn it down, which at a gate cancels the work")
     .option("--revise", "send it back with the note, in place of ending it")
     .action(inOrg(deny));
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { taskOfBeat } from "../../shared/ledger/ids.ts";
 import { type Client, listAll, readAll } from "../../shared/protocol/client.ts";
 import { isExperimentId } from "../../shared/protocol/experiment.ts";
 import type { HeldRoutine } from "../../shared/protocol/routine.ts";
@@ -13,7 +14,13 @@ import { renderFlaky } from "../render/evidence.ts";
 import { renderOrg } from "../render/org.ts";
 import { renderReport } from "../render/report.ts";
 import { eachOf, indented, paragraphs } from "../render/table.ts";
-import { renderDetails, renderHeadline, renderHold, type TaskDetails } from "../render/task.ts";
+import {
+  renderDetails,
+  renderHeadline,
+  renderHold,
+  renderKept,
+  type TaskDetails,
+} from "../render/task.ts";
 import { savePictures } from "../save-pictures.ts";
 import type { Actions, Session } from "../session.ts";
 import { showExperiment } from "./experiments.ts";
@@ -32,8 +39,8 @@ export function defineInspect(program: Command, { act, ask }: Actions): void {
     .description("read what its beats printed")
     .option("-f, --follow", "go on printing, new beats too, until it is at rest")
     .action(act(logs));
-  ofTask("diff")
-    .description("see a task's change, or what has landed for a goal")
+  ofTask("diff", "a goal, a task or a beat")
+    .description("see a task's change, a beat's own edits, or what has landed for a goal")
     .option("--raw", "leave control characters as they are in a pipe, as `git apply` needs")
     .action(act(diff));
   program
@@ -70,9 +77,16 @@ function show(session: Session, id: string, flags: { savePictures?: string }): P
 }
 
 async function diff(session: Session, id: string, { raw }: { raw?: boolean }): Promise<undefined> {
-  const result = await withOrg(session, ({ api }) => api.getDiff({ params: { id } }));
-  if (result.diff === "") session.output.notice(`${id} has no change yet.`);
-  session.output.patch(result, result.diff, raw);
+  const { output } = session;
+  await withOrg(session, async ({ api }) => {
+    const result = await api.getDiff({ params: { id } });
+    if (result.diff === "") {
+      const task = await api.getTask({ params: { id: taskOfBeat(id) } });
+      const kept = task.status === "cancelled" && renderKept(task);
+      output.notice(kept || `${id} has no change yet.`);
+    }
+    output.patch(result, result.diff, raw);
+  });
 }
 
 function renderHeld(held: TaskView | HeldRoutine, colors: Colors): string {

@@ -4,7 +4,8 @@ import type { RetryOptions, TaskView } from "../../shared/protocol/task.ts";
 import { parseId, parseName } from "../arguments.ts";
 import { withOrg } from "../connection.ts";
 import type { Colors } from "../output.ts";
-import { renderHeadline, renderHold } from "../render/task.ts";
+import { paragraphs } from "../render/table.ts";
+import { renderHeadline, renderHold, renderKept } from "../render/task.ts";
 import type { Actions, Connection, OrgSession, Session } from "../session.ts";
 import { cancelExperiment } from "./experiments.ts";
 
@@ -40,7 +41,7 @@ async function cancel(session: Session, id: string): Promise<undefined> {
     const task = await connection.api.cancel({ params: { id } });
     session.output.result(task, (colors) =>
       task.status === "cancelled"
-        ? renderHeadline(task, colors)
+        ? paragraphs(renderHeadline(task, colors), renderKept(task))
         : `${renderSteered(task, connection, colors)}\n${CANCEL_WAITS}`,
     );
   });

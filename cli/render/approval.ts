@@ -1,14 +1,17 @@
 import type { ApprovalView } from "../../shared/protocol/approvals.ts";
+import { cancelledByDenial } from "../../shared/protocol/decisions.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
 import { indented } from "./table.ts";
 
 export function renderApproval(approval: ApprovalView, colors: Colors): string {
   const { id, kind, status, commit, detail, requester, decider, decidedAt, note } = approval;
   const state = status === "pending" ? colors.yellow(status) : status;
+  const lost = cancelledByDenial(approval);
   const lines = [
     `Requested by ${oneLine(requester)}${commit ? `, for commit ${commit.slice(0, 10)}` : ""}.`,
     status === "pending" && plain(detail),
     status === "pending" && `Next: ${colors.bold(`downbeat approve ${id}`)}, or deny`,
+    status === "pending" && lost && `A denial cancels ${lost}. With --revise, it goes back.`,
     decider && `Decided by ${oneLine(decider)} at ${decidedAt}${note ? `: ${plain(note)}` : "."}`,
     approval.goal && `It is now the goal ${approval.goal}.`,
   ];

@@ -102,6 +102,7 @@ export function renderDetails(task: TaskDetails, colors: Colors): string {
     listed("Pictures", task.attachments.map(describePicture), colors),
     section("Criteria", task.criteria.map((criterion) => `- ${criterion}`).join("\n")),
     task.tasks.length > 0 && `${colors.bold("Tasks")}\n${renderChildren(task.tasks, colors)}`,
+    renderPlan(task, colors),
     section("Summary", task.summary),
     renderNoChange(task, colors),
     section(task.outcome === "finding" ? "Finding" : "Document", task.document),
@@ -114,6 +115,29 @@ export function renderDetails(task: TaskDetails, colors: Colors): string {
     section("Notes", task.notes.join("\n\n")),
     renderNextSteps(task, colors),
   );
+}
+
+/** What whoever approves it agrees to. */
+function renderPlan({ hold, tasks, plan }: TaskView, colors: Colors): string {
+  if (hold?.reason !== "approval") return "";
+  const labelOf = (id: string): string => tasks.find((one) => one.id === id)?.label ?? id;
+  const parts = tasks
+    .filter(({ status }) => !["done", "failed", "cancelled"].includes(status))
+    .map(({ id, label, dependsOn }) => {
+      const { intent = "", criteria = [] } = plan.find((one) => one.id === id) ?? {};
+      const after = dependsOn.length > 0 ? `, after ${dependsOn.map(labelOf).join(", ")}` : "";
+      const text = [intent.trim(), ...criteria.map((criterion) => `- ${criterion}`)].join("\n");
+      return `${oneLine(label + after)}\n${indented(plain(text))}`;
+    });
+  return titled("Plan", parts.join("\n"), colors);
+}
+
+/** The refs that hold what it and its tasks wrote, and that has not landed. */
+export function renderKept(task: TaskView): string {
+  const rows = [task, ...task.tasks].flatMap(({ label, keptAt }) =>
+    keptAt === undefined ? [] : [[oneLine(label), keptAt]],
+  );
+  return rows.length === 0 ? "" : `Any edits are kept at:\n${table(rows, "  ")}`;
 }
 
 /** These come first, since whoever merges the work may be the only person to see them. */
@@ -194,7 +218,9 @@ function renderBadEnd(task: TaskView): string {
   const commands = [
     ["See why:", `downbeat logs ${task.id}`],
     ...(landed ? [["What landed:", `downbeat diff ${task.id}`]] : []),
-    ["Try again:", `downbeat retry ${task.id} && downbeat resume ${task.goal}`],
+    task.cannotRetry === undefined
+      ? ["Try again:", `downbeat retry ${task.id} && downbeat resume ${task.goal}`]
+      : ["No retry:", oneLine(task.cannotRetry)],
   ];
   return [`Reason: ${plain(task.reason ?? "")}`, ...failures, table(commands, "  ")].join("\n");
 }

@@ -1,5 +1,6 @@
 import type { LandJob, RecordedLanding } from "../../shared/protocol/landing.ts";
-import { MAX_DIFF_BYTES, type OutcomeOf, type Report } from "../../shared/protocol/runner.ts";
+import type { OutcomeOf, Report } from "../../shared/protocol/runner.ts";
+import { shownDiff } from "../git/shown-diff.ts";
 import { signCommits } from "../git/signing.ts";
 import { createBatchTester } from "../landing/batch-tester.ts";
 import { bisectBatch } from "../landing/bisect.ts";
@@ -88,6 +89,6 @@ async function finish(
   log.note(`landed ${head}`);
   await cleanUp(context, job, batch);
   if (job.diffFrom) await remote.fetch(job.diffFrom);
-  const diff = job.diffFrom && (await mirror.diff(job.diffFrom, head, MAX_DIFF_BYTES));
+  const diff = job.diffFrom && (await shownDiff(mirror, job.diffFrom, head));
   return { outcome: { kind: "landed", commit: head, ...findings }, diff };
 }

@@ -1,11 +1,6 @@
 import { describeLeftOut, type LeftOut } from "../../shared/protocol/change.ts";
 import { reportable } from "../../shared/protocol/credentials.ts";
-import {
-  type JobOf,
-  MAX_DIFF_BYTES,
-  type Outcome,
-  type Report,
-} from "../../shared/protocol/runner.ts";
+import type { JobOf, Outcome, Report } from "../../shared/protocol/runner.ts";
 import { isGreen } from "../../shared/protocol/suite.ts";
 import { list, quoted } from "../engines/markup.ts";
 import conflictsNotice from "../engines/notices/conflicts.md";
@@ -15,6 +10,7 @@ import { runAgent } from "../engines/run-agent.ts";
 import { type Carried, carry } from "../git/carry.ts";
 import { mergeLanded, unresolvedFiles } from "../git/merge.ts";
 import type { Mirror } from "../git/mirror.ts";
+import { shownDiff } from "../git/shown-diff.ts";
 import { discardVolume } from "../process/unsaved.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import type { BeatContext } from "./context.ts";
@@ -49,11 +45,12 @@ export async function work(context: BeatContext, job: JobOf<"work">): Promise<Re
     ...files,
   ]);
   const leftOut = await withEarlier(context, head, found, [...lost, ...(job.leftOut ?? [])]);
-  const diff = await mirror.diff(tip, head, MAX_DIFF_BYTES);
+  const diff = await shownDiff(mirror, tip, head);
+  const ownDiff = start.commit === tip ? undefined : await shownDiff(mirror, start.commit, head);
   if (run.status === "rejected" && !lease.signal.aborted) throw run.reason;
 
   const commit = diff === "" ? undefined : head;
-  const report = { diff: commit && diff, leftOut };
+  const report = { diff: commit && diff, ownDiff, leftOut };
   if (run.status === "rejected") return { ...report, outcome: { kind: "interrupted" } };
   if (run.value.kind === "failed") return { ...report, outcome: run.value };
 

@@ -17,6 +17,7 @@ import { askCaller } from "./caller.ts";
 import { withInbox } from "./inbox.ts";
 import { listNestedInstructions, readInstructionFiles } from "./instruction-files.ts";
 import { notesWithMessages } from "./messages.ts";
+import { outline } from "./outline.ts";
 import { filePictures, noticeOfPictures } from "./pictures.ts";
 import { composePrompt, type Findings } from "./prompt.ts";
 import { fileRedOutputs } from "./red-outputs.ts";
@@ -61,7 +62,7 @@ export async function runAgent<Kind extends BriefKind>(
         return await runEngine(context, kind, order, brief, runner);
       }),
     ));
-  log.note(run.kind === "failed" ? run.reason : `result: ${JSON.stringify(run.result, null, 2)}`);
+  log.note(run.kind === "failed" ? run.reason : `result\n${outline(run.result)}`);
   if (run.kind === "failed") await requireRoom(sandbox.volume.paths.root);
   return run;
 }

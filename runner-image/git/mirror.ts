@@ -182,14 +182,6 @@ export class Mirror {
     });
   }
 
-  async diff(base: string, commit: string, maxBytes: number): Promise<string> {
-    const args = ["diff", "--find-renames", "--no-ext-diff", "--no-textconv", base, commit];
-    const result = await this.checkedGit(args, { maxBytes });
-    if (result.droppedBytes === 0) return result.stdout;
-    const whole = `git diff ${base.slice(0, 12)} ${commit.slice(0, 12)}`;
-    return `${result.stdout}\n[${result.droppedBytes} more bytes are left out. See \`${whole}\`.]\n`;
-  }
-
   /** A file's text at a commit, following a link to another of its files. */
   async readFile(commit: string, path: string, maxBytes: number): Promise<string | undefined> {
     const args = ["cat-file", "--batch", "--follow-symlinks"];

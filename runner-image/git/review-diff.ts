@@ -1,12 +1,10 @@
+import { FILE_CUT } from "../../shared/protocol/change.ts";
 import { plural } from "../../shared/protocol/text.ts";
-import { DIFF, type Difference, listDifferences } from "./changes.ts";
 import type { Mirror } from "./mirror.ts";
+import { cutPatch, type Patched, readPatches } from "./patches.ts";
 
-const MAX_WHOLE_BYTES = 32_000_000;
-const MAX_SINGLE_DIFFS = 200;
 /** Less of a file than this tells a judge nothing. */
 const MIN_CUT_BYTES = 500;
-const CUT = "[The rest of this file is left out.]\n";
 
 /** Bulky files are told by name alone, because a change writes its own `.gitattributes`. */
 const BULK = [
@@ -15,9 +13,7 @@ const BULK = [
   /\.(min\.(js|css)|map|snap|svg|pb\.go|generated\.\w+)$|_pb2(_grpc)?\.pyi?$/,
 ];
 
-interface Section extends Difference {
-  /** Absent if the patch is known not to fit. */
-  patch?: string;
+interface Section extends Patched {
   /** As much of the patch as the judge is given. */
   shown?: string;
 }
@@ -29,7 +25,7 @@ export async function reviewDiff(
   commit: string,
   maxBytes: number,
 ): Promise<string> {
-  const sections = await readSections(mirror, [base, commit], maxBytes);
+  const sections: Section[] = await readPatches(mirror, [base, commit], maxBytes);
   const total = sections.reduce((sum, section) => sum + sizeOf(section), 0);
   if (total <= maxBytes) return sections.map(({ patch }) => patch).join("");
 
@@ -38,7 +34,7 @@ export async function reviewDiff(
   const ranked = ranks.flat();
   const range = `${base} ${commit}`;
   // The list is never longer than it would be with every file in it, each of them cut.
-  const allCut = ranked.map((section) => ({ ...section, shown: CUT }));
+  const allCut = ranked.map((section) => ({ ...section, shown: FILE_CUT }));
   const reserved = Buffer.byteLength(listOmissions(allCut, range, maxBytes / 4));
   let room = maxBytes - reserved;
   for (const rank of ranks) room = fill(rank, room);
@@ -52,16 +48,11 @@ function fill(sections: Section[], given: number): number {
   for (const section of [...sections].sort((a, b) => sizeOf(a) - sizeOf(b))) {
     if (section.patch === undefined) continue;
     if (sizeOf(section) <= room) section.shown = section.patch;
-    else if (room >= MIN_CUT_BYTES) section.shown = cut(section.patch, room);
+    else if (room >= MIN_CUT_BYTES) section.shown = cutPatch(section.patch, room);
     room -= Buffer.byteLength(section.shown ?? "");
     if (section.shown !== section.patch) break;
   }
   return room;
-}
-
-function cut(patch: string, room: number): string {
-  const start = Buffer.from(patch).subarray(0, room - CUT.length);
-  return start.subarray(0, start.lastIndexOf("\n") + 1).toString() + CUT;
 }
 
 function sizeOf({ patch }: Section): number {
@@ -92,45 +83,4 @@ function describe({ path, lines, shown }: Section): string {
   const name = /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
   const size = lines ? `+${lines.added} -${lines.removed}` : "binary";
   return `  ${name} (${size}${shown === undefined ? "" : ", cut"})\n`;
-}
-
-/** One run of git gives nearly all the patches. The others are asked for one by one. */
-async function readSections(mirror: Mirror, range: string[], maxBytes: number): Promise<Section[]> {
-  const [base = "", commit = ""] = range;
-  const sections: Section[] = await listDifferences(mirror, base, commit);
-  const whole = await readPatch(mirror, range, MAX_WHOLE_BYTES);
-  const patches = splitByFile(whole.text).slice(0, whole.isCut ? -1 : undefined);
-  let singles = 0;
-  for (const [at, section] of sections.entries()) {
-    const { path, from = path, isDisguised } = section;
-    section.patch = isDisguised ? undefined : patches[at];
-    if (section.patch !== undefined || singles++ >= MAX_SINGLE_DIFFS) continue;
-    const args = [...(isDisguised ? ["--text"] : []), ...range, "--", from, path];
-    // One byte too many, so that a patch which was cut here is never taken for whole.
-    section.patch = (await readPatch(mirror, args, maxBytes + 1)).text;
-  }
-  for (const section of sections) section.patch &&= section.patch.replaceAll("\0", "␀");
-  return sections;
-}
-
-async function readPatch(
-  mirror: Mirror,
-  args: string[],
-  maxBytes: number,
-): Promise<{ text: string; isCut: boolean }> {
-  const env = { GIT_LITERAL_PATHSPECS: "1" };
-  const result = await mirror.checkedGit([...DIFF, ...args], { env, maxBytes });
-  return { text: result.stdout, isCut: result.droppedBytes > 0 };
-}
-
-/** A file that becomes a link has two patches, under the same first line. */
-function splitByFile(diff: string): string[] {
-  const patches: string[] = [];
-  for (const patch of diff.split(/(?<=\n)(?=diff --git )/)) {
-    const header = patch.slice(0, patch.indexOf("\n") + 1);
-    const isSameFile =
-      patch.startsWith("new file", header.length) && patches.at(-1)?.startsWith(header);
-    patches.push(isSameFile ? patches.pop() + patch : patch);
-  }
-  return patches;
 }

@@ -1,8 +1,9 @@
 import type { Bounce, LandJob, QueuedChange } from "../../shared/protocol/landing.ts";
-import { MAX_DIFF_BYTES, type Report } from "../../shared/protocol/runner.ts";
+import type { Report } from "../../shared/protocol/runner.ts";
 import type { BeatContext } from "../beats/context.ts";
 import { carry, carryCommits } from "../git/carry.ts";
 import { pushOrThrow } from "../git/remote.ts";
+import { shownDiff } from "../git/shown-diff.ts";
 import { signCommits } from "../git/signing.ts";
 import { readSource, type SourceState } from "./source.ts";
 import { isInHistory } from "./target.ts";
@@ -84,6 +85,6 @@ async function carryChange(
   const commit = (await signCommits(mirror, signing, { head, onto: [onto] }))(head);
   await pushOrThrow(remote, commit, assignment.ownRef);
   const isRepair = source !== undefined && publish === undefined;
-  const diff = isRepair ? undefined : await mirror.diff(onto, commit, MAX_DIFF_BYTES);
+  const diff = isRepair ? undefined : await shownDiff(mirror, onto, commit);
   return { outcome: { kind: "carried", base: onto, commit, conflicts }, diff };
 }

@@ -27,3 +27,6 @@ export const OwnGitFiles = z.object({
     .describe("By path, each `.gitattributes` as it is on disk, committed or not"),
 });
 export type OwnGitFiles = z.infer<typeof OwnGitFiles>;
+
+/** Ends the part of a file that a diff has room for. */
+export const FILE_CUT = "[The rest of this file is left out.]\n";

@@ -95,6 +95,9 @@ export const Event = z
     task: z.string(),
     label: z.string().describe("The task's, or the name of the employee, role or routine"),
     message: z.string(),
+    detail: z.string().optional().describe("A long verdict, question or note, more fully"),
+    hold: z.string().optional().describe("On `task.held`, the hold's reason"),
+    beat: z.string().optional().describe("The task's beat whose end caused it"),
   })
   .meta({ id: "Event" });
 export type Event = z.infer<typeof Event>;

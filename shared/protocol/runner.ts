@@ -318,13 +318,12 @@ export const Outcome = z.discriminatedUnion("kind", [
 export type Outcome = z.infer<typeof Outcome>;
 export type OutcomeOf<Kind extends Outcome["kind"]> = Extract<Outcome, { kind: Kind }>;
 
+const Diff = z.string().max(MAX_DIFF_BYTES + 200);
+
 export const Report = z.object({
   outcome: Outcome,
-  diff: z
-    .string()
-    .max(MAX_DIFF_BYTES + 200)
-    .optional()
-    .describe("From `work`, the task's diff. From `land`, the goal's"),
+  diff: Diff.optional().describe("From `work`, the task's diff. From `land`, the goal's"),
+  ownDiff: Diff.optional().describe("From `work` that went on from earlier work, its own edits"),
   document: z
     .string()
     .max(MAX_DOCUMENT_CHARACTERS)

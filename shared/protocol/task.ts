@@ -118,6 +118,7 @@ export const TaskSummary = z
     heldAt: z.iso.datetime().optional().describe("When its own hold began"),
     reason: z.string().optional().describe("Why it ended"),
     discarded: z.literal(true).optional().describe("It was in a plan that was sent back"),
+    keptAt: z.string().optional().describe("The ref that holds any work which has not landed"),
     noChange: z.string().optional().describe("Why nothing needs changing, once a judge agrees"),
     judgeOnly: z.literal(true).optional().describe("No tests check this work"),
     trust: Trust.default("standard").describe("The posture in force"),
@@ -134,6 +135,14 @@ export function countDone(tasks: Pick<TaskSummary, "status" | "discarded">[]): {
   const tasksDone = counted.filter(({ status }) => status === "done").length;
   return { tasksDone, tasksTotal: counted.length };
 }
+
+export const PlanEntry = z.object({
+  id: z.string(),
+  intent: z.string().describe("Its start. It is whole while the plan awaits approval"),
+  criteria: z.array(z.string()),
+  createdAt: z.iso.datetime(),
+});
+export type PlanEntry = z.infer<typeof PlanEntry>;
 
 export const TaskView = TaskSummary.extend({
   intent: z.string(),
@@ -169,7 +178,6 @@ export const TaskView = TaskSummary.extend({
   pullRequest: PullRequestView.optional(),
   issue: z.string().optional().describe("The address of the GitHub issue that the goal came from"),
   commit: Commit.optional().describe("The commit that landed"),
-  keptAt: z.string().optional().describe("The ref that holds work which has not landed"),
   summary: z.string().optional(),
   notes: z.array(z.string()),
   verdict: Verdict.optional(),
@@ -183,7 +191,9 @@ export const TaskView = TaskSummary.extend({
   leftOut: z.array(LeftOut).default([]).describe("What its authors wrote that is in no change"),
   findings: z.array(Finding).optional().describe("What a trial beat found"),
   moving: z.boolean().describe("Whether it will go on without a person"),
+  cannotRetry: z.string().optional().describe("Why a retry would be refused, if it ended badly"),
   tasks: z.array(TaskSummary),
+  plan: z.array(PlanEntry).default([]).describe("What each of its tasks is to do"),
 }).meta({ id: "Task" });
 export type TaskView = z.infer<typeof TaskView>;
 
@@ -256,7 +266,14 @@ export const BeatView = z
     employee: z.string().nullable(),
     startedAt: z.iso.datetime(),
     endedAt: z.iso.datetime().optional(),
-    outcome: z.string().optional().describe("Absent while it runs"),
+    outcome: z
+      .string()
+      .optional()
+      .describe("Such as `verified` or `rejected`. Absent while it runs"),
+    diffOfAttempt: z
+      .number()
+      .optional()
+      .describe("Set if it has a diff of its own: its task's attempt"),
     spentUsd: z.number(),
   })
   .meta({ id: "Beat" });

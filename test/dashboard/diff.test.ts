@@ -19,7 +19,7 @@ test("git's own diff is read by file, whatever the files are called and hold", (
     text: "a\n++ b\rdiff --git a/fake b/fake\nc\n",
   });
   project.commit();
-  const files = parseDiff(
+  const { files } = parseDiff(
     project.git("-c", "core.quotePath=false", "diff", "--find-renames", "HEAD~"),
   );
   expect(files.map(({ path, remarks }) => [path, ...remarks])).toEqual([
@@ -39,12 +39,10 @@ test("git's own diff is read by file, whatever the files are called and hold", (
   ]);
 });
 
-test("a diff that was cut still says so", () => {
-  const cut = "\n[9 more bytes are left out.]\n";
-  const head = "diff --git a/f b/f\n--- a/f\n";
-  expect(parseDiff(head + cut)[0].remarks).toEqual([cut.trim()]);
-  expect(parseDiff(`${head}+++ b/f\n@@ -0,0 +1,9 @@\n+one${cut}`)[0].lines.at(-1)).toEqual({
-    kind: "note",
-    text: cut.trim(),
+test("a diff that an earlier release cut in mid-line still says so", () => {
+  const cut = "diff --git a/f b/f\n@@ -0,0 +1,9 @@\n+on\n[9 more bytes are left out.]\n";
+  expect(parseDiff(cut)).toMatchObject({
+    files: [{ path: "f", lines: [{ kind: "note" }, { text: "on" }] }],
+    omission: "9 more bytes are left out.",
   });
 });

@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { measureChange, readChanges } from "../../runner-image/git/changes.ts";
 import { findLfs } from "../../runner-image/git/lfs/pointers.ts";
 import { reviewDiff } from "../../runner-image/git/review-diff.ts";
+import { shownDiff } from "../../runner-image/git/shown-diff.ts";
 import { Snapshots } from "../../runner-image/git/snapshot.ts";
 import { commitAfter, supervise } from "../support/mirrored.ts";
 import { Project } from "../support/project.ts";
@@ -35,6 +36,24 @@ it("reads and measures each kind of change", async () => {
     paths: ["README.md", "binary", "gone", "large", "nul.sh", "old name", "né\tw", "turned"],
   });
   expect(await reviewDiff(range[0], range[1], range[1], 1000)).toBe("");
+});
+
+describe("a diff for people", () => {
+  it("has every file, and shares its room among the large ones", async () => {
+    const { range } = await changed({}, "seq 9000 > a; seq 9000 > b; echo small > c");
+    const diff = await shownDiff(...range, 4000);
+    const [a, b, c] = diff.split(/^(?=diff --git)/m);
+    for (const large of [a, b]) expect(large).toMatch(/\n\+300\n.*is left out.\]\n$/s);
+    expect(c).toMatch(/\+small\n\n\[\d+ more bytes are left out. See `git diff \w+ \w+`.\]\n$/);
+    expect(diff.lastIndexOf("\n[")).toBeLessThanOrEqual(4000);
+  });
+
+  it("counts the files that it has no room even to name", async () => {
+    const { range } = await changed({}, "for n in $(seq 10 39); do echo x > $n; done");
+    const diff = await shownDiff(...range, 1000);
+    const named = diff.match(/^diff --git/gm).length;
+    expect(diff).toContain(`left out, with ${30 - named} of its 30 files.`);
+  });
 });
 
 describe("a judge's diff", () => {

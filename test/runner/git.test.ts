@@ -6,6 +6,7 @@ import { tryGit } from "../../runner-image/git/git.ts";
 import { mergeLanded, unresolvedFiles } from "../../runner-image/git/merge.ts";
 import { Mirror } from "../../runner-image/git/mirror.ts";
 import { GitRemote, pushOrThrow } from "../../runner-image/git/remote.ts";
+import { shownDiff } from "../../runner-image/git/shown-diff.ts";
 import { Snapshots } from "../../runner-image/git/snapshot.ts";
 import { Redactor } from "../../shared/secrets/redactor.ts";
 import { Project } from "../support/project.ts";
@@ -215,7 +216,7 @@ it("never forces a push, and says how much of a diff is left out", async () => {
   const mirror = await mirrorOf(project, head);
   await mirror.push(head, "refs/downbeat/x/target");
   expect(await mirror.remote.tryPush(base, "refs/downbeat/x/target")).toContain("non-fast-forward");
-  expect(await mirror.diff(base, head, 200)).toMatch(/\[\d+ more bytes are left out/);
+  expect(await shownDiff(mirror, base, head, 200)).toMatch(/\[\d+ more bytes are left out/);
 });
 
 it("takes no answer from a git that was killed", async () => {

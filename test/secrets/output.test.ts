@@ -57,8 +57,8 @@ it("passes a stream on as it comes, also past armour that has no key", () => {
 it("leaves no piece of a secret where an engine cuts what it prints", () => {
   const pad = (length) => "- ".repeat(length / 2);
   const shown = [
-    showCall(pad(286) + OWN + pad(10)),
-    showCall(pad(260) + TOKEN + pad(10)),
+    showCall("-", { command: pad(586) + OWN + pad(10) }),
+    showCall("-", { "-": pad(560) + TOKEN + pad(10) }),
     showOutput(pad(488) + OWN + pad(1000) + OWN + pad(1490)),
     showOutput(`${pad(3000)}${KEY}\n${pad(1000)}`),
   ];

@@ -47,6 +47,11 @@ export function withChromium() {
   };
 }
 
+/** As on a return to its tab, the page reads everything again at once. */
+export function comeBack(page) {
+  return page.evaluate(() => dispatchEvent(new Event("visibilitychange")));
+}
+
 /** All that axe objects to, at any level. */
 export async function violationsOn(page) {
   if (!(await page.evaluate(() => "axe" in globalThis))) await page.evaluate(axe.source);

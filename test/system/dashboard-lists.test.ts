@@ -150,7 +150,7 @@ test("a cap that holds three tasks is one row that names the goal, and discarded
 
   await rows.getByRole("button", { name: "Raise budget" }).click();
   expect(await page.getByLabel("New cap").inputValue()).toBe("8");
-  await page.getByRole("button", { name: "Raise", exact: true }).first().click();
+  await page.getByRole("dialog").getByRole("button", { name: "Raise", exact: true }).click();
   await rows.waitFor({ state: "detached" });
   await page.locator(".goal-row").click();
   await page.getByText("0 of 3 done").waitFor();

@@ -57,7 +57,7 @@ test("a goal is submitted, followed live, approved and read, and its markup stay
   await page.getByRole("link", { name: "Log", exact: true }).click();
   const log = page.getByRole("region", { name: "Log", exact: true });
   await log.getByText("It is waiting").waitFor();
-  expect((await log.textContent()).split("\n")).toContain(MARKUP);
+  expect((await log.innerText()).split("\n")).toContain(MARKUP);
   expect(await page.locator("img").count()).toBe(0);
   writeFileSync(project.outside("go"), "");
   await statusIs(page, "done");
@@ -144,10 +144,9 @@ test("an operator raises a budget, cancels, retries and denies", async () => {
   await org.passAll();
   await act(page, "Deny", { Note: "Not now" });
   await statusIs(page, "cancelled");
-  expect(await org.task(goal)).toMatchObject({
-    reason: "denied by Bo: Not now",
-    notes: ["From Bo: Once more"],
-  });
+  expect(await org.task(goal)).toMatchObject({ reason: "denied by Bo: Not now" });
+  const { items } = await org.call("listMessages", goal);
+  expect(items).toMatchObject([{ from: "Bo", text: "Once more" }]);
 });
 
 test("it works by keyboard, keeps a search in its link, and keeps the theme", async () => {

@@ -111,7 +111,9 @@ describe.each(Object.keys(ENGINES))("%s", { timeout: 300_000 }, (engine) => {
       expect(prompt.match(/\w+-RULE|FROM-SETTINGS/g)).toEqual(["AGENTS-RULE", "CLAUDE-RULE"]);
     }
     expect(model.prompts[0]).toContain("lib/AGENTS.md");
-    expect(log).toMatch(/> .*made/);
+    expect(log).toMatch(/^>> .*made.*\n(<<|!!) /m);
+    expect(log).toMatch(/^summary: /m);
+    expect(log).not.toMatch(/"(command|summary)":/);
     expect(log).not.toContain("was refused");
     expect(
       [".claude", ".codex"].filter((name) => existsSync(project.outside(`home/${name}`))),

@@ -17,7 +17,9 @@ it("takes 1 MB of goal on standard input to the agent, and cuts a diff of 2 MB o
   expect(project.briefs().map(isWhole)).toEqual([true, true]);
 
   const { stdout } = await project.cli("diff", goal.id);
-  expect(stdout.slice(1_000_000)).toMatch(/^\s*\[\d+ more bytes are left out\. See `git diff /);
+  expect(stdout.slice(999_900)).toMatch(
+    /\n\[The rest of this file is left out.\]\n\n\[\d+ more bytes are left out\. See `git diff /,
+  );
   expect(project.git("cat-file", "-s", `${goal.ref}:numbers`)).toBe("1988895");
 
   const refused = await project.run(["submit", "-"], { input: input.repeat(20) });

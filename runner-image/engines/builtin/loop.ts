@@ -1,7 +1,7 @@
 import type { ModelMessage, ToolResultPart } from "ai";
 import type { z } from "zod";
 import { resultInText } from "../result.ts";
-import { showCall, showOutput } from "../shown.ts";
+import { showCall, showOutput, showText } from "../shown.ts";
 import { Conversation } from "./conversation.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Model, Reply, ToolCall } from "./model.ts";
@@ -45,7 +45,7 @@ export async function runLoop(setup: AgentSetup): Promise<unknown> {
   const conversation = new Conversation(setup.prompt, limits.contextTokens, setup.pictures);
   const repeats = new Repeats();
   const startAfresh = (): Promise<void> => {
-    print("[The context is full. Going on from notes.]");
+    print(showText("[The context is full. Going on from notes.]"));
     return conversation.compact(model);
   };
   const listen = async (): Promise<boolean> => {
@@ -95,7 +95,7 @@ async function actOn(
   print: AgentSetup["print"],
 ): Promise<void> {
   conversation.addReply(reply.messages, reply.tokens);
-  if (reply.text.trim() !== "") print(reply.text.trim());
+  if (reply.text.trim() !== "") print(showText(reply.text));
   let advice: string | undefined;
   if (reply.calls.length === 0) advice = await answerText(reply.text, tools);
   else conversation.add(...(await runCalls(reply.calls, tools, repeats, print)));
@@ -132,7 +132,7 @@ async function runCalls(
   const pictures: Picture[] = [];
   let previous: string | undefined;
   for (const call of calls) {
-    print(showCall(`${call.name} ${JSON.stringify(call.input) ?? ""}`));
+    print(showCall(call.name, call.input));
     const afterError = results.some(({ output }) => output.type === "error-text");
     const {
       text,
@@ -142,7 +142,7 @@ async function runCalls(
     // A model that loops makes one call many times in a reply, and the copies would fill its context.
     const value = text === previous && text.length > AS_BEFORE.length ? AS_BEFORE : text;
     previous = text;
-    print(showOutput(value));
+    print(showOutput(value, isError));
     pictures.push(...images);
     const output = { type: isError ? "error-text" : "text", value } as const;
     results.push({ type: "tool-result", toolCallId: call.id, toolName: call.name, output });

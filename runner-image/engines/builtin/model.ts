@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type ModelMessage, type StepResult, streamText, type ToolSet } from "ai";
 import type { Brief } from "../../../shared/protocol/brief.ts";
 import { clip, firstLine } from "../../../shared/protocol/text.ts";
+import { showText } from "../shown.ts";
 import { Adaptation } from "./adaptation.ts";
 import { cachedSystem, withCachePoints } from "./cache-points.ts";
 import { CLIENTS, type Client, type Endpoint } from "./clients.ts";
@@ -63,7 +64,7 @@ export function connectModel(
   const adaptation = new Adaptation(choice.client ?? usual, choice.limits.outputTokens);
   let isFirstCall = true;
   const note = (change: string | undefined): boolean => {
-    if (change !== undefined) print(`[${change}]`);
+    if (change !== undefined) print(showText(`[${change}]`));
     return change !== undefined;
   };
 

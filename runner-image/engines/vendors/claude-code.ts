@@ -5,7 +5,8 @@ import type { Brief } from "../../../shared/protocol/brief.ts";
 import { NEVER } from "../../mcp/time-limit.ts";
 import type { Environment } from "../../process/environment.ts";
 import type { EngineContext } from "../engine.ts";
-import { showCall, showOutput } from "../shown.ts";
+import { showText } from "../shown.ts";
+import { CallLog } from "./call-log.ts";
 import { freshConfigFolder, runVendor, unavailable } from "./run-vendor.ts";
 
 /** Left out: the web, and all that would schedule, message or outlive this one run. */
@@ -23,6 +24,7 @@ const Block = z.object({
   is_error: z.boolean().optional(),
 });
 type Block = z.infer<typeof Block>;
+const Parts = z.array(z.object({ text: z.string().optional() }));
 const BashInput = z.object({ command: z.string() });
 /** When `grep`, `diff` or the like exits 1, Claude Code shows that only in this field. */
 const HarmlessFailure = z.object({
@@ -41,7 +43,7 @@ type Ending = z.infer<typeof Ending>;
 const Turn = z.object({ message: z.object({ content: z.array(Block) }) });
 
 export async function claudeCode(context: EngineContext): Promise<unknown> {
-  const { brief, print } = context;
+  const { brief } = context;
   const tools = TOOLS[brief.access];
   const { mcpServers = {} } = brief;
   const allowed = [tools, ...Object.keys(mcpServers).map((name) => `mcp__${name}`)].join(",");
@@ -51,6 +53,7 @@ export async function claudeCode(context: EngineContext): Promise<unknown> {
   writeFileSync(mcpConfig, JSON.stringify({ mcpServers }));
   let ending: Ending | undefined;
   const noteCommand = commandWatcher(context);
+  const logStep = stepLogger(context);
   const exitCode = await runVendor("claude-code", {
     args: [
       ...["--print", "--verbose", "--output-format=stream-json", "--no-session-persistence"],
@@ -67,7 +70,7 @@ export async function claudeCode(context: EngineContext): Promise<unknown> {
     onEvent(event) {
       ending = Ending.safeParse(event).data ?? ending;
       const blocks = Turn.safeParse(event).data?.message.content ?? [];
-      for (const line of blocks.flatMap(describe)) print(line);
+      for (const block of blocks) logStep(block);
       for (const block of blocks) noteCommand(block, event);
     },
   });
@@ -144,14 +147,16 @@ function resultOf(ending: Ending | undefined, exitCode: number | null): unknown 
   return ending.structured_output;
 }
 
-function describe({ type, text, name, input, content }: Block): string[] {
-  if (type === "tool_use") return [showCall(`${name} ${JSON.stringify(input) ?? ""}`)];
-  if (type !== "tool_result") return text ? [text] : [];
-  return [showOutput(typeof content === "string" ? content : withoutPictures(content))];
+function stepLogger({ print }: EngineContext): (block: Block) => void {
+  const calls = new CallLog(print);
+  return ({ type, text, id, name = "", input, tool_use_id, content, is_error = false }) => {
+    if (type === "tool_use") calls.begin(id, name, input);
+    else if (type === "tool_result") calls.end(tool_use_id, textOf(content), is_error);
+    else if (text?.trim()) print(showText(text));
+  };
 }
 
-function withoutPictures(content: unknown): string {
-  return (
-    JSON.stringify(content, (_, part) => (part?.type === "image" ? "[a picture]" : part)) ?? ""
-  );
+function textOf(content: unknown): string {
+  const parts = Parts.safeParse(content).data;
+  return parts?.map(({ text = "[a picture]" }) => text).join("\n") ?? String(content ?? "");
 }

@@ -2,11 +2,14 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { RESULTS } from "../../../shared/protocol/results.ts";
+import { parseJson } from "../../../shared/protocol/validation.ts";
 import { qualifiedName } from "../../mcp/names.ts";
 import { NEVER } from "../../mcp/time-limit.ts";
 import type { EngineContext } from "../engine.ts";
+import { outline } from "../outline.ts";
 import { parseLeniently, resultInText } from "../result.ts";
-import { showCall, showOutput } from "../shown.ts";
+import { showText } from "../shown.ts";
+import { CallLog } from "./call-log.ts";
 import resultRequest from "./codex-result.md";
 import { freshConfigFolder, runVendor, unavailable } from "./run-vendor.ts";
 
@@ -20,6 +23,8 @@ const FEATURES_OFF = [
 const TRANSIENT_ERROR = /\b(429|5\d\d)\b|error sending request|stream disconnected|high demand/i;
 
 const Item = z.object({
+  id: z.string().optional(),
+  status: z.string().optional(),
   type: z.string(),
   text: z.string().optional(),
   message: z.string().optional(),
@@ -33,6 +38,7 @@ const Item = z.object({
   error: z.object({ message: z.string() }).nullish(),
   changes: z.array(z.object({ path: z.string() })).optional(),
 });
+type Item = z.infer<typeof Item>;
 const Event = z.object({
   type: z.string(),
   item: Item.optional(),
@@ -66,6 +72,7 @@ async function takeTurn(
   prompt: string,
 ): Promise<string> {
   const turn = { answer: "", completed: false, failure: "" };
+  const logItem = itemLogger(print);
   const exitCode = await runVendor("codex", {
     args: ["exec", "--json", "--ignore-rules", "--skip-git-repo-check", ...more, "-"],
     env: { ...env, CODEX_HOME: home },
@@ -74,13 +81,13 @@ async function takeTurn(
       const { type, item, error } = Event.safeParse(raw).data ?? {};
       if (type === "turn.completed") turn.completed = true;
       if (type === "turn.failed") turn.failure = error?.message ?? "no reason was given";
+      if (item !== undefined) logItem(item, type === "item.completed");
       if (type !== "item.completed" || item === undefined) return;
       if (item.type === "agent_message") turn.answer = item.text ?? "";
       if (item.command !== undefined) ran(item.command, item.exit_code ?? null);
-      print(describe(item));
     },
   });
-  if (turn.failure !== "") print(turn.failure);
+  if (turn.failure !== "") print(showText(turn.failure));
   if (TRANSIENT_ERROR.test(turn.failure)) throw unavailable("codex");
   if (turn.failure !== "") throw new Error("A model call of Codex's was refused.");
   if (exitCode !== 0 || !turn.completed)
@@ -133,14 +140,35 @@ function configFor({ brief, gateway }: EngineContext): string {
   ].join("\n");
 }
 
-function describe(item: z.infer<typeof Item>): string {
-  const { type, text, message, command, aggregated_output: output = "", changes } = item;
-  if (command !== undefined) return `${showCall(command)}\n${showOutput(output)}`;
-  if (item.tool !== undefined) {
-    const call = `${qualifiedName(item.server ?? "", item.tool)} ${JSON.stringify(item.arguments)}`;
-    const parts = (item.result?.content ?? []).map((part) => part.text ?? "[a picture]");
-    return `${showCall(call)}\n${showOutput(item.error?.message ?? parts.join("\n"))}`;
+function itemLogger(print: EngineContext["print"]): (item: Item, hasEnded: boolean) => void {
+  const calls = new CallLog(print);
+  return (item, hasEnded) => {
+    const call = callOf(item);
+    if (call !== undefined) calls.begin(item.id, call.tool, call.input);
+    if (!hasEnded) return;
+    if (call === undefined) print(showText(wordsOf(item)));
+    else calls.end(item.id, call.output, item.status === "failed");
+  };
+}
+
+function callOf(item: Item): { tool: string; input: unknown; output: string } | undefined {
+  const { command, aggregated_output: output = "", changes, status = "" } = item;
+  if (command !== undefined) return { tool: "shell", input: { command }, output };
+  if (changes !== undefined) {
+    const paths = changes.map(({ path }) => path);
+    return { tool: "edit", input: { path: paths.join(" ") }, output: status };
   }
-  if (changes !== undefined) return `> edit ${changes.map(({ path }) => path).join(" ")}`;
-  return text ?? message ?? `> ${type}`;
+  if (item.tool === undefined) return undefined;
+  const parts = (item.result?.content ?? []).map((part) => part.text ?? "[a picture]");
+  return {
+    tool: qualifiedName(item.server ?? "", item.tool),
+    input: item.arguments,
+    output: item.error?.message ?? parts.join("\n"),
+  };
+}
+
+/** Codex's last message is its result, as JSON. */
+function wordsOf({ type, text, message }: Item): string {
+  const words = text ?? message ?? `[${type}]`;
+  return outline(parseJson(words) ?? words);
 }

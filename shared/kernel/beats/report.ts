@@ -25,6 +25,7 @@ import { noteFlakes } from "../verification/flakes.ts";
 import { afterAgent } from "./after-agent.ts";
 import type { OutcomeHandler, OutcomeHandlers } from "./handler.ts";
 import { HANDLERS } from "./handlers.ts";
+import { recordResult } from "./record.ts";
 import { handRunnerOn } from "./succession.ts";
 
 /** The pause may be over and another call probing, which must not make this task spin. */
@@ -43,9 +44,10 @@ const ANY_BEATS: OutcomeHandlers = {
 export async function reportBeat(
   kernel: Kernel,
   id: string,
-  { outcome, diff, document, leftOut, heard, staysOn }: Report,
+  report: Report,
   reach: Reach,
 ): Promise<Handover | Refusal> {
+  const { outcome, diff, document, leftOut, heard, staysOn } = report;
   await keepRedOutputs(kernel, id, outcome);
   const landing = LandOutcome.safeParse(outcome).data;
   if (landing !== undefined) await tellOtherGoals(kernel, id, landing);
@@ -67,6 +69,7 @@ export async function reportBeat(
       draft,
       broke ? decision : { ...decision, task: { ...decision.task, faults: 0 } },
     );
+    await recordResult(draft, id, report, task, decision);
     if (diff !== undefined) await keepDiff(draft, beat, diff);
     if (document !== undefined)
       await draft.move({ ...taskOf(draft, beat.task), document: await draft.putBlob(document) });

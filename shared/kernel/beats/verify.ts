@@ -123,7 +123,9 @@ async function afterVerify(
     const message = result
       ? `passed by ${reviewer}, with a score of ${result.score}`
       : "its commands are green";
-    return { task: joinLandingQueue(task, draft), event: { type: "work.verified", message } };
+    const detail = result && `${message}\n${task.verdict.summary}`;
+    const event = { type: "work.verified", message, detail } as const;
+    return { task: joinLandingQueue(task, draft), event };
   }
   if (task.delegation) return afterRedGate(draft, task, objection);
   const flagged = (evidence.flags ?? [])

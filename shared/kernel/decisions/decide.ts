@@ -3,8 +3,9 @@ import type { Reader } from "../../ledger/reader.ts";
 import { type Approval, Approvals } from "../../ledger/rows/approval.ts";
 import { Tasks } from "../../ledger/rows/task.ts";
 import type { ApprovalDecision, ApprovalView } from "../../protocol/approvals.ts";
+import { whyForbidden } from "../../protocol/decisions.ts";
 import type { EventType } from "../../protocol/events.ts";
-import { mayAct, type Person } from "../../protocol/org.ts";
+import type { Person } from "../../protocol/org.ts";
 import { pendingApproval } from "../approvals/gates.ts";
 import { viewApproval } from "../approvals/list.ts";
 import { readerOf } from "../core/ports.ts";
@@ -82,29 +83,13 @@ function whyNot(
   { decision }: ApprovalDecision,
   person: Person,
 ): Refusal | undefined {
-  const { id, kind, status, approvers, requester } = approval;
+  const { id, status } = approval;
   if (status !== "pending") {
     const by = approval.decision === undefined ? "" : ` by ${approval.decision.by}`;
     return refuse("conflict", `${id} was already ${status}${by}. Nothing was changed.`);
   }
-  if (approvers?.includes(person.name) === false) {
-    return refuse(
-      "forbidden",
-      `${id} is for ${approvers.join(" or ")} to decide, and you are ${person.name}.`,
-    );
-  }
-  if (kind === "hire" && !mayAct(person, "admin"))
-    return refuse("forbidden", "Only an admin decides a hire.");
-  const isOwn = kind === "risk" && decision === "approve" && isSamePerson(person.name, requester);
-  return isOwn
-    ? refuse("forbidden", "You requested this high-risk change, so someone else must approve it.")
-    : undefined;
-}
-
-/** A person who asks at a service is no second person by using a token in the same name. */
-function isSamePerson(...names: [string, string]): boolean {
-  const [a, b] = names.map((name) => name.replace(/^[a-z]+:/, "").toLowerCase());
-  return a === b;
+  const objection = whyForbidden(approval, decision, person);
+  return objection === undefined ? undefined : refuse("forbidden", objection);
 }
 
 /** A hire, or a follow-up goal. */

@@ -7,6 +7,8 @@ import type { GoalDraft } from "./draft.ts";
 import { isWaitedOut } from "./holds.ts";
 import { isFinal } from "./task.ts";
 
+const MAX_DETAIL_CHARACTERS = 2000;
+
 export function announceMove(draft: GoalDraft, task: Task, before: Task): void {
   if (before.status === task.status) return;
   const { events } = policyOf(task);
@@ -19,6 +21,13 @@ export function announceMove(draft: GoalDraft, task: Task, before: Task): void {
   } else if (before.status === "held" || isFinal(before)) {
     emit(events.resumed, `going on with its ${task.step} step`);
   }
+}
+
+/** Only what is said of one task at a time is kept at length, since a commit's events share a row. */
+export function detailOf(type: EventType, { hold }: Task, whole: string): string | undefined {
+  const isKept =
+    type === "task.held" ? hold?.reason === "needs_human" : /^(work|approval)\./.test(type);
+  return isKept ? clip(whole, MAX_DETAIL_CHARACTERS) : undefined;
 }
 
 /** An experiment tells of its own end, and of a goal only when that must wait. */

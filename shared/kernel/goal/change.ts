@@ -50,7 +50,7 @@ export async function settleGoal(kernel: Kernel, id: string): Promise<void> {
 
 export async function applyDecision(draft: GoalDraft, decision: Decision): Promise<void> {
   const { task, event, children = [], goal } = decision;
-  if (event !== undefined) draft.emit(event.type, task, event.message);
+  if (event !== undefined) draft.emit(event.type, task, event.message, event.detail);
   if (goal !== undefined) draft.goal = { ...draft.goal, ...goal };
   await draft.move(task);
   for (const child of children) await draft.move(child);

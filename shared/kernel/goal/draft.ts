@@ -9,7 +9,7 @@ import { putBlob, storeLongText } from "../core/texts.ts";
 import type { Command } from "../core/transact.ts";
 import { MAX_EVENT_CHARACTERS, notify } from "../org/announce.ts";
 import type { Org } from "../org/org.ts";
-import { isNews, noticeOf } from "./announce.ts";
+import { detailOf, isNews, noticeOf } from "./announce.ts";
 import type { Kernel } from "./lifecycle.ts";
 import { type GoalState, rootOf } from "./state.ts";
 import { isFinal } from "./task.ts";
@@ -26,6 +26,8 @@ export class GoalDraft implements GoalState {
   wantsDispatch = false;
   /** The approval that this command decides. */
   decided: string | undefined;
+  /** By task, the beat that this command has ended. */
+  readonly endedBeats = new Map<string, string>();
   /** For the team's webhook. */
   readonly notices: string[] = [];
 
@@ -78,9 +80,17 @@ export class GoalDraft implements GoalState {
     this.command.put(Accounts, account);
   }
 
-  emit(type: EventType, task: Task, message: string): void {
+  emit(type: EventType, task: Task, message: string, whole = message): void {
     const text = clip(message, MAX_EVENT_CHARACTERS);
-    this.events.push({ type, task: task.id, label: task.label, message: text });
+    this.events.push({
+      type,
+      task: task.id,
+      label: task.label,
+      message: text,
+      detail: whole === text ? undefined : detailOf(type, task, whole),
+      hold: type === "task.held" ? task.hold?.reason : undefined,
+      beat: type === "beat.started" ? undefined : this.endedBeats.get(task.id),
+    });
     const notice = noticeOf(type, task, text);
     if (notice !== undefined && isNews(type, task, this.goal)) this.notices.push(notice);
   }

@@ -10,7 +10,7 @@ import type { GoalState } from "./state.ts";
 export interface Decision {
   task: Task;
   /** Holds and endings need none: they announce themselves. */
-  event?: { type: EventType; message: string };
+  event?: { type: EventType; message: string; detail?: string };
   /** New ones, and those that it reopens. */
   children?: Task[];
   goal?: Partial<Goal>;

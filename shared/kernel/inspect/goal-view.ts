@@ -11,10 +11,12 @@ import {
   type BeatView,
   countDone,
   type Hold,
+  type PlanEntry,
   type TaskSummary,
   type TaskView,
 } from "../../protocol/task.ts";
 import { clip, firstLine } from "../../protocol/text.ts";
+import { pendingApproval } from "../approvals/gates.ts";
 import { type Blobs, readerOf } from "../core/ports.ts";
 import { getBlob, wholeText } from "../core/texts.ts";
 import { nextMove } from "../goal/change.ts";
@@ -22,7 +24,15 @@ import { leftOutWithin } from "../goal/left-out.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
 import { beatRef, integrationRef, mergeBranchOf } from "../goal/refs.ts";
 import { childrenOf, type GoalState, loadGoal, rootOf, subtreeOf } from "../goal/state.ts";
-import { attemptsMade, isDiscarded, isFinal, isMoving, questionOf } from "../goal/task.ts";
+import {
+  attemptsMade,
+  endedBadly,
+  isDiscarded,
+  isFinal,
+  isMoving,
+  questionOf,
+} from "../goal/task.ts";
+import { whyNot as whyNotRetry } from "../intake/retry.ts";
 import type { Org } from "../org/org.ts";
 import { pushesNothing, trustOf } from "../trust/posture.ts";
 import { editsWithin } from "../verification/edits.ts";
@@ -80,9 +90,6 @@ export async function viewTask(
   task: Task,
 ): Promise<TaskView> {
   const { goal } = snapshot;
-  const inGit = task.diff !== undefined && !pushesNothing(goal, trustOf(snapshot, task));
-  const isStored = task.status === "done" && task.outcome !== undefined;
-  const kept = inGit && task.landed === undefined && !isStored ? task.workBeats[0] : undefined;
   const summary = summarise(snapshot, task);
   return {
     ...summary,
@@ -112,7 +119,6 @@ export async function viewTask(
     issue: goal.issue?.url,
     branch: goal.branch,
     commit: task.landed,
-    keptAt: kept && beatRef(goal, kept),
     summary: task.summary && (await wholeText(blobs, task.summary)),
     notes: await Promise.all(task.notes.map((note) => wholeText(blobs, note))),
     verdict: task.verdict,
@@ -123,8 +129,31 @@ export async function viewTask(
     leftOut: leftOutWithin(snapshot, task),
     findings: task.findings,
     moving: willMove(snapshot, task),
+    cannotRetry: endedBadly(task) ? whyNotRetry(snapshot, task)?.detail : undefined,
     tasks: childrenOf(snapshot, task).map((child) => summarise(snapshot, child)),
+    plan: await planOf(blobs, snapshot, task),
   };
+}
+
+function planOf(blobs: Blobs, snapshot: GoalSnapshot, manager: Task): Promise<PlanEntry[]> {
+  const isAtGate = pendingApproval(manager)?.gate === "plan";
+  return Promise.all(
+    childrenOf(snapshot, manager).map(async (task) => ({
+      id: task.id,
+      intent: isAtGate ? await wholeText(blobs, task.intent) : task.intent.text,
+      criteria: task.criteria,
+      createdAt: new Date(task.createdAt).toISOString(),
+    })),
+  );
+}
+
+/** A cancelled beat reports no diff, but its runner still pushes what it has. */
+function keptRefOf(state: GoalState, task: Task): string | undefined {
+  const [beat] = task.workBeats;
+  const hasEdits = task.diff !== undefined || task.status === "cancelled";
+  const isElsewhere = task.landed !== undefined || (task.status === "done" && task.outcome);
+  const isKept = hasEdits && !isElsewhere && !pushesNothing(state.goal, trustOf(state, task));
+  return isKept && beat !== undefined ? beatRef(state.goal, beat) : undefined;
 }
 
 function placesOf(snapshot: GoalSnapshot): Pick<TaskView, "ref" | "mergesInto"> {
@@ -169,7 +198,8 @@ export function viewBeat(beat: Beat): BeatView {
     employee: beat.employee ?? null,
     startedAt: new Date(beat.createdAt).toISOString(),
     endedAt: beat.end && new Date(beat.end.at).toISOString(),
-    outcome: beat.end?.outcome,
+    outcome: beat.setback ?? beat.end?.outcome,
+    diffOfAttempt: beat.edits?.attempt,
     spentUsd: toUsd(beat.meter.spent),
   };
 }
@@ -198,6 +228,7 @@ function summarise(snapshot: GoalSnapshot, task: Task): TaskSummary {
     heldAt: task.hold && new Date(task.hold.since).toISOString(),
     reason: task.reason,
     discarded: isDiscarded(task) || undefined,
+    keptAt: keptRefOf(snapshot, task),
     noChange: task.verdict?.pass ? noChangeOf(snapshot, task) : undefined,
     judgeOnly: (untested && task.outcome === undefined) || undefined,
     trust: trustOf(snapshot, task),

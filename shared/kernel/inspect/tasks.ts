@@ -21,10 +21,13 @@ export async function readTask(kernel: Kernel, id: string): Promise<TaskView | R
   return snapshot && task ? await viewTask(kernel.blobs, snapshot, task) : noSuchTask(id);
 }
 
+/** `id` is a task's or a beat's. */
 export async function readDiff(ports: Ports, id: string): Promise<{ diff: string } | Refusal> {
-  const task = await readerOf(ports).get(Tasks, id);
-  if (task === undefined) return noSuchTask(id);
-  return { diff: task.diff === undefined ? "" : await getBlob(ports.blobs, task.diff) };
+  const reader = readerOf(ports);
+  const [task, beat] = await Promise.all([reader.get(Tasks, id), reader.get(Beats, id)]);
+  if (task === undefined && beat === undefined) return noSuchTask(id);
+  const blob = task?.diff ?? beat?.edits?.diff;
+  return { diff: blob === undefined ? "" : await getBlob(ports.blobs, blob) };
 }
 
 export async function listBeats(

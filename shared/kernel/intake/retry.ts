@@ -121,7 +121,7 @@ async function goOn(draft: GoalDraft, id: string): Promise<void> {
   await draft.move(endedBadly(task) ? reopenAfresh(task, draft) : release(forgetRejection(task)));
 }
 
-function whyNot(state: GoalState, task: Task): Refusal | undefined {
+export function whyNot(state: GoalState, task: Task): Refusal | undefined {
   if (isEpilogue(task))
     return refuse("conflict", `${task.id} follows its goal's end, and cannot be retried.`);
   if (state.goal.experiment !== undefined && isFinal(rootOf(state)))

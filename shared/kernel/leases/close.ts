@@ -19,6 +19,7 @@ export async function closeBeat(
     if ((await command.get(Slots, id))?.beat === beat.id) command.delete(Slots, id);
   }
   draft.wantsDispatch = true;
+  draft.endedBeats.set(beat.task, beat.id);
   if (!reported) command.owe({ kind: "stop", beat: beat.id });
 
   const task = taskOf(draft, beat.task);
@@ -33,5 +34,6 @@ export async function fenceBeat(draft: GoalDraft, task: Task, before: Task): Pro
   if (before.beat === undefined || before.beat === task.beat) return;
   const beat = await draft.command.latest(Beats, before.beat);
   if (beat === undefined || beat.end !== undefined) return;
-  await closeBeat(draft, beat, { outcome: "fenced", reported: false });
+  const setback = task.status === "cancelled" ? "cancelled" : undefined;
+  await closeBeat(draft, { ...beat, setback }, { outcome: "fenced", reported: false });
 }

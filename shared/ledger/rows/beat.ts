@@ -75,6 +75,10 @@ export const Beat = z.object({
   /** A hash of the claiming runner's nonce, and the time past which nothing is renewed. */
   claim: z.object({ runner: z.string(), deadline: z.number(), at: z.number() }).optional(),
   end: z.object({ at: z.number(), outcome: z.string(), reported: z.boolean() }).optional(),
+  /** What the rules made of its end, if that was a setback which the outcome does not tell of. */
+  setback: z.enum(["rejected", "held", "faulted", "failed", "cancelled"]).optional(),
+  /** The blob that holds the diff of what a work beat itself changed, and in which attempt. */
+  edits: z.object({ diff: z.string(), attempt: z.number() }).optional(),
   /** From the claim on: its role, which chooses the provider, and the models that it may call. */
   role: z.string().optional(),
   models: z.array(z.string()).optional(),

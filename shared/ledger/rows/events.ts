@@ -7,6 +7,9 @@ const StoredEvent = z.object({
   task: z.string(),
   label: z.string(),
   message: z.string(),
+  detail: z.string().optional(),
+  hold: z.string().optional(),
+  beat: z.string().optional(),
 });
 export type StoredEvent = z.infer<typeof StoredEvent>;
 

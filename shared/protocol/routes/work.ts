@@ -82,7 +82,7 @@ export const workRoutes = defineRoutes({
   getDiff: {
     method: "get",
     path: "/v1/tasks/{id}/diff",
-    summary: "Read a task's latest change, or all that has landed for a goal",
+    summary: "Read a task's latest change, all that has landed for a goal, or one beat's edits",
     access: "viewer",
     response: z.object({ diff: z.string() }),
   },

@@ -2,12 +2,14 @@ import { CirclePause, type LucideIcon, ShieldQuestion } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { ApprovalKind, ApprovalView } from "../../../../shared/protocol/approvals.ts";
+import { whyForbidden } from "../../../../shared/protocol/decisions.ts";
 import type { Hold } from "../../../../shared/protocol/task.ts";
 import { taskPath } from "../data/paths.ts";
-import { useMayAct } from "../data/session.ts";
+import { useMayAct, useSession } from "../data/session.ts";
 import { Command, Prose } from "../parts/text.tsx";
 import { When } from "../parts/time.tsx";
-import { Decide } from "./decide.tsx";
+import { PendingPlan } from "../task/plan.tsx";
+import { Decide, withoutPointer } from "./decide.tsx";
 import { ClearHold } from "./steer.tsx";
 
 const QUESTIONS: Record<ApprovalKind, string> = {
@@ -50,15 +52,19 @@ export function Need({ icon: Icon, title, subject, actions, children }: NeedProp
 type About = Pick<NeedProps, "subject">;
 
 export function ApprovalNeed({ approval, subject }: About & { approval: ApprovalView }): ReactNode {
-  const { kind, task, commit, detail, requester, approvers, createdAt } = approval;
-  const actions = useMayAct() ? (
+  const { kind, task, commit, requester, approvers, createdAt } = approval;
+  const [mayAct, { person }] = [useMayAct(), useSession()];
+  const objection = mayAct && whyForbidden(approval, "approve", person);
+  const actions = mayAct ? (
     <Decide approval={approval} />
   ) : (
     <span className="muted">An operator can decide</span>
   );
   return (
     <Need icon={ShieldQuestion} title={QUESTIONS[kind]} subject={subject} actions={actions}>
-      <Prose text={detail} />
+      <Prose text={withoutPointer(approval.detail)} />
+      {kind === "plan" && task && <PendingPlan manager={task} />}
+      {objection && <p className="muted">{objection}</p>}
       <p className="meta">
         <span>requested by {requester}</span>
         <When at={createdAt} />

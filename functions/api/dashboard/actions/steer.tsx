@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Client } from "../../../../shared/protocol/client.ts";
 import type { Hold } from "../../../../shared/protocol/task.ts";
+import { sendMessage } from "../conversation/send.ts";
 import { Check, Field } from "../parts/field.tsx";
 import { Action, type Answers } from "./action.tsx";
 import { RaiseHeld } from "./raise.tsx";
@@ -25,7 +26,6 @@ export function Cancel({ id }: { id: string }): ReactNode {
 /** A hold may offer to waive something. The waiver starts unticked. */
 export function Retry({ id, hold }: { id: string; hold?: Hold }): ReactNode {
   const scenario = /--drop-scenario (\S+)/.exec(hold?.next ?? "")?.[1];
-  const isQuestion = hold?.reason === "needs_human";
   async function retry(api: Client, { text }: Answers): Promise<string> {
     const body = {
       note: text("note"),
@@ -36,11 +36,10 @@ export function Retry({ id, hold }: { id: string; hold?: Hold }): ReactNode {
     await api.retry({ params: { id }, body });
     return `${id} goes on.`;
   }
-  const verb = isQuestion ? "Answer" : "Retry";
   return (
-    <Action label={verb} look="primary" title={`${verb} ${id}`} confirm={verb} run={retry}>
-      <Field label={isQuestion ? "Your answer" : "Note"} hint="shown in its next brief">
-        <textarea name="note" rows={3} required={isQuestion} />
+    <Action label="Retry" look="primary" title={`Retry ${id}`} confirm="Retry" run={retry}>
+      <Field label="Note" hint="sent as a message">
+        <textarea name="note" rows={3} />
       </Field>
       {hold?.reason === "baseline" && (
         <Check name="red" label="Go on although the base commit is red" />
@@ -53,9 +52,24 @@ export function Retry({ id, hold }: { id: string; hold?: Hold }): ReactNode {
   );
 }
 
+/** It answers the question that it shows, or is refused. */
+function Answer({ id, hold: { detail, question } }: { id: string; hold: Hold }): ReactNode {
+  const answer = (api: Client, { text, idempotencyKey: key }: Answers): Promise<string> =>
+    sendMessage(api, id, { text: text("answer") ?? "", question }, { key });
+  return (
+    <Action label="Answer" look="primary" title={`Answer ${id}`} confirm="Answer" run={answer}>
+      <blockquote>{detail}</blockquote>
+      <Field label="Your answer">
+        <textarea name="answer" rows={3} required />
+      </Field>
+    </Action>
+  );
+}
+
 /** The button that does what the hold's command does, if there is one. */
 export function ClearHold({ hold }: { hold: Hold }): ReactNode {
-  const [, retried] = /^downbeat retry (\S+)/.exec(hold.next) ?? [];
-  if (retried !== undefined) return <Retry id={retried} hold={hold} />;
+  const [, id] = /^downbeat (?:retry|tell) (\S+)/.exec(hold.next) ?? [];
+  if (id !== undefined)
+    return hold.question ? <Answer id={id} hold={hold} /> : <Retry id={id} hold={hold} />;
   return <RaiseHeld hold={hold} look="primary" />;
 }

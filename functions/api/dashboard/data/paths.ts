@@ -11,6 +11,10 @@ export function logPath(beat: { id: string; task: string }): string {
   return `${taskPath(beat.task, "log")}?beat=${encodeURIComponent(beat.id)}`;
 }
 
+export function editsPath(beat: { id: string; task: string }): string {
+  return `${taskPath(beat.task, "diff")}?beat=${encodeURIComponent(beat.id)}`;
+}
+
 export function routinePath(id: string): string {
   return `/routines/${encodeURIComponent(id)}`;
 }

@@ -1,88 +1,121 @@
-import { ChevronRight, FileDiff as FileIcon } from "lucide-react";
-import { type ReactNode, useMemo, useState } from "react";
-import type { TaskView } from "../../../../shared/protocol/task.ts";
+import { FileDiff as FileIcon, Scissors } from "lucide-react";
+import { type ReactNode, useMemo } from "react";
+import { useSearchParams } from "wouter";
+import type { BeatView, TaskView } from "../../../../shared/protocol/task.ts";
 import { plural } from "../../../../shared/protocol/text.ts";
 import { useRead } from "../data/read.ts";
+import { Card } from "../parts/page.tsx";
 import { EmptyCard, Loaded } from "../parts/states.tsx";
-import { Badge } from "../parts/status.tsx";
-import { type FileDiff, type Line, parseDiff } from "./parse.ts";
+import { useBeats, useLabels } from "../task/history.ts";
+import { hasKeptEdits, KeptEdits } from "../task/kept.tsx";
+import { dateTime } from "../task/moment.tsx";
+import { type Comment, useComment } from "./comment.tsx";
+import { File, Tally } from "./file.tsx";
+import { parseDiff } from "./parse.ts";
 
 /** Files that would pass these start closed, and cost nothing to draw until they are opened. */
 const OPEN_LINES = { file: 600, page: 3000 };
-const SIGNS = { added: "+", removed: "−", same: " ", note: " " };
 
-export function DiffTab({ task: { id, tasks } }: { task: TaskView }): ReactNode {
+export function DiffTab({ task }: { task: TaskView }): ReactNode {
+  const [params] = useSearchParams();
+  const beat = params.get("beat") ?? undefined;
+  const id = beat ?? task.id;
+  const comment = useComment(task);
   const reading = useRead(["diff", id], (api) => api.getDiff({ params: { id } }), "still");
-  const whenEmpty =
-    tasks.length > 0
-      ? "This shows what has landed. Each task has its own diff before that."
-      : "It appears when a work beat ends.";
-  const none = <EmptyCard icon={FileIcon} title="No change yet" text={whenEmpty} />;
-  return <Loaded reading={reading}>{({ diff }) => (diff ? <Files diff={diff} /> : none)}</Loaded>;
-}
-
-function Files({ diff }: { diff: string }): ReactNode {
-  const files = useMemo(() => parseDiff(diff), [diff]);
-  let room = OPEN_LINES.page;
   return (
     <>
-      <p className="meta">
-        <span>{plural(files.length, "file")}</span>
-        <Tally lines={files.flatMap(({ lines }) => lines)} />
-      </p>
-      {files.map((file) => {
-        const fits = file.lines.length <= Math.min(OPEN_LINES.file, room);
-        if (fits) room -= file.lines.length;
-        return <File key={[file.path, ...file.remarks].join()} file={file} startsOpen={fits} />;
-      })}
+      <Chooser task={task} chosen={beat} />
+      {task.status === "cancelled" && hasKeptEdits(task) && (
+        <Card title="It was cancelled">
+          <KeptEdits task={task} />
+        </Card>
+      )}
+      <Loaded reading={reading}>
+        {({ diff }) =>
+          diff ? <Files key={id} diff={diff} comment={comment} /> : <NoDiff task={task} />
+        }
+      </Loaded>
     </>
   );
 }
 
-function File({ file, startsOpen }: { file: FileDiff; startsOpen: boolean }): ReactNode {
-  const { path, remarks, lines } = file;
-  const [isOpen, setOpen] = useState(startsOpen);
+/** Between the whole change, and what each attempt or repair did to it. */
+function Chooser({ task, chosen = "" }: { task: TaskView; chosen?: string }): ReactNode {
+  const [, setParams] = useSearchParams();
+  const labelOf = useLabels(task);
+  const beats = useBeats(task).data?.filter(({ diffOfAttempt }) => diffOfAttempt) ?? [];
+  if (!beats.some((beat, at) => at > 0 || beat.task !== task.id || beat.id === chosen)) return null;
+  const nameOf = ({ task: id, diffOfAttempt, startedAt }: BeatView): string =>
+    `${labelOf(id)}, attempt ${diffOfAttempt}, ${dateTime(startedAt)}`;
   return (
-    <details
-      className="card file"
-      open={isOpen}
-      onToggle={({ currentTarget }) => setOpen(currentTarget.open)}
-    >
-      <summary>
-        <ChevronRight />
-        <code>{path}</code>
-        {remarks.map((remark) => (
-          <Badge key={remark} tone="idle">
-            {remark}
-          </Badge>
-        ))}
-        <Tally lines={lines} />
-      </summary>
-      {isOpen && lines.length > 0 && (
-        <div className="lines">
-          {lines.map(({ kind, text, before, after }, at) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: a line is known by its place
-            <div key={at} className={kind}>
-              <span aria-hidden="true">{before}</span>
-              <span aria-hidden="true">{after}</span>
-              <span>{SIGNS[kind]}</span>
-              <code>{text}</code>
-            </div>
+    <label className="chooser">
+      Show
+      <select
+        value={chosen}
+        onChange={({ target }) =>
+          setParams(target.value ? { beat: target.value } : {}, { replace: true })
+        }
+      >
+        <option value="">
+          {task.tasks.length > 0 ? "All that has landed" : "The whole change"}
+        </option>
+        <optgroup label="Only the edits of">
+          {beats.map((beat) => (
+            <option key={beat.id} value={beat.id}>
+              {nameOf(beat)}
+            </option>
           ))}
-        </div>
-      )}
-    </details>
+        </optgroup>
+      </select>
+    </label>
   );
 }
 
-function Tally({ lines }: { lines: Line[] }): ReactNode {
-  if (lines.length === 0) return null;
-  const count = (wanted: Line["kind"]): number =>
-    lines.filter(({ kind }) => kind === wanted).length;
+function NoDiff({ task }: { task: TaskView }): ReactNode {
+  if (task.status === "cancelled" && hasKeptEdits(task)) return null;
+  if (["done", "failed", "cancelled"].includes(task.status))
+    return <EmptyCard icon={FileIcon} title="No change" text="It ended with none to show." />;
+  const text =
+    task.tasks.length > 0
+      ? "This shows what has landed. Each task has its own diff before that."
+      : "It appears when a work beat ends.";
+  return <EmptyCard icon={FileIcon} title="No change yet" text={text} />;
+}
+
+function Files({ diff, comment }: { diff: string; comment?: Comment }): ReactNode {
+  const { files, omission } = useMemo(() => parseDiff(diff), [diff]);
+  const cut = files.filter(({ isCut }) => isCut);
+  let room = OPEN_LINES.page;
   return (
-    <span className="tally">
-      <span className="good">+{count("added")}</span>{" "}
-      <span className="bad">−{count("removed")}</span>
-    </span>
+    <>
+      {omission && (
+        <p className="callout warn">
+          <Scissors />
+          <span>
+            <strong>This diff is not whole.</strong>{" "}
+            {cut.length > 0 &&
+              `It has only the start of ${plural(cut.length, "file")}, marked as cut. `}
+            {omission}
+          </span>
+        </p>
+      )}
+      <p className="meta">
+        <span>{plural(files.length, "file")}</span>
+        <Tally lines={files.flatMap(({ lines }) => lines)} />
+        {comment && <span>To comment on a line, press its number.</span>}
+      </p>
+      {files.map((file) => {
+        const fits = file.lines.length <= Math.min(OPEN_LINES.file, room);
+        if (fits) room -= file.lines.length;
+        return (
+          <File
+            key={[file.path, ...file.remarks].join()}
+            file={file}
+            startsOpen={fits}
+            comment={comment}
+          />
+        );
+      })}
+    </>
   );
 }

@@ -1,3 +1,5 @@
+import { FILE_CUT } from "../../../../shared/protocol/change.ts";
+
 // A library's parser would refuse a diff that was cut at its limit.
 
 export interface Line {
@@ -12,21 +14,32 @@ export interface FileDiff {
   /** Such as "new file" or "renamed from a.ts". */
   remarks: string[];
   lines: Line[];
+  isCut: boolean;
 }
 
 const KINDS: Record<string, Line["kind"]> = { "+": "added", "-": "removed", " ": "same" };
 
-export function parseDiff(diff: string): FileDiff[] {
+/** No line of git's starts with a bracket. */
+const OMISSION = /\n\[(\d+ more bytes are left out[^\n]*)\]\n$/;
+
+/** `omission` says what a diff that was cut lacks, and how to see it. */
+export function parseDiff(diff: string): { files: FileDiff[]; omission?: string } {
+  const omission = OMISSION.exec(diff);
+  return { files: parseFiles(diff.slice(0, omission?.index)), omission: omission?.[1] };
+}
+
+function parseFiles(diff: string): FileDiff[] {
   // Split at line feeds alone: a change can hold any other line break, followed by anything.
   const patches = diff.split(/(?<=\n)(?=diff --git )/).filter((patch) => patch.trim() !== "");
   return patches.map((patch) => {
     const rows = patch.replace(/\n+$/, "").split("\n");
-    const start = rows.findIndex((row) => row.startsWith("@@ "));
+    const start = rows.findIndex((row) => row.startsWith("@@ ") || row.startsWith("["));
     const header = start === -1 ? rows : rows.slice(0, start);
     return {
       path: pathOf(header),
       remarks: header.flatMap(remarkOn),
       lines: readHunks(rows.slice(header.length)),
+      isCut: patch.endsWith(`\n${FILE_CUT}`),
     };
   });
 }
@@ -49,7 +62,7 @@ function remarkOn(row: string): string[] {
     return [`renamed from ${unquote(row.slice("rename from ".length))}`];
   if (row.startsWith("Binary files ")) return ["binary"];
   if (row.startsWith("new file mode 120000")) return ["new link"];
-  return /^(new file|deleted|new mode \d+|\[.*)/.exec(row)?.slice(1) ?? [];
+  return /^(new file|deleted|new mode \d+)/.exec(row)?.slice(1) ?? [];
 }
 
 function readHunks(rows: string[]): Line[] {

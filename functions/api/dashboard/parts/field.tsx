@@ -19,10 +19,12 @@ export function Field({ label, hint, children }: FieldProps): ReactNode {
   );
 }
 
-export function Check({ name, label }: { name: string; label: string }): ReactNode {
+type CheckProps = { name: string; label: string; isTicked?: boolean };
+
+export function Check({ name, label, isTicked }: CheckProps): ReactNode {
   return (
     <label className="check">
-      <input type="checkbox" name={name} />
+      <input type="checkbox" name={name} defaultChecked={isTicked} />
       {label}
     </label>
   );

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Link, Route, Switch } from "wouter";
+import { Dialogs } from "../actions/dialog.tsx";
 import { Goals } from "../goals/goals.tsx";
 import { Lessons } from "../learning/lessons.tsx";
 import { StatsPage } from "../learning/stats.tsx";
@@ -17,22 +18,24 @@ export function Views(): ReactNode {
   );
   return (
     <Shell>
-      <Switch>
-        <Route path="/" component={Overview} />
-        <Route path="/goals" component={Goals} />
-        <Route path="/goals/:id/:tab?">{task}</Route>
-        <Route path="/tasks/:id/:tab?">{task}</Route>
-        <Route path="/team" component={Team} />
-        <Route path="/routines" component={Routines} />
-        <Route path="/routines/:id">{({ id }) => <RoutinePage id={id} />}</Route>
-        <Route path="/lessons" component={Lessons} />
-        <Route path="/stats" component={StatsPage} />
-        <Route>
-          <Page title="No such page">
-            <Link href="/">Go to the overview</Link>
-          </Page>
-        </Route>
-      </Switch>
+      <Dialogs>
+        <Switch>
+          <Route path="/" component={Overview} />
+          <Route path="/goals" component={Goals} />
+          <Route path="/goals/:id/:tab?">{task}</Route>
+          <Route path="/tasks/:id/:tab?">{task}</Route>
+          <Route path="/team" component={Team} />
+          <Route path="/routines" component={Routines} />
+          <Route path="/routines/:id">{({ id }) => <RoutinePage id={id} />}</Route>
+          <Route path="/lessons" component={Lessons} />
+          <Route path="/stats" component={StatsPage} />
+          <Route>
+            <Page title="No such page">
+              <Link href="/">Go to the overview</Link>
+            </Page>
+          </Route>
+        </Switch>
+      </Dialogs>
     </Shell>
   );
 }

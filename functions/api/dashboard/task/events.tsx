@@ -2,15 +2,14 @@ import type { ReactNode } from "react";
 import { Link } from "wouter";
 import type { Event } from "../../../../shared/protocol/events.ts";
 import type { TaskView } from "../../../../shared/protocol/task.ts";
-import { plural } from "../../../../shared/protocol/text.ts";
 import { taskPath } from "../data/paths.ts";
 import { CitedMark } from "../learning/citations.tsx";
 import { Card } from "../parts/page.tsx";
 import { Loaded } from "../parts/states.tsx";
 import type { Tone } from "../parts/status.tsx";
 import { Prose } from "../parts/text.tsx";
-import { clockTime } from "../parts/time.tsx";
 import { useEvents } from "./history.ts";
+import { Moment } from "./moment.tsx";
 
 const TONES: [RegExp, Tone][] = [
   [/\.(failed|rejected|faulted|denied)$/, "bad"],
@@ -28,23 +27,11 @@ export function EventsTab({ task }: { task: TaskView }): ReactNode {
   );
 }
 
-/** The task's own history, with each verdict that it was given. */
-export function Attempts({ task }: { task: TaskView }): ReactNode {
-  const events = useEvents(task).data?.events ?? [];
-  const own = events.filter((event) => event.task === task.id && event.type !== "beat.started");
-  if (own.length === 0) return null;
-  return (
-    <Card title="History" aside={plural(task.attempts, "attempt")}>
-      <Feed events={own} of={task.id} />
-    </Card>
-  );
-}
-
 function Feed({ events, of }: { events: Event[]; of: string }): ReactNode {
   if (events.length === 0) return <p className="muted">Nothing has happened to it yet.</p>;
   return (
     <ol className="feed">
-      {events.map(({ id, type, at, task, label, message }) => (
+      {events.map(({ id, type, at, task, label, message, detail = message }) => (
         <li key={id} className={TONES.find(([pattern]) => pattern.test(type))?.[1] ?? "idle"}>
           <p className="spread">
             <span>
@@ -52,11 +39,9 @@ function Feed({ events, of }: { events: Event[]; of: string }): ReactNode {
               <strong>{type.replace(".", " ")}</strong>{" "}
               {task !== of && <Link href={taskPath(task)}>{label}</Link>}
             </span>
-            <time className="muted" dateTime={at} title={new Date(at).toLocaleString()}>
-              {clockTime(at)}
-            </time>
+            <Moment at={at} />
           </p>
-          <Prose text={message} />
+          <Prose text={detail} />
         </li>
       ))}
     </ol>

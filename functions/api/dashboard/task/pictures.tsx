@@ -10,15 +10,15 @@ import { Card } from "../parts/page.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { Prose } from "../parts/text.tsx";
 
-export function AttachmentsCard({ task: { goal, attachments } }: { task: TaskView }): ReactNode {
-  if (attachments.length === 0) return null;
-  return (
-    <Card title="Pictures">
-      {attachments.map((one) => (
-        <Figure key={one.id} goal={goal} picture={one} caption={describePicture(one)} />
-      ))}
-    </Card>
-  );
+export function Pictures({ goal, pictures }: { goal: string; pictures: Picture[] }): ReactNode {
+  return pictures.map((one) => (
+    <Figure
+      key={`${one.id} ${one.name}`}
+      goal={goal}
+      picture={one}
+      caption={describePicture(one)}
+    />
+  ));
 }
 
 export function ScreenshotsCard({

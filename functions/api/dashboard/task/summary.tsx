@@ -3,59 +3,43 @@ import { Link } from "wouter";
 import { describeObligation } from "../../../../shared/protocol/done.ts";
 import { formatUsd } from "../../../../shared/protocol/money.ts";
 import type { TaskView } from "../../../../shared/protocol/task.ts";
-import { firstLine } from "../../../../shared/protocol/text.ts";
+import { Conversation } from "../conversation/conversation.tsx";
 import { routinePath, taskPath } from "../data/paths.ts";
 import { Card, Facts } from "../parts/page.tsx";
 import { OutsideLink, Prose, ShortCommit } from "../parts/text.tsx";
 import { Timeline } from "../timeline/timeline.tsx";
 import { EditsCard } from "./edits.tsx";
-import { Attempts } from "./events.tsx";
 import { Outcome } from "./outcome.tsx";
-import { AttachmentsCard, ScreenshotsCard } from "./pictures.tsx";
+import { ScreenshotsCard } from "./pictures.tsx";
 import { TaskGraph } from "./task-graph.tsx";
 import { VerdictCard } from "./verdict.tsx";
 
+/** A graph of more tasks than this needs the page's whole width. */
+const TASKS_BESIDE = 8;
+
 export function SummaryTab({ task }: { task: TaskView }): ReactNode {
+  const isWide = task.tasks.length > TASKS_BESIDE;
+  const hasEnded = ["in_review", "done", "failed", "cancelled"].includes(task.status);
   return (
     <>
       <EditsCard task={task} />
-      {task.tasks.length > 0 && <TaskGraph tasks={task.tasks} />}
-      <Timeline task={task} />
+      {hasEnded && <Outcome task={task} />}
       <div className="columns">
         <div>
-          <Outcome task={task} />
-          <Brief task={task} />
-          <AttachmentsCard task={task} />
+          <Conversation task={task} />
+        </div>
+        <div>
+          {!isWide && task.tasks.length > 0 && <TaskGraph tasks={task.tasks} />}
+          <Timeline task={task} />
+          {!hasEnded && <Outcome task={task} />}
           <VerdictCard task={task} />
           <ScreenshotsCard task={task} />
           <Notes notes={task.notes} />
-        </div>
-        <div>
           <Details task={task} />
-          <Attempts task={task} />
         </div>
       </div>
+      {isWide && <TaskGraph tasks={task.tasks} />}
     </>
-  );
-}
-
-function Brief({ task: { id, goal, intent, criteria } }: { task: TaskView }): ReactNode {
-  const isTitle = id === goal && firstLine(intent) === intent.trim() && intent.length < 100;
-  if (isTitle && criteria.length === 0) return null;
-  return (
-    <Card title="Intent">
-      <Prose text={intent} />
-      {criteria.length > 0 && (
-        <>
-          <h3>Criteria</h3>
-          <ul className="bullets">
-            {[...new Set(criteria)].map((criterion) => (
-              <li key={criterion}>{criterion}</li>
-            ))}
-          </ul>
-        </>
-      )}
-    </Card>
   );
 }
 
@@ -85,6 +69,7 @@ function Details({ task }: { task: TaskView }): ReactNode {
     Base: <ShortCommit id={task.base} />,
     "Depends on": awaited.length > 0 && <span className="meta">{awaited}</span>,
     "Done when": task.done.map(describeObligation).join("; ") || "it is accepted",
+    Attempts: task.attempts > 0 && task.attempts,
     Priority: task.priority,
     Requester: task.requester,
     From: <Source task={task} />,
@@ -103,6 +88,8 @@ function Details({ task }: { task: TaskView }): ReactNode {
 
 function Source({ task: { origin, issue } }: { task: TaskView }): ReactNode {
   if (issue !== undefined) return <OutsideLink url={issue}>a GitHub issue</OutsideLink>;
+  if (origin?.kind === "message" && origin.id !== undefined)
+    return <Link href={taskPath(origin.id)}>a message to {origin.id}</Link>;
   if (origin?.kind !== "routine" || origin.id === undefined) return origin?.kind ?? "api";
   return <Link href={routinePath(origin.id)}>the routine {origin.id}</Link>;
 }

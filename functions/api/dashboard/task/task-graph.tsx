@@ -17,7 +17,7 @@ export function TaskGraph({ tasks }: { tasks: TaskSummary[] }): ReactNode {
         directions={["LR", "TB"]}
       >
         {({ id, label, status, attempts, spentUsd, after }) => (
-          <Link href={taskPath(id)} className={`node ${toneOf(status)}`} title={label}>
+          <Link href={taskPath(id)} className={`node ${toneOf(status)}`}>
             <span className="node-name">
               <StatusIcon status={status} />
               <strong>{label}</strong>

@@ -7,22 +7,22 @@ import { clip, firstLine } from "../../../../shared/protocol/text.ts";
 import { RaiseGoal } from "../actions/raise.tsx";
 import { Cancel, Retry } from "../actions/steer.tsx";
 import { type Tab, taskPath } from "../data/paths.ts";
-import { useRead, whileMoving } from "../data/read.ts";
 import { useRefreshOn } from "../data/refresh.ts";
 import { DiffTab } from "../diff/diff.tsx";
+import { LogTab } from "../log/log.tsx";
 import { Page } from "../parts/page.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { Caveats, StatusBadge } from "../parts/status.tsx";
 import { When } from "../parts/time.tsx";
 import { EventsTab } from "./events.tsx";
-import { LogTab } from "./log.tsx";
+import { useTask } from "./history.ts";
 import { TaskNeeds } from "./needs.tsx";
 import { SummaryTab } from "./summary.tsx";
 
 const TITLE_CHARACTERS = 140;
 
 const TABS: { tab?: Tab; name: string; View(props: { task: TaskView }): ReactNode }[] = [
-  { name: "Summary", View: SummaryTab },
+  { name: "Conversation", View: SummaryTab },
   { tab: "diff", name: "Diff", View: DiffTab },
   { tab: "log", name: "Log", View: LogTab },
   { tab: "events", name: "Events", View: EventsTab },
@@ -30,7 +30,7 @@ const TABS: { tab?: Tab; name: string; View(props: { task: TaskView }): ReactNod
 
 /** A goal is a task too, so one page serves both. */
 export function TaskPage({ id, tab }: { id: string; tab?: string }): ReactNode {
-  const reading = useRead(["task", id], (api) => api.getTask({ params: { id } }), whileMoving);
+  const reading = useTask(id);
   if (reading.data !== undefined) return <Task task={reading.data} tab={tab} />;
   return (
     <Page title={id} trail={<Link href="/goals">Goals</Link>}>
@@ -111,8 +111,8 @@ function About({ task }: { task: TaskView }): ReactNode {
 }
 
 function Steering({ task }: { task: TaskView }): ReactNode {
-  const { id, goal, status, experiment } = task;
-  if (status === "done") return null;
+  const { id, goal, status, experiment, cannotRetry } = task;
+  if (status === "done" || cannotRetry !== undefined) return null;
   if (status === "failed" || status === "cancelled") return <Retry id={id} />;
   return (
     <>

@@ -1,3 +1,5 @@
+import { formatSeconds } from "../../../../shared/protocol/figures.ts";
+
 export interface Span {
   start: number;
   end: number;
@@ -50,6 +52,10 @@ function interpolate(value: number, from: number[], to: number[]): number {
   const at = Math.min(Math.max(0, passed), from.length - 2);
   const [[a = 0, b = 0], [c = 0, d = 0]] = [from.slice(at), to.slice(at)];
   return b === a ? c : c + ((value - a) / (b - a)) * (d - c);
+}
+
+export function lasted(span: Span): string {
+  return formatSeconds(lengthOf(span) / 1000);
 }
 
 function lengthOf({ start, end }: Span): number {

@@ -1,6 +1,5 @@
 import type { CSSProperties, ReactNode } from "react";
 import { Link } from "wouter";
-import { formatSeconds } from "../../../../shared/protocol/figures.ts";
 import { formatUsd } from "../../../../shared/protocol/money.ts";
 import { BeatKind, type BeatView, type TaskView } from "../../../../shared/protocol/task.ts";
 import { plural } from "../../../../shared/protocol/text.ts";
@@ -8,26 +7,23 @@ import { logPath } from "../data/paths.ts";
 import { Card } from "../parts/page.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { clockTime, useNow } from "../parts/time.tsx";
-import { useBeats, useEvents, useLabels } from "../task/history.ts";
-import { type Scale, type Span, scaleOf } from "./scale.ts";
+import { useBeats, useLabels } from "../task/history.ts";
+import { dayOf } from "../task/moment.tsx";
+import { BeatList } from "./beat-list.tsx";
+import { endingOf, outcomeOf } from "./outcome.tsx";
+import { lasted, type Scale, type Span, scaleOf } from "./scale.ts";
 
-const TICKS = [0, 0.25, 0.5, 0.75, 1];
-const BROKEN = ["failed", "faulted", "lost", "fenced", "blocked", "bounced", "refused"];
+const TICKS = [0, 0.5, 1];
 
 export function Timeline({ task }: { task: TaskView }): ReactNode {
   const reading = useBeats(task);
   const labelOf = useLabels(task);
-  const rejections = useEvents(task).data?.events.filter(({ type }) => type === "work.rejected");
-  // A beat's end and its event are one commit, so they have the same time.
-  const isBroken = ({ task: id, outcome = "", endedAt }: BeatView): boolean =>
-    BROKEN.includes(outcome) ||
-    Boolean(rejections?.some((one) => one.task === id && one.at === endedAt));
   return (
     <Card title="Timeline" aside={reading.data && plural(reading.data.length, "beat")}>
       <Loaded reading={reading}>
         {(beats) =>
           beats.length > 0 ? (
-            <Lanes isBroken={isBroken} beats={beats} labelOf={labelOf} />
+            <Lanes beats={beats} labelOf={labelOf} />
           ) : (
             <p className="muted">No beat has begun yet.</p>
           )
@@ -40,41 +36,41 @@ export function Timeline({ task }: { task: TaskView }): ReactNode {
 interface LanesProps {
   beats: BeatView[];
   labelOf(task: string): string;
-  isBroken(beat: BeatView): boolean;
 }
 
-function Lanes({ beats, labelOf, isBroken }: LanesProps): ReactNode {
+function Lanes({ beats, labelOf }: LanesProps): ReactNode {
   const now = useNow(beats.some(({ endedAt }) => endedAt === undefined) ? 1000 : 60_000);
   const bars = beats.map((beat) => {
     const start = Date.parse(beat.startedAt);
     return { beat, start, end: Math.max(start, beat.endedAt ? Date.parse(beat.endedAt) : now) };
   });
   const scale = scaleOf(bars);
+  const days = TICKS.map((tick) => dayOf(scale.timeAt(tick)));
+  const endings = beats.map(endingOf);
   return (
     <div className="timeline">
-      <ul>
+      <ul className="lanes">
         {[...Map.groupBy(bars, ({ beat }) => beat.task)].map(([task, own]) => (
           <li key={task}>
-            <span title={labelOf(task)}>{labelOf(task)}</span>
+            <span>{labelOf(task)}</span>
             <div className="lane">
               {scale.pauses.map((pause) => (
-                <span
-                  key={pause.start}
-                  className="pause"
-                  style={place(pause, scale)}
-                  title={`Nothing ran for ${lasted(pause)}`}
-                />
+                <span key={pause.start} className="pause" style={place(pause, scale)} />
               ))}
               {own.map((bar) => (
-                <Bar key={bar.beat.id} {...bar} isBroken={isBroken(bar.beat)} scale={scale} />
+                <Bar key={bar.beat.id} {...bar} scale={scale} />
               ))}
             </div>
           </li>
         ))}
       </ul>
       <p className="ticks" aria-hidden="true">
-        {TICKS.map((tick) => (
-          <span key={tick}>{clockTime(scale.timeAt(tick))}</span>
+        {TICKS.map((tick, at) => (
+          <span key={tick}>
+            {clockTime(scale.timeAt(tick))}
+            <br />
+            {days[at] !== days[at - 1] && days[at]}
+          </span>
         ))}
       </p>
       <p className="legend">
@@ -85,9 +81,11 @@ function Lanes({ beats, labelOf, isBroken }: LanesProps): ReactNode {
               {kind}
             </span>
           ))}
-        {beats.some(isBroken) && <span className="bad">rejected or failed</span>}
+        {endings.includes("broken") && <span className="bad">rejected or failed</span>}
+        {endings.includes("stopped") && <span className="stopped">cancelled or stopped</span>}
         {scale.pauses.length > 0 && <span className="paused">idle, drawn short</span>}
       </p>
+      <BeatList bars={bars} pauses={scale.pauses} labelOf={labelOf} />
     </div>
   );
 }
@@ -95,13 +93,13 @@ function Lanes({ beats, labelOf, isBroken }: LanesProps): ReactNode {
 interface BarProps extends Span {
   beat: BeatView;
   scale: Scale;
-  isBroken: boolean;
 }
 
-function Bar({ beat, scale, isBroken, ...span }: BarProps): ReactNode {
-  const { kind, employee, outcome = "running", spentUsd } = beat;
-  const label = `${kind}${employee ? ` by ${employee}` : ""}: ${outcome}, ${lasted(span)}, ${formatUsd(spentUsd)}`;
-  const look = isBroken ? "bad" : `kind-${kind}`;
+function Bar({ beat, scale, ...span }: BarProps): ReactNode {
+  const { kind, employee, spentUsd } = beat;
+  const label = `${kind}${employee ? ` by ${employee}` : ""}: ${outcomeOf(beat)}, ${lasted(span)}, ${formatUsd(spentUsd)}`;
+  const ending = endingOf(beat);
+  const look = ending === "broken" ? "bad" : (ending ?? `kind-${kind}`);
   return (
     <Link
       href={logPath(beat)}
@@ -115,8 +113,4 @@ function Bar({ beat, scale, isBroken, ...span }: BarProps): ReactNode {
 
 function place({ start, end }: Span, { placeOf }: Scale): CSSProperties {
   return { left: `${placeOf(start) * 100}%`, width: `${(placeOf(end) - placeOf(start)) * 100}%` };
-}
-
-function lasted({ start, end }: Span): string {
-  return formatSeconds((end - start) / 1000);
 }

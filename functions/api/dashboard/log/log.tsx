@@ -1,15 +1,15 @@
 import { ScrollText } from "lucide-react";
-import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { useSearchParams } from "wouter";
-import { readAll } from "../../../../shared/protocol/client.ts";
-import { plain } from "../../../../shared/protocol/escapes.ts";
 import type { BeatView, TaskView } from "../../../../shared/protocol/task.ts";
-import { useRead } from "../data/read.ts";
 import { Card } from "../parts/page.tsx";
 import { EmptyCard, Loaded } from "../parts/states.tsx";
-import { Badge } from "../parts/status.tsx";
-import { clockTime } from "../parts/time.tsx";
-import { useBeats, useLabels } from "./history.ts";
+import { useBeats, useLabels } from "../task/history.ts";
+import { dateTime } from "../task/moment.tsx";
+import { OutcomeBadge, outcomeOf } from "../timeline/outcome.tsx";
+import type { Step } from "./parse.ts";
+import { useSteps } from "./read.ts";
+import { Steps } from "./steps.tsx";
 
 /** A reader who is this near the end is following it. */
 const FOLLOWING_PX = 40;
@@ -30,7 +30,7 @@ function Chooser({ task, beats }: { task: TaskView; beats: BeatView[] }): ReactN
   }
   const aside = (
     <>
-      <Badge tone={beat.outcome ? "idle" : "busy"}>{beat.outcome ?? "live"}</Badge>
+      <OutcomeBadge beat={beat} />
       <select
         aria-label="Beat"
         value={chosen?.id ?? ""}
@@ -41,7 +41,7 @@ function Chooser({ task, beats }: { task: TaskView; beats: BeatView[] }): ReactN
         <option value="">The latest beat</option>
         {beats.map((one) => (
           <option key={one.id} value={one.id}>
-            {clockTime(one.startedAt)} {one.kind}, {labelOf(one.task)}
+            {labelOf(one.task)}: {one.kind}, {outcomeOf(one)}, {dateTime(one.startedAt)}
           </option>
         ))}
       </select>
@@ -49,40 +49,23 @@ function Chooser({ task, beats }: { task: TaskView; beats: BeatView[] }): ReactN
   );
   return (
     <Card title={`${labelOf(beat.task)}: ${beat.kind}`} aside={aside}>
-      <Log key={beat.id} id={beat.id} isLive={beat.outcome === undefined} />
+      <Log key={beat.id} beat={beat} />
     </Card>
   );
 }
 
-function Log({ id, isLive }: { id: string; isLive: boolean }): ReactNode {
-  const reading = useRead<string[]>(
-    ["log", id],
-    // A log's cursor is the number of chunks that have been read.
-    async (api, last = []) => [
-      ...last,
-      ...(await readAll((cursor = String(last.length)) =>
-        api.getLog({ params: { id }, query: { cursor } }),
-      )),
-    ],
-    isLive ? "live" : "still",
-  );
-  const { refetch } = reading;
-  useEffect(() => {
-    if (!isLive) void refetch();
-  }, [isLive, refetch]);
-  return (
-    <Loaded reading={reading}>{(chunks) => <Screen chunks={chunks} isLive={isLive} />}</Loaded>
-  );
+function Log({ beat }: { beat: BeatView }): ReactNode {
+  const { reading, steps } = useSteps(beat);
+  return <Loaded reading={reading}>{() => <Screen steps={steps} isLive={!beat.outcome} />}</Loaded>;
 }
 
-function Screen({ chunks, isLive }: { chunks: string[]; isLive: boolean }): ReactNode {
+function Screen({ steps, isLive }: { steps: Step[]; isLive: boolean }): ReactNode {
   const screen = useRef<HTMLElement>(null);
   const isFollowing = useRef(isLive);
-  const text = useMemo(() => plain(chunks.join("")), [chunks]);
   useLayoutEffect(() => {
-    if (text !== "" && isFollowing.current)
+    if (steps.length > 0 && isFollowing.current)
       screen.current?.scrollTo(0, screen.current.scrollHeight);
-  }, [text]);
+  }, [steps]);
   return (
     <section
       ref={screen}
@@ -94,7 +77,13 @@ function Screen({ chunks, isLive }: { chunks: string[]; isLive: boolean }): Reac
         isFollowing.current = scrollHeight - scrollTop - clientHeight < FOLLOWING_PX;
       }}
     >
-      <pre>{text || (isLive ? "Waiting for its first lines…" : "This beat left no log.")}</pre>
+      {steps.length > 0 ? (
+        <Steps steps={steps} isLive={isLive} />
+      ) : (
+        <p className="muted">
+          {isLive ? "Waiting for its first lines…" : "This beat left no log."}
+        </p>
+      )}
     </section>
   );
 }

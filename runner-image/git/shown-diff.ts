@@ -1,0 +1,57 @@
+import { FILE_CUT } from "../../shared/protocol/change.ts";
+import { MAX_DIFF_BYTES } from "../../shared/protocol/runner.ts";
+import type { Mirror } from "./mirror.ts";
+import { cutPatch, type Patched, readPatch, readPatches } from "./patches.ts";
+
+/** A diff for people. Past `maxBytes` its largest files are cut, so that none hides the others. */
+export async function shownDiff(
+  mirror: Mirror,
+  base: string,
+  commit: string,
+  maxBytes = MAX_DIFF_BYTES,
+): Promise<string> {
+  const whole = await readPatch(mirror, [base, commit], maxBytes);
+  if (whole.droppedBytes === 0) return whole.text;
+
+  const files = await readPatches(mirror, [base, commit], maxBytes);
+  const shown = share(files, maxBytes);
+  const text = shown.join("");
+  const bytes = Math.max(1, sizeOf(whole.text) + whole.droppedBytes - sizeOf(text));
+  const unnamed = files.length - shown.length;
+  const among = unnamed > 0 ? `, with ${unnamed} of its ${files.length} files` : "";
+  const command = `git diff ${base.slice(0, 12)} ${commit.slice(0, 12)}`;
+  return `${text}\n[${bytes} more bytes are left out${among}. See \`${command}\`.]\n`;
+}
+
+/** Each file that there is room to name has its header, and an equal share of what is then left. */
+function share(files: Patched[], maxBytes: number): string[] {
+  let room = maxBytes;
+  const named: { patch: string; text: string }[] = [];
+  for (const file of files) {
+    const stub = headerOf(file) + FILE_CUT;
+    const { patch = stub } = file;
+    const text = sizeOf(patch) <= sizeOf(stub) ? patch : stub;
+    if (sizeOf(text) > room) break;
+    room -= sizeOf(text);
+    named.push({ patch, text });
+  }
+  const smallestFirst = named.toSorted((a, b) => a.patch.length - b.patch.length);
+  for (const [at, file] of smallestFirst.entries()) {
+    const least = sizeOf(file.text);
+    const allowed = least + Math.floor(room / (named.length - at));
+    file.text = sizeOf(file.patch) <= allowed ? file.patch : cutPatch(file.patch, allowed);
+    room -= sizeOf(file.text) - least;
+  }
+  return named.map(({ text }) => text);
+}
+
+function headerOf({ patch, path }: Patched): string {
+  if (patch !== undefined) return patch.slice(0, patch.indexOf("\n@@ ") + 1 || undefined);
+  // A line break in a name must not pass for a line of the diff.
+  const quote = (name: string): string => (/\p{Cc}/u.test(name) ? JSON.stringify(name) : name);
+  return `diff --git ${quote(`a/${path}`)} ${quote(`b/${path}`)}\n`;
+}
+
+function sizeOf(text: string): number {
+  return Buffer.byteLength(text);
+}

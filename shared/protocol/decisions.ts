@@ -1,0 +1,39 @@
+import { AnyGate, type ApprovalDecision, type ApprovalView } from "./approvals.ts";
+import { mayAct, type Person } from "./org.ts";
+
+type Asked = Pick<ApprovalView, "id" | "kind" | "task" | "approvers" | "requester">;
+
+/** Why this person may not make this decision, if they may not. */
+export function whyForbidden(
+  { id, kind, approvers, requester }: Asked,
+  decision: ApprovalDecision["decision"],
+  person: Person,
+): string | undefined {
+  if (approvers?.includes(person.name) === false)
+    return `${id} is for ${approvers.join(" or ")} to decide, and you are ${person.name}.`;
+  if (kind === "hire" && !mayAct(person, "admin")) return "Only an admin decides a hire.";
+  const isOwn = kind === "risk" && decision === "approve" && isSamePerson(person.name, requester);
+  return isOwn
+    ? "You requested this high-risk change, so someone else must approve it."
+    : undefined;
+}
+
+/** A person who asks at a service is no second person by using a token in the same name. */
+function isSamePerson(...names: [string, string]): boolean {
+  const [a, b] = names.map((name) => name.replace(/^[a-z]+:/, "").toLowerCase());
+  return a === b;
+}
+
+/** Work that waits at a gate can be sent back, and a denial ends it. */
+export function isAtGate({ kind }: Asked): boolean {
+  return AnyGate.safeParse(kind).success;
+}
+
+/** What a denial cancels, if anything. Only a goal's id has no hyphen. */
+export function cancelledByDenial(approval: Asked): string | undefined {
+  const { task } = approval;
+  if (task === undefined || !isAtGate(approval)) return undefined;
+  return task.includes("-")
+    ? `the task ${task}, and those that depend on it`
+    : `the goal ${task}, with all its tasks`;
+}
