@@ -34,6 +34,11 @@ export const OUTCOMES = [
   ...["taken", "refused"].map((fate) => `a late push is ${fate}`),
   "a manager below the goal's plans",
   "a goal comes from an issue",
+  ...["briefed", "running", "planned", "sent_back", "answered", "kept", "repair", "follow_up"].map(
+    (effect) => `a message is ${effect}`,
+  ),
+  "a running agent reads a message",
+  "a manager revises its plan",
   "approval.approved",
   "approval.denied",
   "approval.returned",

@@ -42,6 +42,18 @@ export const PLANTED = {
     to: "transact(command.ports, (own) => recordGoal(own, { ...resolved, submission, requester, routine: history, env }))",
     breaks: "an instant fires at most once",
   },
+  "work lands with a message unread": {
+    file: "shared/kernel/messages/unread.ts",
+    from: "!isPastReturn(task) && isBehind(task, state)",
+    to: "!isHandedIn(task) && isBehind(task, state)",
+    breaks: "no message is lost or misdelivered",
+  },
+  "a message reaches its task's siblings": {
+    file: "shared/kernel/messages/read.ts",
+    from: "task.repairs === true || isWithin(task.id, addressee)",
+    to: "true",
+    breaks: "no message is lost or misdelivered",
+  },
   "a lease never runs out": {
     file: "shared/kernel/leases/lose.ts",
     from: "beat.expiresAt > now",

@@ -3,6 +3,8 @@
 //   replan: that of `plan` once it has a note
 //   plans: by label, that of a manager below the goal's
 //   integrate: by label, a manager's answer when the last of its tasks has failed
+//   review: a manager's answer when it has new messages to weigh
+//   asks:  by label, the question that `work` asks until it has a message
 //   documents: by label, the `document` in the result of `work`
 //   work:  by label, a shell command, or one for each attempt; it can use $SCRATCH
 //   summary: by label, that field of the result of `work` for each attempt
@@ -45,7 +47,8 @@ const answers = {
     const document = script.documents?.[brief.task.label];
     const gradingEdits = forAttempt(script.gradingEdits);
     const summary = forAttempt(script.summary) ?? `Do ${brief.task.label}`;
-    return { summary, needsHuman: null, document, gradingEdits };
+    const needsHuman = brief.messages ? null : (script.asks?.[brief.task.label] ?? null);
+    return { summary, needsHuman, document, gradingEdits };
   },
   oracle() {
     const { shell: command = "true", ...result } = script.oracle?.[brief.task.label] ?? {};
@@ -65,6 +68,7 @@ const answers = {
   },
   learn: () => ({ edits: [] }),
   integrate() {
+    if (brief.delegation.review && script.review) return script.review;
     const hasFailure = brief.children.at(-1).status === "failed";
     const answer = hasFailure ? script.integrate?.[brief.task.label] : undefined;
     return answer ?? { decision: "accept", summary: "Accepted." };

@@ -40,7 +40,7 @@ export async function agentSpec(
   const isTrusted = trust === "standard";
   const isAuthor = kind === "plan" || kind === "work" || kind === "integrate";
   const mayRecall = isTrusted && (isAuthor || kind === "judge") && !state.goal.experiment;
-  const messages = await messagesFor(state.command, blobs, state.goal, task);
+  const messages = await messagesFor(state.command, state.goal, task);
   const facts: BriefFacts = {
     ...{ kind, model, api, client, trust },
     reasoningEffort: config.reasoningEffort,

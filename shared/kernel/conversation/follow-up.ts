@@ -14,17 +14,19 @@ import type { Kernel } from "../goal/lifecycle.ts";
 import { sourceOf } from "../goal/source.ts";
 import { type GoalState, loadGoal, rootOf } from "../goal/state.ts";
 import { type NewGoal, type ResolvedBase, recordGoal, resolveGoalBase } from "../intake/submit.ts";
+import { repairsOf } from "../landing/published.ts";
 import { storedMessages, unreadBy, withText } from "../messages/read.ts";
-import { isBehind } from "../messages/unread.ts";
+import { isBehind, isOvertaken } from "../messages/unread.ts";
 import { employeeNamed } from "../org/org.ts";
 import { trustOf } from "../trust/posture.ts";
 
 const MAX_HISTORY_CHARACTERS = 100_000;
 
-/** A goal is done with a message unread if that came after its point of no return. */
+/** A goal is done with a message left over if that came too late for its landing or its merge. */
 function isOwedFollowUp(state: GoalState): boolean {
   const root = rootOf(state);
-  return root.status === "done" && isBehind(root, state);
+  if (root.status !== "done") return false;
+  return isBehind(root, state) || repairsOf(state).some((one) => isOvertaken(one, state));
 }
 
 export async function oweFollowUp(draft: GoalDraft): Promise<void> {
@@ -75,7 +77,7 @@ async function start(draft: GoalDraft, resolved: ResolvedBase): Promise<Refusal 
   const { command, goal } = draft;
   const { blobs } = command.ports;
   const root = rootOf(draft);
-  const unread = await unreadBy(command, goal, root);
+  const unread = await unreadBy(command, draft);
   const fresh = await Promise.all(unread.map((row) => withText(blobs, row)));
   const { landed } = root;
   const branch = goal.proposal === undefined && landed !== undefined ? goal.branch : undefined;

@@ -14,7 +14,7 @@ import { addRepair, type Repair } from "../pulls/repairs.ts";
 export function repairAskedBy(person: string, text: string, number: number): Repair {
   const headline = `Make the changes that ${person.replace(/^[a-z]+:/, "")} asks for`;
   const intent = [headline, requestPrompt.trim(), text].join("\n\n");
-  return { cause: `message ${number}`, label: "review", requester: person, intent };
+  return { cause: `message ${number}`, label: "review", requester: person, intent, told: number };
 }
 
 /** People may have pushed to it. If git cannot say, the repair's landing finds their commits. */
@@ -29,12 +29,12 @@ export async function pullHeadOf(ports: Ports, state: GoalState): Promise<string
 export async function repairForUnread(draft: GoalDraft, root: Task): Promise<void> {
   if (root.status !== "in_review" || !isBehind(root, draft)) return;
   const { command } = draft;
-  const unread = await unreadBy(command, draft.goal, root);
+  const unread = await unreadBy(command, draft);
   const messages = await Promise.all(unread.map((row) => withText(command.ports.blobs, row)));
   const { from = draft.goal.requester, number = draft.goal.messages ?? 0 } = messages.at(-1) ?? {};
   const text = messages.map((one) => one.text).join("\n\n");
   const repair =
     text === "" ? undefined : await addRepair(draft, repairAskedBy(from, text, number));
   for (const row of unread) command.put(Messages, { ...row, became: repair?.id });
-  await draft.move({ ...root, heard: number });
+  await draft.move({ ...root, told: undefined, toldBelow: undefined });
 }

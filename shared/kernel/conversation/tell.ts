@@ -25,7 +25,7 @@ export interface Telling extends NewMessage {
   /** What it lets go on, if that is held. By default a question. */
   clears?: "nothing" | "question" | "hold";
   /** What a forge knows, for the repair that it may become. */
-  repair?: Pick<Repair, "head" | "limit" | "requesterIdentity">;
+  repair?: Pick<Repair, "head" | "limit" | "requesterIdentity" | "told">;
 }
 
 /** The one way in which a person's words reach work. */

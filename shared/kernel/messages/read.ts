@@ -1,30 +1,38 @@
 import { goalOf, isWithin, sortableId } from "../../ledger/ids.ts";
-import type { Reader } from "../../ledger/reader.ts";
 import { type Beat, Beats } from "../../ledger/rows/beat.ts";
 import { type Goal, Goals } from "../../ledger/rows/goal.ts";
-import { Messages, type StoredMessage } from "../../ledger/rows/message.ts";
+import { Messages, messageId, type StoredMessage } from "../../ledger/rows/message.ts";
 import { type Task, Tasks } from "../../ledger/rows/task.ts";
 import { Message, type NewsForBeat } from "../../protocol/message.ts";
 import type { Blobs, Ports } from "../core/ports.ts";
 import { LEASE_LOST, type Refusal } from "../core/refusal.ts";
 import { wholeText } from "../core/texts.ts";
-import { transact } from "../core/transact.ts";
+import { type Command, transact } from "../core/transact.ts";
+import { type GoalState, rootOf } from "../goal/state.ts";
 import { makesSomething } from "../goal/task.ts";
+import { isOvertaken } from "./unread.ts";
 
-/** Those that this state of the goal has counted, oldest first. */
-export async function storedMessages(reader: Reader, goal: Goal): Promise<StoredMessage[]> {
+/** Those that this state of the goal has counted, oldest first. The last may be this command's own. */
+export async function storedMessages(command: Command, goal: Goal): Promise<StoredMessage[]> {
   const { id, messages: count } = goal;
-  return count === undefined ? [] : (await reader.all(Messages, `${id}_`)).slice(0, count);
+  if (count === undefined) return [];
+  const stored = (await command.all(Messages, `${id}_`)).slice(0, count - 1);
+  const last = await command.latest(Messages, messageId({ task: id, number: count }));
+  return last === undefined ? stored : [...stored, last];
 }
 
 /** They are marked in one commit, with the work that they become. Any more make further work. */
 const MAX_AT_ONCE = 40;
 
-/** Of a goal whose own work can no longer be changed. */
-export async function unreadBy(reader: Reader, goal: Goal, root: Task): Promise<StoredMessage[]> {
-  return (await storedMessages(reader, goal))
-    .filter(({ number, became }) => number > (root.heard ?? 0) && became === undefined)
-    .slice(0, MAX_AT_ONCE);
+/** What is left over of a goal whose own work can no longer be changed. */
+export async function unreadBy(command: Command, state: GoalState): Promise<StoredMessage[]> {
+  const { heard = 0 } = rootOf(state);
+  const isLeft = ({ number, task, became }: StoredMessage): boolean => {
+    const holder = state.tasks.get(became ?? task);
+    if (holder?.repairs) return isOvertaken(holder, state) && number > heard;
+    return became === undefined && number > heard;
+  };
+  return (await storedMessages(command, state.goal)).filter(isLeft).slice(0, MAX_AT_ONCE);
 }
 
 /**
@@ -45,14 +53,9 @@ export async function withText(blobs: Blobs, stored: StoredMessage): Promise<Mes
   return Message.parse({ ...stored, text: await wholeText(blobs, stored.text) });
 }
 
-export async function messagesFor(
-  reader: Reader,
-  blobs: Blobs,
-  goal: Goal,
-  task: Task,
-): Promise<Message[]> {
-  const own = (await storedMessages(reader, goal)).filter((one) => isFor(task, one));
-  return await Promise.all(own.map((one) => withText(blobs, one)));
+export async function messagesFor(command: Command, goal: Goal, task: Task): Promise<Message[]> {
+  const own = (await storedMessages(command, goal)).filter((one) => isFor(task, one));
+  return await Promise.all(own.map((one) => withText(command.ports.blobs, one)));
 }
 
 /** Asked before each of an agent's model calls, so with no news it costs one read. */
@@ -71,7 +74,7 @@ export function takeNews(
     const task = beat && (await command.get(Tasks, beat.task));
     if (beat === undefined || task?.beat !== id) return LEASE_LOST;
     command.put(Beats, { ...beat, heard: Math.max(latest, beat.heard ?? 0) });
-    const all = await messagesFor(command, ports.blobs, goal, task);
+    const all = await messagesFor(command, goal, task);
     return { messages: all.filter(({ number }) => number > after), latest };
   });
 }

@@ -1,7 +1,7 @@
 import type { Task } from "../../ledger/rows/task.ts";
 import { policyOf } from "../goal/beat-kinds.ts";
 import type { GoalDraft } from "../goal/draft.ts";
-import { ancestorsOf, type GoalState } from "../goal/state.ts";
+import { ancestorsOf, type GoalState, rootOf } from "../goal/state.ts";
 import {
   isFinal,
   isIntegrating,
@@ -25,6 +25,12 @@ export function isBehind(task: Task, state: GoalState): boolean {
 export function hasUnread(task: Task, state: GoalState): boolean {
   if (state.goal.messages === undefined || isFinal(task) || !makesSomething(task)) return false;
   return task.landed === undefined && !isPastReturn(task) && isBehind(task, state);
+}
+
+/** A repair that a message asked for, whose pull request was merged without it. */
+export function isOvertaken({ repairs, told = 0, cancelledBy }: Task, state: GoalState): boolean {
+  const { id, status, heard = 0 } = rootOf(state);
+  return repairs === true && status === "done" && cancelledBy === id && told > heard;
 }
 
 /** Its author is done with it, and it is being checked or is waiting to land. */

@@ -15,7 +15,7 @@ import type { PullContext } from "./context.ts";
 /** Every command loads its whole goal. */
 const MAX_REPAIRS = 100;
 
-export interface Repair extends Pick<Task, "requester" | "requesterIdentity"> {
+export interface Repair extends Pick<Task, "requester" | "requesterIdentity" | "told"> {
   /** What calls for it. One cause makes one repair. */
   cause: string;
   label: string;
@@ -66,7 +66,7 @@ export async function addRepair(draft: GoalDraft, repair: Repair): Promise<Task 
 
 /** A repair has all of its goal's obligations, since no gate of the goal's comes after it. */
 function repairTask(state: GoalState, repair: Repair): Task {
-  const { label, intent, absorbs, requester, requesterIdentity } = repair;
+  const { label, intent, absorbs, requester, requesterIdentity, told } = repair;
   const root = rootOf(state);
   const { priority, submittedAt, obligations } = root;
   const task = newTask({
@@ -81,5 +81,5 @@ function repairTask(state: GoalState, repair: Repair): Task {
     createdAt: state.now,
     ...{ priority, submittedAt, obligations, absorbs },
   });
-  return { ...task, repairs: true, requester, requesterIdentity };
+  return { ...task, repairs: true, requester, requesterIdentity, told };
 }

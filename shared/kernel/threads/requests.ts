@@ -102,7 +102,9 @@ async function passOn(
   }
   // Just after a push, the pull request may still name the commit before it.
   const head = pull && (await forge?.branch(pull.branch))?.tip;
-  const repair = { head, limit: forge?.repairLimit, requesterIdentity: senderIdentity };
+  const known = { head, limit: forge?.repairLimit, requesterIdentity: senderIdentity };
+  // Whoever merges over a review has overruled it, so no linked goal takes it up.
+  const repair = kind === "reviewed" ? { ...known, told: undefined } : known;
   const telling = { text: clip(text, MAX_REQUEST_CHARACTERS), clears, repair };
   const requester = { person: personOf(context, sender), idempotencyKey: hook.identity };
   const told = await tell(kernel, id, telling, requester);

@@ -1,3 +1,5 @@
+import { isFinal } from "../checks/ledger.ts";
+import { checkDelivery } from "../checks/messages.ts";
 import { CONFLICT } from "../world/git.ts";
 
 const MAX_TOKENS = 600;
@@ -10,11 +12,21 @@ export async function think(context) {
   await world.sleep(
     random.chance(0.08) ? random.between(30_000, 100_000) : random.between(100, 6000),
   );
+  // As the built-in agent does, and another engine may not.
+  if (context.heard !== undefined && random.chance(0.5)) await listen(context);
   const calls = Array.from({ length: random.pick([0, 0, 1, 1, 2]) }, () => callModel(context));
   const statuses = await Promise.all(calls);
   lease.signal.throwIfAborted();
   const isWell = statuses.every((status) => status === 200) && !random.chance(0.04);
   return isWell ? undefined : { kind: "failed", reason: `The agent gave up: ${statuses}` };
+}
+
+async function listen(context) {
+  const { world, lease, assignment, heard: after } = context;
+  const { messages, latest } = await lease.call((api) => api.readMessages({ body: { after } }));
+  if (messages.length > 0) world.note("a running agent reads a message");
+  checkDelivery(world, assignment.beat, messages);
+  context.heard = latest;
 }
 
 async function callModel({ world, process, model, assignment: { beat, job } }) {
@@ -78,6 +90,16 @@ export function integrate(world, facts) {
   const { random } = world;
   const failed = facts.children.find(({ status }) => status === "failed");
   const answer = (decision, more) => ({ decision, summary: "So be it", ...more });
+  const open = random.pick(facts.children.filter((one) => !isFinal(one)));
+  if (facts.delegation.review && random.chance(0.5)) {
+    world.note("a manager revises its plan");
+    const revisions = [
+      { dropScenarios: facts.scenarios.map(({ id }) => id) },
+      open && { withdraw: [open.label] },
+      open && { amend: [{ label: open.label, intent: `Build ${random.text(6)}` }] },
+    ];
+    return answer(open ? "continue" : "accept", { revision: random.pick(revisions) });
+  }
   if (failed && random.chance(0.4))
     return answer("continue", { reassign: [{ label: failed.label }] });
   if (random.chance(0.08))

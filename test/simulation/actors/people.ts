@@ -101,6 +101,7 @@ export class People {
         const race = random.pick([
           () => this.call("cancel", task),
           () => this.call("cancel", goalOf(task)),
+          () => this.tell(this.random.pick([task, goalOf(task)])),
           () => this.pushToTrunk(),
           () => this.rewriteTrunk(),
         ]);
@@ -194,6 +195,7 @@ export class People {
   clear({ id, hold }) {
     const [, verb, ...words] = (hold?.next ?? `downbeat retry ${id}`).split(" ");
     if (verb === "retry") return this.call("retry", words[0], {});
+    if (verb === "tell") return this.tell(words[0]);
     if (verb === "assign") return this.call("assign", id, { assignee: this.random.pick(STAFF) });
     if (verb === "employee") return this.call("editEmployee", words[1], { paused: false });
     if (verb === "hire") return this.call("hire", undefined, { name: "another", role: "reviewer" });
@@ -229,6 +231,13 @@ export class People {
 
   anyTask(fits) {
     return this.random.pick([...this.ledger.tasks.values()].filter(fits))?.id ?? "none";
+  }
+
+  async tell(id = this.anyTask(() => true)) {
+    const { truth } = this.world;
+    const text = `Message ${this.random.text(8)}`;
+    truth.sent.set(text, id);
+    if (await this.call("tell", id, { text }, text)) truth.acknowledged.add(text);
   }
 
   cancel() {
@@ -312,6 +321,10 @@ const MEDDLING = [
   "cancel",
   "retry",
   "retry",
+  "tell",
+  "tell",
+  "tell",
+  "tell",
   "openGate",
   "assign",
   "terminate",

@@ -2,6 +2,7 @@ import { Lease, retryTransient } from "../../../runner-image/lease.ts";
 import { ApiError } from "../../../shared/protocol/client.ts";
 import { PROBLEM_STATUS } from "../../../shared/protocol/problem.ts";
 import { Redactor } from "../../../shared/secrets/redactor.ts";
+import { checkDelivery } from "../checks/messages.ts";
 import { BEATS, sandboxFor } from "./beats.ts";
 
 const CLAIM_FOR_MS = 120_000;
@@ -57,7 +58,9 @@ async function serve({ process, stopping: { signal } }, claim) {
     sandbox: sandboxFor(process),
     log: { note: () => undefined, write: () => undefined },
     redactor: new Redactor(),
+    heard: assignment.job.agent?.heard,
   };
+  checkDelivery(world, beat, assignment.job.agent?.facts.messages);
   try {
     const report = await BEATS[assignment.job.kind](context, assignment.job).catch((error) => {
       world.expect(error);
@@ -68,7 +71,7 @@ async function serve({ process, stopping: { signal } }, claim) {
       };
     });
     process.hasVerified ||= assignment.job.kind === "verify";
-    const body = { ...report, staysOn: !lease.signal.aborted };
+    const body = { ...report, heard: context.heard, staysOn: !lease.signal.aborted };
     return await lease.call((api) => api.report({ body }));
   } finally {
     lease.release();
@@ -84,6 +87,6 @@ function clientOf(process, beat, token) {
       return world.cloud.request(token, name, input, { beat });
     });
   return Object.fromEntries(
-    ["claim", "renew", "recordLanding", "report"].map((name) => [name, call(name)]),
+    ["claim", "renew", "readMessages", "recordLanding", "report"].map((name) => [name, call(name)]),
   );
 }

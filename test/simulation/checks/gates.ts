@@ -1,4 +1,5 @@
 import { goalOf } from "./ledger.ts";
+import { checkRead } from "./messages.ts";
 
 const GATES = "nothing passes a pending gate";
 
@@ -10,7 +11,9 @@ export function checkGates(world, changes) {
     const hasPassed =
       after.landing?.commit ||
       (after.status === "done" && before?.status !== "done" && !before?.landed);
-    if (hasPassed && after.change) checkResult(world, after);
+    if (!hasPassed || !after.change) continue;
+    checkResult(world, after);
+    checkRead(world, after);
   }
 }
 

@@ -14,6 +14,7 @@ const TABLES = {
   employee: "employees",
   routine: "routines",
   owed: "owed",
+  message: "messages",
 };
 
 /** The rows as they stand, read from the stored JSON with none of the kernel's code. */
@@ -32,7 +33,7 @@ export class Ledger {
         const kind = sk.split("#")[0];
         const [before, after] = [this.byKey.get(pk + sk), item && JSON.parse(item.body)];
         this.byKey.set(pk + sk, after);
-        const id = (after ?? before)?.id ?? (after ?? before)?.name ?? pk;
+        const id = (after ?? before)?.id ?? (after ?? before)?.name ?? pk + sk;
         if (after === undefined) this[TABLES[kind]]?.delete(id);
         else this[TABLES[kind]]?.set(id, after);
         return { kind, before, after };

@@ -1,4 +1,5 @@
 import { goalOf, isFinal } from "./ledger.ts";
+import { checkMessagesAtRest } from "./messages.ts";
 import { checkBills } from "./money.ts";
 
 /** Duties for a later day, or that watch an open pull request. */
@@ -75,4 +76,5 @@ export function checkEnd(world) {
       world.fail("no work is lost", `${task} landed without the work of ${id}`);
   }
   checkBills(world);
+  checkMessagesAtRest(world);
 }

@@ -162,6 +162,7 @@ export class Git {
       "cat-file": () => undefined,
       log: (args) => list(this.firstParents(...args.at(-1).split("..")).map(describe)),
       show: (args) => this.commits.get(args.at(-1)).message.split("\n")[0],
+      "merge-base": ([, ours, theirs]) => this.mergeBase(ours, theirs),
       "write-tree": () => state.tree,
       grep: (args) => list(this.unresolvedIn(args.at(-1)).map((name) => `${args.at(-1)}:${name}`)),
     };

@@ -29,6 +29,11 @@ export class World {
     claimed: new Map(),
     accepted: new Map(),
     gates: new Map(),
+    /** By a message's text, the id that it was sent to. */
+    sent: new Map(),
+    acknowledged: new Set(),
+    /** By beat, the texts that its agent was given. */
+    given: new Map(),
   };
   counts = {};
   /** By task, those since it was last opened. */
