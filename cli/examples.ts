@@ -29,6 +29,7 @@ const EXAMPLES: Record<string, string[]> = {
   report: ["", "--json"],
   events: ["--goal g3n8", "--cursor now --json"],
   cancel: ["g3n8"],
+  tell: ['g3n8 "Keep the old flag as an alias"', 'g3n8-2 "Like this" --attach cart.png'],
   retry: ["g3n8", 'g3n8-2 --note "Use the v2 endpoint"'],
   assign: ["g3n8-2 api-dev"],
   "mail send": ['dev "Keep the public API as it is"', 'g3n8-2 "Yes, drop the column"'],

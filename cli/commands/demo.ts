@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import { exemptFromProxy } from "../../shared/http/proxy.ts";
 import { shellQuote } from "../../shared/protocol/text.ts";
 import { wholeNumber } from "../arguments.ts";
+import { withOrg } from "../connection.ts";
 import { EXIT } from "../errors.ts";
 import { locateHome, locatorOf } from "../local/locate/find.ts";
 import type { Actions, Session } from "../session.ts";
@@ -32,7 +33,7 @@ async function demo(
 ): Promise<number> {
   const { startScriptedModel, DEMO_SETTINGS } = await import("../demo/scripted-model.ts");
   const { prepareRepository } = await import("../demo/repository.ts");
-  const { GOAL } = await import("../demo/script.ts");
+  const { GOAL, MESSAGE } = await import("../demo/script.ts");
   // The demo must reach no org but its own.
   const env = Object.fromEntries(
     Object.entries(outer.env).filter(([name]) => !name.startsWith("DOWNBEAT_")),
@@ -43,7 +44,7 @@ async function demo(
   const home = await locateHome(locatorOf({ ...outer, cwd: root, env: beside }), "init");
   const session = { ...outer, cwd: root, env: { ...env, DOWNBEAT_HOME: home } };
 
-  const model = await startScriptedModel(options.stepMs);
+  const model = await startScriptedModel(options.stepMs, () => tellOpenGoal(session, MESSAGE));
   exemptFromProxy(model.url);
   try {
     const { sandbox } = await setUpOrg(session, {
@@ -52,7 +53,7 @@ async function demo(
       provider: { api: "anthropic", baseUrl: model.url },
     });
     session.output.progress(
-      "Demo: only the model is scripted, so the spend is simulated and nothing is billed.\n" +
+      "Demo: only the model and one message to it are scripted, so the spend is simulated and nothing is billed.\n" +
         "The engine, the gateway, the ledger, git and the tests are the real ones.\n",
     );
     // No model writes anything here, so the demo alone may do without a sandbox.
@@ -73,4 +74,11 @@ async function demo(
       `\nThe demo's repository is kept. To look around: cd ${shellQuote(root)}`,
     );
   }
+}
+
+async function tellOpenGoal(session: Session, text: string): Promise<void> {
+  await withOrg(session, async ({ api }) => {
+    for (const { id } of (await api.status({})).open)
+      await api.tell({ params: { id }, body: { text }, idempotencyKey: "demo" });
+  });
 }

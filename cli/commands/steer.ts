@@ -21,7 +21,7 @@ export function defineSteer(program: Command, { act, inOrg }: Actions): void {
     .command("retry")
     .description("reopen what failed or was cancelled, or clear its holds")
     .argument("<id>", "a goal or a task", parseId)
-    .option("--note <text>", "an answer or a hint, for its next brief")
+    .option("--note <text>", "a message to go with it, as `tell` sends")
     .option("--accept-red-baseline", "go on although the base commit fails its tests")
     .option("--drop-scenario <id>", "stop checking a hidden scenario that is faulty")
     .option("--publish", "publish the goal as a branch, in place of a merge or a pull request")

@@ -5,6 +5,9 @@ import type { PlanResult } from "../../shared/protocol/results.ts";
 
 export const GOAL = "Add describe(text) to textkit: it gives a URL slug and a word count";
 
+/** What the demo's person says, as the last engineer begins. */
+export const MESSAGE = "Make describe the default export too.";
+
 export interface Call {
   name: string;
   input: object;
@@ -92,6 +95,11 @@ export const describe = (text) => ({ slug: slug(text), words: words(text) });
   ),
 };
 
+const FOLLOW_MESSAGE: Call = {
+  name: "shell",
+  input: { command: "echo 'export default describe;' >> textkit/describe.mjs" },
+};
+
 const REPAIR_SLUG: Call[][] = [
   [{ name: "read_file", input: { path: "textkit/slug.mjs" } }],
   [
@@ -131,12 +139,26 @@ export function repliesTo(prompt: string): Call[][] {
   const look = [{ name: "list_files", input: {} }];
   if (prompt.startsWith("# You are the manager, planning")) return [look, [finish(PLAN)]];
   if (prompt.startsWith("# You are the reviewer")) return [[judge(prompt)]];
+  if (prompt.includes("Some of your tasks are still open")) {
+    const summary = "The describe task can take that in, so the plan and its scenarios stand.";
+    return [[finish({ decision: "accept", summary })]];
+  }
   if (prompt.startsWith("# You are the manager, closing")) {
     const summary = "textkit now has slug, words and describe, each with a test.";
     return [look, [finish({ decision: "accept", summary })]];
   }
   if (prompt.startsWith("# You are the librarian")) return [[learn(prompt)]];
-  const label = /^Label: (.*)$/m.exec(prompt)?.[1] ?? "";
+  const label = labelIn(prompt);
   if (label === "slug" && prompt.includes("slug drops accented letters")) return REPAIR_SLUG;
-  return WORK[label] ?? [];
+  const replies = WORK[label] ?? [];
+  return isSteered(prompt) ? replies.toSpliced(1, 0, [FOLLOW_MESSAGE]) : replies;
+}
+
+/** Whether this is the brief of the engineer who gets the message. */
+export function isSteered(prompt: string): boolean {
+  return prompt.startsWith("# You are an engineer") && labelIn(prompt) === "describe";
+}
+
+function labelIn(prompt: string): string {
+  return /^Label: (.*)$/m.exec(prompt)?.[1] ?? "";
 }

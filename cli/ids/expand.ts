@@ -32,6 +32,7 @@ export const ID_ARGUMENTS: Record<string, IdArgument> = {
   logs: FIRST,
   diff: FIRST,
   events: { kind: WORK, option: "goal" },
+  tell: FIRST,
   cancel: FIRST,
   retry: FIRST,
   assign: FIRST,

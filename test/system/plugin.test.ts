@@ -141,6 +141,7 @@ describe("in Claude Code, with a model that oversteps,", () => {
   it.each([
     ["setup", ["--version", "init", "doctor --no-trial"]],
     ["run", []],
+    ["tell", ["tell g1 -", "resume g1 --detach"]],
     ["serve", ["serve --json"]],
     ["status", ["status --plain", "stuck", "approvals", "show g1", "diff g1"]],
     ["stats", ["stats", "harness list", "learnings", "experiments"]],
