@@ -60,7 +60,7 @@ describe("the board", () => {
     await spender.report({ kind: "failed", reason: "It was refused." });
     const board = await read(org);
     expect(draw(board).join("\n")).toMatch(/Which grammar\?.*budget raise.*at its cap/s);
-    expect(draw(board, 44).join("\n")).toContain(`${goal}-1 --note \\\n     "<your answer>"`);
+    expect(draw(board, 44).join("\n")).toContain(`${goal}-1 \\\n     "<your answer>"`);
   });
 
   it("says how to start on an idle org, and how its last goals ended", async () => {

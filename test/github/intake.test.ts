@@ -7,6 +7,10 @@ import { png } from "../support/png.ts";
 
 const lastWords = (thread) => thread.comments.at(-1).body.replaceAll("\\", "");
 
+async function messagesTo(org, goal) {
+  return (await org.call("listMessages", goal)).items.map(({ from, text }) => `${from}: ${text}`);
+}
+
 describe("a goal", () => {
   it("starts from the issue and from what writers said, and counts the rest", async () => {
     const org = await gitHubOrg();
@@ -109,7 +113,7 @@ describe("a goal", () => {
     await org.wait(1);
     expect(await org.after(issue.label("downbeat"))).toMatch(/already at work/);
     await org.after(issue.comment("/downbeat and make it blue"));
-    expect((await org.task(goal)).notes).toEqual(["From github:alice: and make it blue"]);
+    expect(await messagesTo(org, goal)).toEqual(["github:alice: and make it blue"]);
 
     await org.steer("cancel", goal);
     await org.wait(1);
@@ -125,7 +129,7 @@ describe("a goal", () => {
     await Promise.all([org.deliver(), org.deliver()]);
     const goals = await org.goals();
     expect(goals).toHaveLength(1);
-    expect((await org.task(goals[0])).notes).toHaveLength(1);
+    expect(await messagesTo(org, goals[0])).toHaveLength(1);
   });
 
   it("hears its first request once, if the worker died after starting it", async () => {
@@ -194,7 +198,7 @@ describe("a command", () => {
     expect(issue.comments[0].body).toContain("cancelled.");
 
     await org.after(issue.comment("/downbeat retry with cents"));
-    expect((await org.task(goal)).notes).toContain("From github:alice: with cents");
+    expect(await messagesTo(org, goal)).toEqual(["github:alice: with cents"]);
     await org.passAll();
     expect(org.repo.pulls).toHaveLength(1);
   });
@@ -208,7 +212,7 @@ describe("a command", () => {
 
     await org.after(pull.comment("/downbeat blue"));
     expect(await org.repairs(goal)).toHaveLength(1);
-    expect(JSON.stringify((await org.claim("work")).facts)).toContain("From github:alice: blue");
+    expect((await org.claim("work")).facts.messages).toMatchObject([{ text: "blue" }]);
   });
 
   it("that is refused gets one reply", async () => {
@@ -259,6 +263,8 @@ describe("an approval", () => {
   it("is not given by a request that merely starts with the word", async () => {
     const { org, issue } = await gated("result");
     await org.after(issue.comment("/downbeat approve.ts has no test"));
+    expect(await org.running()).toEqual([expect.stringMatching(/^integrate/)]);
+    await org.passAll();
     await org.after(issue.comment("/downbeat approve button should be green"));
     expect(await org.running()).toEqual([]);
     expect(lastWords(issue)).toContain("/downbeat approve: <note>");

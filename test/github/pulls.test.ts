@@ -445,7 +445,10 @@ describe("the end of a pull request", () => {
     expect(JSON.stringify(baseline.job)).toContain(merged);
 
     await org.after(pull.comment("/downbeat one more thing"));
-    expect(pull.comments.at(-1).body).toContain("has ended");
+    const { continuedBy } = await org.task(goal);
+    expect(await org.task(continuedBy)).toMatchObject({ intent: "one more thing" });
+    await org.elapse(61);
+    for (const { body } of [issue.comments[0], pull]) expect(body).toContain(continuedBy);
   });
 
   it("by closing cancels the goal and its follower, until it is reopened and retried", async () => {

@@ -172,7 +172,9 @@ describe("a message to a planned goal", () => {
     expect((await org.task(`${goal}-3`)).intent).toBe("Make `[hidden]` pass");
     await org.wait(10);
     await org.passAll();
-    expect((await org.task(goal)).status).toBe("done");
+    expect(await org.list("listGoals")).toMatchObject([
+      { status: "done", tasksDone: 2, tasksTotal: 2 },
+    ]);
   });
 
   it("does not let a manager close the goal early, or revise it unasked", async () => {

@@ -117,6 +117,12 @@ describe.each(["anthropic", "openai"])("the built-in agent, on %s", (api) => {
     expect([sent[1].includes("It was not run"), echoed]).toEqual([true, []]);
   });
 
+  it("is stopped once it has had the same answer to the same call 30 times", async () => {
+    await expect(converse(Array(31).fill(ECHO), { steps: 200 })).rejects.toThrow(
+      "the same call 30 times",
+    );
+  });
+
   it("is warned before its steps run out, and then stopped", async () => {
     expect((await converse([ECHO, FINISH], { steps: 6 })).sent[1]).toContain(
       "only a few steps left",

@@ -111,7 +111,7 @@ it("runs the demo with no key or network, and says what is scripted", async () =
     json: goal,
   } = await project.run(["demo", "--step-ms", "0", "--repo", ".", "--json"], { env: deadProxy });
   expect(code).toBe(0);
-  expect(stderr).toContain("only the model is scripted");
+  expect(stderr).toMatch(/only the model and one message.*Make describe the default export/s);
   expect(stderr).toMatch(
     /slug +started +work.*words +started +work.*slug +rejected.*describe +started/s,
   );

@@ -5,6 +5,8 @@ import type { ToolReply } from "./tool.ts";
 
 const WARN_AT = 3;
 const END_AT = 6;
+/** A call that succeeds may be a wait for a server, so it has longer. */
+const END_SUCCESS_AT = 30;
 
 interface Streak {
   count: number;
@@ -19,7 +21,7 @@ export class Repeats {
   private readonly streaks = new Map<string, Streak>();
   private latest: { name: string; key: string; reply: ToolReply } | undefined;
   private turn = 0;
-  private isStuck = false;
+  private stuck: string | undefined;
 
   /** Gives the reply, with a warning if the call has come to the same end too often. */
   review({ name, input }: { name: string; input: unknown }, reply: ToolReply): ToolReply {
@@ -35,7 +37,8 @@ export class Repeats {
     const known = this.streaks.size + (last ? 0 : 1);
     this.streaks.set(key, { count, reply, turn: this.turn, known });
     if (count < WARN_AT) return reply;
-    this.isStuck ||= hasFailed(reply) && count >= END_AT;
+    const [kind, limit] = hasFailed(reply) ? ["failing call", END_AT] : ["call", END_SUCCESS_AT];
+    if (count >= limit) this.stuck = `The model made the same ${kind} ${limit} times.`;
     const warning = hasFailed(reply) ? repeatedFailure : repeatedCall;
     return { ...reply, text: `${reply.text}\n\n${warning.trim()}` };
   }
@@ -43,7 +46,7 @@ export class Repeats {
   /** Throws if the warnings were in vain. */
   endTurn(): void {
     this.turn++;
-    if (this.isStuck) throw new Error(`The model made the same failing call ${END_AT} times.`);
+    if (this.stuck !== undefined) throw new Error(this.stuck);
   }
 
   /** Running the tests again after a new edit is no repeat. The same refusal always is. */

@@ -9,7 +9,13 @@ import { formatUsd } from "../../protocol/money.ts";
 import { clip, firstLine } from "../../protocol/text.ts";
 import { GITHUB } from "../api.ts";
 import { defuse, inline, prose, table } from "./markdown.ts";
-import { describeEdits, describeHold, describeLastRepair, describeTasks } from "./status.ts";
+import {
+  describeConversation,
+  describeEdits,
+  describeHold,
+  describeLastRepair,
+  describeTasks,
+} from "./status.ts";
 
 // With the limits below, and every character escaped, a description stays within GitHub's 65,536.
 const SUMMARY_CHARACTERS = 4000;
@@ -35,6 +41,7 @@ export function describePull(report: GoalReport): string {
     prose(goal.summary ?? "", SUMMARY_CHARACTERS),
     describeTasks(report),
     describeLastRepair(report),
+    describeConversation(report),
     hold && describeHold(hold),
     `### Evidence\n\n${describeEvidence(report)}`,
     "To have something changed, request changes in a review, or comment `/downbeat <request>`.",

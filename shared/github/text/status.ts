@@ -1,5 +1,6 @@
 import type { GoalReport } from "../../kernel/core/tracker.ts";
 import { describeStanding, EDITS_TITLE } from "../../protocol/evidence.ts";
+import { describeReaders } from "../../protocol/message.ts";
 import { formatUsd } from "../../protocol/money.ts";
 import type { Hold, TaskView } from "../../protocol/task.ts";
 import { firstLine, plural } from "../../protocol/text.ts";
@@ -20,6 +21,7 @@ export function describeStatus(report: GoalReport): string {
     goal.status === "done" && prose(goal.document ?? goal.noChange ?? goal.summary ?? "", 15_000),
     describeTasks(report),
     describeLastRepair(report),
+    describeConversation(report),
     goal.hold && describeHold(goal.hold),
     goal.trust === "low" &&
       "This goal is low-trust, as is any whose issue is by someone without write permission. Its agents get no secrets and no network, and its result needs an approval.",
@@ -78,6 +80,13 @@ export function describeLastRepair({ goal, lastRepair }: GoalReport): string | u
   if (lastRepair?.status !== "failed") return undefined;
   const reason = prose(lastRepair.reason ?? "", 500);
   return `**The last repair failed**\n\n${reason}\n\nTo try again, comment \`/downbeat retry\`.`;
+}
+
+export function describeConversation({ goal, lastMessage }: GoalReport): string | undefined {
+  if (goal.continuedBy !== undefined) return `The work goes on as goal \`${goal.continuedBy}\`.`;
+  if (lastMessage === undefined) return undefined;
+  const readers = inline(describeReaders(lastMessage), 400);
+  return `The last message, from ${inline(lastMessage.from, 100)}: ${readers}.`;
 }
 
 export function describeHold({ reason, detail, next }: Hold): string {

@@ -1,4 +1,5 @@
 import type { Goal } from "../../ledger/rows/goal.ts";
+import type { MessageView } from "../../protocol/message.ts";
 import type { TaskView } from "../../protocol/task.ts";
 
 /**
@@ -40,6 +41,8 @@ export interface GoalReport {
   /** All the tasks below the goal, in order. */
   tasks: TaskView[];
   lastRepair?: TaskView;
+  /** Without its text, which may not have been written for the public. */
+  lastMessage?: Pick<MessageView, "from" | "readBy">;
   issue: Goal["issue"];
   /** The latest commit of ours on its branch. */
   head?: string;

@@ -30,11 +30,10 @@ export function discardedBy(person: string): string {
   return `in a plan that ${person} sent back`;
 }
 
-/** Its dependents and its own tasks quote that reason, and are discarded with it. */
+/** A plan no longer has it. Its dependents and its own tasks quote the reason, and go with it. */
 export function isDiscarded({ status, reason = "", parent }: Task): boolean {
-  return (
-    status === "cancelled" && parent !== undefined && /in a plan that .+ sent back$/.test(reason)
-  );
+  const isDropped = /(in a plan that .+ sent back|withdrawn by .+, after a message)$/.test(reason);
+  return status === "cancelled" && parent !== undefined && isDropped;
 }
 
 /** Running, queued, or about to be queued again after a fault. */

@@ -1,7 +1,8 @@
 import { goalOf } from "../../ledger/ids.ts";
 import type { Reader } from "../../ledger/reader.ts";
 import { type Beat, Beats } from "../../ledger/rows/beat.ts";
-import { Messages, type StoredMessage } from "../../ledger/rows/message.ts";
+import type { Goal } from "../../ledger/rows/goal.ts";
+import { Messages, messageId, type StoredMessage } from "../../ledger/rows/message.ts";
 import { type Task, Tasks } from "../../ledger/rows/task.ts";
 import type { MessageView } from "../../protocol/message.ts";
 import { type Page, type Paging, pageOfTable } from "../core/paging.ts";
@@ -27,6 +28,12 @@ export async function listMessages(
   const prefix = `${goalOf(id)}_`;
   const page = await pageOfTable(ports, Messages, { ...paging, prefix }, (row) => row);
   return { ...page, items: await viewMessages(ports, page.items) };
+}
+
+export async function lastMessageOf(ports: Ports, goal: Goal): Promise<MessageView | undefined> {
+  const { id: task, messages: number } = goal;
+  const row = number && (await readerOf(ports).get(Messages, messageId({ task, number })));
+  return row ? (await viewMessages(ports, [row]))[0] : undefined;
 }
 
 /** Who has read a message follows from the beats, so reading one writes nothing to it. */

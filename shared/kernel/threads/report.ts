@@ -4,6 +4,7 @@ import { rootOf } from "../goal/state.ts";
 import { makesSomething } from "../goal/task.ts";
 import { loadSnapshot, viewTask } from "../inspect/goal-view.ts";
 import { repairsOf } from "../landing/published.ts";
+import { lastMessageOf } from "../messages/list.ts";
 import { isPrivate, mayQuoteOutput, withoutOutput } from "./public.ts";
 
 export async function readGoalReport(
@@ -24,7 +25,9 @@ export async function readGoalReport(
   const views = await Promise.all(below.map((task) => viewTask(blobs, snapshot, task)));
   const isOpen = ![goal, ...views].some(mayQuoteOutput) || (await isPrivate(tracker));
   const tasks = isOpen ? views : views.map(withoutOutput);
+  const last = await lastMessageOf(kernel, snapshot.goal);
   return {
+    lastMessage: last && { from: last.from, readBy: last.readBy },
     goal: isOpen ? goal : withoutOutput(goal),
     tasks,
     lastRepair: tasks.find(({ id }) => id === repairs.at(-1)?.id),
