@@ -111,7 +111,10 @@ describe("hours of uncommitted edits", () => {
 
   it("are kept when another command cancels the goal", async () => {
     const { project, run, pid, id, checkpoint } = await editing();
-    expect((await project.json("cancel", id)).status).toBe("cancelled");
+    expect(await project.json("cancel", id)).toMatchObject({
+      status: "cancelled",
+      keptAt: checkpoint,
+    });
     expect([(await run.ended).code, findProcess(pid)]).toEqual([1, undefined]);
     expect(project.git("show", `${checkpoint}:draft`)).toBe("precious");
   });

@@ -13,6 +13,7 @@ import nudge from "./prompts/nudge.md";
 import system from "./prompts/system.md";
 import toolPictures from "./prompts/tool-pictures.md";
 import { Repeats } from "./repeats.ts";
+import { isFailedCommand } from "./shell-tools.ts";
 import { defineTool, type Tool, type ToolReply } from "./tool.ts";
 
 const MAX_IDLE_REPLIES = 3;
@@ -142,7 +143,7 @@ async function runCalls(
     // A model that loops makes one call many times in a reply, and the copies would fill its context.
     const value = text === previous && text.length > AS_BEFORE.length ? AS_BEFORE : text;
     previous = text;
-    print(showOutput(value, isError));
+    print(showOutput(value, isError || isFailedCommand(text)));
     pictures.push(...images);
     const output = { type: isError ? "error-text" : "text", value } as const;
     results.push({ type: "tool-result", toolCallId: call.id, toolName: call.name, output });

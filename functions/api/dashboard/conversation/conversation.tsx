@@ -11,9 +11,9 @@ import { useBeats, useEvents, useLabels } from "../task/history.ts";
 import { AtWork } from "./at-work.tsx";
 import { Composer } from "./composer.tsx";
 import { type Entry, entriesOf } from "./entries.ts";
-import { useForesight } from "./foresee.ts";
 import { EventTurn } from "./happened.tsx";
 import { MessageTurn, RequestTurn } from "./said.tsx";
+import { useForesight } from "./use-foresight.ts";
 
 /** Of a long conversation, only this many of the latest events start unfolded. */
 const LATEST = 12;

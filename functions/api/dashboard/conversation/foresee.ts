@@ -1,6 +1,4 @@
 import type { TaskView } from "../../../../shared/protocol/task.ts";
-import { useMayAct } from "../data/session.ts";
-import { useTask } from "../task/history.ts";
 
 /** What a message would do now. The org decides as it arrives, and then says what it did. */
 export interface Foresight {
@@ -13,14 +11,7 @@ export interface Foresight {
   offersRetry?: boolean;
 }
 
-/** Undefined where this person can send nothing. */
-export function useForesight(task: TaskView): Foresight | undefined {
-  const goal = useTask(task.goal).data;
-  const mayAct = useMayAct();
-  return mayAct && goal && goal.experiment === undefined ? foresee(task, goal) : undefined;
-}
-
-function foresee(task: TaskView, goal: TaskView): Foresight {
+export function foresee(task: TaskView, goal: TaskView): Foresight {
   if (goal.status === "done") return afterGoal(goal);
   const asked = new Set([task, ...task.tasks].flatMap(({ hold }) => hold?.question ?? []));
   const [question] = asked;

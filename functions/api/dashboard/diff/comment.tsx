@@ -2,8 +2,8 @@ import type { Client } from "../../../../shared/protocol/client.ts";
 import type { TaskView } from "../../../../shared/protocol/task.ts";
 import { clip } from "../../../../shared/protocol/text.ts";
 import { type Answers, useDialog } from "../actions/dialog.tsx";
-import { useForesight } from "../conversation/foresee.ts";
 import { sendMessage } from "../conversation/send.ts";
+import { useForesight } from "../conversation/use-foresight.ts";
 import { Check, Field } from "../parts/field.tsx";
 import type { Line } from "./parse.ts";
 
