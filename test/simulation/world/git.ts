@@ -172,7 +172,7 @@ export class Git {
       contains: async (commit, ancestor) => this.contains(commit, ancestor),
       treeOf: async (commit) => this.treeOf(commit),
       commit: async (tree, parents, message) => this.commit(tree, parents, message),
-      diff: async () => "a diff",
+      checkedGit: async () => ({ stdout: "a diff", droppedBytes: 0 }),
       verbatim: (action) => action(),
       withScratch: (action) => action({ cwd: "" }),
       tree: async (commit) => ({ paths: Object.keys(this.filesOf(commit)) }),
