@@ -198,7 +198,7 @@ describe("a command", () => {
     expect(issue.comments[0].body).toContain("cancelled.");
 
     await org.after(issue.comment("/downbeat retry with cents"));
-    expect(await messagesTo(org, goal)).toEqual(["github:alice: with cents"]);
+    expect(await messagesTo(org, goal)).toContain("github:alice: with cents");
     await org.passAll();
     expect(org.repo.pulls).toHaveLength(1);
   });

@@ -46,7 +46,7 @@ describe.each(["anthropic", "openai"])("the built-in agent, on %s", (api) => {
     const echo = defineTool(
       "Echo",
       z.object({ text: z.string() }),
-      async ({ text }) => `echo ${echoed.push(text)}`,
+      async ({ text }) => (text === "quietly" ? "echo" : `echo ${echoed.push(text)}`),
     );
     const result = await runLoop({
       prompt: "THE BRIEF",
@@ -118,9 +118,8 @@ describe.each(["anthropic", "openai"])("the built-in agent, on %s", (api) => {
   });
 
   it("is stopped once it has had the same answer to the same call 30 times", async () => {
-    await expect(converse(Array(31).fill(ECHO), { steps: 200 })).rejects.toThrow(
-      "the same call 30 times",
-    );
+    const replies = Array(30).fill(calls(call("echo", { text: "quietly" })));
+    await expect(converse(replies, { steps: 200 })).rejects.toThrow("the same call 30 times");
   });
 
   it("is warned before its steps run out, and then stopped", async () => {
