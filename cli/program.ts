@@ -22,6 +22,7 @@ import { defineLearnings } from "./commands/learnings.ts";
 import { defineLogin } from "./commands/login.ts";
 import { defineMail } from "./commands/mail.ts";
 import { defineMemory } from "./commands/memory.ts";
+import { definePause } from "./commands/pause.ts";
 import { definePortability } from "./commands/portability.ts";
 import { defineRepo } from "./commands/repo.ts";
 import { defineRole } from "./commands/role.ts";
@@ -45,7 +46,7 @@ import { checkCommandName } from "./suggestions.ts";
 /** By their heading in the help. */
 const DEFINITIONS = {
   "Starting:": [defineDemo, defineInit, defineDoctor],
-  "Working:": [defineRun, defineTell, defineDrive, defineSteer],
+  "Working:": [defineRun, defineTell, defineDrive, defineSteer, definePause],
   "Looking:": [defineWatch, defineInspect, defineEvents],
   "Governance and money:": [defineApprovals, defineGates, defineTrust, defineBudget],
   "The org:": [

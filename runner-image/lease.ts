@@ -1,12 +1,15 @@
 import pRetry from "p-retry";
 import { ApiError, type ClientOf } from "../shared/protocol/call.ts";
 import type { runnerRoutes } from "../shared/protocol/routes/runner.ts";
+import { THROTTLE_PATIENCE_MS } from "../shared/protocol/runner.ts";
 
 type RunnerApi = ClientOf<keyof typeof runnerRoutes>;
 
 /** A runner that is told to stop retries only this long, since its successor is waiting. */
 const STOPPING_MS = 2000;
 const RENEWALS_PER_LEASE = 3;
+/** API Gateway's own limit, and its answer when Lambda has no concurrency left. */
+const THROTTLED: unknown[] = [429, 503];
 
 /** Repeats a call that is safe to repeat, while its failures are transient. */
 export function retryTransient<Reply>(
@@ -20,10 +23,11 @@ export function retryTransient<Reply>(
     minTimeout: 100,
     maxTimeout: 2000,
     randomize: true,
-    shouldRetry: ({ error }) =>
-      error instanceof ApiError &&
-      error.isTransient &&
-      performance.now() - startedAt < (stopping.aborted ? STOPPING_MS : forMs),
+    shouldRetry({ error }) {
+      if (!(error instanceof ApiError && error.isTransient)) return false;
+      const patience = forMs + (THROTTLED.includes(error.status) ? THROTTLE_PATIENCE_MS : 0);
+      return performance.now() - startedAt < (stopping.aborted ? STOPPING_MS : patience);
+    },
   });
 }
 

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as z from "zod";
 import { describeError } from "../shared/protocol/text.ts";
+import { traceIdOf } from "../shared/protocol/trace.ts";
 import { explainInvalid, parseJson } from "../shared/protocol/validation.ts";
 import { DIRECT, type Network } from "./egress/network.ts";
 import { supervisorEnvironment } from "./process/environment.ts";
@@ -27,6 +28,11 @@ async function chooseNetwork(variables: z.infer<typeof Variables>): Promise<Netw
   if (proxy !== undefined) return (await import("./egress/sealed.ts")).sealedNetwork(proxy, pass);
   if (choice.backend === "none" || choice.backend === "user") return DIRECT;
   return (await import("./egress/local.ts")).localNetwork(process.env);
+}
+
+function logBeat(id: string): void {
+  const line = { message: "The runner has claimed its beat.", traceId: traceIdOf(id), id };
+  process.stdout.write(`${JSON.stringify(line)}\n`);
 }
 
 async function main(): Promise<number> {
@@ -59,6 +65,8 @@ async function main(): Promise<number> {
       unsaved: variables.data.DOWNBEAT_UNSAVED,
     },
     stopping: stop.signal,
+    // A container's output goes to its log group. A local launcher reads it only for a crash.
+    onBeat: process.send === undefined ? logBeat : undefined,
   });
 }
 

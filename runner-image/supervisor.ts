@@ -33,6 +33,7 @@ export interface RunnerOptions {
   host: RunnerHost;
   stopping: AbortSignal;
   network: Network;
+  onBeat?(beat: string): void;
 }
 
 /** Runs the beat that the runner was launched for, and any handed over. Returns the exit code. */
@@ -41,6 +42,7 @@ export async function supervise(options: RunnerOptions): Promise<number> {
   const leaveAt = performance.now() + STAY_FOR_MS;
   let claim = await claimBeat(options, options.claimToken, network.fetch);
   while (claim !== undefined) {
+    options.onBeat?.(claim.assignment.beat);
     const routes = await network.open(claim);
     const { next } = await serve(options, claim, routes, leaveAt);
     if (next === undefined) return 0;

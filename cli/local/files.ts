@@ -19,6 +19,11 @@ export async function writePrivateFile(path: string, text: string): Promise<void
   await flush(dirname(path));
 }
 
+/** A file that `writePrivateFile` has not finished. */
+export function isDraft(path: string): boolean {
+  return /\.[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.test(path);
+}
+
 /** Puts a file's content on disk, or a folder's list of names. */
 export async function flush(path: string): Promise<void> {
   const file = await open(path);

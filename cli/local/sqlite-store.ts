@@ -3,6 +3,7 @@ import { explainFullDisk } from "../../runner-image/process/disk.ts";
 import {
   type Candidate,
   INDEX_NAMES,
+  type IndexedItem,
   type IndexQuery,
   type Item,
   type Key,
@@ -93,6 +94,20 @@ export class SqliteStore implements Store {
     const isEmpty = (found: unknown[]): boolean => found.length === 0;
     const rows = this.cache.read(partition, `${index} ${beyond} ${after ?? start}`, ask, isEmpty);
     return rows.map(([pk, sk, sort]) => ({ key: { pk, sk }, sort }));
+  }
+
+  async scan({ after, limit }: { after?: Key; limit: number }): Promise<IndexedItem[]> {
+    const rows = this.rows<[string, string, string, number, string, ...(string | null)[]]>(
+      "SELECT * FROM items WHERE (pk, sk) > (?, ?) ORDER BY pk, sk LIMIT ?",
+      [after?.pk ?? "", after?.sk ?? "", limit],
+    );
+    return rows.map(([pk, sk, version, format, body, ...columns]) => {
+      const entries = INDEX_NAMES.flatMap((index, at) => {
+        const [partition, sort] = columns.slice(2 * at);
+        return partition === null ? [] : [[index, { partition, sort }]];
+      });
+      return { pk, sk, version, format, body, indexes: Object.fromEntries(entries) };
+    });
   }
 
   /** The commits of one turn of the event loop share a write to the disk, and each waits for it. */

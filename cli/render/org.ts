@@ -6,8 +6,11 @@ import { renderSpend, renderStatus } from "./task.ts";
 
 export function renderOrg(status: StatusView, colors: Colors): string {
   const { running, open, recent, concurrency } = status;
+  const paused =
+    status.paused &&
+    colors.yellow(`${oneLine(status.paused.by)} has paused the org. To go on: downbeat unpause`);
   if (open.length + recent.length === 0)
-    return 'No goals yet. Start one with `downbeat run "<goal>"`.';
+    return paragraphs(paused, 'No goals yet. Start one with `downbeat run "<goal>"`.');
   const beats = running.map((beat) => [
     colors.dim(beat.task),
     beat.kind,
@@ -15,6 +18,7 @@ export function renderOrg(status: StatusView, colors: Colors): string {
   ]);
 
   return paragraphs(
+    paused,
     titled(`Running (${running.length} of ${concurrency} slots)`, table(beats), colors),
     titled(
       status.moreOpen ? `Open (the oldest ${open.length})` : "Open",

@@ -85,6 +85,7 @@ export function renderDetails(task: TaskDetails, colors: Colors): string {
     ...(task.origin ? [["from", describeOrigin(task.origin, task.requester)]] : []),
     ...(task.continuedBy ? [["goes on as", task.continuedBy]] : []),
     ...(task.harness ? [["harness", task.harness]] : []),
+    ...(task.computeUsd > 0 && task.traceId ? [["trace", task.traceId]] : []),
     ...(task.computeUsd > 0 ? [["Fargate time", formatUsd(task.computeUsd)]] : []),
     ...(task.running ? [["running", task.running]] : []),
     ...(task.dependsOn.length > 0

@@ -28,6 +28,8 @@ export interface ApiOptions extends Host {
   /** The folder of the built dashboard. */
   dashboard?: string;
   onError(error: unknown, path: string): void;
+  /** Told of each request that moves a goal, with the id of the goal, the task or the beat. */
+  onWork?(what: string, id: string): void;
 }
 
 /** Each handler's own type is checked against its route where it is written. */
@@ -75,13 +77,30 @@ async function serve(
   const request = await parseRequest(c, route);
   if (isRefusal(request)) return request;
   const call = { ...request, ...caller, idempotencyKey: c.req.header("idempotency-key") };
-  if (!("person" in caller) || route.body === undefined || route.opaque) return await handler(call);
+  const handle = async (given: object): Promise<object> => {
+    const result = await handler(given);
+    const id = tracedId(route, call, result);
+    if (id !== undefined) options.onWork?.(`${c.req.method} ${route.path}`, id);
+    return result;
+  };
+  if (!("person" in caller) || route.body === undefined || route.opaque) return await handle(call);
 
   const filtered = await filterRequest(await openFilter(options), request.body);
   if (isRefusal(filtered)) return filtered;
-  const result = await handler({ ...call, body: filtered.body });
+  const result = await handle({ ...call, body: filtered.body });
   if (!isRefusal(result)) await announceMasks(options.ports, filtered.masked, caller.person.name);
   return result;
+}
+
+/** Not for reads, renewals and logs, which are most requests and tell nothing. */
+function tracedId(
+  { method, path }: Route,
+  call: { beat?: { id: string }; params?: { id?: string }; idempotencyKey?: string },
+  result: { id?: string },
+): string | undefined {
+  if (method === "get" || isRefusal(result)) return undefined;
+  if (/^\/v1\/runner\/(claim|landing|report)$/.test(path)) return call.beat?.id;
+  return path.startsWith("/v1/tasks") ? (call.params?.id ?? result.id) : undefined;
 }
 
 async function openFilter({ ports, owner }: ApiOptions): Promise<SecretFilter> {

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { handle } from "hono/aws-lambda";
+import { handle, type LambdaContext, type LambdaEvent } from "hono/aws-lambda";
 import { ManagedSecrets } from "../../shared/aws/managed-secrets.ts";
 import { s3Blobs } from "../../shared/aws/s3-blobs.ts";
 import { s3Cache } from "../../shared/aws/s3-cache.ts";
@@ -16,15 +16,19 @@ import { hintPorts } from "../lambda/hints.ts";
 import { lazyApp, logRequestError } from "../lambda/http.ts";
 import { once } from "../lambda/once.ts";
 import { describeOnlyLauncher, lambdaPorts } from "../lambda/ports.ts";
+import { logTrace } from "../lambda/telemetry.ts";
 import { createApi } from "./app.ts";
 import { checkDeployment } from "./checks.ts";
 import { invokeHeartbeat } from "./lambda-service.ts";
 import { issuePasses } from "./passes.ts";
+import { encodePath } from "./raw-path.ts";
+
+type HttpEvent = Extract<LambdaEvent, { rawPath: string }>;
 
 /** The first admin token may still work for this long after its secret is changed. */
 const ADMIN_TOKEN_KEPT_MS = 60_000;
 
-export const handler = handle(
+const serve = handle(
   lazyApp(async () => {
     const env = readVariables(
       "DOWNBEAT_TABLE",
@@ -70,6 +74,12 @@ export const handler = handle(
           return await issuePasses(await issuer(), ours, claim);
         }),
       onError: logRequestError,
+      onWork: logTrace,
     });
   }),
 );
+
+export function handler(event: HttpEvent, context: LambdaContext): ReturnType<typeof serve> {
+  const rawPath = encodePath(event.requestContext.http.method, event.rawPath);
+  return serve({ ...event, rawPath }, context);
+}

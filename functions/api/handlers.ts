@@ -3,6 +3,7 @@ import { experimentHandlers } from "./handlers/experiments.ts";
 import { governanceHandlers } from "./handlers/governance.ts";
 import type { HandlersOf, Host } from "./handlers/host.ts";
 import { learningHandlers } from "./handlers/learning.ts";
+import { operationHandlers } from "./handlers/operations.ts";
 import { orgHandlers } from "./handlers/org.ts";
 import { routineHandlers } from "./handlers/routines.ts";
 import { runnerHandlers } from "./handlers/runner.ts";
@@ -20,6 +21,7 @@ export function createHandlers(host: Host): HandlersOf<typeof ROUTES> {
     ...learningHandlers(host),
     ...experimentHandlers(host),
     ...setupHandlers(host),
+    ...operationHandlers(host),
     ...runnerHandlers(host),
   };
 }

@@ -3,10 +3,11 @@ import { ErrorLog } from "../../shared/kernel/core/error-log.ts";
 import { Message } from "../../shared/kernel/core/ports.ts";
 import type { Kernel } from "../../shared/kernel/goal/lifecycle.ts";
 import { handleMessage } from "../../shared/kernel/kernel.ts";
+import { ORG } from "../../shared/protocol/names.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import { parseJson } from "../../shared/protocol/validation.ts";
 import { controlPlane } from "../lambda/control-plane.ts";
-import { count, logger } from "../lambda/telemetry.ts";
+import { count, logger, logTrace } from "../lambda/telemetry.ts";
 
 export async function handler({ Records }: SQSEvent): Promise<SQSBatchResponse> {
   const { ports } = await controlPlane();
@@ -26,6 +27,9 @@ async function handleRecord(ports: Kernel, { messageId, body }: SQSRecord): Prom
     logger.warn("Dropped a malformed queue message.", { messageId, body: clip(body, 200) });
     return true;
   }
+  const subject = workOf(message);
+  if (subject !== undefined)
+    logTrace(`Queue message: ${"id" in message ? message.id : message.kind}`, subject);
   const errorLog = new ErrorLog();
   await errorLog.contain(message.kind, () =>
     handleMessage(ports, message, { kind: "org" }, errorLog),
@@ -34,4 +38,11 @@ async function handleRecord(ports: Kernel, { messageId, body }: SQSRecord): Prom
     logger.error("A queue message failed, and will come again.", { messageId, subject, cause });
   }
   return errorLog.errors.length === 0;
+}
+
+/** The goal or the beat that a message is about, if it is about one. */
+function workOf(message: Message): string | undefined {
+  if (message.kind === "runner-exited") return message.beat;
+  if (message.kind === "dispatch") return message.goal === ORG ? undefined : message.goal;
+  return /^(?:launch|stop|settle|wake|continue|tell-\w+)\/(.+)$/.exec(message.id)?.[1];
 }

@@ -22,6 +22,8 @@ export interface GatewayOptions {
   ports: Ports;
   aws: AwsIdentity;
   onError(error: unknown, path: string): void;
+  /** Told of each call of a live beat's, once its answer has begun. */
+  onWork?(what: string, beat: string): void;
 }
 
 /** The only holder of provider keys, and the only counter of money. No protocol is translated. */

@@ -20,3 +20,33 @@ export function headersForBedrock(incoming: Headers, { tools }: ModelRequest): H
   else headers.set("anthropic-beta", [...kept].join(","));
   return headers;
 }
+
+/** By the start of a Region's name, the most particular first. */
+const AREAS = [
+  ["us-gov-", "us-gov"],
+  ["us-", "us"],
+  ["ca-", "us"],
+  ["eu-", "eu"],
+  ["ap-northeast-1", "jp"],
+  ["ap-northeast-3", "jp"],
+  ["ap-southeast-2", "au"],
+  ["ap-southeast-4", "au"],
+  ["ap-", "apac"],
+] as const;
+
+/** A `global.` profile runs in a Region that the request cannot name, which such a policy denies. */
+export function explainRegionDeny(
+  model: string,
+  region: string,
+  error: string,
+): string | undefined {
+  if (!model.startsWith("global.") || !/explicit deny in a service control policy/i.test(error))
+    return undefined;
+  const [, area] = AREAS.find(([start]) => region.startsWith(start)) ?? [];
+  const own = area && `Set \`models\` to this area's profile, ${model.replace("global", area)}`;
+  const listed = "Set `models` to a profile from `aws bedrock list-inference-profiles`";
+  return (
+    `A service control policy denies ${model}, as one that limits Regions does. ${own ?? listed}, ` +
+    "or have the policy exempt Bedrock's inference profiles."
+  );
+}

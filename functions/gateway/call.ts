@@ -21,7 +21,11 @@ import { denyForPerson, ENDED, OUT_OF_MONEY, stopBeat } from "./turn-away.ts";
 
 /** Checks the lease, the request, the model's price and the key, before any money is spent. */
 export async function meterCall(
-  { ports, aws }: { ports: Ports; aws: AwsIdentity },
+  {
+    ports,
+    aws,
+    onWork,
+  }: { ports: Ports; aws: AwsIdentity; onWork?(what: string, beat: string): void },
   dialect: Dialect,
   incoming: Request,
 ): Promise<Response | Denial> {
@@ -63,5 +67,16 @@ export async function meterCall(
     (await refuseTruncation(parsed, destination));
   if (tooLong) return await denyForPerson(ports, beat, tooLong);
   const tariff = ceilingOf(listed, provider);
-  return await spend({ ports, dialect, incoming, beat, parsed, config, tariff, destination });
+  const reply = await spend({
+    ports,
+    dialect,
+    incoming,
+    beat,
+    parsed,
+    config,
+    tariff,
+    destination,
+  });
+  onWork?.(`Model call to ${request.model}: ${reply.status}`, beat.id);
+  return reply;
 }

@@ -9,7 +9,7 @@ import {
   providerRoot,
 } from "../../shared/protocol/provider.ts";
 import { describeError } from "../../shared/protocol/text.ts";
-import { headersForBedrock, requestForBedrock } from "./bedrock.ts";
+import { explainRegionDeny, headersForBedrock, requestForBedrock } from "./bedrock.ts";
 import type { Dialect, ModelRequest } from "./dialect.ts";
 import type { Rates } from "./pricing.ts";
 
@@ -25,6 +25,8 @@ export interface Destination {
   fetch: typeof fetch;
   /** A secret that the request carries, to be kept out of every message. */
   key: string | undefined;
+  /** What to do about an error, where the provider's own words would not say. */
+  explain?(error: string): string | undefined;
   /** The request as this provider takes it, at no more than these rates. */
   adapt(ceiling: Rates): ModelRequest;
   /** For a request to `url`, unless another address of the provider's is given. */
@@ -53,7 +55,10 @@ export async function findDestination(
     ...(request.stream && provider.adds),
     ...(provider.resells && { provider: sellersUnder(ceiling, request.provider) }),
   });
-  const route = { root, url, adapt, fetch: provider.isSelfHosted ? fetchOwnServer : proxiedFetch };
+  const explain = (error: string): string | undefined =>
+    isBedrock ? explainRegionDeny(request.model, region, error) : undefined;
+  const fetch = provider.isSelfHosted ? fetchOwnServer : proxiedFetch;
+  const route = { root, url, adapt, explain, fetch };
   const headers = {
     "content-type": "application/json",
     ...dialect.headers(key, isBedrock ? headersForBedrock(incoming, request) : incoming),

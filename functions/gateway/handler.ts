@@ -4,6 +4,7 @@ import { ManagedSecrets } from "../../shared/aws/managed-secrets.ts";
 import { readVariables } from "../lambda/environment.ts";
 import { lazyApp, logRequestError } from "../lambda/http.ts";
 import { lambdaPorts } from "../lambda/ports.ts";
+import { logTrace } from "../lambda/telemetry.ts";
 import { createGateway } from "./app.ts";
 
 export const handler = streamHandle(
@@ -15,6 +16,7 @@ export const handler = streamHandle(
       }),
       aws: { region: env.AWS_REGION, credentials: defaultProvider() },
       onError: logRequestError,
+      onWork: logTrace,
     });
   }),
 );

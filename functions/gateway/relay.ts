@@ -70,7 +70,8 @@ async function relayError(
 ): Promise<Response> {
   const { status } = reply;
   const redirected = status < 400;
-  const trouble = troubleWith(upstream, `answered ${status}: ${text}`);
+  const advice = upstream.explain?.(text);
+  const trouble = troubleWith(upstream, `answered ${status}: ${advice ?? text}`);
   const mayBeBilled =
     LOST_ON_THE_WAY.includes(status) ||
     (status === 502 && wasUnderWay) ||
@@ -82,7 +83,11 @@ async function relayError(
   if (redirected) return badGateway(upstream, trouble);
   // A client would take a 429 for a wait, and try again.
   const shown = status === 429 && needsPerson ? (upstream.dialect.finalStatus ?? 402) : status;
-  return new Response(withoutKey(upstream, text), { status: shown, headers: replyHeaders(reply) });
+  const body = advice && JSON.stringify(upstream.dialect.errorBody("permission_error", advice));
+  return new Response(body ?? withoutKey(upstream, text), {
+    status: shown,
+    headers: replyHeaders(reply),
+  });
 }
 
 async function relayBody(upstream: Upstream, reply: Response, text: string): Promise<Response> {

@@ -1,5 +1,6 @@
 import { isLoopback } from "../../shared/http/proxy.ts";
 import { type Reservation, reserveCall, settleCall } from "../../shared/kernel/budgets/calls.ts";
+import { MAX_PARALLEL_CALLS } from "../../shared/kernel/budgets/meter.ts";
 import { readModelHistory } from "../../shared/kernel/budgets/model-history.ts";
 import {
   admitCall,
@@ -13,6 +14,7 @@ import { Reader } from "../../shared/ledger/reader.ts";
 import type { Beat } from "../../shared/ledger/rows/beat.ts";
 import type { Config } from "../../shared/protocol/config.ts";
 import { isAtVendor, providerOf } from "../../shared/protocol/provider.ts";
+import { traceparentOf } from "../../shared/protocol/trace.ts";
 import { type Denial, unbounded } from "./denial.ts";
 import type { Destination } from "./destination.ts";
 import type { Dialect } from "./dialect.ts";
@@ -32,7 +34,7 @@ const DENIALS: Record<Exclude<Reservation["kind"], "granted">, Denial> = {
   busy: {
     status: 429,
     type: "rate_limit_error",
-    message: "This beat's other calls hold what is left of its budget. Try again when they end.",
+    message: `This beat has ${MAX_PARALLEL_CALLS} calls in flight, or its other calls hold what is left of its budget. Try again when they end.`,
   },
 };
 
@@ -105,7 +107,7 @@ async function reserve(
 }
 
 async function forward(
-  { ports, dialect, incoming, config, destination }: Call,
+  { ports, dialect, incoming, beat, config, destination }: Call,
   { shape, grant, tariff }: Terms,
   hooks: Pick<Upstream, "onWriting" | "settle">,
 ): ReturnType<typeof relay> {
@@ -121,7 +123,7 @@ async function forward(
       isAtVendor(provider, config.provider.baseUrl) &&
       !dialect.buffers?.(request),
     queues: provider.isSelfHosted === true && request.stream === true,
-    headers: await destination.headers(body),
+    headers: { ...(await destination.headers(body)), traceparent: traceparentOf(beat.id) },
     body,
     signal: incoming.signal,
     now: ports.clock.now,

@@ -9,6 +9,7 @@ export interface Upstream {
   url: string;
   fetch: typeof fetch;
   key: string | undefined;
+  explain?(error: string): string | undefined;
   /** A silence in mid-sentence is a stall. */
   streamsSteadily: boolean;
   /** It takes few calls at once, and has the rest wait without a word. */

@@ -7,6 +7,7 @@ import {
   PutItemCommand,
   QueryCommand,
   type QueryCommandInput,
+  ScanCommand,
   TransactionCanceledException,
   type TransactWriteItem,
   TransactWriteItemsCommand,
@@ -14,6 +15,8 @@ import {
 import {
   type Candidate,
   INDEX_NAMES,
+  type IndexEntries,
+  type IndexedItem,
   type IndexQuery,
   type Item,
   type Key,
@@ -25,6 +28,7 @@ import { withTimeouts } from "./client-config.ts";
 import { indexAttributes } from "./dynamo-table.ts";
 
 type Attributes = Record<string, AttributeValue>;
+type Page = { Items?: Attributes[]; LastEvaluatedKey?: Attributes };
 
 /** The SDK retries none of these errors in a transaction, and in time gives up on the others. */
 const WORTH_DECIDING_AGAIN = new Set([
@@ -81,6 +85,14 @@ export class DynamoStore implements Store {
     return found.map((row) => ({ key: toKey(row), sort: text(row, names.sort) }));
   }
 
+  async scan({ after, limit }: { after?: Key; limit: number }): Promise<IndexedItem[]> {
+    const start = { ConsistentRead: true, ExclusiveStartKey: after && keyAttributes(after) };
+    const found = await this.fillPage(limit, start, (input) =>
+      this.client.send(new ScanCommand(input)),
+    );
+    return found.map((row) => ({ ...toItem(row), indexes: toIndexes(row) }));
+  }
+
   async commit(writes: Write[]): Promise<"committed" | "conflict"> {
     try {
       await this.send(writes.map((write) => toAction(this.table, write)));
@@ -114,18 +126,17 @@ export class DynamoStore implements Store {
   private async fillPage(
     limit: number,
     query: Omit<QueryCommandInput, "TableName">,
+    read = (input: QueryCommandInput): Promise<Page> => this.client.send(new QueryCommand(input)),
   ): Promise<Attributes[]> {
     const rows: Attributes[] = [];
     let start = query.ExclusiveStartKey;
     do {
-      const page = await this.client.send(
-        new QueryCommand({
-          ...query,
-          TableName: this.table,
-          ExclusiveStartKey: start,
-          Limit: limit - rows.length,
-        }),
-      );
+      const page = await read({
+        ...query,
+        TableName: this.table,
+        ExclusiveStartKey: start,
+        Limit: limit - rows.length,
+      });
       rows.push(...(page.Items ?? []));
       start = page.LastEvaluatedKey;
     } while (start !== undefined && rows.length < limit);
@@ -188,6 +199,14 @@ function toItem(row: Attributes): Item {
     format: Number(row.format?.N),
     body: text(row, "body"),
   };
+}
+
+function toIndexes(row: Attributes): IndexEntries {
+  const entries = INDEX_NAMES.flatMap((index) => {
+    const { partition, sort } = indexAttributes(index);
+    return row[sort] ? [[index, { partition: text(row, partition), sort: text(row, sort) }]] : [];
+  });
+  return Object.fromEntries(entries);
 }
 
 function text(row: Attributes, name: string): string {

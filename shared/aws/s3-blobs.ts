@@ -1,5 +1,6 @@
 import {
   GetObjectCommand,
+  ListObjectsV2Command,
   PutObjectCommand,
   S3Client,
   type S3ClientConfig,
@@ -26,6 +27,21 @@ export function s3Blobs(Bucket: string, config: S3ClientConfig = {}): Blobs {
         if (isNamed(error, "NoSuchKey")) return undefined;
         throw error;
       }
+    },
+
+    async list({ after, limit }) {
+      const found: Awaited<ReturnType<Blobs["list"]>> = [];
+      // S3 may answer with a short page that is not the last.
+      for (let isCut = true; isCut && found.length < limit; ) {
+        const range = { StartAfter: found.at(-1)?.key ?? after, MaxKeys: limit - found.length };
+        const page = await client.send(
+          new ListObjectsV2Command({ Bucket, Prefix: "goals/", ...range }),
+        );
+        for (const { Key = "", Size = 0 } of page.Contents ?? [])
+          found.push({ key: Key, bytes: Size });
+        isCut = page.IsTruncated === true;
+      }
+      return found;
     },
   };
 }

@@ -25,6 +25,10 @@ export interface Item extends Key {
   body: string;
 }
 
+export interface IndexedItem extends Item {
+  indexes: IndexEntries;
+}
+
 /** `expected` is the version that was read, or undefined for a row that was not there. */
 export type Write =
   | { op: "put"; key: Key; expected: string | undefined; item: Item; indexes: IndexEntries }
@@ -63,6 +67,8 @@ export interface Store {
   query(query: RangeQuery): Promise<Item[]>;
   /** May be stale. It finds candidates, and decides nothing. */
   find(query: IndexQuery): Promise<Candidate[]>;
+  /** Every row once, in an order of the store's own. As fresh as `get` for each, but no snapshot. */
+  scan(range: { after?: Key; limit: number }): Promise<IndexedItem[]>;
   /**
    * Applies all the writes or none. After "conflict" or an error, read again before deciding again:
    * the commit may have landed and been overwritten since.

@@ -134,6 +134,7 @@ export type GoalFilter = z.infer<typeof GoalFilter>;
 
 export const StatusView = z.object({
   moving: z.boolean().describe("Whether anything will go on without a person"),
+  paused: z.object({ by: z.string(), at: z.iso.datetime() }).optional().describe("The whole org"),
   concurrency: z.number(),
   running: z.array(BeatView),
   open: z.array(GoalSummary).describe("The oldest open goals"),

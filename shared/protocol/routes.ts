@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { experimentRoutes } from "./routes/experiments.ts";
 import { governanceRoutes } from "./routes/governance.ts";
 import { learningRoutes } from "./routes/learning.ts";
+import { operationRoutes } from "./routes/operations.ts";
 import { orgRoutes } from "./routes/org.ts";
 import { routineRoutes } from "./routes/routines.ts";
 import { runnerRoutes } from "./routes/runner.ts";
@@ -18,6 +19,7 @@ export const ROUTES = {
   ...learningRoutes,
   ...experimentRoutes,
   ...setupRoutes,
+  ...operationRoutes,
   ...runnerRoutes,
 };
 

@@ -34,6 +34,9 @@ export const MAX_DIFF_BYTES = 1_000_000;
 export const MAX_LOG_CHUNKS = 2000;
 export const MAX_LOG_CHUNK_CHARACTERS = 300_000;
 
+/** How long past its lease a runner tries a throttled API, and the heartbeat waits for it. */
+export const THROTTLE_PATIENCE_MS = 10 * 60_000;
+
 /** The largest bundle of commits that fits in a request, as base64. */
 export const MAX_BUNDLE_CHARACTERS = 4_800_000;
 

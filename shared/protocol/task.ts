@@ -157,6 +157,7 @@ export const TaskView = TaskSummary.extend({
   parent: z.string().optional(),
   requester: z.string().optional(),
   origin: Origin.optional(),
+  traceId: z.string().optional().describe("Its goal's, as in a deployment's logs"),
   continues: z.string().optional().describe("The finished goal that a message started this from"),
   continuedBy: z.string().optional().describe("The latest goal that a message to this one started"),
   done: z.array(Obligation).default([]).describe("Its definition of done"),

@@ -42,6 +42,15 @@ export function timersContract(open) {
 }
 
 export function blobsContract(open) {
+  it("lists every blob once, in order, with its size", async () => {
+    const blobs = await open();
+    const keys = ["goals/g1-x/a", "goals/g1/logs/1", "goals/g1/logs/10", "goals/g2/texts/é"];
+    for (const key of keys.toReversed()) await blobs.put(key, "é");
+    const first = await blobs.list({ limit: 2 });
+    const rest = await blobs.list({ after: first[1].key, limit: 9 });
+    expect([...first, ...rest]).toEqual(keys.map((key) => ({ key, bytes: 2 })));
+  });
+
   it.each([
     ["empty", ""],
     ["marked, with every kind of character", "\uFEFFnaïve 🎼\r\n\0"],

@@ -22,6 +22,22 @@ export function storeContract(open) {
     expect(await store.get(key("a", "other"))).toBeUndefined();
   });
 
+  it("scans every row once, with its places in the indexes, page by page", async () => {
+    const store = await open();
+    const writes = [
+      put(key("a"), "v1", undefined, listed("1")),
+      put(key("b"), "v1", undefined),
+      put(key("a", "q"), "v1", undefined, { indexes: { catalog: { partition: "c", sort: "2" } } }),
+    ];
+    await store.commit(writes);
+    const first = await store.scan({ limit: 2 });
+    const rest = await store.scan({ after: key(first[1].sk, first[1].pk), limit: 2 });
+    expect([first.length, rest.length]).toEqual([2, 1]);
+    expect([...first, ...rest]).toEqual(
+      expect.arrayContaining(writes.map(({ item, indexes }) => ({ ...item, indexes }))),
+    );
+  });
+
   it.each([
     ["a put of a new row that exists", put(key("a"), "v2", undefined)],
     ["a put on a stale version", put(key("a"), "v2", "v0")],

@@ -41,6 +41,12 @@ export function fakePorts() {
       all: blobs,
       put: async (key, text) => void blobs.set(key, text),
       get: async (key) => blobs.get(key),
+      list: async ({ after = "", limit }) =>
+        [...blobs.keys()]
+          .filter((key) => key > after)
+          .sort()
+          .slice(0, limit)
+          .map((key) => ({ key, bytes: Buffer.byteLength(blobs.get(key)) })),
     },
     cache: { addressOf: async (key, use) => `https://cache.invalid/${use}/${key}` },
     queue,

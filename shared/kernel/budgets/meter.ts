@@ -13,6 +13,8 @@ import { policyOf } from "../goal/beat-kinds.ts";
 export const TRIAL_BUDGET_USD = 5;
 /** A reply shorter than this is not worth its input. */
 const MIN_OUTPUT_TOKENS = 256;
+/** Each call in flight holds a Lambda, which the API and the other beats need too. */
+export const MAX_PARALLEL_CALLS = 8;
 /** Drawn beyond a call's need, so that the next calls need not draw. */
 const SPARE_DRAW = toMicros(0.5);
 
@@ -31,7 +33,7 @@ type Shortage = Extract<MeterStop, { kind: "budget" }>;
 export type Grant =
   /** With `shortage`, the output limit was lowered to what still fits. */
   | { kind: "granted"; amount: Micros; outputTokens: number; draw: Micros; shortage?: Shortage }
-  /** The money is there, but the beat's other calls hold it for now. */
+  /** The beat's other calls are too many, or hold its money for now. */
   | { kind: "busy" }
   | { kind: "short"; shortage: Shortage };
 
@@ -61,6 +63,7 @@ export function grantCall(
   { free, scope }: { free: Micros; scope: string },
   quote: Quote,
 ): Grant {
+  if (Object.keys(meter.reserved).length >= MAX_PARALLEL_CALLS) return { kind: "busy" };
   const wanted = worstCase(quote);
   const underCap = Math.max(0, meter.cap - meter.allowance);
   const drawable = Math.min(underCap, free);

@@ -28,6 +28,8 @@ export interface Timers {
 export interface Blobs {
   put(key: string, text: string): Promise<void>;
   get(key: string): Promise<string | undefined>;
+  /** In order. A page shorter than its limit is the last one. */
+  list(range: { after?: string; limit: number }): Promise<{ key: string; bytes: number }[]>;
 }
 
 /** Files that are too large for the API, and that may go at any time. */

@@ -1,7 +1,7 @@
 import { goalOf } from "../../ledger/ids.ts";
 import { Beats, runnerOf } from "../../ledger/rows/beat.ts";
 import { Goals } from "../../ledger/rows/goal.ts";
-import { Repos } from "../../ledger/rows/org.ts";
+import { Charters, Repos } from "../../ledger/rows/org.ts";
 import type { Owed, OwedActionOf } from "../../ledger/rows/owed.ts";
 import { describeError } from "../../protocol/text.ts";
 import { clearOwed, postpone } from "../core/owed.ts";
@@ -9,7 +9,7 @@ import { type Ports, readerOf } from "../core/ports.ts";
 import { BEAT_KINDS } from "../goal/beat-kinds.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
 import { underLease } from "../leases/lease.ts";
-import { loseBeat } from "../leases/lose.ts";
+import { interruptBeat, loseBeat } from "../leases/lose.ts";
 import { beatToken } from "../leases/tokens.ts";
 
 /** A container can take minutes to start. */
@@ -39,8 +39,12 @@ export async function stopRunner(ports: Ports, action: OwedActionOf<"stop">): Pr
 async function launchBeat(kernel: Kernel, id: string, round: number): Promise<"done" | "wait"> {
   const beat = await readerOf(kernel).get(Beats, id);
   if (beat === undefined || beat.claim !== undefined || beat.end !== undefined) return "done";
-  const giveUpAt =
-    beat.createdAt + (BEAT_KINDS[beat.kind].diagnostic ? CLAIM_WAIT_MS : CAPACITY_WAIT_MS);
+  const { diagnostic } = BEAT_KINDS[beat.kind];
+  if (!diagnostic && (await readerOf(kernel).get(Charters, ""))?.paused) {
+    await interruptBeat(kernel, id, "the org is paused");
+    return "done";
+  }
+  const giveUpAt = beat.createdAt + (diagnostic ? CLAIM_WAIT_MS : CAPACITY_WAIT_MS);
   const order = {
     beat: id,
     claimToken: beatToken(beat, "claim"),

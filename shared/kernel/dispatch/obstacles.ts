@@ -3,7 +3,14 @@ import { ORG } from "../../protocol/names.ts";
 import type { Employee } from "../../protocol/org.ts";
 import { pauseOf } from "../budgets/provider-pause.ts";
 import { exhaustedCapHold } from "../budgets/shortage.ts";
-import { noReviewer, pausedEmployee, providerLimit, unassigned } from "../goal/hold-texts.ts";
+import { policyOf } from "../goal/beat-kinds.ts";
+import {
+  noReviewer,
+  PAUSED_ORG,
+  pausedEmployee,
+  providerLimit,
+  unassigned,
+} from "../goal/hold-texts.ts";
 import type { NewHold } from "../goal/holds.ts";
 import { balanceIn, type GoalState } from "../goal/state.ts";
 import { accountOf, balanceOf, findAccount } from "../org/accounts.ts";
@@ -13,6 +20,7 @@ import { mayTake, poolFor, REVIEWERS, takersOf, UNSTAFFED_POOLS } from "./pools.
 /** Why nobody could start a task's next beat, however many slots were free. */
 export function obstacleTo(task: Task, state: GoalState): NewHold | undefined {
   const { org, now } = state;
+  if (org.charter?.paused && !policyOf(task).diagnostic) return PAUSED_ORG;
   const pool = poolFor(task, state);
   if (UNSTAFFED_POOLS.includes(pool)) return undefined;
   const takers = takersOf(pool, org).filter((employee) => mayTake(org, employee, task));

@@ -69,6 +69,12 @@ export function unassigned({ id, assignee }: Task): Hold {
   return { reason: "unassigned", detail, next: `downbeat assign ${id} <employee>` };
 }
 
+export const PAUSED_ORG: NewHold = {
+  reason: "paused",
+  detail: "The whole org is paused.",
+  next: "downbeat unpause",
+};
+
 export function pausedEmployee(name: string): NewHold {
   return {
     reason: "paused",

@@ -16,6 +16,7 @@ import {
   type TaskView,
 } from "../../protocol/task.ts";
 import { clip, firstLine } from "../../protocol/text.ts";
+import { traceIdOf } from "../../protocol/trace.ts";
 import { pendingApproval } from "../approvals/gates.ts";
 import { type Blobs, readerOf } from "../core/ports.ts";
 import { getBlob, wholeText } from "../core/texts.ts";
@@ -102,6 +103,7 @@ export async function viewTask(
     parent: task.parent,
     requester: goal.requester,
     origin: goal.origin,
+    traceId: traceIdOf(goal.id),
     continues: goal.continues?.goal,
     continuedBy: goal.continuedBy,
     done: task.obligations,

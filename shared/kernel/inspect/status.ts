@@ -29,8 +29,10 @@ export async function readStatus(kernel: Kernel): Promise<StatusView> {
   ]);
   const live = filled.filter(({ id }) => id.startsWith(ORG_SLOTS));
   const beats = await Promise.all(live.map(({ beat }) => reader.get(Beats, beat)));
+  const { paused } = org.charter ?? {};
   return {
     moving: live.length > 0 || (await isWorkPending(reader, org, kernel.clock.now())),
+    paused: paused && { by: paused.by, at: new Date(paused.at).toISOString() },
     concurrency: org.config.concurrency,
     running: beats.flatMap((beat) => (beat ? viewBeat(beat) : [])),
     open: await viewGoals(kernel, org, open.slice(0, OPEN_SHOWN)),
@@ -40,7 +42,7 @@ export async function readStatus(kernel: Kernel): Promise<StatusView> {
   };
 }
 
-/** Whether nothing is moving, and nothing has happened for this long. */
+/** Whether nothing is moving, and nothing has happened for this long or the org is paused. */
 export async function hasBeenIdle(ports: Ports, forMs: number): Promise<boolean> {
   const reader = readerOf(ports);
   const recent = await reader.find({
@@ -48,9 +50,9 @@ export async function hasBeenIdle(ports: Ports, forMs: number): Promise<boolean>
     after: sortable(ports.clock.now() - forMs),
     limit: 1,
   });
-  return (
-    recent.length === 0 && !(await isWorkPending(reader, await loadOrg(reader), ports.clock.now()))
-  );
+  const org = await loadOrg(reader);
+  const isQuiet = recent.length === 0 || org.charter?.paused !== undefined;
+  return isQuiet && !(await isWorkPending(reader, org, ports.clock.now()));
 }
 
 /** Work goes from owed to queued to running, and is sought in that order, so none slips past. */

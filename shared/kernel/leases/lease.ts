@@ -2,10 +2,12 @@ import type { Reader } from "../../ledger/reader.ts";
 import { type Beat, Beats } from "../../ledger/rows/beat.ts";
 import { Employees } from "../../ledger/rows/org.ts";
 import type { Task } from "../../ledger/rows/task.ts";
+import type { Config } from "../../protocol/config.ts";
+import { THROTTLE_PATIENCE_MS } from "../../protocol/runner.ts";
 import { coverLease, paidUntil } from "../budgets/compute.ts";
 import type { Ports } from "../core/ports.ts";
 import { LEASE_LOST, type Refusal, refuse } from "../core/refusal.ts";
-import { transact } from "../core/transact.ts";
+import { type Command, transact } from "../core/transact.ts";
 import { changeGoal } from "../goal/change.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
@@ -33,11 +35,7 @@ export async function renewLease(ports: Ports, id: string): Promise<undefined | 
   const stop = await transact(ports, async (command) => {
     const [before, config] = await Promise.all([command.get(Beats, id), loadConfig(command)]);
     if (before?.claim === undefined || before.end !== undefined) return LEASE_LOST;
-    const leaseMs = config.leaseSeconds * 1000;
-    const wanted = Math.min(command.now + leaseMs, before.claim.deadline);
-    const meter = await coverLease(command, { ...before, expiresAt: wanted }, leaseMs);
-    const expiresAt = Math.min(wanted, paidUntil({ ...before, meter }));
-    command.put(Beats, { ...before, expiresAt, meter });
+    const { meter } = await extend(command, { ...before, silentSince: undefined }, config);
     if (meter.stop !== before.meter.stop)
       return "A spending cap leaves no more time for this runner.";
     const employee =
@@ -45,6 +43,30 @@ export async function renewLease(ports: Ports, id: string): Promise<undefined | 
     return employee?.status === "terminated" ? "Its employee was terminated." : undefined;
   });
   return typeof stop === "string" ? refuse("conflict", `${stop} Save the work, and stop.`) : stop;
+}
+
+/**
+ * Renews for a container that is alive and silent, since a deployed API can be throttled for longer
+ * than a lease. The time is still set aside under the caps.
+ */
+export async function excuseSilence(ports: Ports, id: string): Promise<void> {
+  if (!ports.launcher.usdPerHour) return;
+  await transact(ports, async (command) => {
+    const [beat, config] = await Promise.all([command.get(Beats, id), loadConfig(command)]);
+    if (beat?.claim === undefined || beat.end !== undefined || beat.expiresAt > command.now) return;
+    const { silentSince = beat.expiresAt, meter } = beat;
+    if (command.now - silentSince < THROTTLE_PATIENCE_MS && meter.stop === undefined)
+      await extend(command, { ...beat, silentSince }, config);
+  });
+}
+
+async function extend(command: Command, before: Beat, { leaseSeconds }: Config): Promise<Beat> {
+  const leaseMs = leaseSeconds * 1000;
+  const wanted = Math.min(command.now + leaseMs, before.claim?.deadline ?? 0);
+  const meter = await coverLease(command, { ...before, expiresAt: wanted }, leaseMs);
+  const beat = { ...before, meter, expiresAt: Math.min(wanted, paidUntil({ ...before, meter })) };
+  command.put(Beats, beat);
+  return beat;
 }
 
 /** The beat that a runner is in now, or else the last that it did. */

@@ -1,11 +1,14 @@
 import { Beats, runnerOf } from "../../ledger/rows/beat.ts";
+import { Charters } from "../../ledger/rows/org.ts";
 import { Slots } from "../../ledger/rows/slot.ts";
 import type { HeartbeatReport } from "../../protocol/org.ts";
 import type { ErrorLog } from "../core/error-log.ts";
 import { readerOf } from "../core/ports.ts";
 import { dispatch } from "../dispatch/dispatch.ts";
+import { RESTORING } from "../dispatch/pause.ts";
 import { ORG_SLOTS } from "../dispatch/slots.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
+import { excuseSilence } from "../leases/lease.ts";
 import { expiry, loseBeat } from "../leases/lose.ts";
 import { auditOpenGoals } from "./audit.ts";
 import { runDueWork, type Worker } from "./owed.ts";
@@ -13,6 +16,8 @@ import { runDueWork, type Worker } from "./owed.ts";
 /** The backstop. With every message lost, this alone still finishes every goal. */
 export async function runHeartbeat(worker: Worker): Promise<HeartbeatReport> {
   const { kernel, reach, errorLog } = worker;
+  if ((await readerOf(kernel).get(Charters, ""))?.restoring !== undefined)
+    return { recovered: [], started: [], errors: [{ subject: "org", message: RESTORING.detail }] };
   const recovered = await errorLog.contain("beats", () => sweepBeats(kernel, errorLog));
   await errorLog.contain("owed work", () => runDueWork(worker));
   await errorLog.contain("audit", () => auditOpenGoals(kernel, errorLog));
@@ -37,8 +42,10 @@ async function sweepBeats(kernel: Kernel, errorLog: ErrorLog): Promise<string[]>
       const beat = await reader.get(Beats, id);
       if (beat === undefined) throw new Error("A slot is filled by a beat that the ledger lacks.");
       wanted.add(runnerOf(beat));
-      const exit = runners.find((runner) => runner.beat === runnerOf(beat))?.exit;
+      const runner = runners.find((one) => one.beat === runnerOf(beat));
+      const exit = runner?.exit;
       if ((exit ?? expiry(beat, kernel.clock.now())) === undefined) return false;
+      if (runner !== undefined && exit === undefined) await excuseSilence(kernel, id);
       return await loseBeat(kernel, id, (current, now) => exit ?? expiry(current, now));
     });
     if (lost) recovered.push(id);

@@ -46,12 +46,17 @@ export function fireDue(kernel: Kernel, id: string): Promise<void> {
       return await oweFiring(command, id, routine?.nextAt);
     }
     const { terms, nextAt } = routine;
-    if (isRefusal(chooseAssignee(await loadOrg(command), terms.employee))) {
+    const org = await loadOrg(command);
+    if (isRefusal(chooseAssignee(org, terms.employee))) {
       return await holdRoutine(command, routine, ownerIsGone(routine));
     }
     const isLate = nextAt < command.now - GRACE_MS;
     const at = isLate ? lastInstant(terms, nextAt, command.now - GRACE_MS) : nextAt;
     const moved = { ...routine, firedAt: at, nextAt: nextInstant(terms, at) };
+    if (org.charter?.paused) {
+      await conclude(command, moved, { at, outcome: "missed", detail: "the org was paused" });
+      return;
+    }
     if (isLate && terms.missed === "skip_missed") {
       const detail = `no instant from ${new Date(nextAt).toISOString()} to this one was seen in time`;
       await conclude(command, moved, { at, outcome: "missed", detail });

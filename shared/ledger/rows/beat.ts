@@ -74,6 +74,8 @@ export const Beat = z.object({
   expiresAt: z.number(),
   /** A hash of the claiming runner's nonce, and the time past which nothing is renewed. */
   claim: z.object({ runner: z.string(), deadline: z.number(), at: z.number() }).optional(),
+  /** When its lease first ran out, while the heartbeat renews that in its runner's place. */
+  silentSince: z.number().optional(),
   end: z.object({ at: z.number(), outcome: z.string(), reported: z.boolean() }).optional(),
   /** What the rules made of its end, if that was a setback which the outcome does not tell of. */
   setback: z.enum(["rejected", "held", "faulted", "failed", "cancelled"]).optional(),

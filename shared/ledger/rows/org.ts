@@ -15,6 +15,9 @@ const Charter = z.object({
   landers: z.array(OutcomeKind).optional(),
   /** The active harness version, once one has been promoted. */
   harness: z.string().optional(),
+  paused: z.object({ by: z.string(), at: z.number() }).optional(),
+  /** Names the backup that is being loaded. Until that ends, the ledger is not whole. */
+  restoring: z.string().optional(),
 });
 export type Charter = z.infer<typeof Charter>;
 

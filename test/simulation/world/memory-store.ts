@@ -35,6 +35,12 @@ export class MemoryStore {
       .map(({ key, sort }) => ({ key, sort }));
   }
 
+  scan({ after, limit }) {
+    const rows = [...this.partitions.values()].flatMap((partition) => [...partition.values()]);
+    const start = rows.findIndex(({ item }) => item.pk === after?.pk && item.sk === after.sk) + 1;
+    return rows.slice(start, start + limit).map(({ item, indexes }) => ({ ...item, indexes }));
+  }
+
   commit(writes) {
     if (writes.some(({ key, expected }) => this.get(key)?.version !== expected)) return "conflict";
     for (const write of writes) if (write.op !== "check") this.apply(write);
@@ -58,6 +64,6 @@ export class MemoryStore {
       return entry;
     });
     if (item === undefined) rows.delete(key.sk);
-    else rows.set(key.sk, { item, entries, from });
+    else rows.set(key.sk, { item, indexes, entries, from });
   }
 }

@@ -35,7 +35,9 @@ async function toEvent(request) {
 
 export function httpApi(target) {
   return listen(async (request, response) => {
-    const event = await toEvent(request);
+    const sent = await toEvent(request);
+    // Unlike a function URL, the HTTP API decodes the path.
+    const event = { ...sent, rawPath: decodeURIComponent(sent.rawPath) };
     const { result } = await target(`${request.method} ${event.rawPath}`).invoke(event);
     if (result === undefined) response.writeHead(500).end('{"message":"Internal Server Error"}');
     else

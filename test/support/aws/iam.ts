@@ -38,6 +38,7 @@ const passRole = (resource, service) => ({
 
 function dynamo(operation, input) {
   const table = arn("dynamodb", `table/${input.TableName}`);
+  if (operation === "Scan") return { action: "dynamodb:Scan", resource: table };
   const partition =
     (input.Key ?? input.Item)?.pk ?? Object.values(input.ExpressionAttributeValues)[0];
   const resource = input.IndexName ? `${table}/index/${input.IndexName}` : table;
@@ -65,8 +66,10 @@ const NEEDS = {
 
   s3: ({ method, path }) => [
     {
-      action: { GET: "s3:GetObject", PUT: "s3:PutObject" }[method],
-      resource: `arn:aws:s3:::${path.slice(1)}`,
+      action: /^\/[^/]+\/?$/.test(path)
+        ? "s3:ListBucket"
+        : { GET: "s3:GetObject", PUT: "s3:PutObject" }[method],
+      resource: `arn:aws:s3:::${path.slice(1).replace(/\/$/, "")}`,
     },
   ],
 

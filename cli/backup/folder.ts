@@ -2,27 +2,34 @@ import { constants, existsSync } from "node:fs";
 import { copyFile, mkdir, mkdtemp, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { errorCode } from "../../shared/protocol/text.ts";
-import { flush } from "./files.ts";
-import { blobsPath, ledgerPath, ownRepositoryPath, secretsPath } from "./home.ts";
-import { SqliteStore } from "./sqlite-store.ts";
+import { flush } from "../local/files.ts";
+import { blobsPath, ledgerPath, ownRepositoryPath, secretsPath } from "../local/home.ts";
+import { SqliteStore } from "../local/sqlite-store.ts";
 
-/** Copies an org's home to `folder`, which appears only once it is whole and on disk. */
-export async function backUp(home: string, folder: string): Promise<void> {
+/** `folder` appears only once it is whole and on disk. */
+export async function makeBackup(
+  folder: string,
+  fill: (draft: string) => Promise<void>,
+): Promise<void> {
   await mkdir(dirname(folder), { recursive: true });
   const draft = await mkdtemp(`${folder}.partial-`);
   try {
     // The backup holds secrets, and may have been put inside a repository.
     await writeFile(join(draft, ".gitignore"), "*\n");
-    // The ledger first: a blob is written before the row that names it, and is never removed.
-    await copyLedger(home, draft);
-    for (const part of [blobsPath, secretsPath]) await copyFolder(part(home), part(draft));
-    await copyIfThere(ownRepositoryPath(home), ownRepositoryPath(draft));
+    await fill(draft);
     await flush(draft);
     await rename(draft, folder);
     await flush(dirname(folder));
   } finally {
     await rm(draft, { recursive: true, force: true });
   }
+}
+
+export async function copyHome(home: string, draft: string): Promise<void> {
+  // The ledger first: a blob is written before the row that names it, and is never removed.
+  await copyLedger(home, draft);
+  for (const part of [blobsPath, secretsPath]) await copyFolder(part(home), part(draft));
+  await copyIfThere(ownRepositoryPath(home), ownRepositoryPath(draft));
 }
 
 /** A plain copy would lack the commits that are still in the write-ahead log, or tear one. */
