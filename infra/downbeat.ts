@@ -68,6 +68,7 @@ export class Downbeat extends Construct {
       retention,
     });
 
+    storage.grantScan(api.role);
     for (const kernel of [api, dispatcher, heartbeat]) {
       storage.grantLedger(kernel.role);
       storage.grantBlobs(kernel.role);

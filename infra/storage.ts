@@ -73,6 +73,11 @@ export class Storage extends Construct {
     );
   }
 
+  /** For `downbeat backup`. */
+  grantScan(grantee: IGrantable): void {
+    allow(grantee, ["dynamodb:Scan"], [this.table.tableArn]);
+  }
+
   /**
    * Reads the configuration, and keeps goals' rows, accounts and providers' pauses. Tokens and all
    * else are out of its reach.

@@ -48,10 +48,8 @@ async function expectedAuthorization({ url, headers, text }, region) {
   return (await signer.sign(request, { signingDate })).headers.authorization;
 }
 
-async function callBedrock(path, provider, aws) {
-  const bedrock = await httpServer((_, response) =>
-    sendJson(response, { content: [], choices: [] }),
-  );
+async function callBedrock(path, provider, aws, answer = [{ content: [], choices: [] }]) {
+  const bedrock = await httpServer((_, response) => sendJson(response, ...answer));
   const org = await testOrg({ provider: { api: "bedrock", baseUrl: bedrock.url, ...provider } });
   const goal = await org.single();
   const runner = await org.claim("work");
@@ -91,6 +89,32 @@ it.each([
     expect(request.headers["x-api-key"]).toBeUndefined();
   },
 );
+
+it.each([
+  ["eu-west-1", "eu.anthropic.claude-sonnet-5-5"],
+  ["ap-southeast-2", "au.anthropic.claude-sonnet-5-5"],
+  ["sa-east-1", "list-inference-profiles"],
+])("names the profile to use in %s, under a policy that denies Regions", async (region, advice) => {
+  const message =
+    "User: arn:aws:sts::1:assumed-role/gateway is not authorized to perform: bedrock:InvokeModel " +
+    "on resource: arn:aws:bedrock:::foundation-model/x with an explicit deny in a service control policy";
+  const aws = { region, credentials: async () => credentials };
+  const { reply, runner, org, goal } = await callBedrock("/v1/messages", {}, aws, [
+    { message },
+    403,
+  ]);
+  // `doctor` shows what its trial's call was answered.
+  expect((await reply.json()).error.message).toContain(advice);
+  await runner.report({ kind: "failed", reason: "It was refused." });
+  expect((await org.task(goal)).hold.detail).toContain(advice);
+});
+
+it("tells the provider which goal's trace a call is in", async () => {
+  const aws = { region: "eu-west-1", credentials: async () => credentials };
+  const { request, org, goal } = await callBedrock("/v1/messages", {}, aws);
+  const { traceId } = await org.task(goal);
+  expect(request.headers.traceparent).toMatch(new RegExp(`^00-${traceId}-[0-9a-f]{16}-01$`));
+});
 
 it("holds the task when there are no AWS credentials", async () => {
   const { runner, org, goal } = await callBedrock(

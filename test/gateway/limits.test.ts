@@ -273,3 +273,18 @@ it.each([
   const forMs = readLimit(new Response("", { status, headers }), JSON.stringify({ error }), NOW);
   expect(forMs).toBe(seconds && seconds * 1000);
 });
+
+it("lets a beat have eight calls in flight, and no more until one ends", async () => {
+  const { org, provider, call } = await threeAtWork();
+  const waiting = [];
+  provider.answer = (response) => waiting.push(response);
+  const runner = await org.claim("work");
+  const calls = Array.from({ length: 8 }, () => call(runner));
+  await until(() => waiting.length === 8);
+  expect((await call(runner)).status).toBe(429);
+
+  provider.answer = fine;
+  waiting.forEach(fine);
+  await Promise.all(calls);
+  expect((await call(runner)).status).toBe(200);
+});

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { Project } from "../support/project.ts";
@@ -42,7 +42,33 @@ it("restores a backup that was made in mid-beat, though git has gone on without 
   expect(statSync(join(backup, "secrets/KEY")).mode & 0o777).toBe(0o600);
 });
 
-it("writes over nothing, stays out of git, and is not for a deployed org", async () => {
+it("restores into a new local org, which is paused, and then finishes the work", async () => {
+  const project = new Project();
+  const wait = 'touch "$SCRATCH/working"; until [ -e "$SCRATCH/go" ]; do sleep 0.05; done';
+  const work = `[ -e "$SCRATCH/go" ] || { echo a > a; ${wait}; }`;
+  await project.init(project.scripted({ work: { goal: work } }));
+  await project.run(["secret", "set", "KEY"], { input: "dummy-secret" });
+  const run = project.start(["run", "Write a", "--assignee", "dev", "--json"]);
+  await project.reached("working");
+  expect((await project.json("pause", "--now")).running).toEqual([]);
+  const { json: held } = await run.ended;
+  expect(held.hold.next).toBe("downbeat unpause");
+  const backup = project.outside("backup");
+  await project.cli("backup", backup);
+  expect((await project.cli("restore", backup)).stderr).toContain("goals or routines of its own");
+
+  project.env.DOWNBEAT_HOME = project.outside("new-org");
+  await project.init({});
+  expect(await project.json("restore", backup)).toMatchObject({ secretsToSet: [] });
+  expect((await project.cli("status")).stdout).toContain("has paused the org");
+  expect(readFileSync(join(project.home, "secrets/KEY"), "utf8")).toBe("dummy-secret");
+  writeFileSync(project.outside("go"), "");
+  await project.cli("unpause");
+  const goal = await project.json("resume", held.id);
+  expect([goal.attempts, project.git("show", `${goal.branch}:a`)]).toEqual([1, "a"]);
+});
+
+it("writes over nothing, stays out of git, and leaves no half of a backup", async () => {
   const project = new Project();
   await project.init({});
   expect((await here(project, "backup", "copy")).code).toBe(0);
@@ -59,6 +85,8 @@ it("writes over nothing, stays out of git, and is not for a deployed org", async
     refusal("outside"),
   );
   Object.assign(project.env, { DOWNBEAT_URL: "http://127.0.0.1:1", DOWNBEAT_TOKEN: "dummy" });
-  expect(await here(project, "backup", "other")).toMatchObject(refusal("where it runs"));
-  expect(existsSync(join(project.root, "other"))).toBe(false);
+  expect(await here(project, "backup", "other")).toMatchObject({
+    stderr: expect.stringContaining("Cannot reach"),
+  });
+  expect(readdirSync(project.root).filter((name) => name.startsWith("other"))).toEqual([]);
 });

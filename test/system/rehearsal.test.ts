@@ -4,12 +4,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { startAttentiveModel, suiteOf } from "../support/attentive-model.ts";
 import { Cloud } from "../support/aws/cloud.ts";
-import { adminClient, GIT_TOKEN, joinOrg } from "../support/aws/team.ts";
+import { adminClient, GIT_TOKEN, joinOrg, logIn } from "../support/aws/team.ts";
 import { followSetup } from "../support/browser.ts";
+import { serveRemote } from "../support/git-server.ts";
 import { startGitHub } from "../support/github/stand-in.ts";
 import { httpServer } from "../support/http.ts";
 import { remoteEverything } from "../support/mcp.ts";
-import { until } from "../support/project.ts";
+import { Project, until } from "../support/project.ts";
 import { MATH_FILES } from "../support/scripted-model.ts";
 import { planned } from "../support/test-org.ts";
 
@@ -80,6 +81,11 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
       `git fetch origin refs/heads/${goal.branch}:`,
     );
     expect(await project.json("tick")).toEqual({ recovered: [], started: [], errors: [] });
+
+    const logs = Object.entries(cloud.functions).map(([name, { logs }]) => [name, logs.join()]);
+    const traced = logs.filter(([, text]) => text.includes(goal.traceId)).map(([name]) => name);
+    expect(traced.sort()).toEqual(["api", "dispatcher", "gateway"]);
+    expect(runnersOf(goal.id).filter(({ output }) => !output.includes(goal.traceId))).toEqual([]);
   });
 
   it("keeps what setup installs in S3, which runners reach through the proxy", async () => {
@@ -133,6 +139,19 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
       expect.stringContaining("It is 10, and a concurrency of 6 needs 16"),
     ]);
     await project.cli("config", "set", "concurrency", "null");
+  });
+
+  it("changes and removes a repository whose name has a slash", async () => {
+    const api = await adminClient(cloud);
+    const params = { id: "acme/api" };
+    const { url } = await serveRemote(new Project(), GIT_TOKEN);
+    await api.putSecret({ params: { name: "GIT_TOKEN" }, body: { value: GIT_TOKEN } });
+    await api.registerRepo({ body: { name: params.id, url, token: "ref:secret/GIT_TOKEN" } });
+    expect(await api.patchRepo({ params, body: { landing: "merge" } })).toMatchObject({
+      name: "acme/api",
+      landing: "merge",
+    });
+    await api.removeRepo({ params });
   });
 
   it("allows a repository's hosts in one step, from a clone and before any goal", async () => {
@@ -450,6 +469,36 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
       status: "finished",
       reason: "The evolver proposed no change.",
     });
+  });
+
+  it("is backed up with work in flight, which a new stack finishes", async () => {
+    const wait = 'touch "$SCRATCH/working"; sleep 120';
+    const work = { goal: `[ -e "$SCRATCH/working" ] || { echo a >> a; ${wait}; }` };
+    const { project, remote, start } = await chain(work);
+    const deployed = Cloud.deploy({});
+    onTestFinished(async () => (await deployed).destroy());
+    const run = start("--assignee", "dev");
+    await project.reached("working");
+    const id = /Goal (\w+)/.exec(run.stderr)[1];
+    const backup = project.outside("backup");
+    expect(await project.cli("backup", backup)).toMatchObject({ code: 0 });
+    // The old stack is given up. Its runner saves its work as it stops.
+    await project.cli("cancel", id);
+    await runnersOf(`${id}_1`)[0].ended;
+
+    const next = await deployed;
+    await logIn(next, project);
+    const { secretsToSet } = await project.json("restore", backup);
+    expect(secretsToSet).toContain("GIT_TOKEN");
+    for (const name of secretsToSet)
+      await project.run(["secret", "set", name], { input: GIT_TOKEN });
+    await project.cli("config", "set", "provider.baseUrl", next.endpoint.url);
+    expect(next.ecs.tasks).toEqual([]);
+    await project.cli("unpause");
+    await until(async () => (await project.json("show", id)).status !== "held");
+    await expectDoneOnce(remote, project.start(["resume", id, "--json"]));
+    expect((await project.cli("logs", id)).stdout).toContain(`${id}_1: work by dev`);
+    expect(next.denied).toEqual([]);
   });
 
   it("keeps the proxy for a while after the last work, and then runs nothing", async () => {

@@ -14,10 +14,7 @@ export async function adminClient({ moto, api, functions }) {
   return createClient({ url: api.url, token: secret.SecretString });
 }
 
-/** Does as the stack's outputs say: logs in, stores a token, and registers a remote. */
-export async function joinOrg(cloud, files) {
-  const project = new Project(files);
-  const remote = await serveRemote(project, GIT_TOKEN);
+export async function logIn(cloud, project) {
   const aws = {
     AWS_ENDPOINT_URL: cloud.moto.aws.endpoint,
     AWS_ACCESS_KEY_ID: "dummy",
@@ -26,6 +23,13 @@ export async function joinOrg(cloud, files) {
   const [, ...login] = cloud.template.Outputs.Step1Login.Value.split(" ");
   // The SDK keeps what it reads of a home for as long as its process lives.
   expect(await project.start(login, { env: aws }).ended).toMatchObject({ code: 0 });
+}
+
+/** Does as the stack's outputs say: logs in, stores a token, and registers a remote. */
+export async function joinOrg(cloud, files) {
+  const project = new Project(files);
+  const remote = await serveRemote(project, GIT_TOKEN);
+  await logIn(cloud, project);
   const steps = [
     [["secret", "set", "GIT_TOKEN"], { input: `${GIT_TOKEN}\n` }],
     [["config", "set", "provider.baseUrl", cloud.endpoint.url]],
