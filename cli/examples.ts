@@ -88,6 +88,7 @@ const EXAMPLES: Record<string, string[]> = {
   bench: ["--dry-run", "--cases", "--arms v1,v2 --repeats 3 --budget 100"],
   export: ["org --all"],
   import: ["org --dry-run"],
+  unpause: [""],
   pause: ["", "--now"],
   restore: ["../downbeat-backup"],
   backup: ["../downbeat-backup"],

@@ -275,16 +275,16 @@ it.each([
 });
 
 it("lets a beat have eight calls in flight, and no more until one ends", async () => {
-  const { org, provider, call } = await threeAtWork();
+  const { runners, provider, call } = await threeAtWork();
   const waiting = [];
   provider.answer = (response) => waiting.push(response);
-  const runner = await org.claim("work");
+  const [runner] = runners;
   const calls = Array.from({ length: 8 }, () => call(runner));
   await until(() => waiting.length === 8);
-  expect((await call(runner)).status).toBe(429);
+  expect(await call(runner)).toBe("429");
 
   provider.answer = fine;
   waiting.forEach(fine);
   await Promise.all(calls);
-  expect((await call(runner)).status).toBe(200);
+  expect(await call(runner)).toBe("200");
 });

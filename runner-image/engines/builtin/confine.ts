@@ -19,9 +19,8 @@ export async function confine({ checkout, temporary }: Workspace, path: string):
     throw new Error(`${path} is git's own. Use git through the shell.`);
   const isTemporary = temporary.some((folder) => isInside(real, realPath(folder) ?? folder));
   if (top !== ".." || isTemporary) return real;
-  throw new Error(
-    `${path} is outside the checkout. Give a path from its root, or one in ${temporary[0]}.`,
-  );
+  const advice = `Give a path relative to it, with no / in front, or one in ${temporary[0]}.`;
+  throw new Error(`${path} is outside the checkout, which is ${checkout}. ${advice}`);
 }
 
 async function realLocation(path: string): Promise<string> {

@@ -34,6 +34,7 @@ export class GoalDraft implements GoalState {
   private readonly loaded: Goal;
   private readonly loadedRoot: Task | undefined;
   private readonly changed = new Set<string>();
+  private readonly blobs = new Map<string, Promise<string>>();
   private readonly events: StoredEvent[] = [];
 
   constructor(command: Command<Kernel>, state: GoalState) {
@@ -70,8 +71,11 @@ export class GoalDraft implements GoalState {
     for (const react of onEndOrReopening) await react(this, task, before);
   }
 
+  /** A text that two rows name, such as a diff, is written once. */
   putBlob(text: string): Promise<string> {
-    return putBlob(this.command.ports.blobs, this.goal.id, text);
+    const key = this.blobs.get(text) ?? putBlob(this.command.ports.blobs, this.goal.id, text);
+    this.blobs.set(text, key);
+    return key;
   }
 
   putAccount(account: Account): void {
