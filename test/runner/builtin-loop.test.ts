@@ -43,10 +43,8 @@ describe.each(["anthropic", "openai"])("the built-in agent, on %s", (api) => {
 
     const limits = { steps, contextTokens: 10_000, outputTokens: 1000 };
     const echoed = [];
-    const echo = defineTool(
-      "Echo",
-      z.object({ text: z.string() }),
-      async ({ text }) => (text === "quietly" ? "echo" : `echo ${echoed.push(text)}`),
+    const echo = defineTool("Echo", z.object({ text: z.string() }), async ({ text }) =>
+      text === "quietly" ? "echo" : `echo ${echoed.push(text)}`,
     );
     const result = await runLoop({
       prompt: "THE BRIEF",
