@@ -2,6 +2,7 @@ import type { Beat } from "../../ledger/rows/beat.ts";
 import type { Outcome } from "../../protocol/runner.ts";
 import { narrowest } from "../../protocol/trust.ts";
 import type { GoalDraft } from "../goal/draft.ts";
+import type { Decision } from "../goal/lifecycle.ts";
 import { taskOf } from "../goal/state.ts";
 import { sendAgentMail } from "../mail/from-agent.ts";
 import { markRead } from "../mail/inbox.ts";
@@ -14,7 +15,12 @@ import { hiddenTexts, type Strip, stripQuotations } from "../verification/secrec
 import { HANDLERS } from "./handlers.ts";
 
 /** What an agent's beat leaves beside its task's next step: mail, requests and a memory. */
-export async function afterAgent(draft: GoalDraft, beat: Beat, outcome: Outcome): Promise<void> {
+export async function afterAgent(
+  draft: GoalDraft,
+  beat: Beat,
+  outcome: Outcome,
+  { children = [] }: Decision,
+): Promise<void> {
   const employee = employeeNamed(draft.org, beat.employee);
   const { isEmployeesWork, recollect } = HANDLERS[beat.kind];
   // A replay leaves no trace.
@@ -39,16 +45,25 @@ export async function afterAgent(draft: GoalDraft, beat: Beat, outcome: Outcome)
     sendAgentMail(draft, { employee, task, lowTrust }, letters);
   }
   if (outcome.kind !== "integrated") return;
-  await reviseForManager(draft, task, outcome.result, employee.name);
-  await proposeFollowUps(draft, taskOf(draft, task.id), outcome.result, employee.name);
+  const { reassign = [], followUps = [] } = outcome.result;
+  // A wish that was refused has reopened nothing.
+  const granted = reassign.filter((wish) => children.some(({ label }) => label === wish.label));
+  await reviseForManager(draft, task, granted, employee.name);
+  if (followUps.length === 0) return;
+  const strip = await stripperFor(draft, beat, outcome);
+  const intents = followUps.map(({ intent }) => strip(intent));
+  await proposeFollowUps(draft, taskOf(draft, task.id), intents, employee.name);
 }
 
 async function stripperFor(draft: GoalDraft, beat: Beat, outcome: Outcome): Promise<Strip> {
   const { blobs } = draft.command.ports;
   const task = taskOf(draft, beat.task);
   const hidden = outcome.kind === "planned" ? hiddenTexts(outcome.result.scenarios) : [];
-  if (beat.review !== undefined)
-    hidden.push(...hiddenTexts(await readScenarios(blobs, task.delegation)));
+  if (beat.review !== undefined && outcome.kind === "integrated") {
+    // Those of a refused revision are not stored, and are likely to come again.
+    const added = outcome.result.revision?.scenarios ?? [];
+    hidden.push(...hiddenTexts([...(await readScenarios(blobs, task.delegation)), ...added]));
+  }
   if (outcome.kind === "verified") {
     const outputs = outcome.checks.flatMap(({ output }) => output.split("\n"));
     hidden.push(...hiddenTexts(await scenariosFor(blobs, draft, task)), ...outputs);

@@ -4,13 +4,14 @@ import type { Review } from "../../protocol/brief.ts";
 import type { IntegrateResult } from "../../protocol/results.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import type { Decision } from "../goal/lifecycle.ts";
-import { childrenOf } from "../goal/state.ts";
+import { childrenOf, taskOf } from "../goal/state.ts";
 import { reject } from "../goal/transitions.ts";
 import { recollectSummary } from "../memory/records.ts";
 import { afterIntegrate, delegationOf, reviewDue, teamBaseOf } from "../planning/delegate.ts";
 import {
   scenarioProblems,
   tellingLabel,
+  tellingObligations,
   withoutScenarios,
   withScenarios,
 } from "../planning/revise.ts";
@@ -50,14 +51,30 @@ async function afterReview(
   result: IntegrateResult,
   review: Review,
 ): Promise<Decision> {
+  const decision = await revise(draft, manager, result, review);
+  if (decision.event?.type !== "work.rejected") return decision;
+  // A refused answer is none, so the messages stay unread and the manager is asked again.
+  return { ...decision, task: { ...decision.task, heard: taskOf(draft, manager.id).heard } };
+}
+
+async function revise(
+  draft: GoalDraft,
+  manager: Task,
+  result: IntegrateResult,
+  review: Review,
+): Promise<Decision> {
   const { blobs } = draft.command.ports;
-  const { revision = {}, tasks = [] } = result;
+  const { revision = {}, tasks = [], reassign = [] } = result;
   const delegation = delegationOf(manager);
   const earlier = await readScenarios(blobs, delegation);
   const all = [...earlier, ...(revision.scenarios ?? [])];
   const strip = stripCopies(all, await knownTexts(blobs, draft, manager));
   const labels = [...childrenOf(draft, manager), ...tasks].map(({ label }) => label);
-  const problems = [...tellingLabel(tasks, strip), ...scenarioProblems(revision, earlier, labels)];
+  const problems = [
+    ...tellingLabel(tasks, strip),
+    ...tellingObligations(reassign, strip),
+    ...scenarioProblems(revision, earlier, labels),
+  ];
   if (problems.length > 0) return reject(manager, `The plan was refused: ${problems.join("; ")}.`);
 
   const revised = withScenarios(delegation, await storeScenarios(blobs, manager.id, all), revision);

@@ -74,7 +74,7 @@ export async function reportBeat(
     if (document !== undefined)
       await draft.move({ ...taskOf(draft, beat.task), document: await draft.putBlob(document) });
     if (leftOut !== undefined) await draft.move({ ...taskOf(draft, beat.task), leftOut });
-    if (beat.meter.stop === undefined) await afterAgent(draft, beat, outcome);
+    if (beat.meter.stop === undefined) await afterAgent(draft, beat, outcome, decision);
     if (staysOn) await handRunnerOn(draft, beat, outcome, reach);
     return undefined;
   });

@@ -1,6 +1,6 @@
 import { approvalId } from "../../ledger/ids.ts";
 import type { Task } from "../../ledger/rows/task.ts";
-import type { IntegrateResult } from "../../protocol/results.ts";
+import type { Reassignment } from "../../protocol/results.ts";
 import { applyRevision } from "../approvals/done.ts";
 import { requestApproval } from "../approvals/record.ts";
 import { digest } from "../core/digest.ts";
@@ -15,12 +15,11 @@ import { childLabelled, revisionFor } from "./reassign.ts";
 export async function reviseForManager(
   draft: GoalDraft,
   manager: Task,
-  { reassign = [] }: IntegrateResult,
+  reassign: Reassignment[],
   by: string,
 ): Promise<void> {
   for (const wish of reassign.filter(({ done }) => done !== undefined)) {
     const child = childLabelled(draft, manager, wish.label);
-    // If it is final, the manager's answer was refused.
     if (child === undefined || isFinal(child)) continue;
     const revision = revisionFor(child, wish);
     if (typeof revision !== "string") await applyRevision(draft, child, revision, by);
@@ -31,14 +30,11 @@ export async function reviseForManager(
 export async function proposeFollowUps(
   draft: GoalDraft,
   manager: Task,
-  result: IntegrateResult,
+  intents: string[],
   by: string,
 ): Promise<void> {
-  if (!result.followUps?.length) return;
   const proposed = manager.proposed ?? [];
-  const fresh = [...new Set(result.followUps.map(({ intent }) => intent))].filter(
-    (intent) => !proposed.includes(digest(intent)),
-  );
+  const fresh = [...new Set(intents)].filter((intent) => !proposed.includes(digest(intent)));
   let asked = manager.asked ?? 0;
   for (const intent of fresh) {
     requestApproval(draft, manager, {

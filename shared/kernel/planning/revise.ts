@@ -1,6 +1,11 @@
 import type { Delegation, HeldTask, OpenTask, Task } from "../../ledger/rows/task.ts";
 import type { Scenario } from "../../protocol/brief.ts";
-import type { IntegrateResult, PlannedTask, Revision } from "../../protocol/results.ts";
+import type {
+  IntegrateResult,
+  PlannedTask,
+  Reassignment,
+  Revision,
+} from "../../protocol/results.ts";
 import type { GoalState } from "../goal/state.ts";
 import { isFinal, isPastReturn } from "../goal/task.ts";
 import { addNote, advance } from "../goal/transitions.ts";
@@ -113,4 +118,11 @@ export function stripTask(task: PlannedTask, strip: Strip): PlannedTask {
 export function tellingLabel(tasks: PlannedTask[], strip: Strip): string[] {
   const at = tasks.findIndex(({ label }) => strip(label) !== label);
   return at === -1 ? [] : [`the label of task ${at + 1} quotes a hidden scenario`];
+}
+
+/** Nor can an obligation, which may be a command to run. */
+export function tellingObligations(reassign: Reassignment[], strip: Strip): string[] {
+  return reassign
+    .filter(({ done = [] }) => done.some((text) => strip(text) !== text))
+    .map(({ label }) => `the definition of done of "${label}" quotes a hidden scenario`);
 }
