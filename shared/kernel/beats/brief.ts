@@ -40,7 +40,7 @@ export async function agentSpec(
   const isTrusted = trust === "standard";
   const isAuthor = kind === "plan" || kind === "work" || kind === "integrate";
   const mayRecall = isTrusted && (isAuthor || kind === "judge") && !state.goal.experiment;
-  const messages = await messagesFor(state.command, state.goal, task);
+  const messages = await messagesFor(state.command, state, task);
   const facts: BriefFacts = {
     ...{ kind, model, api, client, trust },
     reasoningEffort: config.reasoningEffort,
@@ -76,9 +76,9 @@ export async function agentSpec(
 }
 
 /** A repair's request is its intent, and only the pictures come from the message. */
-async function picturesFor({ command, goal }: GoalDraft, task: Task): Promise<Picture[]> {
+async function picturesFor({ command, goal, tasks }: GoalDraft, task: Task): Promise<Picture[]> {
   const messages = await storedMessages(command, goal);
-  const own = messages.filter((one) => isFor(task, one) || one.became === task.id);
+  const own = messages.filter((one) => isFor(task, one, tasks) || one.became === task.id);
   return [...(goal.attachments ?? []), ...own.flatMap(({ attachments }) => attachments)];
 }
 

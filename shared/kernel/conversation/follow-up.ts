@@ -1,4 +1,4 @@
-import { Messages } from "../../ledger/rows/message.ts";
+import { Messages, type StoredMessage } from "../../ledger/rows/message.ts";
 import { OwedWork, owedId } from "../../ledger/rows/owed.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import { Gate } from "../../protocol/approvals.ts";
@@ -11,11 +11,12 @@ import { getBlob, putBlob, wholeText } from "../core/texts.ts";
 import { changeGoal } from "../goal/change.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
+import { extendsBranch } from "../goal/refs.ts";
 import { sourceOf } from "../goal/source.ts";
 import { type GoalState, loadGoal, rootOf } from "../goal/state.ts";
 import { type NewGoal, type ResolvedBase, recordGoal, resolveGoalBase } from "../intake/submit.ts";
 import { repairsOf } from "../landing/published.ts";
-import { storedMessages, unreadBy, withText } from "../messages/read.ts";
+import { isSetAside, storedMessages, unreadBy, withText } from "../messages/read.ts";
 import { isBehind, isOvertaken } from "../messages/unread.ts";
 import { employeeNamed } from "../org/org.ts";
 import { trustOf } from "../trust/posture.ts";
@@ -59,9 +60,16 @@ export async function continueGoal(kernel: Kernel, id: string): Promise<Refusal 
 
 /** The branch that people keep. Only a runner can tell whether the goal's work is in it. */
 function homeOf(state: GoalState): string | undefined {
-  const { continues, branch } = state.goal;
-  const isOnSameBranch = branch !== undefined && branch === continues?.branch;
-  return isOnSameBranch ? continues?.source : sourceOf(state).ref;
+  return extendsBranch(state.goal) ? state.goal.continues?.source : sourceOf(state).ref;
+}
+
+/** Where the conversation's work waits to be merged. A goal that changed nothing leaves it there. */
+function branchOf(state: GoalState): { branch?: string; commit?: string } {
+  const { goal } = state;
+  const { landed } = rootOf(state);
+  if (extendsBranch(goal)) return { branch: goal.baseBranch, commit: landed ?? goal.base };
+  const isPublished = goal.proposal === undefined && goal.branch !== undefined && landed;
+  return isPublished ? { branch: goal.branch, commit: landed } : {};
 }
 
 async function resolve(ports: Ports, state: GoalState): Promise<ResolvedBase | Refusal> {
@@ -69,8 +77,11 @@ async function resolve(ports: Ports, state: GoalState): Promise<ResolvedBase | R
   const home = homeOf(state)?.replace(/^refs\/(heads|remotes)\//, "");
   const resolved = await resolveGoalBase(ports, { repo, base: home ?? submittedBase });
   // The branch that it started from may have been merged and deleted since.
-  const isGone = isRefusal(resolved) && resolved.refused === "invalid";
-  return isGone ? await resolveGoalBase(ports, { repo }) : resolved;
+  if (!isRefusal(resolved) || resolved.refused !== "invalid") return resolved;
+  const fallback = await resolveGoalBase(ports, { repo });
+  // Nobody named the default branch, so the work is offered to it and is not merged.
+  if (isRefusal(fallback) || fallback.proposal !== undefined) return fallback;
+  return { ...fallback, baseBranch: undefined };
 }
 
 async function start(draft: GoalDraft, resolved: ResolvedBase): Promise<Refusal | undefined> {
@@ -79,8 +90,7 @@ async function start(draft: GoalDraft, resolved: ResolvedBase): Promise<Refusal 
   const root = rootOf(draft);
   const unread = await unreadBy(command, draft);
   const fresh = await Promise.all(unread.map((row) => withText(blobs, row)));
-  const { landed } = root;
-  const branch = goal.proposal === undefined && landed !== undefined ? goal.branch : undefined;
+  const { branch, commit } = branchOf(draft);
   const history = await putBlob(blobs, resolved.id, await historyOf(draft, fresh[0]?.number ?? 0));
   const pictures = fresh.flatMap(({ attachments }) => attachments);
 
@@ -90,7 +100,7 @@ async function start(draft: GoalDraft, resolved: ResolvedBase): Promise<Refusal 
     env: goal.env,
     attachments: await copyPictures(blobs, goal.id, resolved.id, pictures),
     continues: { goal: goal.id, history, branch, source: resolved.source },
-    after: [{ id: goal.id, status: "done", commit: branch && landed }],
+    after: [{ id: goal.id, status: "done", commit }],
     submission: {
       ...termsOf(draft, root),
       intent: fresh.map(({ text }) => text).join("\n\n"),
@@ -126,14 +136,21 @@ function capAfter({ goal, org }: GoalState): number {
 async function historyOf(draft: GoalDraft, before: number): Promise<string> {
   const { blobs } = draft.command.ports;
   const rows = (await storedMessages(draft.command, draft.goal)).slice(0, before - 1);
-  const messages = await Promise.all(rows.map((row) => withText(blobs, row)));
+  const messages = await Promise.all(rows.map((row) => retell(draft, row)));
   const { id, continues, requester } = draft.goal;
   const parts = [
     continues && (await getBlob(blobs, continues.history)),
     `${requester} asked, in goal ${id}:\n${await wholeText(blobs, rootOf(draft).intent)}`,
-    ...messages.map(({ from, answers, text }) =>
-      answers ? `To the question "${answers}", ${from} said:\n${text}` : `${from} added:\n${text}`,
-    ),
+    ...messages,
   ];
   return clipMiddle(parts.filter(Boolean).join("\n\n"), MAX_HISTORY_CHARACTERS);
+}
+
+async function retell(draft: GoalDraft, row: StoredMessage): Promise<string> {
+  const { from, answers, text } = await withText(draft.command.ports.blobs, row);
+  if (isSetAside(row, draft.tasks))
+    return `${from} asked for this separately, in ${row.became}. It is background only, and does not hold here:\n${text}`;
+  return answers
+    ? `To the question "${answers}", ${from} said:\n${text}`
+    : `${from} added:\n${text}`;
 }

@@ -35,28 +35,37 @@ export async function tell(
   telling: Telling,
   requester: Requester,
 ): Promise<Told | Refusal> {
+  // A commit whose reply is lost is decided again, so even a request with no key needs one.
+  const idempotencyKey = requester.idempotencyKey ?? kernel.random.text(20);
+  let key: string | Refusal | undefined;
+  while (key === undefined) key = await send(kernel, id, telling, { ...requester, idempotencyKey });
+  return isRefusal(key) ? key : await report(kernel, key);
+}
+
+/** Gives the message's key, or undefined if a linked goal has just started and must have it. */
+async function send(
+  kernel: Kernel,
+  id: string,
+  telling: Telling,
+  requester: Requester,
+): Promise<string | Refusal | undefined> {
   const found = await findAddressee(kernel, id, telling);
   if (isRefusal(found)) return found;
   const { state, task } = found;
   const album = await storePictures(kernel.blobs, state.goal.id, telling.attachments ?? []);
   if (album.refused[0] !== undefined) return refuse("invalid", album.refused[0]);
   const repair = telling.repair ?? { head: await pullHeadOf(kernel, state) };
-  // A commit whose reply is lost is decided again, so even a request with no key needs one.
-  const keyed = {
-    ...requester,
-    idempotencyKey: requester.idempotencyKey ?? kernel.random.text(20),
-  };
 
-  const key = await changeGoal(kernel, task, async (draft) => {
+  return await changeGoal(kernel, task, async (draft) => {
+    if (draft.goal.continuedBy !== state.goal.continuedBy) return undefined;
     const next = messageId({ task, number: (draft.goal.messages ?? 0) + 1 });
     const request = [id, telling.text, telling.question, album.pictures];
-    const earlier = await redeemKey(draft.command, keyed, "message", request, next);
+    const earlier = await redeemKey(draft.command, requester, "message", request, next);
     if (earlier !== undefined) return earlier;
     const given = { ...telling, from: requester.person, attachments: album.pictures, repair };
     const message = await deliver(draft, taskOf(draft, task), given);
     return isRefusal(message) ? message : next;
   });
-  return isRefusal(key) ? key : await report(kernel, key);
 }
 
 /** A finished goal's conversation goes on in its linked goal, unless that has come to nothing. */

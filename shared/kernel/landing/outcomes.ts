@@ -1,6 +1,6 @@
 import type { Batch } from "../../ledger/rows/beat.ts";
 import type { Task } from "../../ledger/rows/task.ts";
-import type { Bounce, LandOutcome } from "../../protocol/landing.ts";
+import { type Bounce, type LandOutcome, NO_SUCH_TARGET } from "../../protocol/landing.ts";
 import {
   baseGone,
   bouncedOften,
@@ -10,7 +10,13 @@ import {
   unansweredPush,
 } from "../goal/hold-texts.ts";
 import type { Decision } from "../goal/lifecycle.ts";
-import { extendsBranch, mergeBranchOf, publishedBranch, targetOf } from "../goal/refs.ts";
+import {
+  extendsBranch,
+  isMerging,
+  mergeBranchOf,
+  publishedBranch,
+  targetOf,
+} from "../goal/refs.ts";
 import type { GoalState } from "../goal/state.ts";
 import { bouncesOf, isFinal, isPastReturn } from "../goal/task.ts";
 import { advance, end, hold, reject } from "../goal/transitions.ts";
@@ -40,14 +46,7 @@ export function decisionFor(
   if (outcome.kind === "landed" && commit !== undefined && head === outcome.commit) {
     return landed(state, task, commit, head);
   }
-  const branch = mergeBranchOf(state, task);
-  if (outcome.kind === "refused") {
-    const isInRecord = isPastReturn(task) || [...batch.recorded, ...recorded].includes(task.id);
-    const wasTried = isInBatch(task, batch) || (task.status === "landing" && isInRecord);
-    const refusal = refusedPush(task, branch, outcome.reason);
-    const why = isInDoubt(batch, outcome) ? unansweredPush(task, outcome.reason) : refusal;
-    return wasTried ? { task: hold(task, why, state.now) } : undefined;
-  }
+  if (outcome.kind === "refused") return afterRefusal(state, task, batch, outcome, recorded);
   if (outcome.kind === "overtaken" || outcome.kind === "carried") return undefined;
   if (!isInBatch(task, batch)) return undefined;
   if (outcome.kind === "orphaned")
@@ -55,7 +54,7 @@ export function decisionFor(
   if (outcome.kind === "red_target") {
     const why = redTarget(
       task,
-      branch ?? targetOf(state, task),
+      mergeBranchOf(state, task) ?? targetOf(state, task),
       outcome.commit,
       describeRedRun(outcome.run, 1200),
     );
@@ -63,6 +62,30 @@ export function decisionFor(
   }
   const bounce = outcome.bounces.find((one) => one.task === task.id);
   return bounce && afterBounce(state, task, bounce, outcome.commit);
+}
+
+function afterRefusal(
+  state: GoalState,
+  task: Task,
+  batch: Batch,
+  outcome: Extract<LandOutcome, { kind: "refused" }>,
+  recorded: string[],
+): Decision | undefined {
+  const isInRecord = isPastReturn(task) || [...batch.recorded, ...recorded].includes(task.id);
+  const wasTried = isInBatch(task, batch) || (task.status === "landing" && isInRecord);
+  if (!wasTried) return undefined;
+  const refusal = refusedPush(task, mergeBranchOf(state, task), outcome.reason);
+  const why = isInDoubt(batch, outcome) ? unansweredPush(task, outcome.reason) : refusal;
+  const otherwise = isInRecord ? undefined : leaveDeletedBranch(state, task, outcome.reason);
+  return otherwise ?? { task: hold(task, why, state.now) };
+}
+
+/** People delete a branch as they merge it, so a linked goal then gets a branch of its own. */
+function leaveDeletedBranch(state: GoalState, task: Task, cause: string): Decision | undefined {
+  const { goal } = state;
+  const source = extendsBranch(goal) && isMerging(state, task) ? goal.continues?.source : undefined;
+  if (source === undefined || !cause.endsWith(NO_SUCH_TARGET)) return undefined;
+  return { task: advance(task, "land"), goal: { source, baseBranch: undefined } };
 }
 
 function afterBounce(

@@ -17,6 +17,8 @@ interface Reading {
   beat: Beat;
   task: Task;
   employee: string;
+  /** All those of its goal. */
+  tasks: Map<string, Task>;
 }
 
 export async function listMessages(
@@ -55,14 +57,15 @@ async function readingsIn(reader: Reader, goal: string): Promise<Reading[]> {
   return beats.flatMap((beat) => {
     const task = byId.get(beat.task);
     const { employee, claim } = beat;
-    return task && employee && claim && makesSomething(task) ? { beat, task, employee } : [];
+    const isReading = task && employee && claim && makesSomething(task);
+    return isReading ? { beat, task, employee, tasks: byId } : [];
   });
 }
 
-function hasRead({ beat, task }: Reading, message: StoredMessage): boolean {
+function hasRead({ beat, task, tasks }: Reading, message: StoredMessage): boolean {
   if (message.became === task.id) return true;
   const isOwnGoal = goalOf(task.id) === goalOf(message.task);
-  return isOwnGoal && (beat.heard ?? 0) >= message.number && isFor(task, message);
+  return isOwnGoal && (beat.heard ?? 0) >= message.number && isFor(task, message, tasks);
 }
 
 function firstOfEach(readings: Reading[]): MessageView["readBy"] {

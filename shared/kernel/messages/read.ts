@@ -35,17 +35,23 @@ export async function unreadBy(command: Command, state: GoalState): Promise<Stor
   return (await storedMessages(command, state.goal)).filter(isLeft).slice(0, MAX_AT_ONCE);
 }
 
+type TasksById = ReadonlyMap<string, Task>;
+
+/** A request that went to another goal, or whose repair was cancelled, binds no later work. */
+export function isSetAside({ task, became }: StoredMessage, tasks: TasksById): boolean {
+  if (became === undefined) return false;
+  return goalOf(became) !== goalOf(task) || tasks.get(became)?.status === "cancelled";
+}
+
 /**
  * A task is given what was said to it, above it and below it. A repair builds on all of its goal,
  * so it is given everything, but for the requests that it and later repairs were made for.
  */
-export function isFor(task: Task, { task: addressee, became }: StoredMessage): boolean {
-  if (!makesSomething(task)) return false;
-  if (became !== undefined) {
-    const isEarlierRepair =
-      goalOf(became) === addressee && sortableId(became) < sortableId(task.id);
-    return task.repairs === true && isEarlierRepair;
-  }
+export function isFor(task: Task, message: StoredMessage, tasks: TasksById): boolean {
+  const { task: addressee, became } = message;
+  if (!makesSomething(task) || isSetAside(message, tasks)) return false;
+  if (became !== undefined)
+    return task.repairs === true && sortableId(became) < sortableId(task.id);
   return task.repairs === true || isWithin(task.id, addressee) || isWithin(addressee, task.id);
 }
 
@@ -53,8 +59,12 @@ export async function withText(blobs: Blobs, stored: StoredMessage): Promise<Mes
   return Message.parse({ ...stored, text: await wholeText(blobs, stored.text) });
 }
 
-export async function messagesFor(command: Command, goal: Goal, task: Task): Promise<Message[]> {
-  const own = (await storedMessages(command, goal)).filter((one) => isFor(task, one));
+export async function messagesFor(
+  command: Command,
+  { goal, tasks }: { goal: Goal; tasks: TasksById },
+  task: Task,
+): Promise<Message[]> {
+  const own = (await storedMessages(command, goal)).filter((one) => isFor(task, one, tasks));
   return await Promise.all(own.map((one) => withText(command.ports.blobs, one)));
 }
 
@@ -74,7 +84,8 @@ export function takeNews(
     const task = beat && (await command.get(Tasks, beat.task));
     if (beat === undefined || task?.beat !== id) return LEASE_LOST;
     command.put(Beats, { ...beat, heard: Math.max(latest, beat.heard ?? 0) });
-    const all = await messagesFor(command, goal, task);
+    // No other task is needed: what has come since its brief cannot have become an earlier repair.
+    const all = await messagesFor(command, { goal, tasks: new Map() }, task);
     return { messages: all.filter(({ number }) => number > after), latest };
   });
 }
