@@ -151,7 +151,8 @@ test("a comment on a line of the diff is a message, which sends the work back", 
   await dialog.getByText("This sends the work back").waitFor();
   await dialog.getByRole("textbox").fill("That subtracts");
   expect(await faultsOf(page, "comment")).toEqual([]);
-  await press(dialog, "Send");
+  await dialog.getByRole("button", { name: "Send" }).waitFor();
+  await dialog.getByRole("textbox").press("Control+Enter");
   await page.getByRole("status").getByText("goes back to dev").waitFor();
   expect(await messagesOf(org, goal)).toMatchObject([
     { text: "In sum.js, line 7:\n> return a - b;\n\nThat subtracts" },

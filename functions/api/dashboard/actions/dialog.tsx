@@ -97,6 +97,10 @@ function Dialog({ asked, onDone }: { asked: DialogProps; onDone(): void }): Reac
         onInput={() => {
           hasDraft.current = true;
         }}
+        onKeyDown={({ key, ctrlKey, metaKey, target, currentTarget }) => {
+          const isWriting = target instanceof HTMLTextAreaElement;
+          if (isWriting && key === "Enter" && (ctrlKey || metaKey)) currentTarget.requestSubmit();
+        }}
         onSubmit={(event) => {
           event.preventDefault();
           if (!isPending) mutate(new FormData(event.currentTarget));
