@@ -39,7 +39,7 @@ function list(api: Client, { to, limit }: { to?: string; limit: number }): Promi
 }
 
 function renderLetter(letter: MailView, colors: Colors): string {
-  const { at, from, to, kind, task, text, unread, lowTrust } = letter;
+  const { at, from, to, kind, task, text, unread, lowTrust, detail } = letter;
   const parts = [
     colors.bold(`${oneLine(from)} to ${oneLine(to)}`),
     kind,
@@ -48,5 +48,6 @@ function renderLetter(letter: MailView, colors: Colors): string {
     unread && "unread",
     lowTrust && colors.yellow("low trust"),
   ];
-  return `${parts.filter(Boolean).join("  ")}\n${indented(plain(text))}`;
+  const lines = [parts.filter(Boolean).join("  "), indented(plain(text)), detail && plain(detail)];
+  return lines.filter(Boolean).join("\n");
 }

@@ -51,9 +51,15 @@ async function retry(org: OrgSession, id: string, options: RetryOptions): Promis
   const { note, acceptRedBaseline, dropScenario, publish, onto } = options;
   const body = { note, acceptRedBaseline, dropScenario, publish, onto };
   const task = await org.api.retry({ params: { id }, body });
-  // A note to finished work is taken up by a linked goal.
-  const next = task.continuedBy && (await org.api.getTask({ params: { id: task.continuedBy } }));
-  printSteered(org, next || task);
+  printSteered(org, (note && (await latestLinkedGoal(org, task.goal))) || task);
+}
+
+/** A note to finished work is taken up by the last of its linked goals. */
+async function latestLinkedGoal(org: OrgSession, goal: string): Promise<TaskView | undefined> {
+  const read = (id: string): Promise<TaskView> => org.api.getTask({ params: { id } });
+  let latest = await read(goal);
+  while (latest.continuedBy !== undefined) latest = await read(latest.continuedBy);
+  return latest.id === goal ? undefined : latest;
 }
 
 async function assign(org: OrgSession, id: string, assignee: string): Promise<undefined> {

@@ -20,6 +20,7 @@ export type Letter = z.infer<typeof Letter>;
 export const MailView = Letter.extend({
   unread: z.boolean().describe("No beat of its recipient's has finished with it in the brief"),
   lowTrust: z.boolean().optional().describe("Only a beat below standard trust is shown it"),
+  detail: z.string().optional().describe("As it is sent to a task: what it did, as a message"),
 }).meta({ id: "Mail" });
 export type MailView = z.infer<typeof MailView>;
 

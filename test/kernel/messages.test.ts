@@ -177,6 +177,54 @@ describe("a message to a planned goal", () => {
     ]);
   });
 
+  it.each([
+    ["a scenario", { revision: { dropScenarios: ["s9"] } }],
+    ["a task", { revision: { withdraw: ["z"] } }],
+  ])("asks again, and checks nothing, if the manager's answer misnames %s", async (_, answer) => {
+    const { org, goal, manager } = await told();
+    await org.pass("work", `${goal}-1`);
+    await manager.integrated("continue", undefined, answer);
+    expect(await org.running()).toEqual([`integrate ${goal}`, `work ${goal}-2`]);
+    expect((await org.claim("integrate")).facts).toMatchObject({
+      notes: [expect.stringContaining("The plan was refused")],
+      scenarios: [EUROS],
+    });
+  });
+
+  it("lets no scenario out in an obligation, a proposed goal or a refused revision's mail", async () => {
+    const org = await testOrg();
+    const goal = await org.plan([planned("a"), planned("b")], { scenarios: [EUROS] });
+    await org.steer("cancel", `${goal}-2`);
+    await tell(org, goal, "In florins");
+    await (await org.claim("integrate")).integrated("continue", undefined, {
+      reassign: [{ label: "a", done: ["tests", "review", `command: ${EUROS.check}`] }],
+      revision: { scenarios: [scenario("it is in florins", { check: "grep NLG-2755" })] },
+      followUps: [{ intent: `See that ${EUROS.then}` }],
+      mail: [{ to: "dev", text: "Try grep NLG-2755" }],
+    });
+    const { facts } = await org.claim("integrate");
+    expect(facts.notes[0]).toContain('the definition of done of "a" quotes a hidden scenario');
+    const seen = [
+      await org.task(`${goal}-1`),
+      await org.list("listApprovals"),
+      await org.list("listMail"),
+    ];
+    expect(JSON.stringify(seen).match(/EUR-|NLG-|twelve|\[hidden\]/g)).toEqual([
+      "[hidden]",
+      "[hidden]",
+    ]);
+  });
+
+  it("says what must be retried, for a task that is done or cancelled with its goal", async () => {
+    const org = await testOrg();
+    const goal = await org.plan([planned("a"), planned("b", { dependsOn: ["a"] })]);
+    await org.passAll(({ task }) => task === `${goal}-2`);
+    await org.steer("cancel", goal);
+    const detail = `${goal} has ended. The message goes with its retry: downbeat retry ${goal}`;
+    for (const id of [`${goal}-1`, `${goal}-2`])
+      expect(await tell(org, id, "Round up")).toMatchObject({ effect: "kept", detail });
+  });
+
   it("does not let a manager close the goal early, or revise it unasked", async () => {
     const { org, goal, manager } = await told();
     await manager.integrated("give_up");
@@ -226,6 +274,16 @@ describe("a message to a goal in review", () => {
     ]);
   });
 
+  it("does not bind later repairs once its own is cancelled", async () => {
+    const { org, goal } = await inReview();
+    await tell(org, goal, "Drop the prices");
+    await org.steer("cancel", `${goal}-1`);
+    await tell(org, goal, "Round up");
+    await org.wait(10);
+    expect(textsIn(await org.claim("work", `${goal}-2`))).toEqual([]);
+    expect((await messagesOf(org, goal))[0].readBy).toEqual([]);
+  });
+
   it("becomes a repair as a note to the retry of a goal that was cancelled", async () => {
     const { org, goal } = await inReview();
     await org.steer("cancel", goal);
@@ -263,6 +321,48 @@ describe("a linked goal", () => {
     const { facts } = await org.claim("work");
     expect(facts.inputs[0].document).toMatch(/Build it\n\nowner added:\nIn florins$/);
     expect((await org.task(goal)).status).toBe("done");
+  });
+
+  it("is started once, though another message was on its way as it started", async () => {
+    const org = await testOrg();
+    const goal = await org.single();
+    await org.passAll();
+    const { blobs } = org.ports;
+    const put = blobs.put.bind(blobs);
+    let first;
+    // The picture is stored after the goal has been read, and before the message is.
+    blobs.put = async (...blob) => {
+      blobs.put = put;
+      first = await tell(org, goal, "And VAT");
+      return await put(...blob);
+    };
+    const second = await tell(org, goal, "At 21%", { attachments: [picture(4)] });
+    expect(second).toMatchObject({ task: first.became, effect: "briefed" });
+    expect(await org.list("listGoals")).toHaveLength(2);
+  });
+
+  it("is not held to what an earlier one was cancelled with", async () => {
+    const org = await testOrg();
+    const goal = await org.single();
+    await org.passAll();
+    const { became } = await tell(org, goal, "Drop the prices");
+    await org.steer("cancel", became);
+    const next = await tell(org, goal, "And VAT");
+    await org.wait(10);
+    const baseline = await org.claim("baseline", `${next.became}-0`);
+    await baseline.report({ kind: "based", commit: baseline.job.commit, conflicts: [] });
+    await org.passAll(({ kind }) => kind === "work");
+    const { facts } = await org.claim("work");
+    expect(facts.inputs[0].document).toMatch(/does not hold here:\nDrop the prices$/);
+  });
+
+  it("is named to the sender of mail, and a cap that starts none is said to be unused", async () => {
+    const org = await testOrg();
+    const goal = await org.single();
+    await org.passAll();
+    const { detail } = await org.call("sendMail", undefined, { to: goal, text: "And VAT" });
+    expect(detail).toContain(`goes on as goal ${(await org.task(goal)).continuedBy}`);
+    expect((await tell(org, goal, "At 21%", { budgetUsd: 1 })).detail).toContain("is not applied");
   });
 
   it("takes further messages to the first goal while it is open", async () => {

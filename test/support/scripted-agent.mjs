@@ -6,6 +6,7 @@
 //   review: a manager's answer when it has new messages to weigh
 //   asks:  by label, the question that `work` asks until it has a message
 //   documents: by label, the `document` in the result of `work`
+//   noChange: by label, that field of the result of `work`
 //   work:  by label, a shell command, or one for each attempt; it can use $SCRATCH
 //   summary: by label, that field of the result of `work` for each attempt
 //   judge: a shell command to run before judging
@@ -48,7 +49,8 @@ const answers = {
     const gradingEdits = forAttempt(script.gradingEdits);
     const summary = forAttempt(script.summary) ?? `Do ${brief.task.label}`;
     const needsHuman = brief.messages ? null : (script.asks?.[brief.task.label] ?? null);
-    return { summary, needsHuman, document, gradingEdits };
+    const noChange = script.noChange?.[brief.task.label];
+    return { summary, needsHuman, document, gradingEdits, noChange };
   },
   oracle() {
     const { shell: command = "true", ...result } = script.oracle?.[brief.task.label] ?? {};

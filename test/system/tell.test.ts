@@ -198,10 +198,52 @@ describe("a finished goal", () => {
     expect([third.continues, third.branch]).toEqual([second.id, first.branch]);
   });
 
-  it.each([
+  it("stays on its branch after a linked goal that changed nothing, and names the latest", async () => {
+    const { project, first } = await finished();
+    const { became } = await project.json("tell", first.id, "Is it there?");
+    project.scripted({ work: { goal: "true" }, noChange: { goal: "It is there" } });
+    expect((await project.json("resume", became)).noChange).toBe("It is there");
+
+    project.scripted({ work: { goal: ADD } });
+    const third = await project.json("retry", first.id, "--note", "And another");
+    expect(third.continues).toBe(became);
+    expect((await project.json("resume", third.id)).branch).toBe(first.branch);
+  });
+
+  it("is not merged into another branch once its own base is deleted", async () => {
+    const project = await scripted({ work: { goal: ADD } }, { landing: "merge" });
+    project.git("branch", "feature");
+    const first = await project.json("run", "A line", "--assignee", "dev", "--base", "feature");
+    project.git("branch", "--delete", "--force", "feature");
+    const { became } = await project.json("tell", first.id, "And another");
+    expect((await project.json("resume", became)).branch).toBe(`downbeat/${became}/integration`);
+  });
+
+  const MERGES = [
     ["merged", (project, branch) => project.git("merge", "--no-ff", "--no-edit", branch)],
     ["squashed", (project, branch) => [project.git("merge", "--squash", branch), project.commit()]],
-  ])("goes on from the base branch once its own is %s", async (_, merge) => {
+  ];
+
+  it.each(MERGES)(
+    "gets a branch of its own if the first is %s and deleted as it works",
+    async (_, merge) => {
+      const { project, first } = await finished();
+      writeFileSync(project.outside("slow"), "");
+      const { became } = await project.json("tell", first.id, "And another");
+      const running = project.start(["resume", became, "--json"]);
+      await project.reached("paused");
+      merge(project, first.branch);
+      project.git("branch", "--delete", "--force", first.branch);
+      writeFileSync(project.outside("told"), "");
+      const { json: second } = await running.ended;
+
+      expect(second).toMatchObject({ status: "done", branch: `downbeat/${became}/integration` });
+      expect(project.git("log", "--format=%H", `trunk..${second.branch}`)).toBe(second.commit);
+      expect(fileIn(project, second)).toBe("more\nmore");
+    },
+  );
+
+  it.each(MERGES)("goes on from the base branch once its own is %s", async (_, merge) => {
     const { project, first } = await finished();
     merge(project, first.branch);
     const { became } = await project.json("tell", first.id, "And another");

@@ -64,5 +64,5 @@ export async function sendMail(
   await transact(kernel, async (command) => {
     if ((await command.get(Mails, id)) === undefined) command.put(Mails, mail);
   });
-  return await viewMail(kernel, mail);
+  return { ...(await viewMail(kernel, mail)), detail: told.detail };
 }

@@ -6,7 +6,7 @@ import { clip, firstLine } from "../../protocol/text.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import { storeLongText, wholeText } from "../core/texts.ts";
 import type { GoalDraft } from "../goal/draft.ts";
-import { ancestorsOf, taskOf } from "../goal/state.ts";
+import { ancestorsOf, type GoalState, taskOf } from "../goal/state.ts";
 import { endedBadly, isIntegrating, isPlanning } from "../goal/task.ts";
 import { storedMessages } from "./read.ts";
 import { isHandedIn } from "./unread.ts";
@@ -41,7 +41,7 @@ export async function recordMessage(
     text: await storeLongText(command.ports.blobs, goal.id, { text }),
     attachments,
     answers: asker?.hold && clip(asker.hold.detail, QUESTION_CHARACTERS),
-    effect: words.effect ?? (asker ? "answered" : effectOn(task)),
+    effect: words.effect ?? (asker ? "answered" : effectOn(task, draft)),
   };
   command.put(Messages, message);
   draft.goal = { ...goal, messages: number };
@@ -56,8 +56,13 @@ export async function recordMessage(
   return message;
 }
 
-function effectOn(task: Task): Effect {
-  if (endedBadly(task)) return "kept";
+/** The outermost task, of this one and those above it, whose retry a message to it waits for. */
+export function stoppedAt(task: Task, state: GoalState): Task | undefined {
+  return [task, ...ancestorsOf(state, task)].findLast(endedBadly);
+}
+
+function effectOn(task: Task, state: GoalState): Effect {
+  if (stoppedAt(task, state) !== undefined) return "kept";
   if (isIntegrating(task) || task.status === "done") return "planned";
   if (isHandedIn(task)) return "sent_back";
   const isAtWork = task.beat !== undefined && (isPlanning(task) || task.step === "work");
