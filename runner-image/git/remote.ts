@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { isRemoteUrl } from "../../shared/protocol/hosts.ts";
 import type { FetchDepth, GitCredential } from "../../shared/protocol/runner.ts";
 import type { Environment } from "../process/environment.ts";
@@ -11,6 +12,10 @@ const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$REMOTE
 
 /** Whatever the repository's own config allows, a branch that is checked out must not move. */
 const SPARE_CHECKED_OUT = "--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack";
+
+/** GitHub refuses a push whose workflow files it had no time to compare, and often takes the next. */
+const UNDECIDED = "Unable to determine if workflow can be created or updated";
+const UNDECIDED_WAITS_MS = [1000, 5000, 15_000];
 
 /** A compare-and-swap: git moves the ref only while it is at `from`, or absent if that is unset. */
 export interface Swap {
@@ -133,7 +138,14 @@ export class GitRemote implements Remote {
   private async push(flags: string[], refspecs: string[]): Promise<string | undefined> {
     const spare = isRemoteUrl(this.url) ? [] : [SPARE_CHECKED_OUT];
     const args = ["push", "--porcelain", ...flags, ...spare, "--", this.url, ...refspecs];
-    const refusal = refusalOf(args, await this.mirror.tryGit(args, await this.access()));
+    const send = async (): Promise<string | undefined> =>
+      refusalOf(args, await this.mirror.tryGit(args, await this.access()));
+    let refusal = await send();
+    for (const ms of UNDECIDED_WAITS_MS) {
+      if (!refusal?.includes(UNDECIDED)) break;
+      await setTimeout(ms);
+      refusal = await send();
+    }
     // No remote ref leads to the shallow boundary any more, as when the base's branch was deleted.
     if (!refusal?.includes("shallow update not allowed") || !this.mirror.cut) return refusal;
     await this.mirror.completeHistory();

@@ -12,6 +12,15 @@ const LOG_CHARACTERS = 12_000;
 /** With room for the times of its lines, and for the start of a private key that it ends. */
 const READ_CHARACTERS = 60_000;
 
+/** Commit statuses can still be read, so this is no failure of the whole call. */
+const HIDDEN_RUNS: CommitCheck = {
+  name: "Check runs",
+  state: "hidden",
+  report: async () =>
+    "GitHub does not let Downbeat read this repository's check runs (403), so it cannot repair " +
+    "one that fails. Use an App with the `checks` permission, or a classic token.",
+};
+
 export function checkCalls(
   octokit: Client,
   place: Place,
@@ -72,7 +81,8 @@ async function checkRuns(octokit: Client, place: Place, ref: string): Promise<Co
       per_page: 100,
     })
     .catch(unless(403));
-  return (runs ?? []).map(({ id, name, conclusion, app, output }) => ({
+  if (runs === undefined) return [HIDDEN_RUNS];
+  return runs.map(({ id, name, conclusion, app, output }) => ({
     name,
     state: stateOf(conclusion),
     async report() {

@@ -366,15 +366,55 @@ describe("a failing check", () => {
       (line) => `2026-12-25T00:00:00.1Z ${line}`,
     );
     await org.repo.check(pull.branch, "lint", "success");
-    await org.repo.check(pull.branch, "optional", "failure");
+    await org.after(org.repo.check(pull.branch, "optional", "failure"));
+    expect(await org.repairs(goal)).toEqual([]);
     await org.after(org.repo.check(pull.branch, "ci", "failure", { log: log.join("\n") }));
     await org.after(org.repo.check(pull.branch, "ci", "failure", { log: "again" }));
 
     const repairs = await org.repairs(goal);
     expect(repairs).toHaveLength(1);
     expect(repairs[0].intent).toMatch(/^Mend the failing checks: ci\n/);
-    expect(repairs[0].intent).toMatch(/\ntotal is NaN\n##\[error\]Exit 1$/);
+    expect(repairs[0].intent).toMatch(/\ntotal is NaN\n##\[error\]Exit 1\n\n### optional/);
     expect(repairs[0].intent.length).toBeLessThan(13_000);
+  });
+
+  it("is repaired where none is required, unless the base fails it too", async () => {
+    const org = await gitHubOrg();
+    const { goal, pull } = await org.proposed();
+    await org.repo.check("main", "audit", "failure");
+    await org.after(org.repo.check(pull.branch, "audit", "failure", { log: "an old advisory" }));
+    expect(await org.repairs(goal)).toEqual([]);
+
+    await org.after(org.repo.check(pull.branch, "unit", "failure", { log: "total is NaN" }));
+    const [{ intent }] = await org.repairs(goal);
+    expect(intent).toMatch(/^Mend the failing checks: unit\n.*total is NaN$/s);
+    expect(intent).not.toContain("advisory");
+  });
+
+  it("that only sums up other jobs comes with the logs of those that failed", async () => {
+    const org = await gitHubOrg();
+    org.repo.required.ruleset = ["all green"];
+    const { goal, pull } = await org.proposed();
+    await org.repo.check(pull.branch, "unit (20)", "success", { log: "fine" });
+    await org.after(org.repo.check(pull.branch, "unit (24)", "failure", { log: "total is NaN" }));
+    await org.after(org.repo.check(pull.branch, "all green", "failure", { log: "A job failed" }));
+    expect((await org.repairs(goal))[0].intent).toMatch(
+      /### all green\n\nA job failed\n\n### unit \(24\)\n\ntotal is NaN$/,
+    );
+  });
+
+  it("that the token may not read is reported once, and a commit status is still repaired", async () => {
+    const org = await gitHubOrg({}, { plain: true });
+    for (const { permissions } of org.github.credentials.tokens.values()) delete permissions.checks;
+    const { goal, pull } = await org.proposed();
+    await org.elapse(3600);
+    expect(await org.told("github.failed", goal)).toEqual([
+      expect.stringMatching(/check runs \(403\).*classic token/),
+    ]);
+    expect(org.repo.statuses).toMatchObject([{ context: "Downbeat" }]);
+
+    await org.after(org.repo.status(pull.branch, "ci", "failure"));
+    expect(await org.repairs(goal)).toHaveLength(1);
   });
 
   it("keeps no part of a private key that the end of a long log starts in", async () => {

@@ -224,3 +224,14 @@ it("takes no answer from a git that was killed", async () => {
   const args = ["-c", "alias.die=!kill -9 $PPID", "die"];
   await expect(tryGit(args, { cwd, env })).rejects.toThrow("was ended by SIGKILL");
 });
+
+it.each([
+  ["Unable to determine if workflow can be created or updated due to timeout", undefined],
+  ["GH006: Protected branch update failed", expect.stringContaining("GH006")],
+])("sends a push again only if the host could not decide: %s", async (words, refusal) => {
+  const project = new Project({ "a.txt": "a" });
+  project.hook("pre-receive", `test -e seen && exit 0; touch seen; echo '${words}'; exit 1`);
+  const base = project.git("rev-parse", "HEAD");
+  const { remote } = await mirrorOf(project, base);
+  expect(await remote.tryPush(base, "refs/downbeat/x/work")).toEqual(refusal);
+});

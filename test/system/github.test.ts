@@ -60,7 +60,6 @@ it("with a plain token, mends a conflict and a red check on the pull request, an
   expect(repo.git("show", `${pull.head}:shared.txt`)).toBe("both");
   expect(repo.git("log", "-1", "--format=%P", pull.head)).toBe(`${goal.commit} ${moved}`);
 
-  repo.required.protection.push("ci");
   await repo.check(pull.branch, "ci", "failure", { log: "the file `mended` is missing" });
   await verified(3);
   expect(project.briefs().findLast(({ kind }) => kind === "work").prompt).toContain(

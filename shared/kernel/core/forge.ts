@@ -25,8 +25,9 @@ export interface PullReview {
 
 export interface CommitCheck {
   name: string;
-  state: "passed" | "failed" | "pending";
-  /** The end of its log, or else what it said of itself. */
+  /** `hidden` stands for all those that the credential may not read. */
+  state: "passed" | "failed" | "pending" | "hidden";
+  /** The end of its log, or else what it said of itself, or why it is hidden. */
   report(): Promise<string>;
 }
 
