@@ -11,6 +11,7 @@ const LONGEST_FIRST = [
   "system/install",
   "system/container",
   "system/containment",
+  "system/stack-variants",
   "simulation/planted",
   "system/crashes",
   "system/engines",

@@ -30,6 +30,7 @@ export interface AlarmsProps {
 
 export class Alarms extends Construct {
   readonly topic: Topic;
+  readonly all: Alarm[] = [];
 
   constructor(scope: Construct, id: string, props: AlarmsProps) {
     super(scope, id);
@@ -99,5 +100,6 @@ export class Alarms extends Construct {
       ...props,
     });
     alarm.addAlarmAction(new SnsAction(this.topic));
+    this.all.push(alarm);
   }
 }

@@ -22,12 +22,33 @@ const List = z.union([
   z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean)),
 ]);
 
+const Pairs = List.pipe(z.array(z.string().regex(/^[^=]+=/, "give key=value"))).transform((pairs) =>
+  Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/, 2))),
+);
+const TagKey = z.string().regex(/^(?!aws:).{1,128}$/i);
+const Tags = z.union([z.record(TagKey, z.string()), Pairs.pipe(z.record(TagKey, z.string()))], {
+  error: 'give key=value pairs, or an object of texts, with no key that begins with "aws:"',
+});
+
+function arnOf(service: string, resource: string, what: string): z.ZodString {
+  const pattern = new RegExp(`^arn:aws:${service}:[a-z0-9-]+:\\d{12}:${resource}/\\S+$`);
+  return z.string().regex(pattern, `give the ARN of ${what}`);
+}
+
 const Context = z
   .object({
     stackName: z.string(),
     network: z.enum(["sealed", "open"]),
     zones: Amount,
+    zoneIds: List,
+    legacyZones: Amount,
     vpcId: z.string().regex(/^vpc-[0-9a-f]+$/, "give an id such as vpc-0abc123"),
+    subnetIds: List,
+    runnerCidr: z.string(),
+    privateHosts: List,
+    fixedEgress: Flag,
+    guardDuty: Flag,
+    dnsNames: List,
     dnsServers: List.pipe(z.array(z.ipv4()).min(1)),
     vcpus: Amount,
     memoryGiB: Amount,
@@ -42,8 +63,25 @@ const Context = z
       .regex(/^[a-z0-9][a-z0-9._/-]*:[\w.-]+$/, "give an ECR repository and a tag, as name:tag"),
     alarmEmail: z.email(),
     logRetentionDays: Amount.pipe(z.enum(RetentionDays)),
+    cloudWatchDashboard: Flag,
+    tags: Tags,
+    domainName: z.string().min(1),
+    certificateArn: arnOf("acm", "certificate", "a certificate in ACM"),
+    webAclArn: z.string(),
+    kmsKeyArn: arnOf("kms", "key", "a key, and not of an alias"),
+    permissionsBoundary: z
+      .string()
+      .regex(/^(arn:aws:iam::(\d{12}|aws):policy\/)?[\w+=,.@/-]+$/, "give a policy's name or ARN"),
+    tableName: z.string(),
+    bucketName: z.string(),
   })
-  .partial();
+  .partial()
+  .refine(
+    ({ domainName, certificateArn }) =>
+      (domainName === undefined) === (certificateArn === undefined),
+    "give both domainName and certificateArn, or neither",
+  );
+export const CONTEXT_KEYS = Object.keys(Context.shape);
 export type Context = z.infer<typeof Context>;
 
 /** The CDK's command has read this file already, and taken the last of any key that is repeated. */
@@ -52,7 +90,7 @@ export function checkContextFile(path = "cdk.json"): void {
 }
 
 export function readContext(node: Node): Context {
-  const given = Object.keys(Context.shape).map((key) => [key, node.tryGetContext(key)]);
+  const given = CONTEXT_KEYS.map((key) => [key, node.tryGetContext(key)]);
   const context = Context.safeParse(Object.fromEntries(given));
   if (!context.success) throw new Error(`Downbeat: bad context: ${explainInvalid(context.error)}`);
   return context.data;

@@ -1,4 +1,4 @@
-import { Names, Stack } from "aws-cdk-lib";
+import { Names, Stack, Tags } from "aws-cdk-lib";
 import type { IVpc } from "aws-cdk-lib/aws-ec2";
 import type { IRepository } from "aws-cdk-lib/aws-ecr";
 import { DockerImageAsset, Platform } from "aws-cdk-lib/aws-ecr-assets";
@@ -22,7 +22,8 @@ import {
 } from "../shared/aws/deployment.ts";
 import { builtAsset } from "./assets.ts";
 import { type DownbeatFunction, logGroup } from "./function.ts";
-import { type Location, OpenNetwork } from "./network.ts";
+import { agentRepository } from "./guard-duty.ts";
+import { type Location, OpenNetwork, type Subnets } from "./network.ts";
 import { allow, allowAny, except, LOG_ACTIONS } from "./policy.ts";
 import { PULL_ACTIONS, SealedNetwork } from "./sealed-network.ts";
 import { randomSecret } from "./secrets.ts";
@@ -40,6 +41,7 @@ type Size = Pick<Settings, "vcpus" | "memoryGiB" | "diskGiB" | "spot">;
 /** The cluster, its network, and the tasks that run there. */
 export class Fleet extends Construct {
   readonly vpc: IVpc;
+  readonly dnsQueryLog: string | undefined;
   private readonly settings: Settings;
   private readonly cluster: CfnCluster;
   private readonly logs: LogGroup;
@@ -48,10 +50,10 @@ export class Fleet extends Construct {
   private readonly spec: FleetSpec;
   private readonly seed: Secret | undefined;
 
-  constructor(scope: Construct, id: string, settings: Settings) {
+  constructor(scope: Construct, id: string, settings: Settings, outer: Subnets | undefined) {
     super(scope, id);
     this.settings = settings;
-    this.logs = logGroup(this, "Logs", settings.logRetention);
+    this.logs = logGroup(this, "Logs", settings);
     this.image = this.chooseImage();
     const others = settings.images.map((base) => ({ base, asset: this.buildImage(base) }));
     // All that a deploy builds go to one repository.
@@ -60,8 +62,8 @@ export class Fleet extends Construct {
     this.executionRole = this.createExecutionRole(repositories);
     const network =
       settings.network === "sealed"
-        ? new SealedNetwork(this, "Sealed", { ...settings, repositories, logs: this.logs })
-        : new OpenNetwork(this, "Open", settings);
+        ? new SealedNetwork(this, "Sealed", { ...settings, outer, repositories, logs: this.logs })
+        : new OpenNetwork(this, "Open", settings, outer);
     this.vpc = network.vpc;
     this.cluster = this.createCluster(network);
 
@@ -77,10 +79,12 @@ export class Fleet extends Construct {
       this.spec.images[base] = asset.assetHash.slice(0, 16);
     }
     if (network instanceof SealedNetwork) {
+      this.dnsQueryLog = network.queryLog;
       this.seed = randomSecret(
         this,
         "PassSeed",
         "The key with which Downbeat signs passes for its egress proxy",
+        settings.encryptionKey,
       );
       const proxy = this.defineTask("proxy", PROXY_SIZE, network.proxy, {
         command: ["node", "/opt/downbeat/proxy.js"],
@@ -88,7 +92,8 @@ export class Fleet extends Construct {
         environment: [
           { name: "DOWNBEAT_LISTEN", value: `0.0.0.0:${PROXY_PORT}` },
           { name: "DOWNBEAT_DNS_SERVERS", value: settings.dnsServers.join(",") },
-        ],
+          { name: "DOWNBEAT_PRIVATE_HOSTS", value: settings.privateHosts.join(",") },
+        ].filter(({ value }) => value !== ""),
       });
       this.spec.egress = {
         proxy,
@@ -117,12 +122,12 @@ export class Fleet extends Construct {
     ];
     const revisions = families.map((family) => arn("task-definition", `${family}:*`));
     allowAny(role, "Each deploy makes a new revision.", ["ecs:RunTask"], revisions, inCluster);
-    allowAny(
-      role,
-      "Tasks are named at run time.",
-      ["ecs:DescribeTasks", "ecs:StopTask"],
-      [arn("task", `${this.cluster.ref}/*`)],
-    );
+    const tasks = [arn("task", `${this.cluster.ref}/*`)];
+    const named = "Tasks are named at run time.";
+    allowAny(role, named, ["ecs:DescribeTasks", "ecs:StopTask"], tasks);
+    allowAny(role, named, ["ecs:TagResource"], tasks, {
+      StringEquals: { "ecs:CreateAction": "RunTask" },
+    });
     allowAny(
       role,
       "On Fargate this action has no resource. The condition limits it.",
@@ -185,6 +190,8 @@ export class Fleet extends Construct {
       PULL_ACTIONS,
       repositories.map(({ repositoryArn }) => repositoryArn),
     );
+    if (this.settings.guardDuty)
+      allowAny(role, "Its account differs by Region.", PULL_ACTIONS, [agentRepository(this)]);
     allow(role, LOG_ACTIONS, [this.logs.logGroupArn]);
     return role;
   }
@@ -196,6 +203,8 @@ export class Fleet extends Construct {
       "ECS4",
       "Container Insights is paid for by the metric, and tasks live for minutes.",
     );
+    const { guardDuty } = this.settings;
+    if (guardDuty !== undefined) Tags.of(cluster).add("GuardDutyManaged", String(guardDuty));
     if (!this.settings.spot) return cluster;
     const providers = new CfnClusterCapacityProviderAssociations(this, "Spot", {
       cluster: cluster.ref,
@@ -248,7 +257,7 @@ export class Fleet extends Construct {
       ],
     });
     if (container.environment !== undefined)
-      except(definition, "ECS2", "They are an address and two resolvers, and no secret.");
+      except(definition, "ECS2", "They are addresses and hosts, and no secret.");
     const usdPerHour =
       vcpus * PRICES.vcpu +
       memoryGiB * PRICES.memoryGiB +
@@ -257,7 +266,7 @@ export class Fleet extends Construct {
     return {
       family,
       image: this.image.uri,
-      subnets,
+      subnets: subnets.map(({ subnetId }) => subnetId),
       securityGroup: securityGroup.securityGroupId,
       publicIp,
       spot,

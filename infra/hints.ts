@@ -1,5 +1,6 @@
 import { Duration, Stack } from "aws-cdk-lib";
 import { Role, ServicePrincipal } from "aws-cdk-lib/aws-iam";
+import type { IKey } from "aws-cdk-lib/aws-kms";
 import { EventSourceMapping } from "aws-cdk-lib/aws-lambda";
 import { CfnSchedule, CfnScheduleGroup } from "aws-cdk-lib/aws-scheduler";
 import { Queue, QueueEncryption } from "aws-cdk-lib/aws-sqs";
@@ -12,20 +13,22 @@ export interface HintsProps {
   dispatcher: DownbeatFunction;
   heartbeat: DownbeatFunction;
   routine: DownbeatFunction;
+  key: IKey | undefined;
 }
 
 /** What makes work happen: the queue, the one-time timers and the heartbeat. */
 export class Hints extends Construct {
   readonly deadLetters: Queue;
-  private readonly queue: Queue;
+  readonly queue: Queue;
   private readonly group: CfnScheduleGroup;
   private readonly schedulerRole: Role;
   private readonly routine: DownbeatFunction;
 
-  constructor(scope: Construct, id: string, { dispatcher, heartbeat, routine }: HintsProps) {
+  constructor(scope: Construct, id: string, { dispatcher, heartbeat, routine, key }: HintsProps) {
     super(scope, id);
     this.routine = routine;
-    const secure = { enforceSSL: true, encryption: QueueEncryption.SQS_MANAGED };
+    const encryption = key ? QueueEncryption.KMS : QueueEncryption.SQS_MANAGED;
+    const secure = { enforceSSL: true, encryption, encryptionMasterKey: key };
     this.deadLetters = new Queue(this, "DeadLetters", {
       ...secure,
       retentionPeriod: Duration.days(14),

@@ -1,5 +1,8 @@
+import type { ICertificate } from "aws-cdk-lib/aws-certificatemanager";
 import type { IVpc } from "aws-cdk-lib/aws-ec2";
 import type { IRepository } from "aws-cdk-lib/aws-ecr";
+import type { IManagedPolicy } from "aws-cdk-lib/aws-iam";
+import type { IKey } from "aws-cdk-lib/aws-kms";
 import type { RetentionDays } from "aws-cdk-lib/aws-logs";
 
 export interface DownbeatProps {
@@ -19,17 +22,76 @@ export interface DownbeatProps {
   readonly zones?: number;
 
   /**
-   * A VPC of your own, for an open network only. Runners use its public subnets, or if it has none,
-   * its private ones with a way out.
+   * The zones, by ids such as `use1-az1`, in place of `zones`. A change replaces the stack's VPCs.
+   *
+   * @default - the account's first zones
+   */
+  readonly zoneIds?: string[];
+
+  /**
+   * For a sealed stack that 0.1.0 deployed with more than one zone: its `zones` at that time. It
+   * keeps those subnets' ranges, and must never change.
+   *
+   * @default 1
+   */
+  readonly legacyZones?: number;
+
+  /**
+   * A VPC of your own. Open runners start in it. Sealed runners keep a VPC of their own, which is
+   * peered with this one, where the egress proxy and the functions that call the git host run.
    *
    * @default - a new one
    */
   readonly vpc?: IVpc;
 
   /**
-   * The public resolvers that the egress proxy asks.
+   * The private subnets of `vpc` to use. They need a way to the internet.
    *
-   * @default ["1.1.1.1", "8.8.8.8"]
+   * @default - one private subnet in each zone. Open runners with no `privateHosts` prefer public ones
+   */
+  readonly subnetIds?: string[];
+
+  /**
+   * The range of the sealed runners' VPC, when it is peered with another: from /16 to /24.
+   *
+   * @default "100.127.0.0/20"
+   */
+  readonly runnerCidr?: string;
+
+  /**
+   * Hosts that have private addresses in or beyond `vpc`, such as `git.corp.example` or
+   * `*.corp.example:8443`. A sealed agent still reaches only those in `sandbox.allowedHosts`.
+   *
+   * @default - none
+   */
+  readonly privateHosts?: string[];
+
+  /**
+   * Make every call to the git host and the registries from one address, through a NAT gateway.
+   *
+   * @default false
+   */
+  readonly fixedEgress?: boolean;
+
+  /**
+   * For an account with GuardDuty's Runtime Monitoring. `true` gives its sidecar what it needs, and
+   * `false` tags the cluster to be left out.
+   *
+   * @default - neither: tasks run, and the sidecar does not
+   */
+  readonly guardDuty?: boolean;
+
+  /**
+   * More names that sealed tasks may look up. Whoever runs a name's DNS can be sent data.
+   *
+   * @default - only those that pulling the image and writing the log need
+   */
+  readonly dnsNames?: string[];
+
+  /**
+   * The resolvers that the egress proxy asks.
+   *
+   * @default - the VPC's with `vpc` or `fixedEgress`, and otherwise 1.1.1.1 and 8.8.8.8
    */
   readonly dnsServers?: string[];
 
@@ -82,8 +144,8 @@ export interface DownbeatProps {
   readonly engines?: string[];
 
   /**
-   * Up to 8 images that repositories may name as theirs, such as `node:22-bookworm`. Each deploy
-   * builds a runner on each. They must be based on Debian or Ubuntu, and have Node 20.20 or later.
+   * Up to 8 images that repositories may name as theirs, such as `node:22-bookworm`. A runner is
+   * built on each. They must be based on Debian or Ubuntu, and have Node 20.20 or later.
    *
    * @default - none
    */
@@ -92,7 +154,7 @@ export interface DownbeatProps {
   /**
    * A runner image of your own, built on Downbeat's.
    *
-   * @default - built from the Dockerfile at each deploy
+   * @default - built from the Dockerfile, when it or the runner's code has changed
    */
   readonly runnerImage?: { readonly repository: IRepository; readonly tag: string };
 
@@ -104,4 +166,55 @@ export interface DownbeatProps {
 
   /** @default RetentionDays.ONE_MONTH */
   readonly logRetention?: RetentionDays;
+
+  /**
+   * Add a CloudWatch dashboard, which is paid for beyond an account's first three.
+   *
+   * @default false
+   */
+  readonly cloudWatchDashboard?: boolean;
+
+  /**
+   * The API's name, with a certificate in the stack's Region. Point the name at `domainTarget`.
+   *
+   * @default - an address that AWS chooses
+   */
+  readonly domain?: { readonly name: string; readonly certificate: ICertificate };
+
+  /**
+   * A regional web ACL, for the API, the webhook and the gateway. It needs `domain`, and turns off
+   * the API's other address.
+   *
+   * @default - none
+   */
+  readonly webAclArn?: string;
+
+  /**
+   * The key of the table, the bucket, the queues, the secrets and the logs. Its policy must admit
+   * CloudWatch Logs. Once it is set, keep it: files that it encrypted need it.
+   *
+   * @default - keys of AWS's own
+   */
+  readonly encryptionKey?: IKey;
+
+  /**
+   * The permissions boundary of every role.
+   *
+   * @default - none
+   */
+  readonly permissionsBoundary?: IManagedPolicy;
+
+  /**
+   * An org's table that no stack owns, to adopt with `cdk deploy --import-existing-resources`.
+   *
+   * @default - a new one
+   */
+  readonly tableName?: string;
+
+  /**
+   * An org's bucket that no stack owns, to adopt in the same way.
+   *
+   * @default - a new one
+   */
+  readonly bucketName?: string;
 }

@@ -2,6 +2,7 @@ import { Stack } from "aws-cdk-lib";
 import {
   GatewayVpcEndpointAwsService,
   InterfaceVpcEndpointAwsService,
+  type IVpc,
   Peer,
   Port,
   SecurityGroup,
@@ -11,16 +12,15 @@ import {
 import type { IRepository } from "aws-cdk-lib/aws-ecr";
 import { AnyPrincipal, PolicyStatement } from "aws-cdk-lib/aws-iam";
 import type { ILogGroup } from "aws-cdk-lib/aws-logs";
-import {
-  CfnFirewallDomainList,
-  CfnFirewallRuleGroup,
-  CfnFirewallRuleGroupAssociation,
-} from "aws-cdk-lib/aws-route53resolver";
 import { Construct } from "constructs";
 import { PROXY_PORT } from "../shared/aws/deployment.ts";
-import { createVpc, type Location, locate } from "./network.ts";
+import { addDnsFirewall, logQueries } from "./dns-firewall.ts";
+import { agentNames, agentRepository } from "./guard-duty.ts";
+import { type Location, locate, type Subnets, subnetsOf } from "./network.ts";
+import { Peering } from "./peering.ts";
 import { LOG_ACTIONS } from "./policy.ts";
 import type { Settings } from "./settings.ts";
+import { createVpc } from "./vpc.ts";
 
 export const PULL_ACTIONS = [
   "ecr:BatchCheckLayerAvailability",
@@ -31,52 +31,79 @@ export const PULL_ACTIONS = [
 const HTTPS = Port.tcp(443);
 const ISOLATED = { subnetType: SubnetType.PRIVATE_ISOLATED };
 
-export interface SealedNetworkProps extends Pick<Settings, "zones" | "dnsServers"> {
+export interface SealedNetworkProps extends Settings {
+  /** Where the proxy runs, if not beside the runners. */
+  outer: Subnets | undefined;
   repositories: IRepository[];
   logs: ILogGroup;
 }
 
-/** Runners have no route out. They reach only our image, our log and the egress proxy. */
+/**
+ * Runners have no route out. They reach only our image, our log and the egress proxy. Their VPC is
+ * never a team's, since a DNS firewall, and an endpoint's name, apply to all of a VPC.
+ */
 export class SealedNetwork extends Construct {
   readonly vpc: Vpc;
   readonly runner: Location;
   readonly proxy: Location;
+  readonly queryLog: string;
   /** Where ECR keeps every image's layers in this Region. */
   private readonly layerBucket = `prod-${Stack.of(this).region}-starport-layer-bucket`;
 
   constructor(scope: Construct, id: string, props: SealedNetworkProps) {
     super(scope, id);
-    this.vpc = createVpc(this, props.zones, [SubnetType.PUBLIC, SubnetType.PRIVATE_ISOLATED]);
-    const runners = this.securityGroup("Runners");
-    const proxy = this.securityGroup("Proxy");
-    const endpoints = this.securityGroup("Endpoints");
+    const { outer, runnerCidr, dnsServers } = props;
+    this.vpc = this.createVpc(props);
+    const inside = subnetsOf(this.vpc, SubnetType.PRIVATE_ISOLATED);
+    const outside = outer ?? subnetsOf(this.vpc, SubnetType.PUBLIC);
+    const runners = this.securityGroup("Runners", this.vpc);
+    const proxy = this.securityGroup("Proxy", outside.vpc);
+    const endpoints = this.securityGroup("Endpoints", this.vpc);
 
     runners.connections.allowTo(proxy, Port.tcp(PROXY_PORT), "The egress proxy");
-    // The runners' subnets have routes only to the VPC and to S3's endpoint, so that is all that
-    // this opens. To name S3's prefix list would take a look-up, or a custom resource.
+    if (outer === undefined) endpoints.addIngressRule(proxy, HTTPS, "Image pulls and logs");
+    else {
+      const { link } = new Peering(this, "Peering", { runners: inside, runnerCidr, proxy: outer });
+      // A rule can name a group of another VPC only once the two are peered.
+      for (const group of [runners, proxy]) group.node.addDependency(link);
+    }
+    // The runners' subnets lead only to the VPC and to S3's endpoint, so that is all that this
+    // opens. To name S3's prefix list would take a look-up, or a custom resource.
     runners.addEgressRule(Peer.anyIpv4(), HTTPS, "The endpoints");
-    for (const group of [runners, proxy])
-      endpoints.addIngressRule(group, HTTPS, "Image pulls and logs");
+    endpoints.addIngressRule(runners, HTTPS, "Image pulls and logs");
     proxy.addEgressRule(Peer.anyIpv4(), Port.allTcp(), "The hosts that passes allow");
-    for (const server of props.dnsServers)
-      proxy.addEgressRule(Peer.ipv4(`${server}/32`), Port.udp(53), "Its resolver");
+    // A team's VPC may hand out resolvers of its own, which Fargate then asks too.
+    const resolvers = outer ? [Peer.anyIpv4()] : dnsServers.map((one) => Peer.ipv4(`${one}/32`));
+    for (const resolver of resolvers) proxy.addEgressRule(resolver, Port.udp(53), "Its resolver");
 
     this.addEndpoints(endpoints, props);
-    this.addDnsFirewall(props.repositories);
-    this.runner = locate(this.vpc, SubnetType.PRIVATE_ISOLATED, runners);
-    this.proxy = locate(this.vpc, SubnetType.PUBLIC, proxy);
+    addDnsFirewall(this, this.vpc, this.namesToAllow(props));
+    this.queryLog = logQueries(this, this.vpc, props);
+    this.runner = locate(inside, runners);
+    this.proxy = locate(outside, proxy);
   }
 
-  private securityGroup(name: string): SecurityGroup {
+  private createVpc(props: SealedNetworkProps): Vpc {
+    const { PUBLIC, PRIVATE_ISOLATED } = SubnetType;
+    if (props.outer === undefined)
+      return createVpc(this, "Vpc", { ...props, subnetTypes: [PUBLIC, PRIVATE_ISOLATED] });
+    const layout = { range: props.runnerCidr, subnetBits: 3, subnetTypes: [PRIVATE_ISOLATED] };
+    return createVpc(this, "PeeredVpc", { ...props, ...layout });
+  }
+
+  private securityGroup(name: string, vpc: IVpc): SecurityGroup {
     const description = `Downbeat ${name.toLowerCase()}`;
-    return new SecurityGroup(this, name, { vpc: this.vpc, description, allowAllOutbound: false });
+    return new SecurityGroup(this, name, { vpc, description, allowAllOutbound: false });
   }
 
   /**
    * Without these policies, untrusted code could send data to another account, with its
    * credentials.
    */
-  private addEndpoints(group: SecurityGroup, { repositories, logs }: SealedNetworkProps): void {
+  private addEndpoints(
+    group: SecurityGroup,
+    { repositories, logs, guardDuty }: SealedNetworkProps,
+  ): void {
     const { account, partition } = Stack.of(this);
     const permit = (
       actions: string[],
@@ -93,6 +120,7 @@ export class SealedNetwork extends Construct {
     const pull = [
       permit(["ecr:GetAuthorizationToken"], "*", ours),
       ...repositories.map(({ repositoryArn }) => permit(PULL_ACTIONS, repositoryArn, ours)),
+      ...(guardDuty ? [permit(PULL_ACTIONS, agentRepository(this), ours)] : []),
     ];
     const services = [
       ["EcrApi", InterfaceVpcEndpointAwsService.ECR, pull],
@@ -121,8 +149,7 @@ export class SealedNetwork extends Construct {
       .addToPolicy(permit(["s3:GetObject"], `arn:${partition}:s3:::${this.layerBucket}/*`));
   }
 
-  /** Security groups do not filter the VPC's resolver, and a query can carry data out. */
-  private addDnsFirewall(repositories: IRepository[]): void {
+  private namesToAllow({ repositories, guardDuty, dnsNames }: SealedNetworkProps): string[] {
     const { region, urlSuffix } = Stack.of(this);
     const names = [
       `api.ecr.${region}`,
@@ -132,33 +159,10 @@ export class SealedNetwork extends Construct {
       `${this.layerBucket}.s3-${region}`,
       `${this.layerBucket}.s3`,
     ];
-    const list = (id: string, domains: string[]): string =>
-      new CfnFirewallDomainList(this, id, { domains }).attrId;
-    const rules = new CfnFirewallRuleGroup(this, "DnsRules", {
-      firewallRules: [
-        {
-          priority: 1,
-          action: "ALLOW",
-          firewallDomainListId: list(
-            "AllowedNames",
-            names.map((name) => `${name}.${urlSuffix}`),
-          ),
-          // These names are aliases, and by default each name in the chain would have to be listed.
-          firewallDomainRedirectionAction: "TRUST_REDIRECTION_DOMAIN",
-        },
-        {
-          priority: 2,
-          action: "BLOCK",
-          blockResponse: "NXDOMAIN",
-          firewallDomainListId: list("AllNames", ["*"]),
-        },
-      ],
-    });
-    // Priorities up to 100 are reserved.
-    new CfnFirewallRuleGroupAssociation(this, "DnsFirewall", {
-      firewallRuleGroupId: rules.attrId,
-      vpcId: this.vpc.vpcId,
-      priority: 101,
-    });
+    return [
+      ...names.map((name) => `${name}.${urlSuffix}`),
+      ...(guardDuty ? agentNames(this) : []),
+      ...dnsNames,
+    ];
   }
 }

@@ -1,4 +1,5 @@
 import { ArnFormat, Names, Stack } from "aws-cdk-lib";
+import type { IKey } from "aws-cdk-lib/aws-kms";
 import { Secret } from "aws-cdk-lib/aws-secretsmanager";
 import { Construct } from "constructs";
 import type { DownbeatFunction } from "./function.ts";
@@ -6,9 +7,15 @@ import { allow, allowAny, except } from "./policy.ts";
 
 const WRITE_ACTIONS = ["CreateSecret", "PutSecretValue", "DeleteSecret", "RestoreSecret"];
 
-export function randomSecret(scope: Construct, id: string, description: string): Secret {
+export function randomSecret(
+  scope: Construct,
+  id: string,
+  description: string,
+  encryptionKey: IKey | undefined,
+): Secret {
   const secret = new Secret(scope, id, {
     description,
+    encryptionKey,
     generateSecretString: { excludePunctuation: true, passwordLength: 48 },
   });
   except(
@@ -21,8 +28,20 @@ export function randomSecret(scope: Construct, id: string, description: string):
 
 /** The first admin token, and the place for what `downbeat secret set` stores. */
 export class Secrets extends Construct {
-  readonly adminToken = randomSecret(this, "AdminToken", "The first admin token of a Downbeat org");
+  readonly adminToken: Secret;
+  private readonly key: IKey | undefined;
   private readonly prefix = `downbeat/${Names.uniqueResourceName(this, { maxLength: 200 })}/`;
+
+  constructor(scope: Construct, id: string, key: IKey | undefined) {
+    super(scope, id);
+    this.key = key;
+    this.adminToken = randomSecret(
+      this,
+      "AdminToken",
+      "The first admin token of a Downbeat org",
+      key,
+    );
+  }
 
   grantRead(reader: DownbeatFunction): void {
     this.grantStored(reader, ["GetSecretValue"]);
@@ -33,6 +52,7 @@ export class Secrets extends Construct {
     this.grantStored(manager, WRITE_ACTIONS);
     allow(manager.role, ["secretsmanager:GetSecretValue"], [this.adminToken.secretArn]);
     manager.setVariables({ DOWNBEAT_ADMIN_SECRET: this.adminToken.secretArn });
+    if (this.key !== undefined) manager.setVariables({ DOWNBEAT_SECRET_KEY: this.key.keyArn });
   }
 
   private grantStored({ role }: DownbeatFunction, actions: string[]): void {

@@ -5,15 +5,20 @@ import {
   BillingMode,
   ProjectionType,
   Table,
+  TableEncryption,
 } from "aws-cdk-lib/aws-dynamodb";
 import type { IGrantable, Role } from "aws-cdk-lib/aws-iam";
 import { BlockPublicAccess, Bucket, BucketEncryption } from "aws-cdk-lib/aws-s3";
 import { Construct } from "constructs";
-import { CACHE_PREFIX } from "../shared/aws/deployment.ts";
+import { CACHE_PREFIX, suffixFor } from "../shared/aws/deployment.ts";
 import { indexAttributes } from "../shared/aws/dynamo-table.ts";
 import { INDEX_NAMES } from "../shared/ledger/store.ts";
 import { CACHE_DAYS } from "../shared/protocol/runner.ts";
 import { allow, allowAny, except } from "./policy.ts";
+import type { Settings } from "./settings.ts";
+
+/** As far back as the table can be restored. */
+const OLD_VERSIONS_KEPT = Duration.days(35);
 
 const text = (name: string): Attribute => ({ name, type: AttributeType.STRING });
 
@@ -21,20 +26,28 @@ function within(...partitions: string[]): Record<string, unknown> {
   return { "ForAllValues:StringLike": { "dynamodb:LeadingKeys": partitions } };
 }
 
-/** The ledger and its blobs. Both outlive the stack, unless it is its first deploy that fails. */
+/** CloudFormation imports a resource only under an id that is new to the stack. */
+function idOf(id: string, adopted: string | undefined): string {
+  return adopted === undefined ? id : id + suffixFor(adopted);
+}
+
+/** The ledger and its blobs. Both outlive the stack. */
 export class Storage extends Construct {
   readonly table: Table;
   readonly bucket: Bucket;
 
-  constructor(scope: Construct, id: string) {
+  constructor(scope: Construct, id: string, { tableName, bucketName, encryptionKey }: Settings) {
     super(scope, id);
-    const removalPolicy = RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;
-    this.table = new Table(this, "Ledger", {
+    this.table = new Table(this, idOf("Ledger", tableName), {
+      tableName,
       partitionKey: text("pk"),
       sortKey: text("sk"),
       billingMode: BillingMode.PAY_PER_REQUEST,
       pointInTimeRecoverySpecification: { pointInTimeRecoveryEnabled: true },
-      removalPolicy,
+      ...(encryptionKey && { encryption: TableEncryption.CUSTOMER_MANAGED, encryptionKey }),
+      deletionProtection: true,
+      // Even after a first deploy that fails, whose rollback could not delete a protected table.
+      removalPolicy: RemovalPolicy.RETAIN,
     });
     for (const indexName of INDEX_NAMES) {
       const { partition, sort } = indexAttributes(indexName);
@@ -45,12 +58,22 @@ export class Storage extends Construct {
         projectionType: ProjectionType.KEYS_ONLY,
       });
     }
-    this.bucket = new Bucket(this, "Blobs", {
+    this.bucket = new Bucket(this, idOf("Blobs", bucketName), {
+      bucketName,
       blockPublicAccess: BlockPublicAccess.BLOCK_ALL,
-      encryption: BucketEncryption.S3_MANAGED,
+      encryption: encryptionKey ? BucketEncryption.KMS : BucketEncryption.S3_MANAGED,
+      ...(encryptionKey && { encryptionKey, bucketKeyEnabled: true }),
       enforceSSL: true,
-      lifecycleRules: [{ prefix: CACHE_PREFIX, expiration: Duration.days(CACHE_DAYS) }],
-      removalPolicy,
+      versioned: true,
+      lifecycleRules: [
+        {
+          prefix: CACHE_PREFIX,
+          expiration: Duration.days(CACHE_DAYS),
+          noncurrentVersionExpiration: Duration.days(1),
+        },
+        { noncurrentVersionExpiration: OLD_VERSIONS_KEPT, expiredObjectDeleteMarker: true },
+      ],
+      removalPolicy: bucketName ? RemovalPolicy.RETAIN : RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
     });
     except(this.bucket, "S1", "Only the org's own functions can reach it.");
   }

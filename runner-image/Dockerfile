@@ -1,5 +1,6 @@
 # Built in dist/runner-image/, where `npm run build` puts this file beside the runner's code.
-ARG BASE_IMAGE=node:24-slim
+# Node 24.22.2 on Debian 12, for every platform. Docker lists each tag's digest in docker-library/repo-info.
+ARG BASE_IMAGE=node:24-bookworm-slim@sha256:01d566e8d94d8c619591d78652babfccd3c6992a3dffa9ed5ab39e11cf6c70e9
 FROM ${BASE_IMAGE}
 USER root
 # A repository's own image may be the base. This fails the deploy, where it would fail every beat.

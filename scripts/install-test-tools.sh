@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what `npm run test:system` needs. Into .tools/: moto, Node 24, PostgreSQL, Gitea, git-lfs,
-# pnpm, Claude Code, Codex, two MCP servers, and a stand-in for the runner's base image. From Debian: the sandboxes' programs,
+# cfn-lint, pnpm, Claude Code, Codex, two MCP servers, and a stand-in for the runner's base image. From Debian: the sandboxes' programs,
 # Chromium, tmux, gpg and OpenSSH.
 # It needs root on Debian or Ubuntu, and micromamba.
 set -euo pipefail
@@ -25,6 +25,13 @@ from_conda() {
   conda_install gitea gitea gitea git-lfs
 }
 
+# It uses moto's Python, so that the machine needs none.
+cfn_lint() {
+  [ -x "$tools/cfn-lint/bin/cfn-lint" ] && return
+  "$tools/moto/bin/python" -m venv "$tools/cfn-lint"
+  "$tools/cfn-lint/bin/pip" install --quiet --disable-pip-version-check cfn-lint==1.64.0
+}
+
 from_npm() {
   [ -x "$tools/npm/node_modules/.bin/codex" ] && return
   npm install --silent --no-audit --prefix "$tools/npm" \
@@ -38,7 +45,7 @@ mcp_servers() {
 }
 
 mkdir -p "$tools"
-from_conda &
+{ from_conda; cfn_lint; } &
 conda=$!
 { from_npm; mcp_servers; } &
 npm=$!

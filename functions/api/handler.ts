@@ -23,8 +23,6 @@ import { invokeHeartbeat } from "./lambda-service.ts";
 import { issuePasses } from "./passes.ts";
 import { encodePath } from "./raw-path.ts";
 
-type HttpEvent = Extract<LambdaEvent, { rawPath: string }>;
-
 /** The first admin token may still work for this long after its secret is changed. */
 const ADMIN_TOKEN_KEPT_MS = 60_000;
 
@@ -34,13 +32,14 @@ const serve = handle(
       "DOWNBEAT_TABLE",
       "DOWNBEAT_BUCKET",
       "DOWNBEAT_SECRET_PREFIX",
+      "DOWNBEAT_SECRET_KEY",
       "DOWNBEAT_ADMIN_SECRET",
       "DOWNBEAT_HEARTBEAT_FUNCTION",
       "DOWNBEAT_API_URL",
       "DOWNBEAT_GATEWAY_URL",
       "DOWNBEAT_FLEET",
     );
-    const secrets = new ManagedSecrets(env.DOWNBEAT_SECRET_PREFIX);
+    const secrets = new ManagedSecrets(env.DOWNBEAT_SECRET_PREFIX, {}, env.DOWNBEAT_SECRET_KEY);
     const blobs = s3Blobs(env.DOWNBEAT_BUCKET);
     const ports = lambdaPorts(env.DOWNBEAT_TABLE, {
       ...hintPorts(),
@@ -79,7 +78,9 @@ const serve = handle(
   }),
 );
 
-export function handler(event: HttpEvent, context: LambdaContext): ReturnType<typeof serve> {
+export function handler(event: LambdaEvent, context: LambdaContext): ReturnType<typeof serve> {
+  // Behind a web ACL the caller is a REST API, which leaves the path as it was sent.
+  if (!("rawPath" in event)) return serve(event, context);
   const rawPath = encodePath(event.requestContext.http.method, event.rawPath);
   return serve({ ...event, rawPath }, context);
 }

@@ -14,6 +14,7 @@ export const Variables = z.object({
   DOWNBEAT_TIMER_FUNCTION: Text,
   DOWNBEAT_TIMER_ROLE: Text,
   DOWNBEAT_SECRET_PREFIX: Text,
+  DOWNBEAT_SECRET_KEY: Text.optional(),
   DOWNBEAT_ADMIN_SECRET: Text,
   DOWNBEAT_HEARTBEAT_FUNCTION: Text,
   DOWNBEAT_API_URL: z.url(),

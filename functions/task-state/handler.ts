@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PROXY_STARTED_BY, STOPPED_ON_REQUEST } from "../../shared/aws/deployment.ts";
+import { ourContainer, PROXY_STARTED_BY, STOPPED_ON_REQUEST } from "../../shared/aws/deployment.ts";
 import { EXIT_NOT_MINE } from "../../shared/protocol/runner.ts";
 import { clip } from "../../shared/protocol/text.ts";
 import { forward } from "../lambda/forward.ts";
@@ -15,7 +15,7 @@ const StoppedTask = z.object({
   stoppedReason: z.string().default("no reason was given"),
   // A task can die before it has a container.
   containers: z
-    .array(z.object({ exitCode: z.number().optional(), reason: z.string().optional() }))
+    .array(z.object({ name: z.string(), exitCode: z.number(), reason: z.string() }).partial())
     .default([]),
 });
 
@@ -40,7 +40,7 @@ export async function handler(event: unknown): Promise<void> {
     // Nothing in the ledger would show this, so it goes to the alarm.
     throw new Error(`The egress proxy stopped by itself: ${cause}`);
   }
-  if (task.containers[0]?.exitCode === EXIT_NOT_MINE) return;
+  if (ourContainer(task.containers)?.exitCode === EXIT_NOT_MINE) return;
   await forward({
     kind: "runner-exited",
     beat: task.startedBy,
@@ -48,7 +48,8 @@ export async function handler(event: unknown): Promise<void> {
   });
 }
 
-function explain({ stoppedReason, containers: [container] }: z.infer<typeof StoppedTask>): string {
+function explain({ stoppedReason, containers }: z.infer<typeof StoppedTask>): string {
+  const container = ourContainer(containers);
   const exit = container?.exitCode === undefined ? undefined : `exit code ${container.exitCode}`;
   return clip([stoppedReason, container?.reason, exit].filter(Boolean).join("; "), 1000);
 }

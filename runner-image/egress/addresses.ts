@@ -12,6 +12,14 @@ export function mayConnectTo(address: string, port: number, hosts: string[]): bo
   return parsed.range() === "unicast" || isListed(hosts, parsed.toString(), port);
 }
 
+/** An address that a company's network may use. A machine's own, and link-local ones, are not. */
+export function isInternal(address: string): boolean {
+  return (
+    ipaddr.isValid(address) &&
+    ["private", "carrierGradeNat"].includes(ipaddr.process(address).range())
+  );
+}
+
 /** Resolves a name as this machine does, hosts file included. */
 export async function addressesOf(name: string): Promise<string[]> {
   return (await lookup(name, { all: true, family: 4 })).map(({ address }) => address);

@@ -4,10 +4,12 @@ import { readPass } from "../../shared/protocol/egress-pass.ts";
 import { explainInvalid } from "../../shared/protocol/validation.ts";
 import { directRoute, startProxy } from "./proxy.ts";
 
+const List = z.string().transform((text) => text.split(","));
 const Variables = z.object({
   DOWNBEAT_PASS_KEY: z.string().min(1),
   DOWNBEAT_LISTEN: z.string().regex(/^[\d.]+:\d+$/),
-  DOWNBEAT_DNS_SERVERS: z.string().min(1),
+  DOWNBEAT_DNS_SERVERS: List.optional(),
+  DOWNBEAT_PRIVATE_HOSTS: List.optional(),
 });
 
 const OBJECTIONS = {
@@ -26,9 +28,10 @@ if (!variables.success) {
   process.exit(1);
 }
 
-// The VPC's own resolver is behind the DNS Firewall, which answers for almost nothing.
+// In the runners' VPC the resolver is behind the DNS Firewall, so there the stack names others.
+const { DOWNBEAT_DNS_SERVERS: servers, DOWNBEAT_PRIVATE_HOSTS: privateHosts } = variables.data;
 const resolver = new Resolver({ timeout: 3000, tries: 2 });
-resolver.setServers(variables.data.DOWNBEAT_DNS_SERVERS.split(","));
+if (servers !== undefined) resolver.setServers(servers);
 
 const publicKey = variables.data.DOWNBEAT_PASS_KEY;
 const [host = "", port] = variables.data.DOWNBEAT_LISTEN.split(":");
@@ -36,7 +39,7 @@ void startProxy({
   host,
   port: Number(port),
   hostsOf: (pass) => readPass(pass, publicKey),
-  route: directRoute((name) => resolver.resolve4(name)),
+  route: directRoute((name) => resolver.resolve4(name), privateHosts),
   onRefusal({ hostname, port }, why) {
     log({ level: "WARN", message: "Refused a connection.", target: `${hostname}:${port}`, why });
     return `${hostname}:${port} is refused: it ${OBJECTIONS[why.kind]}.`;

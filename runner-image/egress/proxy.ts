@@ -8,7 +8,7 @@ import {
   Server,
 } from "proxy-chain";
 import { isListed } from "../../shared/protocol/hosts.ts";
-import { mayConnectTo } from "./addresses.ts";
+import { isInternal, mayConnectTo } from "./addresses.ts";
 import { isOwnAddress } from "./own-addresses.ts";
 
 // proxy-chain knows its own error by the name of the class, which bundling changes.
@@ -70,11 +70,20 @@ async function admit(
   return way;
 }
 
-/** A route straight to one of the host's IPv4 addresses, which `resolve` gives. */
-export function directRoute(resolve: (name: string) => Promise<string[]>): Route {
+/**
+ * A route straight to one of the host's IPv4 addresses, which `resolve` gives. The names in
+ * `privateHosts` are the team's own, and so are trusted to lead into its network.
+ */
+export function directRoute(
+  resolve: (name: string) => Promise<string[]>,
+  privateHosts: string[] = [],
+): Route {
   return async ({ hostname, port }, hosts) => {
     const addresses = isIP(hostname) ? [hostname] : await resolve(hostname).catch(() => []);
-    const address = addresses.find((one) => mayConnectTo(one, port, hosts));
+    const isOwn = isListed(privateHosts, hostname, port);
+    const address = addresses.find(
+      (one) => mayConnectTo(one, port, hosts) || (isOwn && isInternal(one)),
+    );
     // No pool of connections, which would serve one pass with what another had opened.
     if (address !== undefined) return { dnsLookup: answerWith(address), httpAgent: new Agent() };
     return addresses[0] === undefined

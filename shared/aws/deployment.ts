@@ -11,6 +11,13 @@ export const PROXY_STARTED_BY = "egress-proxy";
 export const STOPPED_ON_REQUEST = "UserInitiated";
 export const TIMER_PREFIX = "timer-";
 
+/** GuardDuty adds a container of its own to each task, at any place in the list. */
+export function ourContainer<Container extends { name?: string }>(
+  containers: Container[] = [],
+): Container | undefined {
+  return containers.find(({ name }) => name === CONTAINER_NAME);
+}
+
 /** How one kind of task is started. */
 export const Placement = z.object({
   family: z.string().min(1),

@@ -1,5 +1,11 @@
 import type { PassIssuer } from "../protocol/egress-pass.ts";
-import { type Placement, PROXY_PORT, PROXY_STARTED_BY, STOPPED_ON_REQUEST } from "./deployment.ts";
+import {
+  ourContainer,
+  type Placement,
+  PROXY_PORT,
+  PROXY_STARTED_BY,
+  STOPPED_ON_REQUEST,
+} from "./deployment.ts";
 import type { Fargate } from "./fargate.ts";
 
 /** Dispatchers that find no proxy within one such span share a token, and so start one. */
@@ -25,7 +31,7 @@ export class Egress {
     const running = (await this.fargate.describe(arns)).find(
       ({ lastStatus }) => lastStatus === "RUNNING",
     );
-    const ip = running?.containers?.[0]?.networkInterfaces?.[0]?.privateIpv4Address;
+    const ip = ourContainer(running?.containers)?.networkInterfaces?.[0]?.privateIpv4Address;
     if (ip !== undefined) return { address: `${ip}:${PROXY_PORT}` };
     if (arns.length > 0) return STARTING;
     const refusal = await this.start(now);

@@ -115,6 +115,9 @@ export class Fargate {
         },
       },
       overrides: { containerOverrides: [{ name: CONTAINER_NAME, environment }] },
+      // So that the stack's tags, and the cluster's name, appear on the task's cost.
+      propagateTags: "TASK_DEFINITION",
+      enableECSManagedTags: true,
       startedBy,
       clientToken,
     });

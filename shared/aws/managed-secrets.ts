@@ -17,8 +17,10 @@ const ABSENT = ["ResourceNotFoundException", "InvalidRequestException"];
 export class ManagedSecrets implements Secrets {
   private readonly client: SecretsManagerClient;
   private readonly prefix: string;
+  private readonly keyArn: string | undefined;
 
-  constructor(prefix: string, config: SecretsManagerClientConfig = {}) {
+  constructor(prefix: string, config: SecretsManagerClientConfig = {}, keyArn?: string) {
+    this.keyArn = keyArn;
     this.prefix = prefix;
     this.client = new SecretsManagerClient(withTimeouts(config));
   }
@@ -44,7 +46,9 @@ export class ManagedSecrets implements Secrets {
       await this.client.send(new RestoreSecretCommand({ SecretId }));
     } catch (error) {
       if (!isNamed(error, "ResourceNotFoundException")) throw error;
-      await this.client.send(new CreateSecretCommand({ Name: SecretId, SecretString }));
+      await this.client.send(
+        new CreateSecretCommand({ Name: SecretId, SecretString, KmsKeyId: this.keyArn }),
+      );
       return;
     }
     await this.client.send(new PutSecretValueCommand({ SecretId, SecretString }));

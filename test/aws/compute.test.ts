@@ -141,6 +141,15 @@ describe("the ECS launcher", () => {
     ]);
   });
 
+  it("has its task definition's tags put on a task", async () => {
+    const { ecs, launcher } = await open();
+    await launcher.launch(order);
+    expect(ecs.tasks[0].input).toMatchObject({
+      propagateTags: "TASK_DEFINITION",
+      enableECSManagedTags: true,
+    });
+  });
+
   it("starts one proxy first, and then gives a runner its address and a pass for the API alone", async () => {
     const { ecs, egress, launcher } = await open({ sealed: true });
     const waits = await Promise.all([1, 2, 3].map(() => launcher.launch(order)));
@@ -155,7 +164,7 @@ describe("the ECS launcher", () => {
 
     proxy.view.lastStatus = "RUNNING";
     await Promise.all([launcher.launch(order), launcher.launch(order)]);
-    const [address] = proxy.view.containers[0].networkInterfaces;
+    const [address] = proxy.view.containers.at(-1).networkInterfaces;
     const { DOWNBEAT_PROXY, DOWNBEAT_PROXY_PASS } = variables(ecs.tasks[1]);
     expect(DOWNBEAT_PROXY).toBe(`${address.privateIpv4Address}:3128`);
     expect(await readPass(DOWNBEAT_PROXY_PASS, issuer.publicKey)).toEqual(["api.invalid:443"]);

@@ -69,6 +69,22 @@ it.each([
   expect(mayConnectTo(address, 443, ["example.com", "10.0.0.7"])).toBe(expected);
 });
 
+it.each([
+  ["git.corp.example", "10.1.2.3", true],
+  ["git.corp.example", "100.64.0.1", true],
+  ["git.corp.example", "169.254.170.2", false],
+  ["git.corp.example", "127.0.0.1", false],
+  ["example.com", "10.1.2.3", false],
+  ["10.1.2.3", "10.1.2.3", false],
+])(
+  "routes %s to %s only if it is one of the team's private hosts: %s",
+  async (hostname, address, expected) => {
+    const route = directRoute(async () => [address], ["*.corp.example"]);
+    const way = await route({ hostname, port: 443 }, ["git.corp.example", "example.com"]);
+    expect(way.kind).toBe(expected ? undefined : "private");
+  },
+);
+
 describe.each([true, false])("the proxy, with tunnel %s,", (proxyTunnel) => {
   const get = (url, address, pass) =>
     fetch(url, {

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
+import { DescribeSecretCommand, SecretsManagerClient } from "@aws-sdk/client-secrets-manager";
 import { CreateQueueCommand, ReceiveMessageCommand, SQSClient } from "@aws-sdk/client-sqs";
-import { afterAll, beforeAll, describe } from "vitest";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { ManagedSecrets } from "../../shared/aws/managed-secrets.ts";
 import { s3Blobs } from "../../shared/aws/s3-blobs.ts";
 import { sqsQueue } from "../../shared/aws/sqs-queue.ts";
@@ -36,3 +37,10 @@ describe("blobs on S3", () =>
 
 describe("secrets on Secrets Manager", () =>
   secretsContract(() => new ManagedSecrets(`${randomUUID()}/`, moto.aws)));
+
+it("stores a secret under the stack's key", async () => {
+  const [prefix, key] = [`${randomUUID()}/`, "arn:aws:kms:us-east-1:123456789012:key/team"];
+  await new ManagedSecrets(prefix, moto.aws, key).put("TOKEN", "value");
+  const command = new DescribeSecretCommand({ SecretId: `${prefix}TOKEN` });
+  expect((await new SecretsManagerClient(moto.aws).send(command)).KmsKeyId).toBe(key);
+});

@@ -1,8 +1,15 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
+import { WEBHOOK_PATH } from "../../shared/protocol/github.ts";
+import { EXIT_NOT_MINE } from "../../shared/protocol/runner.ts";
 import { Cloud } from "../support/aws/cloud.ts";
 import { sqsEvent } from "../support/aws/fronts.ts";
+import { restApi } from "../support/aws/rest-api.ts";
+import { resourcesOf } from "../support/aws/synth.ts";
 import { joinOrg } from "../support/aws/team.ts";
+import { resolveTemplate } from "../support/aws/template.ts";
+import { appWith, VARIANTS } from "../support/aws/variants.ts";
 import { until } from "../support/project.ts";
+import { tempDir } from "../support/temp.ts";
 
 let cloud;
 beforeAll(async () => {
@@ -52,6 +59,36 @@ it("the API's function serves the dashboard, compressed", async () => {
   expect(await script.text()).toContain("Needs a person");
 });
 
+it("serves the API, the dashboard and the webhook through the REST API that a web ACL guards", async () => {
+  const { app } = appWith(tempDir(), VARIANTS.governed);
+  const template = resolveTemplate(app.synth({ skipValidation: true }).stacks[0].template);
+  const [{ id }] = resourcesOf(template, "ApiGateway::RestApi");
+  const front = await restApi({
+    template: () => template,
+    id,
+    base: "",
+    byArn: (arn) => cloud.byArn(arn),
+  });
+  onTestFinished(front.close);
+
+  const page = await (await fetch(`${front.url}/`)).text();
+  const requests = [
+    [/\/assets\/[^"]+\.js/.exec(page)[0]],
+    ["/health"],
+    [WEBHOOK_PATH, { method: "POST", body: "{}" }],
+  ];
+  const answersOf = ({ url }) =>
+    Promise.all(
+      requests.map(async ([path, options]) => {
+        const reply = await fetch(url + path, options);
+        return [reply.status, await reply.text()];
+      }),
+    );
+  const answers = await answersOf(front);
+  expect(answers).toEqual(await answersOf(cloud.api));
+  expect(answers.map(([status]) => status < 400)).toEqual([true, true, false]);
+});
+
 describe("one clear log line, and no other work blocked, for", () => {
   it("a malformed queue message", async () => {
     const { project, id, hint } = await quietGoal();
@@ -88,7 +125,9 @@ describe("one clear log line, and no other work blocked, for", () => {
       "gateway",
       "DOWNBEAT_TABLE",
       () =>
-        fetch(`${cloud.gateway.url}/v1/messages`, { method: "POST" }).then((reply) => reply.text()),
+        fetch(`${cloud.gateway.url}/prod/v1/messages`, { method: "POST" }).then((reply) =>
+          reply.text(),
+        ),
     ],
     ["dispatcher", "DOWNBEAT_FLEET", (lambda) => lambda.invoke(batch("{}"))],
     ["heartbeat", "DOWNBEAT_TIMER_ROLE", () => cloud.heartbeat()],
@@ -144,6 +183,26 @@ it("fails, for the alarm, when the egress proxy stops unasked", async () => {
     {},
     { error: expect.stringContaining("No image") },
   ]);
+});
+
+it("tells how a runner ended by its own container, and not by GuardDuty's", async () => {
+  const stopped = async (startedBy, sidecar, own) => {
+    const containers = [
+      { name: "aws-guardduty-agent-AbCdEf", exitCode: sidecar },
+      { name: "downbeat", exitCode: own },
+    ];
+    cloud.used.clear();
+    await cloud.functions["task-state"].invoke({
+      "detail-type": "ECS Task State Change",
+      detail: { taskArn: "arn", lastStatus: "STOPPED", startedBy, containers },
+    });
+    return cloud.used.has("task-state sqs:SendMessage");
+  };
+  expect([
+    await stopped("g1_1", 0, EXIT_NOT_MINE),
+    await stopped("g1_2", EXIT_NOT_MINE, 137),
+  ]).toEqual([false, true]);
+  await expect.poll(() => cloud.functions["task-state"].logs.join()).toMatch(/g1_2.*exit code 137/);
 });
 
 it("uses no attempt while the gateway itself is down", async () => {

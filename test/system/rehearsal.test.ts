@@ -246,7 +246,7 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     const url = remote.url.replace("//", `//x-access-token:$(cat "$SCRATCH/token")@`);
     await project.cli("doctor", "--repo", remote.name);
     const [proxy] = cloud.ecs.running.filter(({ view }) => view.startedBy === "egress-proxy");
-    const address = `${proxy.view.containers[0].networkInterfaces[0].privateIpv4Address}:3128`;
+    const address = `${proxy.view.containers.at(-1).networkInterfaces[0].privateIpv4Address}:3128`;
     // Even with the git token in hand: directly, by the relay, and by the proxy with its own token.
     const ways = ["", "$http_proxy", `http://pass:$DOWNBEAT_MODEL_TOKEN@${address}`];
     const tries = ways.map(

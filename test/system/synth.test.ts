@@ -46,10 +46,23 @@ describe.each([
         {
           ...expected,
           ...kept,
+          DeletionPolicy: "Retain",
+          DeletionProtectionEnabled: true,
           PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true },
         },
       ]);
-      expect(all("S3::Bucket")).toMatchObject([kept]);
+      expect(all("S3::Bucket")).toMatchObject([
+        {
+          ...kept,
+          VersioningConfiguration: { Status: "Enabled" },
+          LifecycleConfiguration: {
+            Rules: [
+              { Prefix: "cache/", NoncurrentVersionExpiration: { NoncurrentDays: 1 } },
+              { NoncurrentVersionExpiration: { NoncurrentDays: 35 } },
+            ],
+          },
+        },
+      ]);
     });
 
     it("gives tasks no role and no secret, and each function a role and a log group of its own", () => {
@@ -98,10 +111,31 @@ describe.each([
       ]);
     });
 
-    it("throttles the API at the rate that the manual states", () => {
+    it("throttles the API and the gateway at the rates that the manual states", () => {
       expect(stacks[network].all("ApiGatewayV2::Stage")).toMatchObject([
         { DefaultRouteSettings: { ThrottlingRateLimit: 200, ThrottlingBurstLimit: 400 } },
       ]);
+      expect(stacks[network].all("ApiGateway::Stage")).toMatchObject([
+        {
+          MethodSettings: [
+            { ResourcePath: "/*", ThrottlingRateLimit: 100, ThrottlingBurstLimit: 200 },
+          ],
+        },
+      ]);
+    });
+
+    it("streams the gateway for as long as it may run, and lets nobody call a function directly", () => {
+      const { all } = stacks[network];
+      expect(all("ApiGateway::RestApi")).toMatchObject([
+        { EndpointConfiguration: { Types: ["REGIONAL"] } },
+      ]);
+      expect(all("ApiGateway::Method")).toMatchObject(
+        Array(2).fill({
+          Integration: { ResponseTransferMode: "STREAM", TimeoutInMillis: 900_000 },
+        }),
+      );
+      const open = all("Lambda::Permission").filter(({ SourceArn }) => SourceArn === undefined);
+      expect([all("Lambda::Url"), all("ApiGateway::Account"), open]).toEqual([[], [], []]);
     });
 
     it("avoids the traps of SQS, Lambda and Scheduler", () => {
@@ -115,12 +149,6 @@ describe.each([
       );
       expect(all("Lambda::EventSourceMapping")).toMatchObject([
         { FunctionResponseTypes: ["ReportBatchItemFailures"] },
-      ]);
-      expect(all("Lambda::Url")).toMatchObject([{ InvokeMode: "RESPONSE_STREAM" }]);
-      const open = all("Lambda::Permission").filter(({ Principal }) => Principal === "*");
-      expect(open.map(({ Action }) => Action).sort()).toEqual([
-        "lambda:InvokeFunction",
-        "lambda:InvokeFunctionUrl",
       ]);
 
       const [{ ScheduleExpression, Target }] = all("Scheduler::Schedule");
@@ -173,6 +201,7 @@ it("gives sealed runners no route out, and endpoints for our own image and log a
 it("takes its options from the context", async () => {
   const options = {
     zones: 2,
+    zoneIds: "use1-az1,use1-az2",
     vcpus: 2,
     diskGiB: 50,
     architecture: "arm64",
@@ -217,32 +246,34 @@ it.each([
   await expect(synth(tempDir(), context)).rejects.toThrow(message);
 });
 
-it("exports the construct, which uses a team's own VPC in an open network only", () => {
+it("exports the construct, which uses a team's own VPC", () => {
   const app = `
     import { App, Stack } from "aws-cdk-lib";
     import { Template } from "aws-cdk-lib/assertions";
     import { Vpc } from "aws-cdk-lib/aws-ec2";
     import * as exported from "downbeat-org/cdk";
-    const define = (network) => {
+    const define = (network, ranges) => {
       const stack = new Stack(new App({ outdir: process.argv[1] }), "Team");
-      const vpc = Vpc.fromVpcAttributes(stack, "Vpc", { vpcId: "vpc-0123abcd", availabilityZones: ["a"], privateSubnetIds: ["subnet-1"], privateSubnetRouteTableIds: ["rtb-1"] });
+      const vpc = Vpc.fromVpcAttributes(stack, "Vpc", { vpcId: "vpc-0123abcd", availabilityZones: ["a"], privateSubnetIds: ["subnet-1"], privateSubnetRouteTableIds: ["rtb-1"], ...ranges });
       new exported.Downbeat(stack, "Org", { network, vpc });
       return Template.fromStack(stack).toJSON();
     };
-    let refusal;
-    try { define("sealed"); } catch (error) { refusal = error.message; }
-    console.log(JSON.stringify({ names: Object.keys(exported), refusal, template: define("open") }));`;
+    const sealed = define("sealed", { vpcCidrBlock: "10.0.0.0/16", privateSubnetIpv4CidrBlocks: ["10.0.1.0/24"] });
+    console.log(JSON.stringify({ names: Object.keys(exported), sealed, template: define("open") }));`;
   const output = execFileSync(process.execPath, ["--input-type=module", "-e", app, tempDir()], {
     cwd: ROOT,
     // The validator is slow, and the stacks above have been through it.
     env: { PATH: process.env.PATH, CDK_VALIDATION: "false" },
   });
-  const { names, refusal, template } = JSON.parse(output);
+  const { names, sealed, template } = JSON.parse(output);
   const { runner } = JSON.parse(
     resourcesOf(resolveTemplate(template), "Lambda::Function")[0].Environment.Variables
       .DOWNBEAT_FLEET,
   );
-  expect([names, refusal]).toEqual([["Downbeat"], expect.stringContaining("makes its own VPC")]);
+  expect(names).toEqual(["Downbeat"]);
+  expect(resourcesOf(sealed, "EC2::VPCPeeringConnection")).toMatchObject([
+    { PeerVpcId: "vpc-0123abcd" },
+  ]);
   expect([resourcesOf(template, "EC2::VPC"), runner.subnets, runner.publicIp]).toEqual([
     [],
     ["subnet-1"],

@@ -9,11 +9,12 @@ import { startScriptedModel } from "../scripted-model.ts";
 import { node24 } from "../tools.ts";
 import { AwsError, awsEndpoint, passOn } from "./aws-call.ts";
 import { FakeEcs } from "./ecs.ts";
-import { httpApi, sqsEvent, streamingUrl } from "./fronts.ts";
+import { httpApi, sqsEvent } from "./fronts.ts";
 import { isAllowed, needsOf, statementsOf } from "./iam.ts";
 import { FakeLambda } from "./lambda.ts";
 import { walledIn } from "./namespace.ts";
 import { provision } from "./provision.ts";
+import { restApi } from "./rest-api.ts";
 import { FakeScheduler } from "./scheduler.ts";
 import { resourcesOf, synth } from "./synth.ts";
 import { ACCOUNT, REGION, resolveTemplate } from "./template.ts";
@@ -57,20 +58,24 @@ export class Cloud {
       synth(this.folder, context, { validate: false }),
     ]);
     const raw = this.assembly.template;
-    const [api, url] = ["ApiGatewayV2::Api", "Lambda::Url"].map(
-      (type) => resourcesOf(raw, type)[0],
+    const [api, gateway] = ["ApiGatewayV2::Api", "ApiGateway::RestApi"].map((type) =>
+      resourcesOf(raw, type).at(-1),
     );
     this.endpoint = await awsEndpoint((call) => this.answer(call));
     this.api = await httpApi((routeKey) => this.behind(routeKey));
-    this.gateway = await streamingUrl(() => this.byArn(this.only("Lambda::Url").TargetFunctionArn));
-    const addresses = {
-      [api.id]: { ApiEndpoint: this.api.url },
-      [url.id]: { FunctionUrl: `${this.gateway.url}/` },
-    };
-    this.template = resolveTemplate(raw, {
-      ...(await provision(raw, this.moto.aws)),
-      ...addresses,
+    this.gateway = await restApi({
+      template: () => this.template,
+      id: gateway.id,
+      base: `/${resourcesOf(raw, "ApiGateway::Stage").at(-1).StageName}`,
+      byArn: (arn) => this.byArn(arn),
     });
+    const resolved = resolveTemplate(raw, {
+      ...(await provision(raw, this.moto.aws)),
+      [api.id]: { ApiEndpoint: this.api.url },
+    });
+    // A REST API's address is no attribute. The template puts it together.
+    const address = `https://${gateway.id}.execute-api.${REGION}.amazonaws.com`;
+    this.template = JSON.parse(JSON.stringify(resolved).replaceAll(address, this.gateway.url));
 
     this.functions = Object.fromEntries(
       resourcesOf(this.template, "Lambda::Function").map((resource) => {

@@ -144,7 +144,11 @@ export class FakeEcs {
       overrides: input.overrides,
       desiredStatus: "RUNNING",
       lastStatus: "PROVISIONING",
-      containers: [{ name: container.Name, networkInterfaces: [{ privateIpv4Address: ip }] }],
+      // As in an account with GuardDuty, whose sidecar may come first.
+      containers: [
+        { name: "aws-guardduty-agent-AbCdEf", networkInterfaces: [] },
+        { name: container.Name, networkInterfaces: [{ privateIpv4Address: ip }] },
+      ],
     };
     const task = {
       view,
@@ -168,7 +172,7 @@ export class FakeEcs {
       });
     }
     const [code] = await once(child, "exit");
-    view.containers[0].exitCode = code ?? 137;
+    view.containers.at(-1).exitCode = code ?? 137;
     Object.assign(view, { desiredStatus: "STOPPED", lastStatus: "STOPPED" });
     view.stoppedReason ??= "Essential container in task exited";
     const envelope = {

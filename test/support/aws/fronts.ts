@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { listen } from "../http.ts";
 import { ACCOUNT } from "./template.ts";
 
-/** Payload format 2.0, which the HTTP API and function URLs share. */
+/** Payload format 2.0, which the HTTP API uses. */
 async function toEvent(request) {
   const body = await buffer(request);
   const [path, rawQueryString = ""] = request.url.split("?");
@@ -36,7 +36,7 @@ async function toEvent(request) {
 export function httpApi(target) {
   return listen(async (request, response) => {
     const sent = await toEvent(request);
-    // Unlike a function URL, the HTTP API decodes the path.
+    // Unlike a REST API, the HTTP API decodes the path.
     const event = { ...sent, rawPath: decodeURIComponent(sent.rawPath) };
     const { result } = await target(`${request.method} ${event.rawPath}`).invoke(event);
     if (result === undefined) response.writeHead(500).end('{"message":"Internal Server Error"}');
@@ -44,18 +44,6 @@ export function httpApi(target) {
       response
         .writeHead(result.statusCode, result.headers)
         .end(Buffer.from(result.body, result.isBase64Encoded ? "base64" : "utf8"));
-  });
-}
-
-export function streamingUrl(target) {
-  return listen(async (request, response) => {
-    await target().invoke(await toEvent(request), ({ head, chunk }) =>
-      head
-        ? response.writeHead(head.statusCode, head.headers)
-        : response.write(Buffer.from(chunk, "base64")),
-    );
-    if (!response.headersSent) response.writeHead(502);
-    response.end();
   });
 }
 

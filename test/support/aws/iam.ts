@@ -105,6 +105,15 @@ const NEEDS = {
     // As if after some deploys, so that a grant on one revision would not do.
     return [
       need(arn("ecs", `task-definition/${input.taskDefinition}:7`)),
+      ...(input.propagateTags || input.enableECSManagedTags
+        ? [
+            {
+              action: "ecs:TagResource",
+              resource: arn("ecs", `task/${input.cluster}/new`),
+              context: { "ecs:CreateAction": "RunTask" },
+            },
+          ]
+        : []),
       ...roles.map((role) => passRole(role, "ecs-tasks.amazonaws.com")),
     ];
   },

@@ -11,11 +11,14 @@ const POLLS = 5 * 3 * MINUTES;
 
 /** These cost nothing while nothing uses them. A type that is in neither list is an error. */
 const FREE =
-  /^AWS::(IAM|ECS|ApiGatewayV2|Events|SNS|S3|Logs|CDK)::|^AWS::EC2::(VPC|Subnet|RouteTable|SubnetRouteTableAssociation|Route|InternetGateway|VPCGatewayAttachment|SecurityGroup\w*)$|^AWS::Lambda::(Function|Permission|Url|EventInvokeConfig)$|^AWS::(SQS::Queue\w*|DynamoDB::Table|Scheduler::ScheduleGroup|Route53Resolver::FirewallRuleGroup\w*)$/;
+  /^AWS::(IAM|ECS|ApiGateway(V2)?|WAFv2|Events|SNS|S3|Logs|CDK)::|^AWS::EC2::(VPC|Subnet|RouteTable|SubnetRouteTableAssociation|Route|InternetGateway|VPCGatewayAttachment|VPCPeeringConnection|\w*NetworkAcl\w*|SecurityGroup\w*)$|^AWS::Lambda::(Function|Permission|EventInvokeConfig)$|^AWS::(SQS::Queue\w*|DynamoDB::Table|Scheduler::ScheduleGroup|Route53Resolver::(FirewallRuleGroup|ResolverQueryLoggingConfig)\w*)$/;
 
 const MONTHLY = {
   "AWS::EC2::VPCEndpoint": ({ VpcEndpointType, SubnetIds }) =>
     VpcEndpointType === "Interface" ? SubnetIds.length * 0.01 * HOURS : 0,
+  "AWS::EC2::NatGateway": () => 0.045 * HOURS,
+  "AWS::EC2::EIP": () => 0.005 * HOURS,
+  "AWS::CloudWatch::Dashboard": () => 3,
   "AWS::SecretsManager::Secret": () => 0.4,
   "AWS::CloudWatch::Alarm": ({ Metrics }) =>
     0.1 * (Metrics?.filter(({ MetricStat }) => MetricStat).length ?? 1),

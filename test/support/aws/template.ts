@@ -22,6 +22,8 @@ const ATTRIBUTES = {
   "IAM::Role": (id) => ({ Arn: `arn:aws:iam::${ACCOUNT}:role/${id}` }),
   "Logs::LogGroup": (id) => ({ Arn: arn("logs", `log-group:${id}:*`) }),
   "ECS::Cluster": (id) => ({ Arn: arn("ecs", `cluster/${id}`) }),
+  "ApiGateway::Stage": (_, { StageName }) => ({ Ref: StageName }),
+  "ApiGatewayV2::DomainName": (_, { DomainName }) => ({ Ref: DomainName }),
   "Scheduler::ScheduleGroup": (id) => ({ Arn: arn("scheduler", `schedule-group/${id}`) }),
 };
 
@@ -35,7 +37,7 @@ export function resolveTemplate(template, known = {}) {
     return (
       PSEUDO[id] ??
       known[id]?.[name] ??
-      ATTRIBUTES[type]?.(id)[name] ??
+      ATTRIBUTES[type]?.(id, template.Resources[id].Properties)[name] ??
       (name === "Ref" ? id : `${id}.${name}`)
     );
   };
