@@ -14,8 +14,8 @@ export const NewMessage = closedObject({
   question: z
     .string()
     .max(300)
-    .optional()
-    .describe("A hold's `question`. The message answers that one, or is refused"),
+    .nullish()
+    .describe("A hold's `question`, which the message answers or is refused. Null answers none"),
   budgetUsd: Usd.optional().describe("The cap of the linked goal, if it starts one"),
 });
 export type NewMessage = z.infer<typeof NewMessage>;

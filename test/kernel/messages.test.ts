@@ -130,6 +130,13 @@ describe("an answer", () => {
     expect(await messagesOf(org, goal)).toHaveLength(1);
   });
 
+  it("is no message that says it answers none", async () => {
+    const { org, goal } = await twoAsk();
+    const told = await tell(org, `${goal}-1`, "Use tabs", { question: null });
+    expect([told.answers, told.detail]).toEqual([undefined, expect.stringContaining("still wait")]);
+    expect(await org.statuses(goal)).toEqual({ a: "held", b: "held" });
+  });
+
   it("is not guessed at, where two tasks ask", async () => {
     const { org, goal } = await twoAsk();
     expect((await tell(org, goal, "The left")).detail).toContain(`${goal}-1, ${goal}-2`);

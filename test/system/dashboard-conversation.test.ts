@@ -103,6 +103,20 @@ test("an answer is refused, and kept, once someone else has answered its questio
   await turn(page, "No, keep it").getByText("May I drop the old table?").waitFor();
 });
 
+test("a message begun before a question was asked does not answer it", async () => {
+  const org = await testOrg();
+  const goal = await org.single();
+  await org.passAll(({ kind }) => kind === "work");
+  const worker = await org.claim("work");
+  const page = await visit(org, `/goals/${goal}`);
+  await box(page).fill("Yes, and use tabs");
+  await worker.worked({ needsHuman: "May I drop the old table?" });
+  await page.getByText("so it does not answer that").waitFor();
+  await press(page, "Send");
+  await turn(page, "Yes, and use tabs").waitFor();
+  expect((await org.task(goal)).hold.detail).toContain("May I drop");
+});
+
 test("a message retries a failed goal, and starts a linked goal from a done one", async () => {
   const org = await testOrg();
   const goal = await org.single();

@@ -81,7 +81,7 @@ async function findAddressee(
   if (state.goal.experiment !== undefined || !makesSomething(rootOf(state)))
     return refuse("conflict", `${id} is part of an experiment or a trial, and takes no messages.`);
   let task = id;
-  while (state.goal.continuedBy !== undefined && question === undefined) {
+  while (state.goal.continuedBy !== undefined && typeof question !== "string") {
     const next: GoalState | undefined = await load(state.goal.continuedBy);
     if (next === undefined || endedBadly(rootOf(next))) break;
     [state, task] = [next, next.goal.id];
@@ -128,11 +128,10 @@ function askerFor(
   named: Task,
   { question, clears }: Given,
 ): Task | undefined | Refusal {
+  if (question === null || (question === undefined && clears === "nothing")) return undefined;
   const asking = subtreeOf(state, named).filter((task) => questionOf(task) !== undefined);
-  if (question === undefined) {
-    if (clears === "nothing") return undefined;
+  if (question === undefined)
     return asking.find((task) => task === named) ?? (asking.length === 1 ? asking[0] : undefined);
-  }
   const now = asking[0]?.hold && ` It now asks: ${asking[0].hold.detail}`;
   return (
     asking.find((task) => questionOf(task) === question) ??

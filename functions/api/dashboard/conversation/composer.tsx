@@ -12,6 +12,7 @@ import type { Foresight } from "./foresee.ts";
 import { sendMessage } from "./send.ts";
 
 const STALE = "The question that you began to answer is no longer open.";
+const NO_ANSWER = "You began this before the open question was asked, so it does not answer that.";
 
 interface ComposerProps {
   task: TaskView;
@@ -23,7 +24,9 @@ export function Composer({ task, foresight, box }: ComposerProps): ReactNode {
   const { api } = useSession();
   const [cache, notify, hint] = [useQueryClient(), useNotice(), useId()];
   const [draft, edit] = useDraft(task.id);
-  const { text, attachments, question = foresight.question } = draft;
+  const open = foresight.question ?? null;
+  const { text, attachments, question = open } = draft;
+  const isOvertaken = question === null && open !== null;
 
   const attaching = useMutation({
     mutationFn: (files: File[]) => readPictures(files, attachments),
@@ -77,7 +80,7 @@ export function Composer({ task, foresight, box }: ComposerProps): ReactNode {
         }}
       />
       <p id={hint} className="muted" aria-live="polite">
-        {question === foresight.question ? foresight.text : STALE}
+        {isOvertaken ? NO_ANSWER : question === open ? foresight.text : STALE}
       </p>
       <Attached
         pictures={attachments}
@@ -97,7 +100,7 @@ export function Composer({ task, foresight, box }: ComposerProps): ReactNode {
           <Dollars name="cap" aria-label="Its cap, in dollars" placeholder="Its cap, in $" />
         )}
         <button type="submit" className="button primary" aria-busy={sending.isPending}>
-          {foresight.verb}
+          {isOvertaken ? "Send" : foresight.verb}
         </button>
       </div>
     </form>

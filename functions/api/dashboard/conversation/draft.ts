@@ -6,8 +6,8 @@ import { useSession } from "../data/session.ts";
 export interface Draft {
   text: string;
   attachments: PictureData[];
-  /** The question that was open when it was begun. It answers that one, or is refused. */
-  question?: string;
+  /** The question that was open when it was begun, or null if none was. It answers no other. */
+  question?: string | null;
   key: string;
 }
 

@@ -24,7 +24,7 @@ export function useComment(task: TaskView): Comment | undefined {
     const [place, quoted] = [placeOf(path, line), clip(line.text, QUOTED_CHARACTERS)];
     async function run(api: Client, answers: Answers): Promise<string> {
       const text = `In ${place}:\n> ${quoted}\n\n${answers.text("comment") ?? ""}`;
-      const message = { text, question: foresight?.question };
+      const message = { text, question: foresight?.question ?? null };
       const retry = answers.text("retry") !== undefined;
       return await sendMessage(api, task.id, message, { key: answers.idempotencyKey, retry });
     }
