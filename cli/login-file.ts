@@ -9,6 +9,8 @@ import { readIfThere, writePrivateFile } from "./local/files.ts";
 export interface Login {
   url: string;
   token: string;
+  /** The token came from single sign-on, and ends with `logout`. */
+  signedIn?: true;
 }
 
 function loginPath(env: Environment): string {
@@ -24,23 +26,32 @@ export async function findLogin(env: Environment): Promise<Login | undefined> {
       "DOWNBEAT_URL is set, so DOWNBEAT_TOKEN must be too. See `downbeat token create`.",
     );
   }
-  const text = env.DOWNBEAT_HOME ? undefined : await readIfThere(loginPath(env));
+  return env.DOWNBEAT_HOME ? undefined : await savedLogin(env);
+}
+
+export async function savedLogin(env: Environment): Promise<Login | undefined> {
+  const text = await readIfThere(loginPath(env));
   if (text === undefined) return undefined;
   try {
-    const { url, token } = JSON.parse(text);
-    return checkLogin(url, token);
+    const { url, token, signedIn } = JSON.parse(text);
+    return { ...checkLogin(url, token), ...(signedIn === true && { signedIn }) };
   } catch {
     throw new UsageError(`${loginPath(env)} is damaged. Run \`downbeat login\` again.`);
   }
 }
 
-export function checkLogin(url: string, token: string): Login {
+export function checkAddress(url: string): string {
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) {
     throw new UsageError(`"${url}" is not an org's address, which starts with https://.`);
   }
+  return url.replace(/\/+$/, "");
+}
+
+export function checkLogin(url: string, token: string): Login {
+  const address = checkAddress(url);
   if (!/^[\x21-\x7e]+$/.test(token.trim()))
     throw new UsageError("That is no token: it is empty, or has spaces.");
-  return { url: url.replace(/\/+$/, ""), token: token.trim() };
+  return { url: address, token: token.trim() };
 }
 
 export function saveLogin(env: Environment, login: Login): Promise<void> {

@@ -23,6 +23,7 @@ import { defineLogin } from "./commands/login.ts";
 import { defineMail } from "./commands/mail.ts";
 import { defineMemory } from "./commands/memory.ts";
 import { definePause } from "./commands/pause.ts";
+import { definePerson } from "./commands/person.ts";
 import { definePortability } from "./commands/portability.ts";
 import { defineRepo } from "./commands/repo.ts";
 import { defineRole } from "./commands/role.ts";
@@ -62,6 +63,7 @@ const DEFINITIONS = {
   "Settings and access:": [
     defineConfig,
     defineToken,
+    definePerson,
     defineRepo,
     defineSecret,
     defineGitHub,

@@ -13,6 +13,8 @@ const FOR_LAMBDA = {
   alias: {
     "@aws-sdk/credential-provider-node": "./functions/lambda/credentials.ts",
     undici: "./functions/lambda/no-proxy.ts",
+    // The same code as ES modules. Node's entry is CommonJS, of which nothing can be left out.
+    yaml: "./node_modules/yaml/browser/index.js",
   },
 };
 

@@ -1,11 +1,18 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { listAll } from "../../shared/protocol/client.ts";
-import { Scope, type TokenView } from "../../shared/protocol/org.ts";
+import {
+  FIRST_TOKEN,
+  MAX_TOKEN_SECONDS,
+  Scope,
+  type TokenView,
+} from "../../shared/protocol/people.ts";
 import { choice, parseId } from "../arguments.ts";
 import { withOrg } from "../connection.ts";
 import { oneLine } from "../output.ts";
-import { table } from "../render/table.ts";
+import { textTable } from "../render/table.ts";
 import type { Actions, Session } from "../session.ts";
+
+const SECONDS_IN: Record<string, number> = { m: 60, h: 3600, d: 86_400 };
 
 export function defineToken(program: Command, { act, ask }: Actions): void {
   const token = program.command("token").description("manage people's tokens for the HTTP API");
@@ -14,6 +21,11 @@ export function defineToken(program: Command, { act, ask }: Actions): void {
     .description("make a token, which is shown only once")
     .requiredOption("--name <person>", "whose it is")
     .addOption(choice("--scope <scope>", "what it may do", Scope.options).default("viewer"))
+    .option(
+      "--expires <time>",
+      "how long it lasts, such as 12h or 30d (default: for ever)",
+      parseLifetime,
+    )
     .action(act(create));
   token
     .command("list")
@@ -22,24 +34,40 @@ export function defineToken(program: Command, { act, ask }: Actions): void {
   token
     .command("revoke")
     .description("revoke a token")
-    .argument("<id>", "from `token list`", parseId)
+    .argument("<id>", `from \`token list\`, or ${FIRST_TOKEN} for a deployment's first`, parseId)
     .action(ask((api, id: string) => api.revokeToken({ params: { id } }), renderRevoked));
+}
+
+function parseLifetime(text: string): number {
+  const [, count, unit = ""] = /^(\d+)([mhd])$/.exec(text.trim()) ?? [];
+  const seconds = Number(count) * (SECONDS_IN[unit] ?? 0);
+  if (seconds > 0 && seconds <= MAX_TOKEN_SECONDS) return seconds;
+  throw new InvalidArgumentError(
+    "Give minutes, hours or days, such as 90m, 12h or 30d, up to 3650d.",
+  );
 }
 
 async function create(
   session: Session,
-  { name, scope }: { name: string; scope: Scope },
+  { name, scope, expires }: { name: string; scope: Scope; expires?: number },
 ): Promise<undefined> {
-  const made = await withOrg(session, ({ api }) => api.createToken({ body: { name, scope } }));
+  const body = { name, scope, expiresInSeconds: expires };
+  const made = await withOrg(session, ({ api }) => api.createToken({ body }));
+  const until = made.expiresAt ? `, until ${made.expiresAt}` : "";
   session.output.notice(
-    `Made the ${scope} token ${made.id} for ${name}. It cannot be shown again.`,
+    `Made the ${scope} token ${made.id} for ${name}${until}. It cannot be shown again.`,
   );
   session.output.result(made, () => made.token);
 }
 
 function renderTokens(tokens: TokenView[]): string {
-  const rows = tokens.map((one) => [one.id, oneLine(one.name), one.scope, one.createdAt]);
-  return table(rows) || "There are no tokens.";
+  const rows = tokens.map(({ id, name, scope, createdAt, lastUsedAt, expiresAt, signedIn }) => [
+    ...[id, name, scope, createdAt],
+    lastUsedAt ? `used ${lastUsedAt}` : "no use recorded",
+    expiresAt ? `${Date.parse(expiresAt) > Date.now() ? "expires" : "expired"} ${expiresAt}` : "",
+    signedIn ? "from sign-in" : "",
+  ]);
+  return textTable(rows) || "There are no tokens.";
 }
 
 function renderRevoked({ id, name }: TokenView): string {

@@ -14,7 +14,7 @@ import {
 } from "../../shared/protocol/validation.ts";
 import { VERSION } from "../../shared/protocol/version.ts";
 import { bearerToken } from "../bearer.ts";
-import { authenticate, type Owner } from "./authenticate.ts";
+import { authenticate } from "./authenticate.ts";
 import type { Host } from "./handlers/host.ts";
 import { createHandlers } from "./handlers.ts";
 import { createPages, protectBrowsers } from "./pages.ts";
@@ -24,7 +24,6 @@ import { problemResponse } from "./problems.ts";
 const MAX_BODY_BYTES = 5 * 1024 * 1024;
 
 export interface ApiOptions extends Host {
-  owner?: Owner;
   /** The folder of the built dashboard. */
   dashboard?: string;
   onError(error: unknown, path: string): void;
@@ -76,7 +75,8 @@ async function serve(
   if (isRefusal(caller)) return caller;
   const request = await parseRequest(c, route);
   if (isRefusal(request)) return request;
-  const call = { ...request, ...caller, idempotencyKey: c.req.header("idempotency-key") };
+  const { origin } = new URL(options.url ?? c.req.url);
+  const call = { ...request, ...caller, origin, idempotencyKey: c.req.header("idempotency-key") };
   const handle = async (given: object): Promise<object> => {
     const result = await handler(given);
     const id = tracedId(route, call, result);

@@ -1,11 +1,9 @@
-import { GetServiceQuotaCommand, ServiceQuotasClient } from "@aws-sdk/client-service-quotas";
-import { withTimeouts } from "../../shared/aws/client-config.ts";
 import type { Fleet } from "../../shared/aws/deployment.ts";
 import type { Config } from "../../shared/protocol/config.ts";
 import { ALLOW_ALL } from "../../shared/protocol/hosts.ts";
 import { type Finding, finding } from "../../shared/protocol/task.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
-import { lambdaQuota } from "./lambda-service.ts";
+import { fargateQuota, lambdaQuota } from "./aws-services.ts";
 
 const FARGATE_VCPUS = { onDemand: "L-3032A538", spot: "L-36FBB829" };
 /**
@@ -55,12 +53,4 @@ function checkQuotas({ runner, egress }: Fleet, concurrency: number): Promise<Fi
     compare("Lambda concurrency quota", lambdas, lambdaQuota()),
   ];
   return Promise.all(checks.filter((check) => check !== false));
-}
-
-async function fargateQuota(QuotaCode: string): Promise<number> {
-  const client = new ServiceQuotasClient(withTimeouts({}));
-  const { Quota } = await client.send(
-    new GetServiceQuotaCommand({ ServiceCode: "fargate", QuotaCode }),
-  );
-  return Quota?.Value ?? 0;
 }

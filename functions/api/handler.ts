@@ -18,8 +18,8 @@ import { once } from "../lambda/once.ts";
 import { describeOnlyLauncher, lambdaPorts } from "../lambda/ports.ts";
 import { logTrace } from "../lambda/telemetry.ts";
 import { createApi } from "./app.ts";
+import { invokeHeartbeat } from "./aws-services.ts";
 import { checkDeployment } from "./checks.ts";
-import { invokeHeartbeat } from "./lambda-service.ts";
 import { issuePasses } from "./passes.ts";
 import { encodePath } from "./raw-path.ts";
 
@@ -60,7 +60,9 @@ const serve = handle(
       owner: {
         name: "admin",
         token: once(() => secrets.read(env.DOWNBEAT_ADMIN_SECRET), ADMIN_TOKEN_KEPT_MS),
+        isFirstToken: true,
       },
+      url: env.DOWNBEAT_API_URL,
       dashboard: fileURLToPath(new URL("dashboard", import.meta.url)),
       gatewayUrl: () => env.DOWNBEAT_GATEWAY_URL,
       heartbeat: () => invokeHeartbeat(env.DOWNBEAT_HEARTBEAT_FUNCTION),

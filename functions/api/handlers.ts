@@ -1,4 +1,5 @@
 import type { ROUTES } from "../../shared/protocol/routes.ts";
+import { accessHandlers } from "./handlers/access.ts";
 import { experimentHandlers } from "./handlers/experiments.ts";
 import { governanceHandlers } from "./handlers/governance.ts";
 import type { HandlersOf, Host } from "./handlers/host.ts";
@@ -22,6 +23,7 @@ export function createHandlers(host: Host): HandlersOf<typeof ROUTES> {
     ...experimentHandlers(host),
     ...setupHandlers(host),
     ...operationHandlers(host),
+    ...accessHandlers(host),
     ...runnerHandlers(host),
   };
 }

@@ -26,7 +26,7 @@ function describe(operationId: string, route: Route): RouteConfig {
     method,
     path,
     summary,
-    security: [{ token: [access] }],
+    security: access === "anyone" ? [] : [{ token: [access] }],
     request: {
       params,
       query,

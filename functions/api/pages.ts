@@ -3,6 +3,7 @@ import { extname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { secureHeaders } from "hono/secure-headers";
+import { SIGN_IN_PATH } from "../../shared/protocol/sign-in.ts";
 import { errorCode } from "../../shared/protocol/text.ts";
 
 /** The first parts of the dashboard's paths. Its own router tells them apart. */
@@ -39,7 +40,7 @@ export const protectBrowsers: MiddlewareHandler = secureHeaders({
 /** Serves the built dashboard. Its files need no token, since all data comes from the API. */
 export function createPages(folder: string): Hono {
   const app = new Hono();
-  for (const path of ["/", ...VIEWS.map((view) => `/${view}/*`)]) {
+  for (const path of ["/", SIGN_IN_PATH, ...VIEWS.map((view) => `/${view}/*`)]) {
     app.get(path, (c) => send(c, join(folder, "index.html"), "no-cache"));
   }
   // An asset's name has the hash of its content.

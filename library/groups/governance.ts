@@ -1,6 +1,6 @@
 import type { ApprovalView } from "../../shared/protocol/approvals.ts";
 import { listAll } from "../../shared/protocol/client.ts";
-import type { TokenView } from "../../shared/protocol/org.ts";
+import type { TokenView } from "../../shared/protocol/people.ts";
 import { setTrust } from "../../shared/protocol/subjects.ts";
 import type { DoneView, TaskView } from "../../shared/protocol/task.ts";
 import type { Trust } from "../../shared/protocol/trust.ts";

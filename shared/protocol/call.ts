@@ -13,7 +13,8 @@ const TURNED_AWAY: Record<number, string> = {
 
 export interface ClientOptions {
   url: string;
-  token: string;
+  /** Only the routes of signing in need none. */
+  token?: string;
   /** Lets a local org answer in the same process. */
   fetch?: (request: Request) => Response | Promise<Response>;
 }
@@ -90,7 +91,8 @@ function buildRequest(
   for (const [name, value] of Object.entries(input.query ?? {})) {
     if (value !== undefined) url.searchParams.set(name, String(value));
   }
-  const headers: Record<string, string> = { authorization: `Bearer ${options.token}` };
+  const headers: Record<string, string> = {};
+  if (options.token !== undefined) headers.authorization = `Bearer ${options.token}`;
   if (input.body !== undefined) headers["content-type"] = "application/json";
   if (input.idempotencyKey !== undefined) {
     headers["idempotency-key"] = asHeaderValue(input.idempotencyKey);

@@ -7,6 +7,7 @@ import { McpServers } from "./mcp.ts";
 import { Usd } from "./money.ts";
 import { ModelName } from "./names.ts";
 import { PROVIDERS, ProviderName, ReasoningEffort } from "./providers.ts";
+import { SignInSettings } from "./sign-in.ts";
 import { Landing, SuiteSettings } from "./suite.ts";
 import { Trust } from "./trust.ts";
 import { closedObject } from "./validation.ts";
@@ -165,6 +166,7 @@ export const Config = closedObject({
   }).prefault({}),
   notify: z.union([Webhook, closedObject({ url: Webhook })], { error: WEBHOOK_FORMS }).optional(),
   github: GitHubSettings.prefault({}),
+  signIn: SignInSettings.optional(),
   evolve: EvolveSettings.prefault({}),
 });
 export type Config = z.infer<typeof Config>;

@@ -1,5 +1,5 @@
 import { AnyGate, type ApprovalDecision, type ApprovalView } from "./approvals.ts";
-import { mayAct, type Person } from "./org.ts";
+import { goesBy, mayAct, namesOf, type Person } from "./people.ts";
 
 type Asked = Pick<ApprovalView, "id" | "kind" | "task" | "approvers" | "requester">;
 
@@ -9,19 +9,19 @@ export function whyForbidden(
   decision: ApprovalDecision["decision"],
   person: Person,
 ): string | undefined {
-  if (approvers?.includes(person.name) === false)
+  if (approvers?.some((name) => goesBy(person, name)) === false)
     return `${id} is for ${approvers.join(" or ")} to decide, and you are ${person.name}.`;
   if (kind === "hire" && !mayAct(person, "admin")) return "Only an admin decides a hire.";
-  const isOwn = kind === "risk" && decision === "approve" && isSamePerson(person.name, requester);
+  const isOwn = kind === "risk" && decision === "approve" && isSamePerson(person, requester);
   return isOwn
     ? "You requested this high-risk change, so someone else must approve it."
     : undefined;
 }
 
-/** A person who asks at a service is no second person by using a token in the same name. */
-function isSamePerson(...names: [string, string]): boolean {
-  const [a, b] = names.map((name) => name.replace(/^[a-z]+:/, "").toLowerCase());
-  return a === b;
+/** Even with no link, an account at a service and a token in the same name count as one person. */
+function isSamePerson(person: Person, other: string): boolean {
+  const bare = (name: string): string => name.replace(/^[a-z]+:/, "").toLowerCase();
+  return namesOf(person).some((name) => bare(name) === bare(other));
 }
 
 /** Work that waits at a gate can be sent back, and a denial ends it. */

@@ -7,22 +7,6 @@ import { closedObject } from "./validation.ts";
 import { SecretRef } from "./variables.ts";
 import { Workspace } from "./workspace.ts";
 
-/** Each scope includes those before it. */
-export const Scope = z.enum(["viewer", "operator", "admin"]);
-export type Scope = z.infer<typeof Scope>;
-
-export const Person = z.object({ name: z.string(), scope: Scope });
-export type Person = z.infer<typeof Person>;
-
-export function mayAct(person: Person, needed: Scope): boolean {
-  return Scope.options.indexOf(person.scope) >= Scope.options.indexOf(needed);
-}
-
-export const TokenView = z
-  .object({ id: z.string(), name: z.string(), scope: Scope, createdAt: z.iso.datetime() })
-  .meta({ id: "Token" });
-export type TokenView = z.infer<typeof TokenView>;
-
 export const SecretView = z.object({
   name: z.string(),
   reference: z.string(),

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { accessRoutes } from "./routes/access.ts";
 import { experimentRoutes } from "./routes/experiments.ts";
 import { governanceRoutes } from "./routes/governance.ts";
 import { learningRoutes } from "./routes/learning.ts";
@@ -20,6 +21,7 @@ export const ROUTES = {
   ...experimentRoutes,
   ...setupRoutes,
   ...operationRoutes,
+  ...accessRoutes,
   ...runnerRoutes,
 };
 

@@ -11,7 +11,11 @@ const GATEWAY_PATHS = ["/v1/messages", "/v1/chat/completions", "/v1/responses"];
 /** An org, and every kind of token in it, each with the kinds of route that take it. */
 async function orgWithTokens() {
   const { org, beats, person } = await storedOrg(FORMAT);
-  const make = (scope) => org.api.createToken({ body: { name: "pat", scope } });
+  const make = (scope, more) => org.api.createToken({ body: { name: "pat", scope, ...more } });
+  const expired = await make("admin", { expiresInSeconds: 1 });
+  org.ports.clock.advance(1000);
+  const removed = await make("admin", { name: "lee" });
+  await org.api.removePerson({ body: { name: "lee" } });
   const revoked = await make("admin");
   await org.api.revokeToken({ params: { id: revoked.id } });
   const [live, ended] = ["work", "plan"].map((kind) => beats.find((beat) => beat.kind === kind));
@@ -20,6 +24,8 @@ async function orgWithTokens() {
   const tokens = [
     ["none", undefined, []],
     ["revoked", revoked.token, []],
+    ["expired", expired.token, []],
+    ["of a removed person", removed.token, []],
     ["mistyped", `${person.token}x`, []],
     ["viewer", (await make("viewer")).token, ["viewer"]],
     ["operator", (await make("operator")).token, ["viewer", "operator"]],
@@ -48,7 +54,7 @@ const stateOf = (org) => [rowsOf(org), [...org.ports.blobs.all]];
 it("refuses each token on every route that is not its own, and changes nothing", async () => {
   const { org, tokens } = await orgWithTokens();
   const before = stateOf(org);
-  for (const operation of OPERATIONS) {
+  for (const operation of OPERATIONS.filter(({ access }) => access !== "anyone")) {
     for (const [name, token, opens] of tokens) {
       if (opens.includes(operation.access)) continue;
       const lacksScope = opens.includes("viewer") && !operation.path.startsWith("/v1/runner/");
@@ -75,6 +81,11 @@ it("lets a viewer only read, and keeps runners and people to their own routes", 
     expect(access !== "viewer" || method === "GET", name).toBe(true);
     expect(["claim", "lease"].includes(access), name).toBe(path.startsWith("/v1/runner/"));
   }
+});
+
+it("asks for no token only on the routes of signing in and out", () => {
+  const open = OPERATIONS.filter(({ access }) => access === "anyone").map(({ name }) => name);
+  expect(open).toEqual(["getSignIn", "startSignIn", "finishSignIn", "signOut"]);
 });
 
 it("serves no route under /v1 that the document leaves out", async () => {

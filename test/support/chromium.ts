@@ -22,7 +22,7 @@ export function withChromium() {
   });
   afterAll(() => browser?.close());
 
-  return async (url, options = {}) => {
+  return async (url, { alsoReaches, ...options } = {}) => {
     const context = await browser.newContext({
       viewport: WIDE,
       reducedMotion: "reduce",
@@ -36,7 +36,8 @@ export function withChromium() {
         troubles.push(message.text());
     });
     page.on("request", (request) => {
-      if (new URL(request.url()).origin !== new URL(url).origin) troubles.push(request.url());
+      const { origin } = new URL(request.url());
+      if (origin !== new URL(url).origin && origin !== alsoReaches) troubles.push(request.url());
     });
     onTestFinished(async () => {
       await context.close();

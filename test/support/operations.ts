@@ -8,7 +8,7 @@ export const OPERATIONS = Object.entries(DOCUMENT.paths).flatMap(([path, methods
     name: operationId,
     method: method.toUpperCase(),
     path,
-    access: security[0].token[0],
+    access: security[0]?.token[0] ?? "anyone",
     parameters: operation.parameters ?? [],
     body: operation.requestBody?.content["application/json"].schema,
     answer: (operation.responses[200] ?? operation.responses[201]).content["application/json"]

@@ -107,13 +107,14 @@ export class Project {
     return this.cli("employee", "pause", "scribe");
   }
 
-  /** A command in a process of its own. */
+  /** A command in a process of its own. With an `input` of null, its input stays open. */
   start(args, { env = {}, cwd = this.root, input = "" } = {}) {
     const line = [process.execPath, here("../../bin/downbeat.js"), ...args];
     const [program, ...argv] = [...this.enter(cwd), ...line];
     const child = spawn(program, argv, { cwd, env: { ...this.env, ...env } });
     // A command may refuse its input before the end.
-    child.stdin.on("error", () => undefined).end(input);
+    child.stdin.on("error", () => undefined);
+    if (input !== null) child.stdin.end(input);
     const command = { child, stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) {
       child[name].setEncoding("utf8").on("data", (text) => {

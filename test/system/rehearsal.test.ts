@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { createClient } from "../../shared/protocol/client.ts";
 import { startAttentiveModel, suiteOf } from "../support/attentive-model.ts";
 import { Cloud } from "../support/aws/cloud.ts";
 import { adminClient, GIT_TOKEN, joinOrg, logIn } from "../support/aws/team.ts";
@@ -9,6 +10,7 @@ import { followSetup } from "../support/browser.ts";
 import { serveRemote } from "../support/git-server.ts";
 import { startGitHub } from "../support/github/stand-in.ts";
 import { httpServer } from "../support/http.ts";
+import { CLIENT_SECRET, loginBySso, startProvider } from "../support/identity-provider.ts";
 import { remoteEverything } from "../support/mcp.ts";
 import { Project, until } from "../support/project.ts";
 import { MATH_FILES } from "../support/scripted-model.ts";
@@ -169,10 +171,32 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     await project.cli("config", "set", "sandbox", "null");
   });
 
-  it("finishes with every queue message dropped", async () => {
-    const { remote, start } = await chain({ goal: "echo a >> a" });
+  it("finishes with every queue message dropped, for a person who signs in and is then removed", async () => {
+    const { project, remote, start } = await chain({ goal: "echo a >> a" });
+    const [admin, idp] = [await adminClient(cloud), await startProvider(cloud.api.url)];
+    await admin.putSecret({ params: { name: "OIDC" }, body: { value: CLIENT_SECRET } });
+    await admin.patchConfig({ body: { signIn: idp.settings } });
+    onTestFinished(() => admin.patchConfig({ body: { signIn: null } }));
+    expect((await admin.checks({})).items).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ name: "sign-in", status: "ok" }),
+        expect.objectContaining({ name: "first admin token", status: "warning" }),
+      ]),
+    );
+    await admin.linkPerson({ body: { name: "pat", accounts: ["pat@example.com"] } });
+    const { token } = await admin.createToken({ body: { name: "pat", scope: "viewer" } });
+    const signIn = () =>
+      loginBySso(project, cloud.api.url, async (url) => btoa(await idp.visit(url, "pat")));
+    expect(await signIn()).toMatchObject({ code: 0 });
+
     Object.assign(cloud, { deliveries: 0, beating: true });
-    await expectDoneOnce(remote, start("--assignee", "dev"));
+    const goal = await expectDoneOnce(remote, start("--assignee", "dev"));
+    expect(goal.requester).toBe("pat");
+
+    expect((await admin.removePerson({ body: { name: "pat" } })).revoked).toHaveLength(2);
+    expect((await project.cli("status")).stderr).toContain("unknown or revoked");
+    await expect(createClient({ url: cloud.api.url, token }).me({})).rejects.toThrow("revoked");
+    expect((await signIn()).stderr).toContain("pat was removed");
   });
 
   it("finishes with every queue message doubled, starting each beat once", async () => {

@@ -2,8 +2,10 @@ import type { Reach } from "../../../shared/kernel/core/reach.ts";
 import type { Refusal } from "../../../shared/kernel/core/refusal.ts";
 import type { Kernel } from "../../../shared/kernel/goal/lifecycle.ts";
 import { readTask } from "../../../shared/kernel/inspect/tasks.ts";
+import type { Owner } from "../../../shared/kernel/org/access/identify.ts";
 import type { Beat } from "../../../shared/ledger/rows/beat.ts";
-import type { HeartbeatReport, Person } from "../../../shared/protocol/org.ts";
+import type { HeartbeatReport } from "../../../shared/protocol/org.ts";
+import type { Person } from "../../../shared/protocol/people.ts";
 import type {
   ROUTES,
   RouteName,
@@ -16,6 +18,9 @@ import type { Finding, TaskView } from "../../../shared/protocol/task.ts";
 /** What the API needs from the place where it runs. */
 export interface Host {
   ports: Kernel;
+  owner?: Owner;
+  /** Where people reach the org. By default it is the address that a request was sent to. */
+  url?: string;
   gatewayUrl(): string;
   heartbeat(): Promise<HeartbeatReport>;
   /** Whose beats may start here. By default, anybody's. */
@@ -26,14 +31,16 @@ export interface Host {
   passesFor?(claim: Claim): Promise<Claim["passes"]>;
 }
 
-type CallerOf<Name extends RouteName> = (typeof ROUTES)[Name]["access"] extends "claim" | "lease"
+type CallerOf<Access> = Access extends "claim" | "lease"
   ? { beat: Beat }
-  : { person: Person; idempotencyKey?: string };
+  : Access extends "anyone"
+    ? { origin: string }
+    : { origin: string; person: Person; tokenId?: string; idempotencyKey?: string };
 
 /** The handlers of one group of routes. */
 export type HandlersOf<Routes> = {
   [Name in keyof Routes & RouteName]: (
-    request: RouteRequest<Name> & CallerOf<Name>,
+    request: RouteRequest<Name> & CallerOf<(typeof ROUTES)[Name]["access"]>,
   ) => Promise<RouteResponse<Name> | Refusal>;
 };
 

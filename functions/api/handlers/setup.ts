@@ -2,7 +2,6 @@ import { checkGitHub } from "../../../shared/github/doctor.ts";
 import { isRefusal } from "../../../shared/kernel/core/refusal.ts";
 import { readTask } from "../../../shared/kernel/inspect/tasks.ts";
 import { startTrial } from "../../../shared/kernel/intake/trial.ts";
-import { createToken, listTokens, revokeToken } from "../../../shared/kernel/org/access/tokens.ts";
 import { foundOrg } from "../../../shared/kernel/org/found.ts";
 import {
   checkRepos,
@@ -16,6 +15,7 @@ import { patchSettings, readSettings } from "../../../shared/kernel/org/settings
 import { listHooks } from "../../../shared/kernel/threads/receive.ts";
 import { approveSetup } from "../../../shared/kernel/trust/reviewed.ts";
 import type { setupRoutes } from "../../../shared/protocol/routes/setup.ts";
+import type { Finding } from "../../../shared/protocol/task.ts";
 import type { HandlersOf, Host } from "./host.ts";
 
 export function setupHandlers(host: Host): HandlersOf<typeof setupRoutes> {
@@ -36,10 +36,11 @@ export function setupHandlers(host: Host): HandlersOf<typeof setupRoutes> {
     listSecrets: ({ query }) => listSecrets(ports, query),
     removeSecret: async ({ params, person }) =>
       (await removeSecret(ports, params.name, person.name)) ?? {},
-    checks: async () => ({
+    checks: async ({ origin }) => ({
       items: [
         ...(await checkRepos(ports)),
         ...(await checkGitHub(ports)),
+        ...(await checkSignIn(host, origin)),
         ...((await host.checks?.()) ?? []),
       ],
     }),
@@ -47,9 +48,10 @@ export function setupHandlers(host: Host): HandlersOf<typeof setupRoutes> {
       const id = await startTrial(ports, body, { person: person.name, idempotencyKey });
       return isRefusal(id) ? id : await readTask(ports, id);
     },
-    createToken: ({ body, person, idempotencyKey }) =>
-      createToken(ports, body, { person: person.name, idempotencyKey }),
-    listTokens: ({ query }) => listTokens(ports, query),
-    revokeToken: ({ params, person }) => revokeToken(ports, params.id, person.name),
   };
+}
+
+async function checkSignIn({ ports, owner }: Host, origin: string): Promise<Finding[]> {
+  if ((await readSettings(ports)).effective.signIn === undefined) return [];
+  return await (await import("../sign-in.ts")).checkSignIn(ports, origin, owner);
 }

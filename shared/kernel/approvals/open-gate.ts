@@ -1,8 +1,10 @@
 import type { GateRequest } from "../../protocol/approvals.ts";
+import { goesBy } from "../../protocol/people.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import { changeTask } from "../goal/change.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
 import { isPlanning } from "../goal/task.ts";
+import { loadRoster, memberNamed } from "../org/access/roster.ts";
 import { applyRevision, revisionProblem, whyFixed } from "./done.ts";
 
 /** The rules then hold the task when it comes to that gate, or at once if it is there. */
@@ -15,6 +17,7 @@ export function openGate(
   return changeTask(kernel, id, async (draft, task) => {
     const { gate, approvers } = request;
     const revision = { add: [{ kind: "approval" as const, by: approvers }], remove: [] };
+    const requester = memberNamed(await loadRoster(draft.command), draft.goal.requester);
     const problem =
       whyFixed(task) ??
       (draft.goal.experiment && `${id} is part of an experiment, which has no gates`) ??
@@ -22,7 +25,7 @@ export function openGate(
       (gate === "plan" && !isPlanning(task) && !task.delegation
         ? `${id} is not a manager's, so it has no plan`
         : undefined) ??
-      (gate === "risk" && approvers?.every((name) => name === draft.goal.requester)
+      (gate === "risk" && approvers?.every((name) => goesBy(requester, name))
         ? `${draft.goal.requester} requested it, and may not approve it`
         : undefined);
     if (problem !== undefined) return refuse("conflict", `${problem}.`);

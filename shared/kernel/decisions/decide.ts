@@ -5,7 +5,7 @@ import { Tasks } from "../../ledger/rows/task.ts";
 import type { ApprovalDecision, ApprovalView } from "../../protocol/approvals.ts";
 import { whyForbidden } from "../../protocol/decisions.ts";
 import type { EventType } from "../../protocol/events.ts";
-import type { Person } from "../../protocol/org.ts";
+import type { Person } from "../../protocol/people.ts";
 import { pendingApproval } from "../approvals/gates.ts";
 import { viewApproval } from "../approvals/list.ts";
 import { readerOf } from "../core/ports.ts";
@@ -20,6 +20,7 @@ import { announce } from "../org/announce.ts";
 import { employ, toEmployee } from "../workforce/hire.ts";
 import { openWorkforce } from "../workforce/staff.ts";
 import { applyRuling } from "./effects.ts";
+import { whyNoSecondPerson } from "./second-person.ts";
 
 const STATUS = { approve: "approved", deny: "denied", revise: "returned" } as const;
 
@@ -46,7 +47,7 @@ export async function decide(
   ): Promise<ApprovalView | Refusal> => {
     const approval = (await command.get(Approvals, found.id)) ?? found;
     if (approval.decision?.request === request) return viewApproval(approval);
-    const objection = whyNot(approval, ruling, person);
+    const objection = await whyNot(command, approval, ruling, person);
     if (objection !== undefined) return objection;
     const status = STATUS[ruling.decision];
     tell(
@@ -78,17 +79,21 @@ export async function decide(
   );
 }
 
-function whyNot(
+async function whyNot(
+  reader: Reader,
   approval: Approval,
   { decision }: ApprovalDecision,
   person: Person,
-): Refusal | undefined {
-  const { id, status } = approval;
+): Promise<Refusal | undefined> {
+  const { id, kind, status, requester } = approval;
   if (status !== "pending") {
     const by = approval.decision === undefined ? "" : ` by ${approval.decision.by}`;
     return refuse("conflict", `${id} was already ${status}${by}. Nothing was changed.`);
   }
-  const objection = whyForbidden(approval, decision, person);
+  const needsAnother = kind === "risk" && decision === "approve";
+  const objection =
+    whyForbidden(approval, decision, person) ??
+    (needsAnother ? await whyNoSecondPerson(reader, requester, person) : undefined);
   return objection === undefined ? undefined : refuse("forbidden", objection);
 }
 

@@ -7,7 +7,7 @@ import {
   revisionId,
 } from "../../ledger/rows/routine.ts";
 import type { Settings } from "../../protocol/config.ts";
-import { mayAct, type Person } from "../../protocol/org.ts";
+import { mayAct, type Person } from "../../protocol/people.ts";
 import {
   type FiringView,
   type NewRoutine,

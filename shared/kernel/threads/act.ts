@@ -13,6 +13,7 @@ import { type Ports, readerOf } from "../core/ports.ts";
 import { LEASE_MS, nextTry, withService } from "../core/service-call.ts";
 import { transact } from "../core/transact.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
+import { loadRoster, memberNamed, toPerson } from "../org/access/roster.ts";
 import { loadOrg } from "../org/org.ts";
 import { resyncPulls } from "../pulls/resync.ts";
 import { actOnComment } from "./commands.ts";
@@ -87,11 +88,19 @@ async function act(
   if (signal.kind === "installed") return handled(`${repo.name} is registered.`);
   if (signal.kind === "stirred") return await resyncPulls(kernel, repo, signal);
 
+  // The prefix keeps a service's users apart from the names on tokens, which a user could copy.
+  const member = memberNamed(
+    await loadRoster(readerOf(kernel)),
+    `${hook.service}:${signal.sender}`,
+  );
+  if (member.removedAt !== undefined) return ignored(`${member.name} was removed from the org.`);
   const { tracker, forge } = await connect(connector, call, repo);
   if (!(await tracker.canWrite(signal.sender)))
     return ignored(`${signal.sender} has no write permission.`);
   const findForge = async (): Promise<Forge> => forge ?? (await connectForge(call, repo));
-  const result = await actForPerson({ kernel, repo, hook, tracker, forge: findForge }, signal);
+  const person = toPerson(member, "operator");
+  const context = { kernel, repo, hook, person, tracker, forge: findForge };
+  const result = await actForPerson(context, signal);
   if (result.status === "refused")
     await tracker.showRefusal(signal.number, {
       key: hook.identity.slice(0, 20),

@@ -14,7 +14,7 @@ import { endedBadly, isFinal } from "../goal/task.ts";
 import { cancelTask } from "../intake/cancel.ts";
 import { retryTask } from "../intake/retry.ts";
 import { repairsOf } from "../landing/published.ts";
-import { personOf, type WebhookContext } from "./context.ts";
+import type { WebhookContext } from "./context.ts";
 import { actOnRequest, goalOn } from "./requests.ts";
 import { startFromIssue } from "./start.ts";
 import { readSteering, type Steering } from "./steering.ts";
@@ -70,11 +70,8 @@ async function steer(
   return outcome ?? handled(`Goal ${state.goal.id}: ${verb}.`);
 }
 
-function cancel(
-  context: WebhookContext,
-  { state, sender }: SteeringCommand,
-): Promise<Refusal | undefined> {
-  return cancelTask(context.kernel, state.goal.id, personOf(context, sender));
+function cancel(context: WebhookContext, { state }: SteeringCommand): Promise<Refusal | undefined> {
+  return cancelTask(context.kernel, state.goal.id, context.person.name);
 }
 
 /** A cancel and a retry undo each other, and a cancel undoes a start that has yet to arrive. */
@@ -109,7 +106,7 @@ async function retry(
   if (pull !== undefined && (await (await context.forge()).pull(pull.number)).state === "closed")
     return refused("Its pull request is closed. Reopen that first.");
   const options = { note: order.note || undefined };
-  return await retryTask(context.kernel, found.task.id, options, personOf(context, order.sender));
+  return await retryTask(context.kernel, found.task.id, options, context.person.name);
 }
 
 function pendingIn({ tasks }: GoalState): string[] {
@@ -118,9 +115,9 @@ function pendingIn({ tasks }: GoalState): string[] {
 
 async function decideApproval(
   context: WebhookContext,
-  { verb, isPlain, approval: named, note, state, sender, at }: SteeringCommand,
+  { verb, isPlain, approval: named, note, state, at }: SteeringCommand,
 ): Promise<HookResult | Refusal | undefined> {
-  const { kernel } = context;
+  const { kernel, person } = context;
   // "approve buttons should be green" must let nothing land.
   if (verb === "approve" && !isPlain)
     return refused("To approve, write `/downbeat approve`, or `/downbeat approve: <note>`.");
@@ -136,7 +133,6 @@ async function decideApproval(
   if (named === undefined && (asked?.createdAt ?? 0) > at + SKEW_MS)
     return refused(`That was written before ${id} was asked for.`);
   const decision = verb === "approve" ? "approve" : "deny";
-  const person = { name: personOf(context, sender), scope: "operator" } as const;
   const decided = await decide(kernel, id, { decision, note: note || undefined }, person);
   return isRefusal(decided) ? decided : undefined;
 }

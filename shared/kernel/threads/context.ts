@@ -1,5 +1,6 @@
 import type { Hook } from "../../ledger/rows/hook.ts";
 import type { Repo } from "../../ledger/rows/org.ts";
+import type { Person } from "../../protocol/people.ts";
 import type { Forge } from "../core/forge.ts";
 import type { Tracker } from "../core/tracker.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
@@ -9,12 +10,9 @@ export interface WebhookContext {
   kernel: Kernel;
   repo: Repo;
   hook: Hook;
+  /** Whose the sender's account is. */
+  person: Person;
   tracker: Tracker;
   /** The repository's, which may be at another service than the thread. */
   forge(): Promise<Forge>;
-}
-
-/** The prefix keeps a service's users apart from the names on tokens, which a user could copy. */
-export function personOf({ hook }: WebhookContext, login: string): string {
-  return `${hook.service}:${login}`;
 }

@@ -11,7 +11,7 @@ import { goalOfBranch } from "../goal/refs.ts";
 import { type GoalState, loadGoal, rootOf } from "../goal/state.ts";
 import { isFinal } from "../goal/task.ts";
 import { lacksPull } from "../pulls/open.ts";
-import { personOf, type WebhookContext } from "./context.ts";
+import type { WebhookContext } from "./context.ts";
 
 const MAX_REQUEST_CHARACTERS = 100_000;
 
@@ -89,7 +89,7 @@ export async function actOnRequest(
 async function passOn(
   context: WebhookContext,
   state: GoalState,
-  { kind, sender, senderIdentity }: HookEventOf<"reviewed" | "commented">,
+  { kind, senderIdentity }: HookEventOf<"reviewed" | "commented">,
   { text, clears }: Pick<Telling, "text" | "clears">,
 ): Promise<HookResult> {
   const { kernel, hook } = context;
@@ -106,7 +106,7 @@ async function passOn(
   // Whoever merges over a review has overruled it, so no linked goal takes it up.
   const repair = kind === "reviewed" ? { ...known, told: undefined } : known;
   const telling = { text: clip(text, MAX_REQUEST_CHARACTERS), clears, repair };
-  const requester = { person: personOf(context, sender), idempotencyKey: hook.identity };
+  const requester = { person: context.person.name, idempotencyKey: hook.identity };
   const told = await tell(kernel, id, telling, requester);
   if (isRefusal(told)) return refused(told.detail);
   // Nothing else would tell its author that no work has begun.

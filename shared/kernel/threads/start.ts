@@ -9,7 +9,7 @@ import { transact } from "../core/transact.ts";
 import { type GoalState, loadGoal, rootOf } from "../goal/state.ts";
 import { isFinal } from "../goal/task.ts";
 import { recordGoal, resolveGoalBase } from "../intake/submit.ts";
-import { personOf, type WebhookContext } from "./context.ts";
+import type { WebhookContext } from "./context.ts";
 import { takePictures } from "./pictures.ts";
 
 /** The latest comments that fit are kept. */
@@ -83,7 +83,7 @@ async function start(
     command.put(Threads, { id, goal: resolved.id, at, cause: hook.identity });
     const refusal = await recordGoal(command, {
       ...resolved,
-      requester: personOf(context, sender),
+      requester: context.person.name,
       requesterIdentity: signal.senderIdentity,
       issue: {
         service: hook.service,

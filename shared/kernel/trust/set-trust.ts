@@ -1,4 +1,4 @@
-import { mayAct, type Person } from "../../protocol/org.ts";
+import { mayAct, type Person } from "../../protocol/people.ts";
 import { narrowest, type Trust } from "../../protocol/trust.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import { changeTask } from "../goal/change.ts";

@@ -1,7 +1,8 @@
 import { Approvals } from "../../ledger/rows/approval.ts";
 import { Employees } from "../../ledger/rows/org.ts";
 import { Routines } from "../../ledger/rows/routine.ts";
-import { type Employee, type Hire, type Hired, mayAct, type Person } from "../../protocol/org.ts";
+import type { Employee, Hire, Hired } from "../../protocol/org.ts";
+import { mayAct, type Person } from "../../protocol/people.ts";
 import type { Ports } from "../core/ports.ts";
 import { isRefusal, type Refusal, refuse } from "../core/refusal.ts";
 import { type Command, transact } from "../core/transact.ts";

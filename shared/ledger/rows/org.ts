@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Settings } from "../../protocol/config.ts";
 import { OutcomeKind } from "../../protocol/done.ts";
-import { Employee, RepoSettings, Scope } from "../../protocol/org.ts";
+import { Employee, RepoSettings } from "../../protocol/org.ts";
 import { Role } from "../../protocol/role.ts";
 import { Commands, CommittedSettings, HookManagers } from "../../protocol/suite.ts";
 import type { Table } from "../table.ts";
@@ -65,21 +65,6 @@ export const Repos: Table<Repo> = {
   schema: Repo,
   key: (name) => ({ pk: "org", sk: `repo#${name}` }),
   id: (repo) => repo.name,
-};
-
-const Token = z.object({
-  id: z.string(),
-  name: z.string(),
-  scope: Scope,
-  hash: z.string(),
-  createdAt: z.number(),
-});
-export type Token = z.infer<typeof Token>;
-
-export const Tokens: Table<Token> = {
-  schema: Token,
-  key: (id) => ({ pk: "tokens", sk: `token#${id}` }),
-  id: (token) => token.id,
 };
 
 /** Only the name. Listing them in Secrets Manager would need sight of the whole account's. */

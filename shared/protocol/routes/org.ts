@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { EventPage } from "../events.ts";
-import { HeartbeatReport, Person, StatusView } from "../org.ts";
+import { HeartbeatReport, StatusView } from "../org.ts";
+import { Person } from "../people.ts";
 import { OrgReport } from "../report.ts";
 import { HeldRoutine } from "../routine.ts";
 import { FlakyTest } from "../suite.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { Scope } from "../org.ts";
+import type { Scope } from "../people.ts";
 
-/** Who may call a route: a person with at least this scope, or a runner with this kind of token. */
-export type Access = Scope | "claim" | "lease";
+/** Who may call a route: a person with at least this scope, a runner with such a token, or anyone. */
+export type Access = Scope | "claim" | "lease" | "anyone";
 
 /** One description serves the server, the client and the OpenAPI document. */
 export interface Route {

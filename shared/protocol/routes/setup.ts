@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Settings } from "../config.ts";
 import { HostPattern } from "../hosts.ts";
 import { Commit, KeyName } from "../names.ts";
-import { Employee, RepoSettings, RepoView, Scope, SecretView, TokenView } from "../org.ts";
+import { Employee, RepoSettings, RepoView, SecretView } from "../org.ts";
 import { Commands, CommittedSettings, HookManagers } from "../suite.ts";
 import { Finding, TaskView } from "../task.ts";
 import { HookView } from "../threads.ts";
@@ -123,7 +123,7 @@ export const setupRoutes = defineRoutes({
   checks: {
     method: "get",
     path: "/v1/checks",
-    summary: "Check each repository's access, and a deployment's quotas",
+    summary: "Check each repository's access, sign-in, and a deployment's quotas",
     access: "operator",
     response: pageOf(Finding),
   },
@@ -138,29 +138,5 @@ export const setupRoutes = defineRoutes({
     }),
     response: TaskView,
     creates: true,
-  },
-  createToken: {
-    method: "post",
-    path: "/v1/tokens",
-    summary: "Make a token for a person. Only this reply shows it",
-    access: "admin",
-    body: closedObject({ name: KeyName, scope: Scope }),
-    response: TokenView.extend({ token: z.string() }),
-    creates: true,
-  },
-  listTokens: {
-    method: "get",
-    path: "/v1/tokens",
-    summary: "List the tokens",
-    access: "admin",
-    query: Paging,
-    response: pageOf(TokenView),
-  },
-  revokeToken: {
-    method: "delete",
-    path: "/v1/tokens/{id}",
-    summary: "Revoke a token",
-    access: "admin",
-    response: TokenView,
   },
 });

@@ -1,6 +1,6 @@
 import { createContext, useContext } from "react";
 import { type Client, createClient } from "../../../../shared/protocol/client.ts";
-import { mayAct, type Person } from "../../../../shared/protocol/org.ts";
+import { mayAct, type Person } from "../../../../shared/protocol/people.ts";
 import { watchSilence } from "./silence.ts";
 
 /** These reorder the text around them, so that a diff can read as what it is not. */
@@ -24,7 +24,7 @@ export function useMayAct(): boolean {
   return mayAct(useSession().person, "operator");
 }
 
-export function connect(token: string): Client {
+export function connect(token?: string): Client {
   return createClient({ url: location.origin, token, fetch: fetchPlainly });
 }
 

@@ -28,14 +28,14 @@ export function Prose({ text }: { text: string }): ReactNode {
   );
 }
 
-export function Command({ text }: { text: string }): ReactNode {
+export function Command({ text, noun = "command" }: { text: string; noun?: string }): ReactNode {
   const [isCopied, setCopied] = useState(false);
   async function copy(): Promise<void> {
     await navigator.clipboard.writeText(text);
     setCopied(true);
     setTimeout(() => setCopied(false), COPIED_MS);
   }
-  const label = isCopied ? "Copied" : "Copy the command";
+  const label = isCopied ? "Copied" : `Copy the ${noun}`;
   return (
     <span className="command">
       <code>{text}</code>

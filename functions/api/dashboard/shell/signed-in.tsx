@@ -7,11 +7,13 @@ import {
 } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { ApiError } from "../../../../shared/protocol/client.ts";
+import { describeError } from "../../../../shared/protocol/text.ts";
 import { isProblem } from "../data/errors.ts";
 import { connect, SessionContext } from "../data/session.ts";
+import type { Arrival } from "../data/single-sign-on.ts";
 import { onChangeElsewhere, recall, remember } from "../data/storage.ts";
 import { Loaded } from "../parts/states.tsx";
-import { SignIn } from "./sign-in.tsx";
+import { SignIn, SigningIn } from "./sign-in.tsx";
 import { Staleness } from "./staleness.tsx";
 
 /** No other character can be sent in a header. */
@@ -20,8 +22,8 @@ const SENDABLE = /^[!-~]{1,1000}$/;
 const MANGLED = "That link is damaged. Copy the whole of it again, or enter a token.";
 const REFUSED = (
   <>
-    That token is unknown or revoked. A link from <code>downbeat serve</code> lasts only as long as
-    that command runs.
+    That token is unknown or revoked, or has expired. A link from <code>downbeat serve</code> lasts
+    only as long as that command runs.
   </>
 );
 
@@ -29,14 +31,27 @@ const REFUSED = (
 interface Standing {
   token?: string;
   trouble?: ReactNode;
+  /** The token that a sign-in is about to give. */
+  awaited?: Promise<string>;
+}
+
+interface SignedInProps {
+  arrival?: Arrival;
+  children: ReactNode;
 }
 
 /**
  * Shows its children to the holder of a token that the API takes, and to others a way in. All of a
  * browser's tabs follow the stored token, and a token is stored only once the API has taken it.
  */
-export function SignedIn({ children }: { children: ReactNode }): ReactNode {
-  const [{ token, trouble }, setStanding] = useState(() => takeFromLink() ?? stored());
+export function SignedIn({ arrival, children }: SignedInProps): ReactNode {
+  const [{ token, trouble, awaited }, setStanding] = useState(() => firstStanding(arrival));
+  useEffect(() => {
+    awaited?.then(
+      (given) => setStanding({ token: given }),
+      (error) => setStanding({ trouble: describeError(error) }),
+    );
+  }, [awaited]);
   useEffect(() => onChangeElsewhere("token", () => setStanding(stored())), []);
   useEffect(() => {
     const follow = (): void => {
@@ -47,10 +62,22 @@ export function SignedIn({ children }: { children: ReactNode }): ReactNode {
     return () => removeEventListener("hashchange", follow);
   }, []);
 
+  if (awaited !== undefined) return <SigningIn />;
   if (token === undefined)
-    return <SignIn trouble={trouble} onToken={(given) => setStanding(offer(given, REFUSED))} />;
+    return (
+      <SignIn
+        trouble={trouble}
+        onToken={(given) => setStanding(offer(given, REFUSED))}
+        onTrouble={(why) => setStanding({ trouble: why })}
+      />
+    );
 
+  const body = { token };
   function signOut(): void {
+    // If the org cannot be told, the token still expires.
+    connect()
+      .signOut({ body })
+      .catch(() => undefined);
     remember("token", undefined);
     setStanding({});
   }
@@ -64,6 +91,12 @@ export function SignedIn({ children }: { children: ReactNode }): ReactNode {
       {children}
     </WithToken>
   );
+}
+
+function firstStanding(arrival: Arrival | undefined): Standing {
+  if (arrival?.kind === "own") return { awaited: arrival.token };
+  const standing = takeFromLink() ?? stored();
+  return arrival?.kind === "refused" ? { trouble: arrival.reason, ...standing } : standing;
 }
 
 function stored(): Standing {

@@ -1,0 +1,74 @@
+import type { Command } from "commander";
+import { namesOf, type PersonView, wayOf } from "../../shared/protocol/people.ts";
+import { oneLine } from "../output.ts";
+import { textTable } from "../render/table.ts";
+import type { Actions } from "../session.ts";
+
+const ANY_NAME = "a name on a token, an e-mail address, or github:<login>";
+
+export function definePerson(program: Command, { ask }: Actions): void {
+  const person = program
+    .command("person")
+    .description("link a person's accounts, or end all their access");
+  person
+    .command("list")
+    .description("list the people, with their accounts")
+    .action(ask(async (api) => (await api.listPeople({})).items, renderPeople));
+  person
+    .command("link")
+    .description("say that accounts are one person's")
+    .argument("<person>", "the name to know them by")
+    .argument("<account...>", ANY_NAME)
+    .action(
+      ask(
+        (api, name: string, accounts: string[]) => api.linkPerson({ body: { name, accounts } }),
+        renderLinks,
+      ),
+    );
+  person
+    .command("unlink")
+    .description("take an account from the person that it is linked to")
+    .argument("<account>", "from `person list`")
+    .action(ask((api, account: string) => api.unlinkPerson({ body: { account } }), renderLinks));
+  person
+    .command("remove")
+    .description("end all of a person's access: tokens, sign-in and GitHub")
+    .argument("<person>", ANY_NAME)
+    .action(ask((api, name: string) => api.removePerson({ body: { name } }), renderRemoved));
+  person
+    .command("restore")
+    .description("let a removed person in again; their tokens stay revoked")
+    .argument("<person>", "from `person list`")
+    .action(
+      ask(
+        (api, name: string) => api.restorePerson({ body: { name } }),
+        ({ name }) => oneLine(`Restored ${name}, who can sign in or be given a token again.`),
+      ),
+    );
+}
+
+function renderPeople(people: PersonView[]): string {
+  const rows = people.map(({ name, accounts, removedAt }) => [
+    name,
+    accounts.join(", "),
+    removedAt ? `removed ${removedAt}` : "",
+  ]);
+  return textTable(rows) || "Nobody has a token, has signed in, or was linked.";
+}
+
+function renderLinks({ name, accounts }: PersonView): string {
+  return oneLine(
+    accounts.length === 0
+      ? `${name} has no other account.`
+      : `${name} is also ${accounts.join(", ")}.`,
+  );
+}
+
+function renderRemoved(removed: PersonView & { revoked: string[] }): string {
+  const names = namesOf(removed);
+  const tokens = removed.revoked.join(", ") || "none";
+  const lines = [`Removed ${names.join(", ")}. Tokens revoked: ${tokens}.`];
+  if (!names.some((name) => wayOf(name) === "github"))
+    lines.push("No GitHub account is linked to them. If they have one, remove github:<login> too.");
+  return lines.map(oneLine).join("\n");
+}

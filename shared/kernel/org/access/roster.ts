@@ -1,0 +1,39 @@
+import type { Reader } from "../../../ledger/reader.ts";
+import { type Member, type Roster, Rosters } from "../../../ledger/rows/access.ts";
+import { goesBy, type Person, type Scope } from "../../../protocol/people.ts";
+import { type Refusal, refuse } from "../../core/refusal.ts";
+import type { Command } from "../../core/transact.ts";
+
+/** A row holds 400 KB. The rest is kept free, so that a removal always fits. */
+const MAX_ROSTER_BYTES = 300_000;
+
+export async function loadRoster(reader: Reader): Promise<Roster> {
+  return (await reader.get(Rosters, "")) ?? { members: [], revoked: [] };
+}
+
+/** Whose a name is. One that the roster does not have is a person of its own. */
+export function memberNamed({ members }: Roster, name: string): Member {
+  return members.find((member) => goesBy(member, name)) ?? { name, accounts: [] };
+}
+
+export function toPerson({ name, accounts }: Member, scope: Scope): Person {
+  return { name, scope, ...(accounts.length > 0 && { accounts }) };
+}
+
+/** The roster with this member, in place of any who had one of their names. */
+export function withMember(roster: Roster, member: Member): Roster {
+  const others = roster.members.filter(({ name }) => !goesBy(member, name));
+  return { ...roster, members: [...others, member] };
+}
+
+/** For a change that adds names. */
+export function growRoster(command: Command, roster: Roster): Refusal | undefined {
+  if (Buffer.byteLength(JSON.stringify(roster)) > MAX_ROSTER_BYTES)
+    return refuse("too_large", "The org's list of people is at its limit of 300 KB.");
+  command.put(Rosters, roster);
+  return undefined;
+}
+
+export function explainRemoval({ name }: Member): string {
+  return `${name} was removed from this org. An admin can undo that with \`downbeat person restore\`.`;
+}
