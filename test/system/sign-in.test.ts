@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createClient } from "../../shared/protocol/client.ts";
 import { faultsOf, withChromium } from "../support/chromium.ts";
-import { CLIENT_SECRET, loginBySso, startProvider } from "../support/identity-provider.ts";
+import { CLIENT_SECRET, startProvider } from "../support/identity-provider.ts";
 import { Project, until } from "../support/project.ts";
 import { serveOrg } from "../support/staged-org.ts";
 import { testOrg } from "../support/test-org.ts";
+import { Tmux } from "../support/tmux.ts";
 
 const open = withChromium();
 
@@ -57,22 +58,28 @@ test("`downbeat login` signs in to `downbeat serve`, by a code from a browser el
   await host.run(["secret", "set", "OIDC"], { input: CLIENT_SECRET });
   await host.json("config", "set", "signIn", JSON.stringify(idp.settings));
 
-  const login = await loginBySso(laptop, url, async (address) => {
-    const page = await open(address, { alsoReaches: url });
-    await answerProvider(page, "ann");
-    const code = await page.locator(".command code").textContent();
-    expect(await faultsOf(page, "sso-terminal")).toEqual([]);
-    return code;
-  });
-  expect(login.stdout, login.stderr).toContain("Signed in as ann@example.com (admin)");
+  const terminal = new Tmux(laptop);
+  terminal.downbeat(`login ${url}`);
+  await terminal.shows("Paste the code");
+  const [address] = /^http:\S+/m.exec(terminal.screen("-J"));
+  const page = await open(address, { alsoReaches: url });
+  await answerProvider(page, "ann");
+  const code = await page.locator(".command code").textContent();
+  expect(await faultsOf(page, "sso-terminal")).toEqual([]);
+  terminal.press(code, "Enter");
+  await terminal.shows(/Signed in as ann@example.com \(admin\).*exit 0/s, "-J");
 
   const made = await laptop.json("token", "create", "--name=ci", "--expires=30d");
   expect(Date.parse(made.expiresAt) - Date.parse(made.createdAt)).toBe(30 * 86_400_000);
   expect((await laptop.cli("token", "create", "--name=ci", "--expires=30")).stderr).toContain(
     "30d",
   );
+  const linked = await laptop.cli("person", "link", "ci", "github:robot");
+  expect(linked.stdout).toContain("ci is also github:robot");
   expect((await laptop.cli("token", "list")).stdout).toMatch(/admin .* used .* from sign-in/);
   expect((await laptop.cli("person", "remove", "ci")).stdout).toContain(`revoked: ${made.id}`);
+
+  expect((await laptop.cli("person", "list")).stdout).toMatch(/^ci +github:robot +removed/m);
 
   const saved = join(laptop.env.HOME, ".config/downbeat/login.json");
   const { token } = JSON.parse(readFileSync(saved, "utf8"));
