@@ -84,7 +84,7 @@ const READERS: Readers = {
   },
 
   pull_request({ pull_request: { head } }, { action }) {
-    if (!["closed", "synchronize"].includes(action)) return NOT_HANDLED;
+    if (!["closed", "synchronize", "dequeued"].includes(action)) return NOT_HANDLED;
     return isGoalBranch(head.ref)
       ? stirred([head.ref], action === "synchronize" ? head.sha : undefined)
       : { reason: "The pull request is not one of ours." };

@@ -24,7 +24,7 @@ export interface Attempt {
 /** One repository, a method for each thing that is asked of the API. */
 export interface RepositoryApi
   extends Pick<Tracker, "canWrite" | "isPrivate" | "download">,
-    Pick<Forge, "openPull" | "review" | "branch" | "mergeBase" | "checks" | "pass"> {
+    Pick<Forge, "openPull" | "review" | "queuePlace" | "branch" | "mergeBase" | "checks" | "pass"> {
   /** As it is called now. */
   describe(): Promise<Repository & { url: string }>;
   /** The default branch's. Undefined if there are none, or too many to list. */

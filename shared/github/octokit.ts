@@ -4,6 +4,7 @@ import { checkCalls } from "./checks.ts";
 import { type Client, Clients } from "./client.ts";
 import { readFiles } from "./files.ts";
 import { issueCalls } from "./issues.ts";
+import { readQueuePlace } from "./merge-queue.ts";
 import { type Place, placeOf } from "./place.ts";
 import { pullCalls } from "./pulls.ts";
 import { unless } from "./trouble.ts";
@@ -20,6 +21,7 @@ export function octokitGitHub(clock: Clock): GitHubApi {
         ...issueCalls(octokit, place, access),
         ...pullCalls(octokit, place),
         ...checkCalls(octokit, place, !("token" in access.as)),
+        queuePlace: (number) => readQueuePlace(octokit, place, number),
         files: () => readFiles(octokit, place),
         async describe() {
           const { data } = await octokit.request("GET /repos/{owner}/{repo}", place);

@@ -53,6 +53,7 @@ export const HoldReason = z.enum([
   "github",
   "landing",
   "lfs",
+  "merge_queue",
   "needs_human",
   "no_reviewer",
   "no_test_command",

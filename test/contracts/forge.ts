@@ -27,6 +27,11 @@ export function forgeContract(open) {
     expect(await forge.openPull(wanted)).toMatchObject({ ...pull, state: "closed" });
   });
 
+  it("knows a new pull request to be in no merge queue", async () => {
+    const { forge, number } = await withPull();
+    expect(await forge.queuePlace(number)).toEqual({ isQueued: false });
+  });
+
   it("names the commit that a merge made", async () => {
     const { forge, number, merge } = await withPull();
     await merge(number);

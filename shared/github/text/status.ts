@@ -94,8 +94,9 @@ export function describeHold({ reason, detail, next }: Hold): string {
   let advice = `An operator can clear it with:\n\n${verbatim(next, 500)}`;
   if (verb === "approve")
     advice = `Comment \`/downbeat approve ${id}\`, or \`/downbeat deny ${id}\`.`;
+  else if (reason === "merge_queue") advice = "";
   else if (verb === "retry") advice = "Once that is mended, comment `/downbeat retry`.";
   else if (reason === "needs_human") advice = "Answer with a comment: `/downbeat <your answer>`.";
   const text = detail.includes("\n") ? verbatim(detail, 2000) : prose(detail, 2000);
-  return `**Held**\n\n${text}\n\n${advice}`;
+  return `**Held**\n\n${text}\n\n${advice}`.trimEnd();
 }

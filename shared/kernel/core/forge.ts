@@ -17,6 +17,19 @@ export interface Pull {
   hasConflicts?: boolean;
 }
 
+export interface Branch {
+  tip: string;
+  /** The checks that a pull request onto it must pass. */
+  required: string[];
+}
+
+/** Where a pull request stands with the forge's own merge queue, if there is one. */
+export interface QueuePlace {
+  isQueued: boolean;
+  /** The commit that the queue tested before it threw the pull request out, as that is now. */
+  rejected?: string;
+}
+
 export interface PullReview {
   asksForChanges: boolean;
   body: string;
@@ -46,8 +59,8 @@ export interface Forge {
   /** Replaces Downbeat's own description, and keeps what people have written around it. */
   showDescription(number: number, description: string): Promise<void>;
   review(number: number, id: number): Promise<PullReview>;
-  /** A branch's tip, and the checks that a pull request onto it must pass. */
-  branch(name: string): Promise<{ tip: string; required: string[] }>;
+  queuePlace(number: number): Promise<QueuePlace>;
+  branch(name: string): Promise<Branch>;
   /** The latest commit that both have. Undefined if they share none, or one is unknown. */
   mergeBase(one: string, other: string): Promise<string | undefined>;
   checks(commit: string): Promise<CommitCheck[]>;

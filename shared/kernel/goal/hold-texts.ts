@@ -184,6 +184,7 @@ export function unpricedHold(task: Task, model: string): NewHold {
 
 /** `branch` is set if the target is the base branch. */
 export function refusedPush(task: Task, branch: string | undefined, cause: string): Hold {
+  if (task.repairs && /merge queue/.test(cause)) return inMergeQueue(task);
   if (branch === undefined) return stalled(task, branch, `Git refused the push: ${cause}`);
   if (/currently checked out/.test(cause)) {
     const detail =
@@ -243,6 +244,13 @@ export function redTarget(task: Task, target: string, commit: string, failure: s
 export function outOfRounds({ id }: Task, { rounds, setting }: Forge["repairLimit"]): Hold {
   const detail = `The pull request has had its ${plural(rounds, "repair")} (\`${setting}\`). Retry to pay for this one too.`;
   return { reason: "github", detail, next: retry(id) };
+}
+
+function inMergeQueue({ id }: Task): Hold {
+  const detail =
+    "The pull request is in a merge queue, which will merge it without this repair. " +
+    "Take it out of the queue, and the repair lands by itself.";
+  return { reason: "merge_queue", detail, next: retry(id) };
 }
 
 export function unopened({ id }: Task, cause: string): Hold {

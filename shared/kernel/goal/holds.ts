@@ -28,6 +28,7 @@ export const HOLDS: Record<Hold["reason"], HoldPolicy> = {
   github: { clearedBy: "person", inExperiment: "void", quotesOutput: true },
   landing: { clearedBy: "person", inExperiment: "void", quotesOutput: true },
   lfs: { clearedBy: "person", inExperiment: "void", quotesOutput: true },
+  merge_queue: { clearedBy: "person", inExperiment: "void", quotesOutput: false },
   needs_human: { clearedBy: "person", inExperiment: "fails", quotesOutput: false },
   no_reviewer: { clearedBy: "staffing", inExperiment: "void", quotesOutput: false },
   no_test_command: { clearedBy: "baseline", inExperiment: "void", quotesOutput: false },

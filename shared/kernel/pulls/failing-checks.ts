@@ -1,7 +1,7 @@
 import { clipMiddle } from "../../protocol/text.ts";
 import checkPrompt from "../../roles/harness/repair-check.md";
 import { ServiceError } from "../core/connector.ts";
-import type { CommitCheck, Forge } from "../core/forge.ts";
+import type { Branch, CommitCheck } from "../core/forge.ts";
 import type { PullContext } from "./context.ts";
 import type { Repair } from "./repairs.ts";
 
@@ -13,7 +13,7 @@ const LOG_CHARACTERS = 12_000;
 export async function repairForChecks(
   { forge, lookAgainIn }: PullContext,
   head: string,
-  base: Awaited<ReturnType<Forge["branch"]>>,
+  base: Branch,
 ): Promise<Repair | undefined> {
   const counts = ({ name }: CommitCheck): boolean =>
     base.required.length === 0 || base.required.includes(name);

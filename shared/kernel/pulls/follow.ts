@@ -8,6 +8,7 @@ import { end, reopenAfresh } from "../goal/transitions.ts";
 import { repairsOf } from "../landing/published.ts";
 import type { PullContext } from "./context.ts";
 import { repairForChecks } from "./failing-checks.ts";
+import { releaseDequeued, repairForQueue } from "./merge-queue.ts";
 import { type Repair, requestRepair } from "./repairs.ts";
 import { checkRewrittenBase } from "./rewritten-base.ts";
 
@@ -30,14 +31,15 @@ export async function followPull(context: PullContext, state: GoalState): Promis
   const isOnSource = pull.base === state.goal.baseBranch;
   if (isOnSource && (await checkRewrittenBase(context, state, { head: pull.head, base: base.tip })))
     return;
-  if (!repairsOf(state).every(isFinal)) return;
+  if (!repairsOf(state).every(isFinal)) return await releaseDequeued(context, state, pull);
   // Just after a push, the forge may still describe the commit before it.
   const isStale = (await context.forge.branch(pull.branch)).tip !== pull.head;
   if (pull.hasConflicts === undefined || isStale) context.lookAgainIn(LOOK_SOON_MS);
   if (isStale) return;
   const repair = pull.hasConflicts
     ? repairForConflict(pull.head, base.tip)
-    : await repairForChecks(context, pull.head, base);
+    : ((await repairForChecks(context, pull.head, base)) ??
+      (await repairForQueue(context, pull, base)));
   if (repair !== undefined)
     await requestRepair(context, { ...repair, head: pull.head, isObserved: true });
 }

@@ -125,6 +125,7 @@ export class GitHub {
       review: () => ({ asksForChanges: true, body: "Please mend this.", remarks: [] }),
       branch: (name) => ({ tip: git.resolve(name), required: [] }),
       mergeBase: (one, other) => git.mergeBase(one, other),
+      queuePlace: () => ({ isQueued: false }),
       checks: () => [],
       pass: () => undefined,
     };

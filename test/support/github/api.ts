@@ -193,6 +193,19 @@ export function answerApi(github, request) {
   throw new Refusal(404, "Not Found");
 }
 
+/** The one GraphQL query that is asked. */
+export function answerGraphql(github, { authorization, body: { variables } }) {
+  const holder = github.credentials.requireToken(authorization);
+  const repo = github.find(`${variables.owner}/${variables.repo}`);
+  const pull = repo?.pulls.find(({ number }) => number === variables.number);
+  const isSeen = pull && holder.sees(repo) && may(holder, "pull_requests", "read");
+  const errors = isSeen ? github.graphqlErrors : [{ type: "NOT_FOUND", message: "No such thing" }];
+  if (errors) return ok({ data: null, errors });
+  const timelineItems = { nodes: [pull.removal ?? {}] };
+  const pullRequest = { isInMergeQueue: pull.queued !== undefined, timelineItems };
+  return ok({ data: { repository: { pullRequest } } });
+}
+
 /** The HTML comes only when it is asked for, and only there is an upload's address signed. */
 function rendered({ accept = "" }, text) {
   if (!accept.includes(".full")) return text;

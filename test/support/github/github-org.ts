@@ -104,7 +104,7 @@ export class GitHubOrg extends TestOrg {
   writes(from = 0) {
     return this.github.requests
       .slice(from)
-      .filter(({ method, path }) => method !== "GET" && !path.endsWith("/access_tokens"));
+      .filter(({ method, path }) => method !== "GET" && !/\/(access_tokens|graphql)$/.test(path));
   }
 
   async claim(kind, task) {

@@ -24,7 +24,7 @@ import { onTestFinished } from "vitest";
 import { runGitBackend } from "../git-server.ts";
 import { listen } from "../http.ts";
 import { tempDir } from "../temp.ts";
-import { answerApi } from "./api.ts";
+import { answerApi, answerGraphql } from "./api.ts";
 import { GIT_ENV } from "./bare.ts";
 import { Credentials, may } from "./credentials.ts";
 import { Post, Webhook } from "./post.ts";
@@ -147,7 +147,8 @@ class StandIn {
     const git = /^\/([^/]+\/[^/]+?)(?:\.git)?(\/info\/refs|\/git-\w+-pack)$/.exec(url.pathname);
     if (git) return await this.serveGit(request, response, this.find(git[1]), git[2]);
     const body = await text(request);
-    if (url.pathname.startsWith("/api/v3/")) return this.serveApi(request, response, url, body);
+    if (/^\/api\/(v3\/(?!graphql)|graphql$)/.test(url.pathname))
+      return this.serveApi(request, response, url, body);
     const form = /^(?:\/organizations\/([^/]+))?\/settings\/apps\/new$/.exec(url.pathname);
     if (form && request.method === "POST") {
       const manifest = JSON.parse(new URLSearchParams(body).get("manifest"));
@@ -164,14 +165,14 @@ class StandIn {
   }
 
   serveApi({ method, headers }, response, url, text) {
-    const path = url.pathname.slice("/api/v3".length);
+    const path = url.pathname.replace(/^\/api(\/v3)?/, "");
     const call = { method, path, at: this.clock.now(), body: text ? JSON.parse(text) : {} };
     this.requests.push(call);
     const fault = this.fault(call);
     let reply;
     try {
       this.injure(fault);
-      reply = answerApi(this, {
+      reply = (path === "/graphql" ? answerGraphql : answerApi)(this, {
         ...call,
         url,
         authorization: headers.authorization,

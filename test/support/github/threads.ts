@@ -131,7 +131,22 @@ export class Pull extends Issue {
     if (branch !== this.branch) return;
     if (!this.repository.tips.has(branch)) return await this.close({ by });
     this.head = this.repository.tips.get(branch);
+    this.removal = undefined;
     await this.emit("synchronize", by);
+  }
+
+  /** `queued` is then the commit that the merge queue tests. */
+  enqueue({ by = "alice" } = {}) {
+    const { bare, tips } = this.repository;
+    this.queued = bare.merge(tips.get(this.base), this.head, "squash", this.title);
+    this.removal = undefined;
+    return this.emit("enqueued", by);
+  }
+
+  dequeue(reason = "manual", { by = "alice" } = {}) {
+    this.removal = { reason, beforeCommit: { oid: this.queued } };
+    this.queued = undefined;
+    return this.emit("dequeued", by);
   }
 
   reopen(options) {
