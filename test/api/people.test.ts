@@ -1,8 +1,11 @@
 import { describe, expect, it } from "vitest";
+import { download } from "../../cli/backup/download.ts";
+import { upload } from "../../cli/backup/upload.ts";
 import { createApi } from "../../functions/api/app.ts";
 import { createClient } from "../../shared/protocol/client.ts";
 import { gitHubOrg } from "../support/github/github-org.ts";
 import { rowsOf } from "../support/stored-ledger.ts";
+import { tempDir } from "../support/temp.ts";
 import { testOrg } from "../support/test-org.ts";
 
 const MINUTE = 60_000;
@@ -79,6 +82,20 @@ describe("the first admin token", () => {
     await expect(first.me({})).rejects.toThrow("unknown or revoked");
     secret.value = "first-value";
     await expect(first.me({})).rejects.toThrow("was revoked");
+  });
+
+  it("stays revoked through a restore, and a removed person stays removed", async () => {
+    const [old, folder] = [await testOrg(), tempDir()];
+    const { token } = await old.api.createToken({ body: { name: "pat", scope: "admin" } });
+    await link(old, "pat", "pat@acme.com");
+    await download(old.api, folder);
+    const { client, first, ann } = await deployed();
+    await revoke(ann);
+    await remove(ann, "pat@acme.com");
+
+    await upload({ api: ann }, folder);
+    await expect(first.me({})).rejects.toThrow("was revoked");
+    await expect(client(token).me({})).rejects.toThrow("pat was removed");
   });
 });
 

@@ -94,7 +94,9 @@ describe("one clear log line, and no other work blocked, for", () => {
     const { project, id, hint } = await quietGoal();
     const { result } = await cloud.functions.dispatcher.invoke(batch("{not json", hint));
     expect(result).toEqual({ batchItemFailures: [] });
-    await expectOneLine("dispatcher", "malformed queue message");
+    await expect
+      .poll(() => messagesOf("dispatcher"))
+      .toEqual([expect.stringContaining("malformed queue message"), "Queue message: dispatch"]);
     expect((await project.json("status")).running).toMatchObject([{ task: `${id}-0` }]);
   });
 

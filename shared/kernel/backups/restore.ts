@@ -1,6 +1,7 @@
 import { decode, FIRST_FORMAT, FORMAT } from "../../ledger/format.ts";
 import { assertWithinLimits } from "../../ledger/limits.ts";
 import type { Reader } from "../../ledger/reader.ts";
+import { Rosters } from "../../ledger/rows/access.ts";
 import { ALL_GOALS, Goals } from "../../ledger/rows/goal.ts";
 import { type Charter, Charters, Repos } from "../../ledger/rows/org.ts";
 import { Routines } from "../../ledger/rows/routine.ts";
@@ -14,6 +15,7 @@ import { transact } from "../core/transact.ts";
 import { interruptAll, RESTORING } from "../dispatch/pause.ts";
 import { policyOf } from "../goal/beat-kinds.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
+import { loadRoster, withRemovalsOf } from "../org/access/roster.ts";
 import { announce } from "../org/announce.ts";
 import { NOT_FOUNDED } from "../org/found.ts";
 
@@ -98,6 +100,8 @@ function toWrite({ indexes, ...item }: RawRow, expected: string | undefined): Wr
 async function restoreRow(ports: Ports, row: RawRow): Promise<void> {
   const { pk, sk } = Repos.key("");
   if (row.pk === pk && row.sk.startsWith(sk)) return await restoreRepo(ports, row);
+  const roster = Rosters.key("");
+  if (row.pk === roster.pk && row.sk === roster.sk) return await restoreRoster(ports, row);
   const { store } = ports;
   for (let tries = 1, expected: string | undefined; tries <= MAX_TRIES; tries++) {
     if ((await store.commit([toWrite(row, expected)])) === "committed") return;
@@ -115,6 +119,13 @@ function restoreRepo(ports: Ports, row: RawRow): Promise<void> {
     const settings = { ...repo.settings, token, username };
     const github = own === undefined || own.url === repo.url ? repo.github : own.github;
     command.put(Repos, { ...repo, url: own?.url ?? repo.url, github, settings });
+  });
+}
+
+function restoreRoster(ports: Ports, row: RawRow): Promise<void> {
+  const restored = decode(Rosters, row);
+  return transact(ports, async (command) => {
+    command.put(Rosters, withRemovalsOf(restored, await loadRoster(command)));
   });
 }
 

@@ -1,6 +1,6 @@
 import type { Reader } from "../../../ledger/reader.ts";
 import { type Member, type Roster, Rosters } from "../../../ledger/rows/access.ts";
-import { goesBy, type Person, type Scope } from "../../../protocol/people.ts";
+import { goesBy, namesOf, type Person, type Scope } from "../../../protocol/people.ts";
 import { type Refusal, refuse } from "../../core/refusal.ts";
 import type { Command } from "../../core/transact.ts";
 
@@ -24,6 +24,17 @@ export function toPerson({ name, accounts }: Member, scope: Scope): Person {
 export function withMember(roster: Roster, member: Member): Roster {
   const others = roster.members.filter(({ name }) => !goesBy(member, name));
   return { ...roster, members: [...others, member] };
+}
+
+/** The roster, with all access ended that `other` has ended. */
+export function withRemovalsOf(roster: Roster, other: Roster): Roster {
+  let merged = { ...roster, revoked: [...new Set([...roster.revoked, ...other.revoked])] };
+  for (const { removedAt, ...removed } of other.members) {
+    if (removedAt === undefined) continue;
+    for (const name of namesOf(removed))
+      merged = withMember(merged, { ...memberNamed(merged, name), removedAt });
+  }
+  return merged;
 }
 
 /** For a change that adds names. */
