@@ -46,10 +46,10 @@ const WITHOUT_FARGATE = [
   { region: "us-east-1", zoneId: "use1-az3", only: "arm64" },
 ];
 
-export function checkRegion(
-  scope: Construct,
-  { architecture, zoneIds, vpc, network }: Settings,
-): void {
+const DIRECTIONS = /north|south|east|west|central/g;
+
+export function checkRegion(scope: Construct, settings: Settings): void {
+  const { architecture, zoneIds, vpc, network } = settings;
   const gaps = WITHOUT_FARGATE.filter(({ only = architecture }) => only === architecture);
   const named = gaps.find(({ zoneId }) => zoneIds.includes(zoneId));
   if (named !== undefined) {
@@ -66,6 +66,11 @@ export function checkRegion(
       `Downbeat: ${region} is not supported. Deploy to one of ${REGIONS.join(", ")}.`,
     );
   }
+  const foreign = foreignTo(region, settings);
+  if (foreign !== undefined) {
+    const next = "Give one that is, or deploy to its Region";
+    throw new Error(`Downbeat: ${foreign} is not in ${region}, the stack's Region. ${next}.`);
+  }
   const gap = gaps.find((one) => one.region === region);
   const choosesZones = zoneIds.length === 0 && (network === "sealed" || vpc === undefined);
   if (gap === undefined || !choosesZones) return;
@@ -73,5 +78,19 @@ export function checkRegion(
   Annotations.of(scope).addWarningV2(
     "downbeat:zones",
     `Fargate runs no ${architecture} tasks in ${gap.zoneId}, which may be among your account's first zones. Name others in zoneIds.`,
+  );
+}
+
+/** The first of the zones and ARNs that belongs to another Region. */
+function foreignTo(region: string, settings: Settings): string | undefined {
+  const { zoneIds, domain, webAclArn, encryptionKey } = settings;
+  // The zones of ap-southeast-2 are apse2-az1, and so on.
+  const prefix = region.replace(DIRECTIONS, (word) => word.charAt(0)).replaceAll("-", "");
+  const isKnown = (text: string | undefined): text is string =>
+    text !== undefined && !Token.isUnresolved(text);
+  const arns = [domain?.certificate.certificateArn, webAclArn, encryptionKey?.keyArn];
+  return (
+    zoneIds.filter(isKnown).find((id) => !id.startsWith(`${prefix}-`)) ??
+    arns.filter(isKnown).find((arn) => arn.split(":")[3] !== region)
   );
 }

@@ -15,6 +15,12 @@ export function defineStack(app: App): Stack {
   // Only a look-up needs the account, and without one the stack synthesizes offline.
   const looksUp =
     context.vpcId !== undefined || (context.zones ?? context.zoneIds?.length ?? 0) > 2;
+  if (looksUp && !process.env.CDK_DEFAULT_ACCOUNT) {
+    const what = context.vpcId === undefined ? "more than two zones" : "vpcId";
+    throw new Error(
+      `Downbeat: ${what} must be looked up in your account, and the CDK found no AWS credentials. Sign in to AWS, and try again.`,
+    );
+  }
   const env = looksUp
     ? { account: process.env.CDK_DEFAULT_ACCOUNT, region: process.env.CDK_DEFAULT_REGION }
     : undefined;

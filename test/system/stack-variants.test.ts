@@ -1,14 +1,15 @@
 import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzipSync } from "node:zlib";
+import { App } from "aws-cdk-lib";
 import { Annotations, Match } from "aws-cdk-lib/assertions";
 import { Queue } from "aws-cdk-lib/aws-sqs";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { CONTEXT_KEYS } from "../../infra/context.ts";
+import { CONTEXT_KEYS, checkContextFile, readContext } from "../../infra/context.ts";
 import { REGIONS } from "../../infra/regions.ts";
 import { isAllowed, statementsOf } from "../support/aws/iam.ts";
 import { idleCost } from "../support/aws/idle-cost.ts";
@@ -383,6 +384,33 @@ it("warns where one of an account's zones has no Fargate", () => {
 });
 
 it.each([
+  ["apse2-az1", "ap-southeast-2"],
+  ["euc1-az2", "eu-central-1"],
+])("takes the zone %s in %s", (zoneIds, region) => {
+  expect(() => appWith(tempDir(), { zoneIds }, { region })).not.toThrow();
+});
+
+it.each([
+  [{ tags: "team=Dev Tools, cost center=7" }, { tags: { team: "Dev Tools", "cost center": "7" } }],
+  [{ tags: "team=tools env=prod" }, { tags: { team: "tools", env: "prod" } }],
+  [{ tags: '{"team": "tools"}' }, { tags: { team: "tools" } }],
+  [{ dnsNames: '["a.example.com"]' }, { dnsNames: ["a.example.com"] }],
+  [{ "cli-telemetry": false, "acknowledged-issue-numbers": [1] }, {}],
+])("reads the context %j", (context, options) => {
+  expect(readContext(new App({ context, autoSynth: false }).node)).toEqual(options);
+});
+
+it("refuses an option that is in cdk.json, but not under its context", () => {
+  const path = join(tempDir(), "cdk.json");
+  writeFileSync(path, '{ "tableName": "restored", "context": {} }');
+  expect(() => checkContextFile(path)).toThrow('Move it under "context"');
+});
+
+it.each([{ vpcId: TEAM_VPC }, { zones: 3 }])("asks for credentials to look up %j", (context) => {
+  expect(() => appWith(tempDir(), context, { account: "" })).toThrow("no AWS credentials");
+});
+
+it.each([
   [{}, "us-gov-west-1 is not supported", "us-gov-west-1"],
   [{ zoneIds: "usw1-az2" }, "Fargate runs no x86_64 tasks in usw1-az2"],
   [{ zoneIds: "use1-az3", architecture: "arm64" }, "Fargate runs no arm64 tasks in use1-az3"],
@@ -404,6 +432,12 @@ it.each([
   [{ ...DOMAIN, webAclArn: WEB_ACL.replace("regional", "global") }, "a regional web ACL"],
   [{ kmsKeyArn: "alias/team" }, "not of an alias"],
   [{ tags: "team" }, "give key=value"],
+  [{ permissionBoundary: "team" }, 'did you mean "permissionsBoundary"'],
+  [{ "table-name": "restored" }, 'did you mean "tableName"'],
+  [{ zoneIds: "use1-az1" }, "use1-az1 is not in ap-southeast-2", "ap-southeast-2"],
+  [DOMAIN, `${DOMAIN.certificateArn} is not in eu-west-1`, "eu-west-1"],
+  [{ kmsKeyArn: KEY }, `${KEY} is not in eu-west-1`, "eu-west-1"],
+  [{ ...DOMAIN, webAclArn: WEB_ACL.replace(REGION, "us-east-2") }, "is not in us-east-1"],
   [{ bucketName: "s3://kept" }, "is not the name of a bucket"],
 ])("refuses %j, and says why", (context, message, region = REGION) => {
   expect(() => appWith(tempDir(), context, { region })).toThrow(message);

@@ -92,14 +92,18 @@ export const LOOKUPS = {
 };
 
 /** The app as `cdk synth` runs it, with the sources in place of the bundles, and in this process. */
-export function appWith(outdir, context, { region = REGION, lookups = LOOKUPS } = {}) {
+export function appWith(
+  outdir,
+  context,
+  { account = ACCOUNT, region = REGION, lookups = LOOKUPS } = {},
+) {
   const flags = JSON.parse(readFileSync(join(ROOT, "cdk.json"), "utf8")).context;
   const app = new App({
     outdir,
     autoSynth: false,
     context: { ...flags, ...lookups, ...context, "aws:cdk:disable-asset-staging": true },
   });
-  vi.stubEnv("CDK_DEFAULT_ACCOUNT", ACCOUNT);
+  vi.stubEnv("CDK_DEFAULT_ACCOUNT", account);
   vi.stubEnv("CDK_DEFAULT_REGION", region);
   try {
     return { app, stack: defineStack(app) };
