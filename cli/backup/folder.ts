@@ -5,6 +5,7 @@ import { errorCode } from "../../shared/protocol/text.ts";
 import { flush } from "../local/files.ts";
 import { blobsPath, ledgerPath, ownRepositoryPath, secretsPath } from "../local/home.ts";
 import { SqliteStore } from "../local/sqlite-store.ts";
+import { writeContents } from "./contents.ts";
 
 /** `folder` appears only once it is whole and on disk. */
 export async function makeBackup(
@@ -17,6 +18,7 @@ export async function makeBackup(
     // The backup holds secrets, and may have been put inside a repository.
     await writeFile(join(draft, ".gitignore"), "*\n");
     await fill(draft);
+    await writeContents(draft);
     await flush(draft);
     await rename(draft, folder);
     await flush(dirname(folder));

@@ -15,8 +15,9 @@ import { UsageError } from "../errors.ts";
 import { fileBlobs } from "../local/file-blobs.ts";
 import { blobsPath, ledgerPath, secretsPath } from "../local/home.ts";
 import { localSecrets } from "../local/local-secrets.ts";
-import { SqliteStore } from "../local/sqlite-store.ts";
+import { findDamage, SqliteStore } from "../local/sqlite-store.ts";
 import type { Connection } from "../session.ts";
+import { checksumOf, findLoss } from "./contents.ts";
 import { patiently } from "./patiently.ts";
 
 export interface Restored {
@@ -31,6 +32,12 @@ export async function upload(org: Connection, folder: string): Promise<Restored>
   const scratch = await mkdtemp(join(tmpdir(), "downbeat-restore-"));
   try {
     await copyFile(ledgerPath(folder), ledgerPath(scratch));
+    // Before anything is sent, since an org that has begun a restore takes no other backup.
+    const damage = findDamage(ledgerPath(scratch)) ?? (await findLoss(folder));
+    if (damage !== undefined) {
+      const next = "Nothing was restored. Copy the backup again, or use another.";
+      throw new UsageError(`The backup in ${folder} is damaged: ${damage}. ${next}`);
+    }
     const store = new SqliteStore(ledgerPath(scratch));
     return await load(org, folder, store).finally(() => store.close());
   } finally {
@@ -46,7 +53,9 @@ async function load(org: Connection, folder: string, store: Store): Promise<Rest
   const reader = new Reader(store);
   await requireAddresses(org, reader);
   const ownSecrets = (await listAll(api.listSecrets, {})).map(({ name }) => name);
-  await api.beginRestore({ body: { backup: charter.version, format: charter.format } });
+  // Two backups of one org may have the same charter, and a second try must not mix them.
+  const backup = await checksumOf(ledgerPath(folder));
+  await api.beginRestore({ body: { backup, format: charter.format } });
 
   const blobs = fileBlobs(blobsPath(folder));
   let cursor: string | undefined;

@@ -38,6 +38,20 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
+/** Reads the whole of a ledger's file, and says so if SQLite finds it unsound. */
+export function findDamage(path: string): string | undefined {
+  const database = new Database(path);
+  try {
+    const [verdict] = database.prepare("PRAGMA integrity_check(1)").raw().all().flat();
+    return verdict === "ok" ? undefined : "its ledger fails SQLite's integrity check";
+  } catch (error) {
+    if (!/^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error) ?? "")) throw error;
+    return "its ledger is cut short, or is no database";
+  } finally {
+    database.close();
+  }
+}
+
 /** The store on one file, safe to share between processes. A commit is on disk when it returns. */
 export class SqliteStore implements Store {
   private readonly path: string;

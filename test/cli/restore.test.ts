@@ -89,6 +89,8 @@ describe("a restore", () => {
     expect((await fresh.tick()).errors[0].message).toContain("only part of a backup");
     await expect(fresh.call("unpauseOrg")).rejects.toThrow("only part of a backup");
     await expect(restore(fresh, await backupOf(other))).rejects.toThrow("the same folder");
+    await old.submit();
+    await expect(restore(fresh, await backupOf(old))).rejects.toThrow("the same folder");
     await restore(fresh, folder);
     await fresh.call("unpauseOrg");
     await fresh.passAll();

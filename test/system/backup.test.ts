@@ -1,4 +1,13 @@
-import { cpSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { Project } from "../support/project.ts";
@@ -68,12 +77,47 @@ it("restores into a new local org, which is paused, and then finishes the work",
   expect([goal.attempts, project.git("show", `${goal.branch}:a`)]).toEqual([1, "a"]);
 });
 
+it("refuses a damaged backup before it begins, and then takes a sound one", async () => {
+  const project = new Project();
+  await project.init({});
+  await project.cli("pause");
+  await project.cli("submit", "A goal that is long enough to be a blob. ".repeat(40));
+  const backup = project.outside("backup");
+  await project.cli("backup", backup);
+  const [blob] = Object.keys(JSON.parse(readFileSync(join(backup, "contents.json"), "utf8")));
+  project.env.DOWNBEAT_HOME = project.outside("new-org");
+  await project.init({});
+
+  const damages = [
+    ["ledger.db", (path) => writeFileSync(path, "A text, and no database."), "no database"],
+    ["ledger.db", (path) => truncateSync(path, 16_384), "cut short"],
+    [
+      "ledger.db",
+      (path) => writeFileSync(path, readFileSync(path).fill(0, 16_384)),
+      "Nothing was restored",
+    ],
+    ["blobs", (path) => rmSync(path, { recursive: true }), `${blob} is missing`],
+    [blob, (path) => truncateSync(path, 1), `${blob} has changed`],
+  ];
+  for (const [at, [name, damage, message]] of damages.entries()) {
+    const copy = project.outside(`copy-${at}`);
+    cpSync(backup, copy, { recursive: true });
+    damage(join(copy, name));
+    const refusal = { code: 2, stderr: expect.stringContaining(message) };
+    expect(await project.cli("restore", copy)).toMatchObject(refusal);
+  }
+  expect((await project.json("status")).paused).toBeUndefined();
+  rmSync(join(backup, "contents.json"));
+  expect((await project.json("restore", backup)).status.open).toHaveLength(1);
+});
+
 it("writes over nothing, stays out of git, and leaves no half of a backup", async () => {
   const project = new Project();
   await project.init({});
   expect((await here(project, "backup", "copy")).code).toBe(0);
   expect(readdirSync(join(project.root, "copy")).sort()).toEqual([
     ".gitignore",
+    "contents.json",
     "ledger.db",
     "repository.json",
   ]);
