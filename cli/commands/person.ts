@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { namesOf, type PersonView, wayOf } from "../../shared/protocol/people.ts";
+import type { Client } from "../../shared/protocol/client.ts";
+import { goesBy, namesOf, type PersonView, wayOf } from "../../shared/protocol/people.ts";
 import { oneLine } from "../output.ts";
 import { textTable } from "../render/table.ts";
 import type { Actions } from "../session.ts";
@@ -34,7 +35,7 @@ export function definePerson(program: Command, { ask }: Actions): void {
     .command("remove")
     .description("end all of a person's access: tokens, sign-in and GitHub")
     .argument("<person>", ANY_NAME)
-    .action(ask((api, name: string) => api.removePerson({ body: { name } }), renderRemoved));
+    .action(ask(remove, renderRemoved));
   person
     .command("restore")
     .description("let a removed person in again; their tokens stay revoked")
@@ -45,6 +46,14 @@ export function definePerson(program: Command, { ask }: Actions): void {
         ({ name }) => oneLine(`Restored ${name}, who can sign in or be given a token again.`),
       ),
     );
+}
+
+type Removed = PersonView & { revoked: string[]; wasListed: boolean };
+
+/** An account that never came in can be removed too, so a mistyped one is not refused. */
+async function remove(api: Client, name: string): Promise<Removed> {
+  const wasListed = (await api.listPeople({})).items.some((person) => goesBy(person, name));
+  return { ...(await api.removePerson({ body: { name } })), wasListed };
 }
 
 function renderPeople(people: PersonView[]): string {
@@ -64,10 +73,12 @@ function renderLinks({ name, accounts }: PersonView): string {
   );
 }
 
-function renderRemoved(removed: PersonView & { revoked: string[] }): string {
+function renderRemoved(removed: Removed): string {
   const names = namesOf(removed);
   const tokens = removed.revoked.join(", ") || "none";
   const lines = [`Removed ${names.join(", ")}. Tokens revoked: ${tokens}.`];
+  if (!removed.wasListed)
+    lines.push("That name had no token, sign-in or link, so check its spelling.");
   if (!names.some((name) => wayOf(name) === "github"))
     lines.push("No GitHub account is linked to them. If they have one, remove github:<login> too.");
   return lines.map(oneLine).join("\n");

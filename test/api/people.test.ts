@@ -173,6 +173,29 @@ describe("a removal", () => {
     await expect(pat.me({})).rejects.toThrow("unknown or revoked");
   });
 
+  it.each([
+    "@patlee",
+    "github:@patlee",
+    "GitHub:patlee",
+    "github: patlee",
+    "https://github.com/patlee",
+    "Pat <pat@example.com>",
+    "pat@example.com,github:patlee",
+  ])("is refused for %s, which nobody comes in as, and so are a link and a gate", async (name) => {
+    const org = await gitHubOrg();
+    const { goal } = await org.labelled();
+    const gate = { gate: "risk", approvers: [name] };
+    await expect(remove(org.api, name)).rejects.toThrow("not the name of an account");
+    await expect(link(org, "pat", name)).rejects.toThrow("not the name of an account");
+    await expect(org.call("openGate", goal, gate)).rejects.toThrow("not the name of an account");
+  });
+
+  it("takes any name that a token has", async () => {
+    const org = await testOrg();
+    await org.person("@pat", "viewer");
+    expect((await remove(org.api, "@pat")).revoked).toHaveLength(1);
+  });
+
   it("is refused for a mistyped name, and for oneself under any name", async () => {
     const org = await testOrg();
     await expect(remove(org.api, "pta")).rejects.toThrow('Nobody is named "pta"');

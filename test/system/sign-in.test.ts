@@ -78,6 +78,7 @@ test("`downbeat login` signs in to `downbeat serve`, by a code from a browser el
   expect(linked.stdout).toContain("ci is also github:robot");
   expect((await laptop.cli("token", "list")).stdout).toMatch(/admin .* used .* from sign-in/);
   expect((await laptop.cli("person", "remove", "ci")).stdout).toContain(`revoked: ${made.id}`);
+  expect((await laptop.cli("person", "remove", "ann@exmaple.com")).stdout).toContain("spelling");
 
   expect((await laptop.cli("person", "list")).stdout).toMatch(/^ci +github:robot +removed/m);
 

@@ -1,20 +1,24 @@
 import type { GateRequest } from "../../protocol/approvals.ts";
 import { goesBy } from "../../protocol/people.ts";
+import { readerOf } from "../core/ports.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import { changeTask } from "../goal/change.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
 import { isPlanning } from "../goal/task.ts";
+import { findMisspelling } from "../org/access/misspelling.ts";
 import { loadRoster, memberNamed } from "../org/access/roster.ts";
 import { applyRevision, revisionProblem, whyFixed } from "./done.ts";
 
 /** The rules then hold the task when it comes to that gate, or at once if it is there. */
-export function openGate(
+export async function openGate(
   kernel: Kernel,
   id: string,
   request: GateRequest,
   by: string,
 ): Promise<undefined | Refusal> {
-  return changeTask(kernel, id, async (draft, task) => {
+  const misspelling = await findMisspelling(readerOf(kernel), request.approvers ?? []);
+  if (misspelling !== undefined) return misspelling;
+  return await changeTask(kernel, id, async (draft, task) => {
     const { gate, approvers } = request;
     const revision = { add: [{ kind: "approval" as const, by: approvers }], remove: [] };
     const requester = memberNamed(await loadRoster(draft.command), draft.goal.requester);

@@ -11,6 +11,7 @@ import { type Ports, readerOf } from "../../core/ports.ts";
 import { isRefusal, type Refusal, refuse } from "../../core/refusal.ts";
 import { transact } from "../../core/transact.ts";
 import { announce } from "../announce.ts";
+import { findMisspelling } from "./misspelling.ts";
 import { explainRemoval, growRoster, loadRoster, memberNamed, withMember } from "./roster.ts";
 import { type Revoker, revokeToken } from "./tokens.ts";
 
@@ -28,12 +29,14 @@ export async function listPeople(ports: Ports): Promise<PersonView[]> {
 }
 
 /** An account that is a person of its own so far brings its other names with it. */
-export function linkPerson(
+export async function linkPerson(
   ports: Ports,
   { name, accounts }: { name: string; accounts: string[] },
   by: string,
 ): Promise<PersonView | Refusal> {
-  return transact(ports, async (command) => {
+  const misspelling = await findMisspelling(readerOf(ports), [name, ...accounts]);
+  if (misspelling !== undefined) return misspelling;
+  return await transact(ports, async (command) => {
     const roster = await loadRoster(command);
     const before = memberNamed(roster, name);
     let member = before;
@@ -91,6 +94,8 @@ export async function removePerson(
   name: string,
   by: Revoker,
 ): Promise<(PersonView & { revoked: string[] }) | Refusal> {
+  const misspelling = await findMisspelling(readerOf(ports), [name]);
+  if (misspelling !== undefined) return misspelling;
   const removed = await transact(ports, async (command) => {
     const roster = await loadRoster(command);
     const member = memberNamed(roster, name);

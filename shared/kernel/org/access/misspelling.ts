@@ -1,0 +1,34 @@
+import type { Reader } from "../../../ledger/reader.ts";
+import { Tokens } from "../../../ledger/rows/access.ts";
+import { goesBy, isSameName } from "../../../protocol/people.ts";
+import { Email } from "../../../protocol/sign-in.ts";
+import { type Refusal, refuse } from "../../core/refusal.ts";
+import { loadRoster } from "./roster.ts";
+
+const AT_GITHUB = /^@|^github\s*:|github\.com\//i;
+const GITHUB_ACCOUNT = /^github:[\w-]+(\[bot\])?$/;
+
+/**
+ * Refuses a name such as `@patlee`, which is meant as an account and which no way in ever gives.
+ * What was done to it would seem to succeed, and miss the person. A name in use always passes.
+ */
+export async function findMisspelling(
+  reader: Reader,
+  names: string[],
+): Promise<Refusal | undefined> {
+  const odd = names.filter(isMalformed);
+  if (odd.length === 0) return undefined;
+  const [{ members }, tokens] = await Promise.all([loadRoster(reader), reader.all(Tokens)]);
+  const isInUse = (name: string): boolean =>
+    members.some((member) => goesBy(member, name)) ||
+    tokens.some((token) => isSameName(token.name, name));
+  const unknown = odd.find((name) => !isInUse(name));
+  if (unknown === undefined) return undefined;
+  const next = "Write one as pat@example.com, or as github:patlee.";
+  return refuse("invalid", `"${unknown}" is not the name of an account. ${next}`);
+}
+
+function isMalformed(name: string): boolean {
+  if (AT_GITHUB.test(name)) return !GITHUB_ACCOUNT.test(name);
+  return name.includes("@") && !Email.safeParse(name.replace(/^(?!mailto)[a-z]+:/, "")).success;
+}
