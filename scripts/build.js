@@ -10,6 +10,8 @@ const GRAMMARS = ["javascript", "typescript", "tsx", "python", "go", "rust", "ja
 
 const FOR_LAMBDA = {
   minify: true,
+  // Each bundle has its licences in a file beside it.
+  legalComments: "none",
   alias: {
     "@aws-sdk/credential-provider-node": "./functions/lambda/credentials.ts",
     undici: "./functions/lambda/no-proxy.ts",

@@ -78,7 +78,10 @@ function taskSections(facts: BriefFacts, context: PromptContext): string[] {
     section("The change", diff === undefined ? [] : [quoted("diff")(diff)]),
     section("Lessons from earlier goals", facts.lessons.map(quoted("lesson"))),
     section("From the org's memory, which may be out of date", facts.memory.map(quoted("memory"))),
-    section("Your mail", facts.mail.map(describeMail)),
+    section(
+      "Your mail",
+      facts.mail.filter(({ message }) => message === undefined).map(describeMail),
+    ),
     section("Notes, oldest first", facts.notes.map(quoted("note"))),
     messagesSection(facts),
     section("Before you start", [

@@ -14,6 +14,7 @@ export const Letter = z.object({
   kind: MailKind,
   text: z.string(),
   task: z.string().optional().describe("The task that it came from, or answers"),
+  message: z.number().optional().describe("For a person's mail to a task: the message that it is"),
 });
 export type Letter = z.infer<typeof Letter>;
 

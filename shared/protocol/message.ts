@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { MailKind } from "./mail.ts";
 import { Usd } from "./money.ts";
 import { prose } from "./names.ts";
 import { Picture, PictureData } from "./pictures.ts";
@@ -29,6 +30,7 @@ export const Message = z.object({
   text: z.string(),
   attachments: z.array(Picture).default([]),
   answers: z.string().optional().describe("The question that it answered"),
+  mailKind: MailKind.optional().describe("Set if it was sent as mail"),
 });
 export type Message = z.infer<typeof Message>;
 

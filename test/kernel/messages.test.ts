@@ -130,6 +130,19 @@ describe("an answer", () => {
     expect(await messagesOf(org, goal)).toHaveLength(1);
   });
 
+  it("that is sent as mail is also in the mail of that task's next brief, and of no other", async () => {
+    const { org, goal } = await twoAsk();
+    const sent = await org.call("sendMail", undefined, { to: `${goal}-1`, text: "The left" });
+    await tell(org, `${goal}-2`, "The right");
+    const worker = await org.claim("work", `${goal}-1`);
+    expect(worker.facts.mail).toMatchObject([{ id: sent.id, kind: "reply", text: "The left" }]);
+    expect((await org.claim("work", `${goal}-2`)).facts.mail).toEqual([]);
+
+    await worker.worked({ needsHuman: "How far?" });
+    await tell(org, `${goal}-1`, "A mile");
+    expect((await org.claim("work", `${goal}-1`)).facts.mail).toEqual([]);
+  });
+
   it("is no message that says it answers none", async () => {
     const { org, goal } = await twoAsk();
     const told = await tell(org, `${goal}-1`, "Use tabs", { question: null });

@@ -114,7 +114,7 @@ describe("a repair of a pull request", () => {
     await org.playAll();
     org.edits.set("b", []);
     const forge = { repairLimit: { rounds: 5 } };
-    const repair = await requestRepair(
+    await requestRepair(
       { kernel: org.ports, goal, forge },
       {
         cause: "",
@@ -122,7 +122,7 @@ describe("a repair of a pull request", () => {
         intent: "Build b",
       },
     );
-    return { org, goal, repair, ref: `refs/heads/downbeat/${goal}/integration` };
+    return { org, goal, repair: `${goal}-1`, ref: `refs/heads/downbeat/${goal}/integration` };
   }
 
   it("waits for the branch to be rebased, and is then carried onto it", async () => {

@@ -2,6 +2,7 @@ import type { Task } from "../../ledger/rows/task.ts";
 import type { BriefFacts, ReviewedChild } from "../../protocol/brief.ts";
 import { describeObligation } from "../../protocol/done.ts";
 import { Letter } from "../../protocol/mail.ts";
+import type { Message } from "../../protocol/message.ts";
 import type { Employee } from "../../protocol/org.ts";
 import type { Picture } from "../../protocol/pictures.ts";
 import type { BriefKind } from "../../protocol/results.ts";
@@ -15,6 +16,7 @@ import type { GoalDraft } from "../goal/draft.ts";
 import { noteOnLeftOut } from "../goal/left-out.ts";
 import { childrenOf, rootOf } from "../goal/state.ts";
 import { lessonsFor } from "../lessons/relevant.ts";
+import { letterOf } from "../mail/letter-of.ts";
 import { recall } from "../memory/recall.ts";
 import { isFor, messagesFor, storedMessages } from "../messages/read.ts";
 import { employeeNamed, type Org, roleOf } from "../org/org.ts";
@@ -57,10 +59,7 @@ export async function agentSpec(
     ...(messages.length > 0 && { messages, unreadFrom: (task.heard ?? 0) + 1 }),
     // Lessons come from what authors wrote, which must not reach a judge.
     lessons: isTrusted && isAuthor ? await lessonsFor(state, task) : [],
-    // A reviewer may have had another role when an agent wrote to it.
-    mail: context.mail.flatMap((one) =>
-      BEAT_KINDS[beat.kind].duty === "review" && one.byAgent ? [] : Letter.parse(one),
-    ),
+    mail: lettersFor(context, employee.name, isAuthor ? messages : []),
     memory: mayRecall ? await recall(state, employee, task) : [],
     inputs: await inputsFor(state, task),
     ...(await managersFacts(context, kind)),
@@ -73,6 +72,16 @@ export async function agentSpec(
   const heard = isAuthor ? (state.goal.messages ?? 0) : undefined;
   const shown = pictures.length > 0 ? pictures : undefined;
   return { engine, env, instructions, facts, pictures: shown, heard, timeoutSeconds };
+}
+
+/** The employee's inbox, and those of the task's unread messages that were sent as mail. */
+function lettersFor({ mail, beat, task }: ClaimContext, to: string, messages: Message[]): Letter[] {
+  // A reviewer may have had another role when an agent wrote to it.
+  const inbox = mail.filter(({ byAgent }) => !byAgent || BEAT_KINDS[beat.kind].duty !== "review");
+  const sent = messages.flatMap((one) =>
+    one.mailKind && one.number > (task.heard ?? 0) ? letterOf(one, one.mailKind, to) : [],
+  );
+  return [...inbox.map((one) => Letter.parse(one)), ...sent];
 }
 
 /** A repair's request is its intent, and only the pictures come from the message. */

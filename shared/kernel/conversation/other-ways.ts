@@ -1,4 +1,3 @@
-import { goalOf } from "../../ledger/ids.ts";
 import { type Mail, Mails } from "../../ledger/rows/mail.ts";
 import { Tasks } from "../../ledger/rows/task.ts";
 import type { MailView, NewMail } from "../../protocol/mail.ts";
@@ -9,6 +8,7 @@ import { transact } from "../core/transact.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
 import { loadGoal } from "../goal/state.ts";
 import { hasNothingToRetry, retryTask } from "../intake/retry.ts";
+import { letterOf } from "../mail/letter-of.ts";
 import { mailEmployee, viewMail } from "../mail/send.ts";
 import type { Requester } from "../org/access/receipts.ts";
 import { employeeNamed, loadOrg } from "../org/org.ts";
@@ -45,24 +45,12 @@ export async function sendMail(
     return await mailEmployee(kernel, wanted, requester);
 
   const clears = kind === "reply" ? "hold" : "nothing";
-  const told = await tell(kernel, to, { text, clears }, requester);
+  const told = await tell(kernel, to, { text, clears, mailKind: kind }, requester);
   if (isRefusal(told)) return told;
-  const { at, from, task, number: message } = told;
-  const id = `m${goalOf(task)}n${message}`;
-  const assignee = (await reader.get(Tasks, task))?.assignee;
-  const mail: Mail = {
-    id,
-    at,
-    from,
-    byAgent: false,
-    to: assignee ?? task,
-    kind,
-    text,
-    task,
-    message,
-  };
+  const assignee = (await reader.get(Tasks, told.task))?.assignee;
+  const mail: Mail = letterOf(told, kind, assignee ?? told.task);
   await transact(kernel, async (command) => {
-    if ((await command.get(Mails, id)) === undefined) command.put(Mails, mail);
+    if ((await command.get(Mails, mail.id)) === undefined) command.put(Mails, mail);
   });
   return { ...(await viewMail(kernel, mail)), detail: told.detail };
 }

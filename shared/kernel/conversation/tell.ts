@@ -21,7 +21,7 @@ import { describeEffect } from "./effects.ts";
 import { continueGoal } from "./follow-up.ts";
 import { pullHeadOf, repairAskedBy } from "./repair.ts";
 
-export interface Telling extends NewMessage {
+export interface Telling extends NewMessage, Pick<StoredMessage, "mailKind"> {
   /** What it lets go on, if that is held. By default a question. */
   clears?: "nothing" | "question" | "hold";
   /** What a forge knows, for the repair that it may become. */
@@ -99,11 +99,11 @@ async function deliver(
   named: Task,
   given: Given,
 ): Promise<StoredMessage | Refusal> {
-  const { from, text, attachments, budgetUsd, clears = "question" } = given;
+  const { from, text, attachments, budgetUsd, mailKind, clears = "question" } = given;
   const asker = askerFor(draft, named, given);
   if (isRefusal(asker)) return asker;
   const task = asker && given.question !== undefined ? asker : addresseeOf(draft, named);
-  const words: Words = { from, text, attachments, budgetUsd, asker };
+  const words: Words = { from, text, attachments, budgetUsd, mailKind, asker };
   const root = rootOf(draft);
   const isTooLate = task === root && (root.landed !== undefined || isPastReturn(root));
   if (root.status === "done" || (isPastReturn(root) && draft.goal.proposal === undefined))

@@ -16,7 +16,7 @@ const MAX_MESSAGES = 200;
 const MAX_CHARACTERS = 200_000;
 const QUESTION_CHARACTERS = 2000;
 
-export interface Words extends Pick<StoredMessage, "from" | "became" | "budgetUsd"> {
+export interface Words extends Pick<StoredMessage, "from" | "became" | "budgetUsd" | "mailKind"> {
   text: string;
   attachments?: Picture[];
   /** The held task whose question it answers. */

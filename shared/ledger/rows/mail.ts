@@ -4,8 +4,6 @@ import type { Table } from "../table.ts";
 
 export const Mail = Letter.extend({
   lowTrust: z.literal(true).optional(),
-  /** For a person's mail to a task: the number of the message that it became. */
-  message: z.number().optional(),
 });
 export type Mail = z.infer<typeof Mail>;
 
