@@ -243,7 +243,25 @@ describe("a finished goal", () => {
     },
   );
 
-  it.each(MERGES)("goes on from the base branch once its own is %s", async (_, merge) => {
+  const [, squash] = MERGES[1];
+  const squashThen = (edit) => (project, branch) => {
+    squash(project, branch);
+    edit(project);
+    project.commit();
+  };
+
+  it("stays on its branch if the base has only edited the same file", async () => {
+    const { project, first } = await finished();
+    for (const text of ["one\n", "two\n"]) commitOn(project, "trunk", { "goal.txt": text });
+    const { became } = await project.json("tell", first.id, "And another");
+    expect((await project.json("resume", became)).branch).toBe(first.branch);
+  });
+
+  it.each([
+    ...MERGES,
+    ["squashed, and edited", squashThen((project) => project.write({ "goal.txt": "other\n" }))],
+    ["squashed, and undone", squashThen((project) => project.git("rm", "--quiet", "goal.txt"))],
+  ])("goes on from the base branch once its own is %s", async (_, merge) => {
     const { project, first } = await finished();
     merge(project, first.branch);
     const { became } = await project.json("tell", first.id, "And another");
