@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Beats } from "../../shared/ledger/rows/beat.ts";
 import type { Key, Store, Write } from "../../shared/ledger/store.ts";
 import type { RawRow } from "../../shared/protocol/backup.ts";
-import type { Client } from "../../shared/protocol/client.ts";
+import { type Client, pagesOf } from "../../shared/protocol/client.ts";
 import { fileBlobs } from "../local/file-blobs.ts";
 import { flush } from "../local/files.ts";
 import { blobsPath, ledgerPath } from "../local/home.ts";
@@ -27,7 +27,7 @@ export async function download(api: Client, draft: string): Promise<void> {
   }
   // After the ledger: a blob is written before the row that names it.
   const blobs = fileBlobs(blobsPath(draft));
-  for await (const page of pagesOf(api.readBlobs))
+  for await (const page of pagesFrom(api.readBlobs))
     await Promise.all(page.map(({ key, text }) => blobs.put(key, text)));
 }
 
@@ -40,7 +40,7 @@ async function copyLedger(api: Client, store: Store): Promise<void> {
   for (let reading = 1; reading <= MAX_READINGS; reading++) {
     const seen: typeof known = new Map();
     let isSteady = true;
-    for await (const page of pagesOf(api.readRows)) {
+    for await (const page of pagesFrom(api.readRows)) {
       const writes = page.flatMap(({ indexes, ...item }): Write[] => {
         const { pk, sk, version } = item;
         const expected = known.get(addressOf(item))?.version;
@@ -73,13 +73,8 @@ function addressOf({ pk, sk }: Pick<RawRow, "pk" | "sk">): string {
   return JSON.stringify([pk, sk]);
 }
 
-async function* pagesOf<Item>(
+function pagesFrom<Item>(
   read: (input: { query: { cursor?: string } }) => Promise<{ items: Item[]; cursor?: string }>,
 ): AsyncGenerator<Item[]> {
-  let cursor: string | undefined;
-  do {
-    const page = await patiently(() => read({ query: { cursor } }));
-    yield page.items;
-    cursor = page.cursor;
-  } while (cursor !== undefined);
+  return pagesOf((cursor) => patiently(() => read({ query: { cursor } })));
 }

@@ -7,7 +7,7 @@ import { Reader } from "../../shared/ledger/reader.ts";
 import { Charters, Repos, SecretEntries } from "../../shared/ledger/rows/org.ts";
 import type { Store } from "../../shared/ledger/store.ts";
 import { firstPage, type RawRow } from "../../shared/protocol/backup.ts";
-import { listAll } from "../../shared/protocol/client.ts";
+import { listAll, pagesOf } from "../../shared/protocol/client.ts";
 import { isRemoteUrl } from "../../shared/protocol/hosts.ts";
 import type { StatusView } from "../../shared/protocol/org.ts";
 import { shellQuote } from "../../shared/protocol/text.ts";
@@ -58,12 +58,8 @@ async function load(org: Connection, folder: string, store: Store): Promise<Rest
   await api.beginRestore({ body: { backup, format: charter.format } });
 
   const blobs = fileBlobs(blobsPath(folder));
-  let cursor: string | undefined;
-  do {
-    const page = await readBlobs({ blobs }, cursor);
-    await patiently(() => api.restorePage({ body: { blobs: page.items } }));
-    cursor = page.cursor;
-  } while (cursor !== undefined);
+  for await (const page of pagesOf((cursor) => readBlobs({ blobs }, cursor)))
+    await patiently(() => api.restorePage({ body: { blobs: page } }));
   for await (const rows of rowsOf(store, charter))
     await patiently(() => api.restorePage({ body: { rows } }));
 
@@ -93,12 +89,13 @@ async function requireAddresses({ api, local }: Connection, reader: Reader): Pro
 
 /** All but the charter, in pages that fit a request. */
 async function* rowsOf(store: Store, charter: RawRow): AsyncGenerator<RawRow[]> {
-  let cursor: string | undefined;
-  do {
+  const pages = pagesOf(async (cursor) => {
     const page = await readRows({ store }, cursor);
     if (isRefusal(page)) throw new Error(page.detail);
-    const rows = page.items.filter(({ pk, sk }) => pk !== charter.pk || sk !== charter.sk);
+    return page;
+  });
+  for await (const page of pages) {
+    const rows = page.filter(({ pk, sk }) => pk !== charter.pk || sk !== charter.sk);
     while (rows.length > 0) yield rows.splice(0, firstPage(rows, () => 0).length);
-    cursor = page.cursor;
-  } while (cursor !== undefined);
+  }
 }

@@ -5,7 +5,14 @@ import type { MessageView } from "../../shared/protocol/message.ts";
 import { formatUsd } from "../../shared/protocol/money.ts";
 import { describePicture, describeScreenshot } from "../../shared/protocol/pictures.ts";
 import { publishedRef } from "../../shared/protocol/published.ts";
-import type { Hold, Origin, Status, TaskSummary, TaskView } from "../../shared/protocol/task.ts";
+import {
+  type Hold,
+  hasEnded,
+  type Origin,
+  type Status,
+  type TaskSummary,
+  type TaskView,
+} from "../../shared/protocol/task.ts";
 import { clip, firstLine, plural } from "../../shared/protocol/text.ts";
 import { type Colors, oneLine, plain } from "../output.ts";
 import { renderEvidence, renderVerdict } from "./evidence.ts";
@@ -123,7 +130,7 @@ function renderPlan({ hold, tasks, plan }: TaskView, colors: Colors): string {
   if (hold?.reason !== "approval") return "";
   const labelOf = (id: string): string => tasks.find((one) => one.id === id)?.label ?? id;
   const parts = tasks
-    .filter(({ status }) => !["done", "failed", "cancelled"].includes(status))
+    .filter((one) => !hasEnded(one))
     .map(({ id, label, dependsOn }) => {
       const { intent = "", criteria = [] } = plan.find((one) => one.id === id) ?? {};
       const after = dependsOn.length > 0 ? `, after ${dependsOn.map(labelOf).join(", ")}` : "";

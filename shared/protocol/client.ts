@@ -13,17 +13,23 @@ export function createClient(options: ClientOptions): Client {
 
 /** Every item of a list that pages by cursor, or the first `limit`. */
 export async function readAll<Item>(
-  page: (cursor: string | undefined) => Promise<{ items: Item[]; cursor?: string }>,
+  page: ReadPage<Item>,
   limit = Number.POSITIVE_INFINITY,
 ): Promise<Item[]> {
   const items: Item[] = [];
+  for await (const next of pagesOf(page)) if (items.push(...next) >= limit) break;
+  return items.slice(0, limit);
+}
+
+type ReadPage<Item> = (cursor: string | undefined) => Promise<{ items: Item[]; cursor?: string }>;
+
+export async function* pagesOf<Item>(read: ReadPage<Item>): AsyncGenerator<Item[]> {
   let cursor: string | undefined;
   do {
-    const next = await page(cursor);
-    items.push(...next.items);
-    cursor = next.cursor;
-  } while (cursor !== undefined && items.length < limit);
-  return items.slice(0, limit);
+    const page = await read(cursor);
+    yield page.items;
+    cursor = page.cursor;
+  } while (cursor !== undefined);
 }
 
 /** `readAll` for a route that takes only a query, such as `listAll(api.listMail, { to })`. */

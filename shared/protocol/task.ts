@@ -24,6 +24,10 @@ export const Status = z.enum([
 ]);
 export type Status = z.infer<typeof Status>;
 
+export function hasEnded({ status }: { status: Status }): boolean {
+  return status === "done" || status === "failed" || status === "cancelled";
+}
+
 /** Most urgent first. */
 export const Priority = z.enum(["critical", "high", "medium", "low"]);
 export type Priority = z.infer<typeof Priority>;

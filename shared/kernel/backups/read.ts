@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { firstPage, MAX_PAGE_ITEMS, type RawBlob, type RawRow } from "../../protocol/backup.ts";
+import { firstPage, MAX_PAGE_ITEMS, type RawBlob, RawRow } from "../../protocol/backup.ts";
 import { parseJson } from "../../protocol/validation.ts";
 import type { Page } from "../core/paging.ts";
 import type { Ports } from "../core/ports.ts";
@@ -7,16 +7,15 @@ import { type Refusal, refuse } from "../core/refusal.ts";
 
 /** Most rows are a kilobyte or two. */
 const ROWS_AT_ONCE = 1000;
-const RowCursor = z.tuple([z.string().min(1).max(1024), z.string().min(1).max(1024)]);
+const RowCursor = z.tuple([RawRow.shape.pk, RawRow.shape.sk]).transform(([pk, sk]) => ({ pk, sk }));
 
 export async function readRows(
   { store }: Pick<Ports, "store">,
   cursor: string | undefined,
 ): Promise<Page<RawRow> | Refusal> {
-  const [pk, sk] = RowCursor.safeParse(parseJson(cursor ?? "")).data ?? [];
-  if (cursor !== undefined && (pk === undefined || sk === undefined))
+  const after = RowCursor.safeParse(parseJson(cursor ?? "")).data;
+  if (cursor !== undefined && after === undefined)
     return refuse("invalid", "That cursor is not one that this route gave.");
-  const after = pk === undefined || sk === undefined ? undefined : { pk, sk };
   const found = await store.scan({ after, limit: ROWS_AT_ONCE });
   const items = firstPage(found, ({ body }) => Buffer.byteLength(body), ROWS_AT_ONCE);
   const last = items.at(-1);

@@ -166,9 +166,10 @@ async function askForRepair(
 /** A linked goal is owed by now. It is started here so that the sender learns its id. */
 async function report(kernel: Kernel, key: string): Promise<Told | Refusal> {
   const read = (): Promise<StoredMessage | undefined> => readerOf(kernel).get(Messages, key);
-  const isOwed = (await read())?.effect === "follow_up";
+  const sent = await read();
+  const isOwed = sent?.effect === "follow_up";
   const obstacle = isOwed ? await continueGoal(kernel, goalOf(key)) : undefined;
-  const row = await read();
+  const row = isOwed ? await read() : sent;
   const [view] = await viewMessages(kernel, row ? [row] : []);
   const state = await loadGoal(readerOf(kernel), key, kernel.clock.now());
   if (!row || !view || !state) throw new Error(`The ledger has lost the message ${key}.`);

@@ -1,6 +1,7 @@
 import type { EndedTask, OpenTask, Task } from "../../ledger/rows/task.ts";
 import type { Verdict } from "../../protocol/evidence.ts";
 import { isGreen } from "../../protocol/suite.ts";
+import { hasEnded } from "../../protocol/task.ts";
 import { policyOf } from "./beat-kinds.ts";
 
 // What can be read from one task alone.
@@ -8,7 +9,7 @@ import { policyOf } from "./beat-kinds.ts";
 export function isFinal<Some extends Pick<Task, "status">>(
   task: Some,
 ): task is Some & Pick<EndedTask, "status"> {
-  return task.status === "done" || endedBadly(task);
+  return hasEnded(task);
 }
 
 /** Neither held nor ended. */
@@ -28,6 +29,11 @@ export function endedBadly({ status }: Pick<Task, "status">): boolean {
 /** The reason with which the tasks of a plan are cancelled when a person sends it back. */
 export function discardedBy(person: string): string {
   return `in a plan that ${person} sent back`;
+}
+
+/** The same, for a task that its manager drops. */
+export function withdrawnBy({ assignee }: Task): string {
+  return `withdrawn by ${assignee}, after a message`;
 }
 
 /** A plan no longer has it. Its dependents and its own tasks quote the reason, and go with it. */

@@ -7,7 +7,7 @@ import type {
   Revision,
 } from "../../protocol/results.ts";
 import type { GoalState } from "../goal/state.ts";
-import { isFinal, isPastReturn } from "../goal/task.ts";
+import { isFinal, isPastReturn, withdrawnBy } from "../goal/task.ts";
 import { addNote, advance } from "../goal/transitions.ts";
 import { isHandedIn } from "../messages/unread.ts";
 import { contractOf } from "../verification/contract.ts";
@@ -37,7 +37,7 @@ export function reviseChildren(
       );
     else revised.children.push(how(child));
   };
-  const cancelling = `withdrawn by ${manager.assignee}, after a message`;
+  const cancelling = withdrawnBy(manager);
   for (const label of withdraw) change(label, (child) => ({ ...child, cancelling }));
   for (const task of amend.filter(({ label }) => !withdraw.includes(label))) {
     const needsCriteria = state.org.config.verification.contracts;

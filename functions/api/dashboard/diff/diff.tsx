@@ -1,7 +1,7 @@
 import { FileDiff as FileIcon, Scissors } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { useSearchParams } from "wouter";
-import type { BeatView, TaskView } from "../../../../shared/protocol/task.ts";
+import { type BeatView, hasEnded, type TaskView } from "../../../../shared/protocol/task.ts";
 import { plural } from "../../../../shared/protocol/text.ts";
 import { useRead } from "../data/read.ts";
 import { Card } from "../parts/page.tsx";
@@ -73,7 +73,7 @@ function Chooser({ task, chosen = "" }: { task: TaskView; chosen?: string }): Re
 
 function NoDiff({ task }: { task: TaskView }): ReactNode {
   if (task.status === "cancelled" && hasKeptEdits(task)) return null;
-  if (["done", "failed", "cancelled"].includes(task.status))
+  if (hasEnded(task))
     return <EmptyCard icon={FileIcon} title="No change" text="It ended with none to show." />;
   const text =
     task.tasks.length > 0

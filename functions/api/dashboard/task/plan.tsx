@@ -1,7 +1,12 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { PlanEntry, TaskSummary, TaskView } from "../../../../shared/protocol/task.ts";
+import {
+  hasEnded,
+  type PlanEntry,
+  type TaskSummary,
+  type TaskView,
+} from "../../../../shared/protocol/task.ts";
 import { taskPath } from "../data/paths.ts";
 import { Loaded } from "../parts/states.tsx";
 import { StatusBadge } from "../parts/status.tsx";
@@ -13,8 +18,7 @@ const LISTED = 8;
 
 /** What whoever approves a manager's plan agrees to. */
 export function PendingPlan({ manager }: { manager: string }): ReactNode {
-  const isOpen = ({ status }: PlannedTask): boolean =>
-    !["done", "failed", "cancelled"].includes(status);
+  const isOpen = (task: PlannedTask): boolean => !hasEnded(task);
   return (
     <Loaded reading={useTask(manager)}>
       {(task) => <Plan manager={task} picks={isOpen} isOpen={true} />}
