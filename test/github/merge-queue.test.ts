@@ -41,12 +41,14 @@ describe("a repair of a queued pull request", () => {
     expect(await org.running()).toEqual([expect.stringMatching(/^land /)]);
   });
 
-  it("ends with the goal, if the queue merges", async () => {
+  it("goes on as a linked goal, if the queue merges", async () => {
     const { org, goal, pull } = await refused();
     await pull.merge("squash");
     await org.deliver();
     expect(await org.task(goal)).toMatchObject({ status: "done" });
     expect(await org.repairs(goal)).toMatchObject([{ status: "cancelled" }]);
+    const { continuedBy } = await org.task(goal);
+    expect(await org.task(continuedBy)).toMatchObject({ intent: "rename it" });
   });
 });
 
