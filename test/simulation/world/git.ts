@@ -163,6 +163,13 @@ export class Git {
       log: (args) => list(this.firstParents(...args.at(-1).split("..")).map(describe)),
       show: (args) => this.commits.get(args.at(-1)).message.split("\n")[0],
       "merge-base": ([, ours, theirs]) => this.mergeBase(ours, theirs),
+      "rev-list": (args) => {
+        const at = args.indexOf("--");
+        const edits = (id) => this.changedPaths(this.commits.get(id).parents[0], id);
+        return this.firstParents(...args[at - 1].split(".."))
+          .filter((id) => edits(id).some((name) => args.includes(name, at + 1)))
+          .join("\n");
+      },
       "write-tree": () => state.tree,
       grep: (args) => list(this.unresolvedIn(args.at(-1)).map((name) => `${args.at(-1)}:${name}`)),
     };
@@ -170,6 +177,7 @@ export class Git {
       isKnownToContain: async (commit, ancestor) => this.contains(commit, ancestor),
       requireHistoryOf: async () => undefined,
       contains: async (commit, ancestor) => this.contains(commit, ancestor),
+      changedPaths: async (base, commit) => this.changedPaths(base, commit),
       treeOf: async (commit) => this.treeOf(commit),
       commit: async (tree, parents, message) => this.commit(tree, parents, message),
       checkedGit: async () => ({ stdout: "a diff", droppedBytes: 0 }),
@@ -186,6 +194,11 @@ export class Git {
   firstParents(since, commit) {
     if (commit === undefined || this.contains(since, commit)) return [];
     return [...this.firstParents(since, this.commits.get(commit).parents[0]), commit];
+  }
+
+  changedPaths(base, commit) {
+    const [before, after] = [base ? this.filesOf(base) : {}, this.filesOf(commit)];
+    return Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]);
   }
 
   unresolvedIn(commit) {
