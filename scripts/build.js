@@ -4,21 +4,10 @@ import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildDashboard } from "./build-dashboard.js";
 import { buildModules } from "./bundle.js";
+import { buildFunction } from "./lambda.js";
 
 const FUNCTIONS = ["api", "webhook", "gateway", "dispatcher", "heartbeat", "routine", "task-state"];
 const GRAMMARS = ["javascript", "typescript", "tsx", "python", "go", "rust", "java", "bash"];
-
-const FOR_LAMBDA = {
-  minify: true,
-  // Each bundle has its licences in a file beside it.
-  legalComments: "none",
-  alias: {
-    "@aws-sdk/credential-provider-node": "./functions/lambda/credentials.ts",
-    undici: "./functions/lambda/no-proxy.ts",
-    // The same code as ES modules. Node's entry is CommonJS, of which nothing can be left out.
-    yaml: "./node_modules/yaml/browser/index.js",
-  },
-};
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 
@@ -59,9 +48,7 @@ await Promise.all([
     { packages: "external" },
   ),
   buildDashboard("dist/functions/api/dashboard"),
-  ...FUNCTIONS.map((name) =>
-    buildModules(`dist/functions/${name}`, { index: `functions/${name}/handler.ts` }, FOR_LAMBDA),
-  ),
+  ...FUNCTIONS.map(buildFunction),
 ]);
 await copyFile("runner-image/Dockerfile", "dist/runner-image/Dockerfile");
 await copyGrammars("dist/runner-image/grammars");

@@ -4,7 +4,17 @@ import { join } from "node:path";
 const NOTICES = "THIRD-PARTY-NOTICES.txt";
 const HEADING = "The code in this folder includes these packages, each under its own licence.";
 const PACKAGE_FOLDER = /^.*node_modules\/(@[^/]+\/)?[^/]+/;
-const APACHE_TERMS = /TERMS AND CONDITIONS FOR USE.*?END OF TERMS AND CONDITIONS/gs;
+const STANDARD_TERMS = new RegExp(
+  [
+    "TERMS AND CONDITIONS FOR USE.*?such warranty or additional liability\\.",
+    "APPENDIX: How to apply.*?third-party archives\\.",
+    "Licensed under the Apache License.*?limitations under the License\\.",
+    "Permission is hereby granted.*?DEALINGS IN THE SOFTWARE\\.",
+  ]
+    .join("|")
+    .replaceAll(" ", "\\s+"),
+  "gs",
+);
 const LEGAL_FILE = /^(licen[cs]e|copying|notice)/i;
 
 /**
@@ -39,19 +49,19 @@ function render(packages) {
   const titles = new Map();
   for (const { title, text } of packages.sort((a, b) => a.title.localeCompare(b.title, "en")))
     titles.set(text, (titles.get(text) ?? new Set()).add(title));
-  const terms = new Set();
+  const given = new Map();
   const sections = [...titles].map(
-    ([text, set]) => `${[...set].join("\n")}\n\n${withoutRepeats(text, terms)}`,
+    ([text, set]) => `${[...set].join("\n")}\n\n${withoutRepeats(text, [...set][0], given)}`,
   );
   return `${[HEADING, ...sections].join(`\n\n${"=".repeat(80)}\n`)}\n`;
 }
 
-/** Many copies of the Apache License differ only in the copyright line that follows its terms. */
-function withoutRepeats(text, given) {
-  return text.replace(APACHE_TERMS, (terms) => {
-    const words = terms.replace(/\s+/g, " ");
-    if (given.has(words)) return "[The terms of the Apache License 2.0, as they are given above.]";
-    given.add(words);
+/** Most copies of a licence differ only in their copyright line, and in how they are wrapped. */
+function withoutRepeats(text, title, given) {
+  return text.replace(STANDARD_TERMS, (terms) => {
+    const words = terms.replace(/\W+/g, " ");
+    if (given.has(words)) return `[The same terms as are given above for ${given.get(words)}.]`;
+    given.set(words, title);
     return terms;
   });
 }

@@ -114,7 +114,12 @@ describe("installed from a tarball,", () => {
     const read = (...path) => readFileSync(join(...path), "utf8");
     const notices = read(installed.root, "dist", bundle, "THIRD-PARTY-NOTICES.txt");
     const section = notices.split(/^={80}$/m).find((one) => one.includes(`\n${name} `));
-    expect(section).toContain(read(ROOT, "node_modules", name, "LICENSE").trim());
+    const words = (text) => text.replace(/\W+/g, " ").trim();
+    // Terms that another package shares are given once, and its section refers to them.
+    for (const paragraph of read(ROOT, "node_modules", name, "LICENSE").split(/\n\s*\n/))
+      expect(words(/^\s*Copyright/.test(paragraph) ? section : notices)).toContain(
+        words(paragraph),
+      );
   });
 
   it("the bin runs the demo", async () => {
