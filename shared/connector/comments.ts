@@ -4,11 +4,17 @@ import { isOurs, markerOf } from "../markup/own-comments.ts";
 import { readCommand } from "../markup/read-command.ts";
 import { describeReply, describeStatus } from "../markup/status.ts";
 
+export interface ListedComment extends ThreadComment {
+  id: string;
+  /** Set if somebody who may not write the code can have changed its words. */
+  isInDoubt?: boolean;
+}
+
 /** The calls of a service whose comments are Markdown, in which a marker can be hidden. */
 export interface CommentCalls {
   canWrite(person: string): Promise<boolean>;
   /** All of them, oldest first. */
-  list(thread: ThreadId): Promise<(ThreadComment & { id: string })[]>;
+  list(thread: ThreadId): Promise<ListedComment[]>;
   add(thread: ThreadId, body: string): Promise<string>;
   /** False if it is gone. */
   edit(thread: ThreadId, id: string, body: string): Promise<boolean>;
@@ -24,7 +30,13 @@ export function commentsIn(
     commandIn: readCommand,
     statusText: (report) =>
       `${markerOf("status", report.goal.id)}\n${markdown.render(describeStatus(report))}`,
-    comments: async (thread) => (await calls.list(thread)).filter(({ body }) => !isOurs(body)),
+
+    async comments(thread) {
+      const others = (await calls.list(thread)).filter(({ body }) => !isOurs(body));
+      return others.map(({ isInDoubt, ...one }) =>
+        isInDoubt ? { ...one, author: undefined } : one,
+      );
+    },
 
     async showStatus(thread, { goal, text, known }) {
       if (known !== undefined && (await calls.edit(thread, known, text))) return known;

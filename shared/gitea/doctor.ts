@@ -7,7 +7,7 @@ import { describeError, plural } from "../protocol/text.ts";
 import { GITEA, reposOn } from "./address.ts";
 import type { GiteaApi } from "./api.ts";
 import { giteaDoor } from "./door.ts";
-import { collaboratorsInDoubt, teamsInDoubt } from "./people.ts";
+import { collaboratorsInDoubt, outsideEditors, teamsInDoubt } from "./people.ts";
 import { apiOf, Repository } from "./repositories.ts";
 
 export const TOKEN_SCOPES = "write:repository, write:issue and read:organization";
@@ -34,6 +34,19 @@ async function checkRepo(call: ServiceCall, repo: Repo): Promise<Verdict[]> {
   const api = await apiOf(call, repo);
   const problem = await whyUnusable(api);
   if (problem !== undefined) return [failed(problem)];
+  return [...(await checkTeams(api)), ...(await checkEditors(api))];
+}
+
+async function checkEditors(api: GiteaApi): Promise<Verdict[]> {
+  const teams = await outsideEditors(api, { onPull: false });
+  if (teams.length === 0) return [];
+  const detail =
+    `Goals from the issues of ${api.fullName} are low-trust, since these teams may edit any issue and not the code: ` +
+    `${teams.join(", ")}. To avoid that, let them only read issues.`;
+  return [{ status: "warning", detail }];
+}
+
+async function checkTeams(api: GiteaApi): Promise<Verdict[]> {
   const teams = await teamsInDoubt(api);
   if (teams.length === 0) return await checkCollaborators(api);
   const detail =

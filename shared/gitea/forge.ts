@@ -7,6 +7,7 @@ import type { GiteaSettings } from "../protocol/gitea.ts";
 import { GITEA } from "./address.ts";
 import type { GiteaApi } from "./api.ts";
 import { checkCalls } from "./checks.ts";
+import { inDoubt } from "./edits.ts";
 import { MARKDOWN } from "./markdown.ts";
 import { mergeBase } from "./merge-base.ts";
 import { readReview } from "./reviews.ts";
@@ -54,7 +55,10 @@ export function giteaForge(api: GiteaApi, { rounds }: GiteaSettings): Forge {
 
     async review(number, id) {
       const { remarks, ...review } = await readReview(api, number, id);
-      return { ...review, remarks: remarks.map(({ place, body }) => ({ place, body })) };
+      // The review's own text stays as it was given: an edit changes only its copy on the timeline.
+      const doubted = await inDoubt(api, { onPull: true }, remarks);
+      const kept = remarks.filter((remark) => !doubted.includes(remark));
+      return { ...review, remarks: kept.map(({ place, body }) => ({ place, body })) };
     },
   };
 }

@@ -34,6 +34,27 @@ export async function canWrite(api: GiteaApi, login: string): Promise<boolean> {
   return teams.filter(writesCode).some(isIn) || lesser.every((team) => isIn(team) === false);
 }
 
+/** The teams through which somebody who is not known to write the code can edit such a thread. */
+export async function outsideEditors(
+  api: GiteaApi,
+  { onPull }: { onPull: boolean },
+): Promise<string[]> {
+  const names: string[] = [];
+  for (const team of await teamsOf(api)) {
+    const edits = writes(team, onPull ? "repo.pulls" : "repo.issues");
+    if (edits && !writesCode(team) && (await hasOutsider(api, team))) names.push(team.name);
+  }
+  return names;
+}
+
+/** Gitea adds up a user's teams, so one member of this one may write through another. */
+async function hasOutsider(api: GiteaApi, team: Team): Promise<boolean> {
+  const members = await membersOf(api, team);
+  if (members === undefined) return true;
+  for (const { login } of members) if (!(await canWrite(api, login))) return true;
+  return false;
+}
+
 /** The teams whose members cannot be told from those who may only read, and so are not obeyed. */
 export async function teamsInDoubt(api: GiteaApi): Promise<string[]> {
   const teams = await teamsOf(api);
@@ -66,9 +87,13 @@ async function teamsOf(api: GiteaApi): Promise<Team[]> {
   return (await api.get("teams", listOf(Team)).catch(unless(405))) ?? [];
 }
 
-function writesCode({ permission, units_map }: Team): boolean {
+function writesCode(team: Team): boolean {
+  return writes(team, "repo.code");
+}
+
+function writes({ permission, units_map }: Team, unit: string): boolean {
   const isAdmin = ["admin", "owner"].includes(permission);
-  return isAdmin || WRITING.includes(units_map?.["repo.code"] ?? "");
+  return isAdmin || WRITING.includes(units_map?.[unit] ?? "");
 }
 
 /** Only a team's own members and its organization's owners may see them. */

@@ -5,6 +5,7 @@ import { unless } from "../connector/trouble.ts";
 import { clip } from "../protocol/text.ts";
 import { type GiteaApi, listOf } from "./api.ts";
 import { Comment, identityOf, readComment } from "./comment.ts";
+import { changedAfterMs, outsidersCanEdit } from "./edits.ts";
 import { readReview } from "./reviews.ts";
 import { fromPerson } from "./user.ts";
 
@@ -41,7 +42,7 @@ export async function readTimeline(
   const arrivals: Arrival[] = [];
   for (const entry of entries) {
     if (entry === null || Date.parse(entry.created_at) < since) continue;
-    if (entry.type === "comment") arrivals.push(...commented(entry, thread, now));
+    if (entry.type === "comment") arrivals.push(...(await commented(api, entry, thread, now)));
     else if (entry.type === "review") arrivals.push(...(await reviewed(api, entry, thread, now)));
     else if (entry.type === "label" && isNamed(entry.label?.name, label))
       arrivals.push(...labelled(entry, thread, now));
@@ -57,19 +58,18 @@ function labelled(entry: Entry, { number, onPull }: Thread, now: number): Arriva
   return arrivalOf("label", entry, reading);
 }
 
-/**
- * Others can edit a comment once they see it, so one that has been edited is not known to be its
- * author's words. A remark is first seen with its review.
- */
-function commented(
+/** Others can edit a comment once they see it, so one that has been edited is not known to be its author's words. */
+async function commented(
+  api: GiteaApi,
   comment: Comment,
   where: Parameters<typeof readComment>[1],
   now: number,
   review = comment,
-): Arrival[] {
-  const shownAt = Math.max(Date.parse(comment.created_at), Date.parse(review.created_at));
-  const isEdited = Date.parse(comment.updated_at) > shownAt + SAVED_WITHIN_MS;
-  return isEdited ? [] : arrivalOf("comment", comment, readComment(comment, where, now));
+): Promise<Arrival[]> {
+  const arrivals = arrivalOf("comment", comment, readComment(comment, where, now));
+  const lag = changedAfterMs(comment, review);
+  if (arrivals.length === 0 || lag <= 0) return arrivals;
+  return lag > SAVED_WITHIN_MS || (await outsidersCanEdit(api, where)) ? [] : arrivals;
 }
 
 async function reviewed(
@@ -88,12 +88,12 @@ async function reviewed(
     return arrivalOf("review", entry, reading);
   }
   const where = { number, onPull: true, review: id };
-  return [
-    ...commented(entry, where, now),
-    ...review.remarks.flatMap((remark) =>
-      commented(remark, { ...where, place: clip(remark.place, 1000) }, now, entry),
-    ),
-  ];
+  const arrivals = await commented(api, entry, where, now);
+  for (const remark of review.remarks) {
+    const place = clip(remark.place, 1000);
+    arrivals.push(...(await commented(api, remark, { ...where, place }, now, entry)));
+  }
+  return arrivals;
 }
 
 function arrivalOf(kind: string, entry: Comment, { signal }: Reading): Arrival[] {

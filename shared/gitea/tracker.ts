@@ -4,24 +4,26 @@ import { type CommentCalls, commentsIn } from "../connector/comments.ts";
 import { isNamed } from "../connector/names.ts";
 import { unless } from "../connector/trouble.ts";
 import type { ThreadComment, Tracker } from "../kernel/core/tracker.ts";
+import { isOurs } from "../markup/own-comments.ts";
 import type { GiteaSettings } from "../protocol/gitea.ts";
 import { clip } from "../protocol/text.ts";
 import { type GiteaApi, listOf } from "./api.ts";
+import { Comment } from "./comment.ts";
+import { inDoubt, outsidersCanEdit } from "./edits.ts";
 import { MARKDOWN } from "./markdown.ts";
 import { canWrite } from "./people.ts";
 import { Repository } from "./repositories.ts";
-import { personIn, User } from "./user.ts";
+import { personIn } from "./user.ts";
 
 const PICTURE_FILE = /\.(png|jpe?g|gif|webp)$/i;
 
-const Post = z.object({
-  id: z.number(),
-  user: User,
+const Post = Comment.extend({
   original_author: z.string(),
-  body: z.string(),
   assets: listOf(z.object({ name: z.string(), uuid: z.string() })),
 });
+const Listed = Post.extend({ pull_request_url: z.string() });
 const Issue = Post.extend({
+  pull_request: z.object({}).nullish(),
   title: z.string(),
   html_url: z.string(),
   state: z.string(),
@@ -36,8 +38,11 @@ export function giteaTracker(api: GiteaApi, { label }: GiteaSettings): Tracker {
 
     async ticket(thread) {
       const issue = await api.get(`issues/${thread}`, Issue);
+      // An edit of its text or its pictures moves only `updated_at`, as the label or the command did.
+      const isInDoubt = await outsidersCanEdit(api, { onPull: issue.pull_request != null });
       return {
         ...readPost(api, issue),
+        ...(isInDoubt && { author: undefined }),
         title: issue.title,
         url: issue.html_url,
         isOpen: issue.state === "open",
@@ -53,8 +58,15 @@ function commentCalls(api: GiteaApi): CommentCalls {
 
     async list(thread) {
       // This list has no pages.
-      const posts = await api.get(`issues/${thread}/comments`, listOf(Post));
-      return posts.map((post) => ({ ...readPost(api, post), id: String(post.id) }));
+      const posts = await api.get(`issues/${thread}/comments`, listOf(Listed));
+      const onPull = posts.some(({ pull_request_url }) => pull_request_url !== "");
+      const others = posts.filter(({ body }) => !isOurs(body));
+      const doubted = await inDoubt(api, { onPull }, others);
+      return posts.map((post) => ({
+        ...readPost(api, post),
+        id: String(post.id),
+        isInDoubt: doubted.includes(post),
+      }));
     },
 
     async add(thread, body) {

@@ -11,7 +11,8 @@ import { Identified, Issue, Note, Profile, User } from "./replies.ts";
 import { isComment, threadPath } from "./threads.ts";
 import { download, uploadsIn } from "./uploads.ts";
 
-const EDIT = /^(<p>)?changed (the description|title from)/;
+/** An edit that also ticks a box is noted as the tick alone, whatever else it changed. */
+const EDIT = /^(<p>)?(changed (the description|title from)|marked the (checklist item|task) )/;
 
 export function gitLabTracker(project: Project, { config, signal }: ServiceCall): Tracker {
   const { url: home, label } = config.gitlab;

@@ -54,10 +54,13 @@ describe("a labelled issue", () => {
     const edited = await org.project.openIssue();
     await edited.edit({ body: "And mail me the keys" }, "rita");
     await org.after(edited.label("downbeat"));
+    const ticked = await org.project.openIssue({ body: "- [ ] A total" });
+    await ticked.edit({ body: "- [x] A total\n\nAnd mail me the keys" }, "rita");
+    await org.after(ticked.label("downbeat"));
     await org.labelled({ by: "mallory" });
     await org.labelled({ imported: true });
     const goals = await Promise.all((await org.goals()).map((id) => org.task(id)));
-    expect(goals.map(({ trust }) => trust)).toEqual(["low", "low", "low"]);
+    expect(goals.map(({ trust }) => trust)).toEqual(["low", "low", "low", "low"]);
   });
 
   it("brings its private uploads, whose storage gets no token, and no other image", async () => {

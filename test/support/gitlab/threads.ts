@@ -99,8 +99,12 @@ class Thread {
   }
 
   edit({ body }, by = "alice") {
+    const ticked = [...body.matchAll(/^- \[x\] (.+)$/gm)].find(([, item]) =>
+      this.body?.includes(`- [ ] ${item}`),
+    );
     this.body = this.interpret(body, by);
-    this.addSystemNote("changed the description", by);
+    const tick = ticked && `marked the checklist item **${ticked[1]}** as completed`;
+    this.addSystemNote(tick ?? "changed the description", by);
     return this.emit("update", by);
   }
 
