@@ -32,8 +32,6 @@ export interface JiraClient {
     body: object,
     reply: z.ZodType<Reply>,
   ): Promise<Reply>;
-  /** Asks the site as someone who has not signed in. */
-  getAsAnyone(path: string): Promise<Response>;
 }
 
 export function jiraClient(call: ServiceCall, tokens: AccessTokens): JiraClient {
@@ -62,7 +60,6 @@ export function jiraClient(call: ServiceCall, tokens: AccessTokens): JiraClient 
     get: request,
     send: (method, path, body, reply) =>
       request(path, reply, { method, body: JSON.stringify(body) }),
-    getAsAnyone: (path) => fetchJira(`${site}${API}${path}`),
   };
 }
 

@@ -37,12 +37,8 @@ export function jiraTracker(client: JiraClient, { config, signal }: ServiceCall)
       return isMember && user.emailAddress ? { email: user.emailAddress } : {};
     },
 
-    // A project can be open to the public. Customers cannot read our comments, which are internal.
-    async isPrivate(thread) {
-      if (thread === undefined) return false;
-      const path = `${issuePath(thread)}?fields=summary`;
-      return (await client.getAsAnyone(path).catch(unless(401, 403, 404))) === undefined;
-    },
+    // Even an internal note is read by all who may browse the project, and mailed to its watchers.
+    isPrivate: async () => false,
 
     async download(picture) {
       const id = encodeURIComponent(await attachmentOf(client, picture));

@@ -20,8 +20,8 @@ export function linearTracker(client: LinearClient, { config, signal }: ServiceC
   return {
     ...commentsAt(client, settings),
     commandIn: readTypedCommand,
-    // No workspace can be read without signing in, and only a synced thread's replies leave it.
-    isPrivate: async () => true,
+    // A team's guests read its issues, as do members who have no access to the code.
+    isPrivate: async () => false,
     ticket: async (id) => ticketOf((await client.run(ISSUE, { id })).issue, settings),
     showMilestone: moveThrough({ ...LINEAR, ...settings }, (id) => positionOf(client, id)),
 

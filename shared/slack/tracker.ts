@@ -33,10 +33,11 @@ export function slackTracker(access: SlackAccess, us: AuthTestResponse): Tracker
       return await people.withNames(request === undefined ? text : `/downbeat\n\n${request}`);
     },
 
+    // Anyone can be added to a channel, guests too, and then reads all that was said in it.
     async isPrivate(id) {
       if (id === undefined) return false;
       const { channel } = await api("conversations.info", { channel: threadOf(id).channel });
-      return channel !== undefined && !channel.is_ext_shared && !channel.is_pending_ext_shared;
+      return channel?.is_im === true;
     },
 
     async ticket(id) {

@@ -56,9 +56,9 @@ export function trackerContract(open) {
     else expect([alice, mallory]).toEqual([{ email: "alice@example.com" }, {}]);
   });
 
-  it("knows whether outsiders can read", async () => {
-    const { tracker, id } = await withTicket();
-    expect(await tracker.isPrivate(id)).toBe(true);
+  it("takes only a private repository's ticket for private, since guests may read any other", async () => {
+    const { tracker, id, forge } = await withTicket();
+    expect(await tracker.isPrivate(id)).toBe(Boolean(forge));
   });
 
   it("asks a question once, with each of its answers", async () => {

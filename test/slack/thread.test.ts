@@ -66,20 +66,21 @@ describe("a goal's thread", () => {
     expect(statuses).toEqual([true, false, true]);
   });
 
-  it("shows no command's output in a channel that is shared with outsiders", async () => {
+  it("shows a command's output only in a direct message, and elsewhere says where to read it", async () => {
     const { org, slack, started } = await slackOrg();
     const said = [];
-    for (const isShared of [false, true]) {
+    for (const kind of ["im", "mpim", "groups", "channels"]) {
       await org.wait(1);
-      const channel = slack.channel(`shared-${isShared}`, { isShared });
+      const channel = slack.channel(kind, { kind });
       const { thread, goal } = await started("Add a cart", { channel });
       await org.passAll(({ kind }) => kind !== "baseline");
       while ((await org.task(goal)).status !== "failed")
         await (await org.claim("plan", goal)).report({ kind: "failed", reason: "It broke." });
-      said.push(JSON.stringify(thread.replies).includes("It broke"));
+      const all = JSON.stringify(thread.replies);
+      said.push(["It broke", `downbeat show ${goal}`].findIndex((text) => all.includes(text)));
       expect(thread.answers.at(-1)).toContain("failed");
     }
-    expect(said).toEqual([true, false]);
+    expect(said).toEqual([0, 1, 1, 1]);
   });
 
   it("does not take another app's copy of a marker for its own", async () => {

@@ -21,7 +21,7 @@ export class MemoryTracker {
 
   tracker = {
     account: async (person) => (person === "mallory" ? {} : { email: `${person}@example.com` }),
-    isPrivate: async () => true,
+    isPrivate: async () => false,
     commandIn: (comment) => /^\/downbeat\b(.*)/ms.exec(comment)?.[1].trim(),
     statusText: ({ goal }) =>
       [`${goal.id} is ${goal.status}`, goal.pullRequest?.url, plain(goal.reason ?? goal.summary)]

@@ -43,6 +43,17 @@ describe.each(["linear", "jira"])("%s", (name) => {
       expect([await place.goals(), (await place.messages(goal)).length]).toEqual([[goal], 1]);
     });
 
+    it("is shown no command's output, but where to read it", async () => {
+      const place = await ticketOrg(name);
+      const { org } = place;
+      const { issue, goal } = await place.labelled();
+      await org.passAll(({ kind }) => kind !== "baseline");
+      while ((await org.task(goal)).status !== "failed")
+        await (await org.claim("plan", goal)).report({ kind: "failed", reason: "It broke." });
+      expect(issue.texts()).toEqual([expect.stringContaining(`downbeat show ${goal}`)]);
+      expect(issue.texts()[0]).not.toContain("It broke");
+    });
+
     it("starts a goal if it is made with the label, or given to Downbeat", async () => {
       const place = await ticketOrg(name, { assignee: "downbeat" });
       const { service } = place;

@@ -101,15 +101,11 @@ describe("Jira's tracker", () => {
     expect(media.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
   });
 
-  it("puts an issue in its component before its project, and knows when the public can read it", async () => {
+  it("puts an issue in its component before its project", async () => {
     const place = await ticketOrg("jira");
     const { id } = await place.service.openIssue({ components: ["API"] });
-    place.service.isPublic = true;
-    const tracker = await place.tracker();
-    expect([(await tracker.ticket(id)).places, await tracker.isPrivate(id)]).toEqual([
-      ["ENG/API", "ENG", "Project ENG"],
-      false,
-    ]);
+    const { places } = await (await place.tracker()).ticket(id);
+    expect(places).toEqual(["ENG/API", "ENG", "Project ENG"]);
   });
 
   it("does not take an issue for gone when its token has expired", async () => {

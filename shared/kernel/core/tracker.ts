@@ -67,7 +67,7 @@ export interface ThreadComment {
 
 /**
  * All that a service may be told of a goal. It is made of views, which have no hidden scenario.
- * Where the public can read, their holds and reasons quote no output either.
+ * Unless the place is private, their holds and reasons quote no output either.
  */
 export interface GoalReport {
   goal: TaskView;
@@ -89,7 +89,10 @@ export interface GoalReport {
  */
 export interface Tracker {
   account(person: string): Promise<Account>;
-  /** Whether no outsider can read this thread, or with none given, the pull requests. */
+  /**
+   * Whether only operators, or people who were let into the repository, can read this thread. With
+   * none given, the same of the pull requests.
+   */
   isPrivate(thread?: ThreadId): Promise<boolean>;
   ticket(thread: ThreadId): Promise<Ticket>;
   /** Oldest first, without Downbeat's own. */
@@ -98,8 +101,11 @@ export interface Tracker {
   download(picture: PictureLink): Promise<Uint8Array>;
   /** What a comment asks of Downbeat, unless it only quotes a command. */
   commandIn(comment: string): string | undefined;
-  /** A webhook's text with people's names, where it has only their ids. Its command stays one. */
-  spellOut?(comment: string): Promise<string>;
+  /**
+   * A webhook's text as Downbeat should read it, as with people's names for their ids. Its command
+   * stays one. Undefined if the service shows that it is meant for somebody else.
+   */
+  spellOut?(text: string, comment: { thread: ThreadId; id?: string }): Promise<string | undefined>;
   /** In the service's markup, in which people's and agents' words stay text and mention nobody. */
   statusText(report: GoalReport): string;
   /** Posts or edits a goal's one status comment, and gives its id. `known` saves a search for it. */

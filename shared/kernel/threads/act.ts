@@ -20,7 +20,7 @@ import { loadRoster } from "../org/access/roster.ts";
 import { loadOrg } from "../org/org.ts";
 import { resyncPulls } from "../pulls/resync.ts";
 import { fireForHook } from "../routines/hook.ts";
-import { actOnComment, whyIgnored } from "./commands.ts";
+import { actOnComment, FOR_OTHERS, whyIgnored } from "./commands.ts";
 import { connect, connectForge, connectorNamed } from "./connect.ts";
 import type { Venue, WebhookContext } from "./context.ts";
 import { standingAt } from "./people.ts";
@@ -140,8 +140,10 @@ async function actForPerson(context: WebhookContext, signal: FromPerson): Promis
     case "labeled":
       return await startFromIssue(context, signal);
     case "commented": {
-      const text = (await context.tracker.spellOut?.(signal.text)) ?? signal.text;
-      return await actOnComment(context, { ...signal, text });
+      const { tracker } = context;
+      const { number: thread, comment: id, text: sent } = signal;
+      const text = tracker.spellOut ? await tracker.spellOut(sent, { thread, id }) : sent;
+      return text === undefined ? FOR_OTHERS : await actOnComment(context, { ...signal, text });
     }
     case "reviewed":
       return await actOnReview(context, signal);

@@ -25,6 +25,8 @@ import { readSteering, type Steering } from "./steering.ts";
 
 const MAX_NOTE_CHARACTERS = 10_000;
 
+export const FOR_OTHERS = ignored("It is addressed to somebody else.");
+
 type Comment = HookEventOf<"commented">;
 
 type SteeringCommand = Comment & Steering & { state: GoalState };
@@ -41,7 +43,7 @@ export async function whyIgnored(
     throw new ServiceError("Its goal has yet to be recorded.");
   if ((goal ?? asked) === undefined)
     return { ...ignored("Its thread has no goal."), isChatter: !/downbeat/i.test(text) };
-  return isReply ? undefined : ignored("It is addressed to somebody else.");
+  return isReply ? undefined : FOR_OTHERS;
 }
 
 /** Does what a comment says: steers the goal of its thread, adds to it, or starts one. */

@@ -3,7 +3,7 @@ import { ServiceError } from "../core/connector.ts";
 import type { ThreadId, Tracker } from "../core/tracker.ts";
 import { HOLDS } from "../goal/holds.ts";
 
-// The output of a command can hold whatever its code could read, so the public is shown none.
+// The output of a command can hold whatever its code could read, so only a private place is shown any.
 
 const PLAIN_ENDS = /^(cancelled|denied) by |^its pull request was closed$/;
 
@@ -24,7 +24,7 @@ export function mayQuoteOutput(task: TaskView): boolean {
 /** The task, with a pointer in place of each text that may quote output. */
 export function withoutOutput(task: TaskView): TaskView {
   const { id, hold, reason } = task;
-  const pointer = `The details are not shown in public. An operator can read them with: downbeat show ${id}`;
+  const pointer = `The details are not shown here. An operator can read them with: downbeat show ${id}`;
   return {
     ...task,
     reason: hasQuotingEnd(task) ? pointer : reason,

@@ -26,6 +26,8 @@ export const HookEvent = z.discriminatedUnion("kind", [
     text: z.string(),
     /** It counts without a command too, while its thread's goal is open. */
     isReply: z.boolean().optional(),
+    /** Its own id, at a service that must be asked whom it is for. */
+    comment: z.string().optional(),
     pictures: z.array(z.object({ name: z.string(), url: z.string() })).optional(),
     /** For a comment on a line. */
     place: z.string().optional(),

@@ -40,8 +40,6 @@ class Jira extends TicketStandIn {
   issues = [];
   /** The permissions that our account lacks. */
   denied = [];
-  /** Whether a project can be browsed without signing in. */
-  isPublic = false;
   /** A status with `isUnreachable` has no transition, and one with `needs` asks for that field. */
   projects = ["ENG", "OPS", "WEB"].map((key) => ({
     ...{ id: this.nextId(), key, count: 0 },
@@ -112,13 +110,12 @@ class Jira extends TicketStandIn {
     // The site takes a wrong token for none, and so says that an issue is not there.
     const failed = !me &&
       headers.authorization && { "x-seraph-loginreason": "AUTHENTICATED_FAILED" };
-    const issue =
-      (me || this.isPublic) && this.issues.find((one) => [one.id, ...one.keys].includes(named));
+    const issue = me && this.issues.find((one) => [one.id, ...one.keys].includes(named));
     if (named !== undefined && !issue) {
       const message = "Issue does not exist or you do not have permission to see it.";
       return { ...refusal(404, message), headers: failed || {} };
     }
-    if (!me && !(issue && method === "GET"))
+    if (!me)
       return { status: 401, content: "Client must be authenticated to access this resource." };
     return route.handle({ ...request, jira: this, me, issue, id });
   }
