@@ -9,6 +9,7 @@ import { describeError } from "../../shared/protocol/text.ts";
 import { isSameFolder, readOwnRepository, resolveStoredPath } from "./locate/links.ts";
 import { readOwnCommitter } from "./own-committer.ts";
 import { readOwnGitFiles } from "./own-git-files.ts";
+import { listRefs } from "./ref-listing.ts";
 import { Repository } from "./repository.ts";
 import { hasChangesOf } from "./squashes.ts";
 
@@ -45,7 +46,7 @@ export function localGitHost(home: string, env: Environment, cwd?: string): GitH
       if (isRemoteUrl(repo.url)) return await httpsGitHost.listRefs(repo);
       const repository = registered(repo.url);
       if (!existsSync(repository.root)) return refuse("invalid", `${repository.root} is gone.`);
-      return await repository.listRefs();
+      return await listRefs(repository);
     },
     contains: (repo, tip, commit) =>
       isRemoteUrl(repo.url)

@@ -5,7 +5,6 @@ import { type GitOptions, git, tryGit } from "../../runner-image/git/git.ts";
 import { readTree } from "../../runner-image/git/tree.ts";
 import type { Environment } from "../../runner-image/process/environment.ts";
 import type { Tree } from "../../shared/detection/tree.ts";
-import type { RefListing } from "../../shared/kernel/core/ports.ts";
 import { UsageError } from "../errors.ts";
 
 class NoRepository extends UsageError {}
@@ -78,13 +77,6 @@ export class Repository {
     const args = ["for-each-ref", "--format=%(refname) %(objectname)", ...patterns];
     const lines = (await git(args, this.options)).split("\n").filter((line) => line !== "");
     return new Map(lines.map((line) => line.split(" ") as [string, string]));
-  }
-
-  async listRefs(): Promise<RefListing> {
-    const trees = await git(["worktree", "list", "--porcelain"], this.options);
-    const checkedOut = [...trees.matchAll(/^branch (.+)$/gm)].map(([, ref = ""]) => ref);
-    const head = (await tryGit(["symbolic-ref", "--quiet", "HEAD"], this.options)).stdout.trim();
-    return { refs: await this.refs(), head: head || undefined, checkedOut };
   }
 
   async contains(commit: string, ancestor: string): Promise<boolean> {

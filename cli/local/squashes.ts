@@ -20,7 +20,12 @@ export async function hasChangesOf(
   const { options } = repository;
   const fork = await tryGit(["merge-base", tip, commit], options);
   if (fork.exitCode !== 0) return false;
-  const candidates = await editsToSameFiles(options, fork.stdout.trim(), tip, commit);
+  const base = fork.stdout.trim();
+  const changed = await git(["diff-tree", "-r", "-z", "--name-only", base, commit], options);
+  const paths = changed.split("\0").filter(Boolean).slice(0, MAX_PATHS);
+  // Work that was reverted on its own branch merges as nothing, and is nowhere else.
+  if (paths.length === 0) return false;
+  const candidates = await editsTo(options, paths, `${base}..${tip}`);
   // The merges write their objects elsewhere, so that a dry run leaves the repository as it was.
   const objects = await mkdtemp(join(tmpdir(), "downbeat-gc-"));
   const env = {
@@ -38,15 +43,8 @@ export async function hasChangesOf(
 }
 
 /** Oldest first. A squash is among these, even if its lines have been edited again since. */
-async function editsToSameFiles(
-  options: GitOptions,
-  fork: string,
-  tip: string,
-  commit: string,
-): Promise<string[]> {
-  const changed = await git(["diff-tree", "-r", "-z", "--name-only", fork, commit], options);
-  const paths = changed.split("\0").filter(Boolean).slice(0, MAX_PATHS);
-  const args = ["rev-list", "--first-parent", "--reverse", `${fork}..${tip}`, "--", ...paths];
+async function editsTo(options: GitOptions, paths: string[], range: string): Promise<string[]> {
+  const args = ["rev-list", "--first-parent", "--reverse", range, "--", ...paths];
   const listed = await git(["--literal-pathspecs", ...args], options);
   return listed.split("\n").filter(Boolean).slice(0, MAX_CANDIDATES);
 }

@@ -176,6 +176,37 @@ it("finds squashes and rebases in a local repository, and keeps what somebody st
   expect(project.git("count-objects")).toBe(objects);
 });
 
+it("keeps a branch that is only being tried out, rebased or bisected, or was reverted on itself", async () => {
+  const { project, published, gc } = await stage("local");
+  const goals = [];
+  for (let count = 0; count < 4; count++) goals.push(await published());
+  const [tried, rebased, bisected, undone] = goals.map(branchOf);
+  const inTreeOf = (branch, ...args) => {
+    const tree = project.outside(branch.split("/")[3]);
+    project.git("worktree", "add", "--quiet", tree, branch.replace("refs/heads/", ""));
+    project.git("-C", tree, ...args);
+    return tree;
+  };
+  project.git("worktree", "remove", inTreeOf(undone, "revert", "--no-edit", "HEAD"));
+  for (const branch of [rebased, bisected]) project.git("merge", "--quiet", "--no-edit", branch);
+  inTreeOf(rebased, "-c", "sequence.editor=echo break >", "rebase", "--interactive", "HEAD~");
+  project.git("-C", inTreeOf(bisected, "bisect", "start"), "checkout", "--quiet", "--detach");
+  project.git("checkout", "--quiet", "-b", "try", tried);
+  expect(await gc()).toEqual({
+    deleted: [],
+    kept: {
+      [tried]: "it is not known to be merged",
+      [undone]: "it is not known to be merged",
+      [rebased]: "it is checked out",
+      [bisected]: "it is checked out",
+    },
+  });
+
+  // The goal started from `trunk`, so `try` counts only as the default branch.
+  project.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/try");
+  expect((await gc()).deleted).toEqual([tried]);
+});
+
 it("lets go of the LFS content that no checkpoint needs", async () => {
   const { project, commitOn } = await stage("local");
   const [needed, spent] = ["a", "b"].map((digit) => digit.repeat(64));

@@ -78,6 +78,7 @@ it("keeps open and held goals, and one that another may still build on", async (
   const org = await testOrg();
   const first = await landedGoal(org);
   const follower = await org.submit({ assignee: "dev", after: [first] });
+  await org.wait(1);
   await org.steer("cancel", follower);
   const held = await org.single();
   await (await logged(org, "work", held)).worked({ needsHuman: "Which?" });
@@ -97,6 +98,19 @@ it("keeps open and held goals, and one that another may still build on", async (
     `${held}_1`,
     `${open}_1`,
   ]);
+});
+
+it("says in a dry run that a goal goes with a follower that was cancelled before it ended", async () => {
+  const org = await testOrg();
+  const first = await org.single();
+  await org.steer("cancel", await org.submit({ assignee: "dev", after: [first] }));
+  await org.wait(1);
+  await (await logged(org, "work", first)).succeed();
+  await org.passAll();
+
+  const dry = await gc(org, { olderThan: "0s", dryRun: true });
+  expect(dry.removed).toContainEqual(expect.objectContaining({ kind: "logs", goal: first }));
+  expect(await gc(org, { olderThan: "0s" })).toEqual({ ...dry, dryRun: false });
 });
 
 it("lets nothing go on from a collected goal's work", async () => {

@@ -107,7 +107,7 @@ export interface RefListing {
   refs: Map<string, string>;
   /** The default branch's ref. */
   head?: string;
-  /** That, and the branch of each other work tree. */
+  /** The branches that a work tree is on, or is rebasing or bisecting. A host gives its default one. */
   checkedOut: string[];
 }
 

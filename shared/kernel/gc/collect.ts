@@ -10,10 +10,9 @@ import { type Refusal, refuse } from "../core/refusal.ts";
 import { transact } from "../core/transact.ts";
 import { RESTORING } from "../dispatch/pause.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
-import { loadGoal } from "../goal/state.ts";
 import { loadOrg } from "../org/org.ts";
 import { collectGoal } from "./goal.ts";
-import { whyKept } from "./rule.ts";
+import { countsAsCollected } from "./rule.ts";
 import { type List, rowsOf, type Sweep } from "./sweep.ts";
 
 /** The HTTP API allows 30 seconds, and a local heartbeat has other work waiting. */
@@ -126,12 +125,8 @@ function removeHook(kernel: Kernel, id: string): Promise<void> {
 }
 
 async function tidyDisk(sweep: Sweep): Promise<void> {
-  const { kernel, reader, org, cutoff, dryRun, now } = sweep;
-  const isCollected = async (id: string): Promise<boolean> => {
-    const state = await loadGoal(reader, id, now, org);
-    if (state === undefined || !dryRun) return state?.goal.collectedAt !== undefined;
-    return (state.goal.endedAt ?? 0) <= cutoff && !(await whyKept(sweep, reader, state));
-  };
+  const { kernel, org, cutoff, dryRun } = sweep;
+  const isCollected = (id: string): Promise<boolean> => countsAsCollected(sweep, id);
   const urls = org.repos.filter((repo) => !repo.removed).map(({ url }) => url);
   sweep.removed.push(...((await kernel.disk?.tidy({ urls, cutoff, dryRun, isCollected })) ?? []));
 }

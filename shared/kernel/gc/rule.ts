@@ -3,11 +3,11 @@ import type { Beat } from "../../ledger/rows/beat.ts";
 import { Deliveries, type Delivery } from "../../ledger/rows/delivery.ts";
 import { Experiments } from "../../ledger/rows/experiment.ts";
 import { Followers } from "../../ledger/rows/follower.ts";
-import { Goals } from "../../ledger/rows/goal.ts";
+import { agendaPlace, type Goal, Goals } from "../../ledger/rows/goal.ts";
 import { DELIVERY_KEPT_MS } from "../../ledger/rows/hook.ts";
 import { Tasks } from "../../ledger/rows/task.ts";
 import { nextMove } from "../goal/change.ts";
-import type { GoalState } from "../goal/state.ts";
+import { type GoalState, loadGoal } from "../goal/state.ts";
 import { logFolder } from "../leases/logs.ts";
 import type { Sweep } from "./sweep.ts";
 
@@ -16,10 +16,11 @@ import type { Sweep } from "./sweep.ts";
 
 /** Why a goal that is old enough must stay whole, if it must. */
 export async function whyKept(
-  { kernel, now }: Sweep,
+  sweep: Sweep,
   reader: Reader,
   state: GoalState,
 ): Promise<string | undefined> {
+  const { kernel, now } = sweep;
   const { goal, tasks } = state;
   if (goal.endedAt === undefined || nextMove(kernel, state) !== undefined)
     return [...tasks.values()].some(({ hold }) => hold) ? "it is held" : "it is open";
@@ -29,14 +30,25 @@ export async function whyKept(
     return "a lander has yet to take its outcome";
   const followers = goal.followed ? await reader.all(Followers, goal.id) : [];
   for (const id of [...followers.map(({ follower }) => follower), goal.continuedBy ?? []].flat()) {
-    if (await mayStillRun(reader, id)) return `${id} builds on it, and is open or can be retried`;
+    if (await mayStillRun(sweep, reader, id, goal))
+      return `${id} builds on it, and is open or can be retried`;
   }
   return undefined;
 }
 
-async function mayStillRun(reader: Reader, id: string): Promise<boolean> {
+async function mayStillRun(sweep: Sweep, reader: Reader, id: string, on: Goal): Promise<boolean> {
   const [goal, root] = await Promise.all([reader.get(Goals, id), reader.get(Tasks, id)]);
-  return goal?.collectedAt === undefined && root?.status !== "done";
+  if (goal?.collectedAt !== undefined || root?.status === "done") return false;
+  const isWalkedFirst = goal !== undefined && agendaPlace(goal) < agendaPlace(on);
+  return !(sweep.dryRun && isWalkedFirst && (await countsAsCollected(sweep, id)));
+}
+
+/** For a goal that the walk has passed. A dry run marks none, so it asks what a real one would do. */
+export async function countsAsCollected(sweep: Sweep, id: string): Promise<boolean> {
+  const { reader, org, now, cutoff, dryRun } = sweep;
+  const state = await loadGoal(reader, id, now, org);
+  if (state === undefined || !dryRun) return state?.goal.collectedAt !== undefined;
+  return (state.goal.endedAt ?? 0) <= cutoff && !(await whyKept(sweep, reader, state));
 }
 
 /** Its outcomes that no lander has taken. */

@@ -179,13 +179,19 @@ export const OPEN_GOALS = { index: "agenda", partition: "goals#open" } as const;
 export const ENDED_GOALS = { index: "agenda", partition: "goals#ended" } as const;
 export const ALL_GOALS = { index: "catalog", partition: "goals" } as const;
 
+/** Its place among the open goals, or among those that have ended. */
+export function agendaPlace({ id, createdAt, finishedAt, endedAt }: Goal): string {
+  return `${sortable(finishedAt ?? endedAt ?? createdAt)}#${id}`;
+}
+
 export const Goals: Table<Goal> = {
   schema: Goal,
   key: (id) => ({ pk: goalPartition(id), sk: "goal" }),
   id: (goal) => goal.id,
-  indexes({ id, createdAt, finishedAt, endedAt, experiment }) {
+  indexes(goal) {
+    const { id, createdAt, endedAt, experiment } = goal;
     const { partition } = endedAt === undefined ? OPEN_GOALS : ENDED_GOALS;
-    const agenda = { partition, sort: `${sortable(finishedAt ?? endedAt ?? createdAt)}#${id}` };
+    const agenda = { partition, sort: agendaPlace(goal) };
     // Hundreds of replays would bury the team's own goals. Their experiment lists them.
     if (experiment !== undefined) return endedAt === undefined ? { agenda } : {};
     return {
