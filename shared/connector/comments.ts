@@ -3,6 +3,7 @@ import type { Markdown } from "../markup/markdown.ts";
 import { isOurs, markerOf } from "../markup/own-comments.ts";
 import { readCommand } from "../markup/read-command.ts";
 import { describeReply, describeStatus } from "../markup/status.ts";
+import { editOrAdd } from "./edit-or-add.ts";
 
 export interface ListedComment extends ThreadComment {
   id: string;
@@ -38,12 +39,12 @@ export function commentsIn(
       );
     },
 
-    async showStatus(thread, { goal, text, known }) {
-      if (known !== undefined && (await calls.edit(thread, known, text))) return known;
-      const found = await findOurs(calls, thread, markerOf("status", goal));
-      const isEdited = found !== undefined && (await calls.edit(thread, found, text));
-      return isEdited ? found : await calls.add(thread, text);
-    },
+    showStatus: (thread, { goal, text, known }) =>
+      editOrAdd(known, {
+        edit: (id) => calls.edit(thread, id, text),
+        find: () => findOurs(calls, thread, markerOf("status", goal)),
+        add: () => calls.add(thread, text),
+      }),
 
     async showReply(thread, reply) {
       const marker = markerOf("reply", reply.key);

@@ -1,5 +1,6 @@
 import type { Version3Models } from "jira.js/version3";
 import * as z from "zod";
+import { editOrAdd } from "../connector/edit-or-add.ts";
 import { unless } from "../connector/trouble.ts";
 import type { ThreadComment, ThreadId, Tracker } from "../kernel/core/tracker.ts";
 import { heading } from "../markup/blocks.ts";
@@ -49,10 +50,11 @@ export function ownComments(
 
     async showStatus(thread, { goal, text, known }) {
       const writing = { thread, purpose: `status ${goal}`, body: JSON.parse(text) };
-      if (known !== undefined && (await edit(client, known, writing))) return known;
-      const found = await find(client, writing);
-      const isEdited = found !== undefined && (await edit(client, found, writing));
-      return isEdited ? found : await add(client, writing);
+      return await editOrAdd(known, {
+        edit: (id) => edit(client, id, writing),
+        find: () => find(client, writing),
+        add: () => add(client, writing),
+      });
     },
 
     async showReply(thread, reply) {

@@ -1,3 +1,4 @@
+import { editOrAdd } from "../connector/edit-or-add.ts";
 import { unless } from "../connector/trouble.ts";
 import type { ThreadId, Tracker } from "../kernel/core/tracker.ts";
 import { Markdown } from "../markup/markdown.ts";
@@ -49,11 +50,12 @@ export function commentsAt(
         })),
 
     async showStatus(thread, { goal, text, known }) {
-      if (known !== undefined && (await edit(known, text))) return known;
       const prefix = prefixOf("status", goal);
-      const found = await find(thread, prefix);
-      const isEdited = found !== undefined && (await edit(found, text));
-      return isEdited ? found : await add(thread, prefix, text);
+      return await editOrAdd(known, {
+        edit: (id) => edit(id, text),
+        find: () => find(thread, prefix),
+        add: () => add(thread, prefix, text),
+      });
     },
 
     async showReply(thread, reply) {

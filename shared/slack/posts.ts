@@ -1,3 +1,4 @@
+import { editOrAdd } from "../connector/edit-or-add.ts";
 import type { GoalReport, Milestone, Reply, Tracker } from "../kernel/core/tracker.ts";
 import type { Block } from "../markup/blocks.ts";
 import {
@@ -28,10 +29,12 @@ export function postsIn(
 
     async showStatus(id, { goal, text, known }) {
       const [thread, content] = [threadOf(id), JSON.parse(text) as Content];
-      if (known !== undefined && (await threads.edit(thread, known, content))) return known;
-      const found = (await threads.ours(thread)).find(({ marker }) => marker === `status ${goal}`);
-      const isEdited = found !== undefined && (await threads.edit(thread, found.ts, content));
-      return isEdited ? found.ts : await threads.post(thread, content);
+      return await editOrAdd(known, {
+        edit: (ts) => threads.edit(thread, ts, content),
+        find: async () =>
+          (await threads.ours(thread)).find(({ marker }) => marker === `status ${goal}`)?.ts,
+        add: () => threads.post(thread, content),
+      });
     },
 
     async showReply(id, reply) {
