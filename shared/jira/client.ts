@@ -1,13 +1,19 @@
+import type { Client, RequestConfig } from "jira.js";
+import { IssueComments } from "jira.js/version3/issueComments";
+import { IssueRemoteLinks } from "jira.js/version3/issueRemoteLinks";
+import { Issues } from "jira.js/version3/issues";
+import { Myself } from "jira.js/version3/myself";
+import { Permissions } from "jira.js/version3/permissions";
+import { Projects } from "jira.js/version3/projects";
+import { Users } from "jira.js/version3/users";
 import * as z from "zod";
 import { type FailureReader, httpFailure, serviceFetch } from "../connector/fetch.ts";
 import { secretFor } from "../connector/secret.ts";
 import { type ServiceCall, ServiceError } from "../kernel/core/connector.ts";
 import { parseJson } from "../protocol/validation.ts";
 import type { AccessTokens } from "../tickets/access-tokens.ts";
-import { readReply } from "../tickets/reply.ts";
+import { checkReply } from "../tickets/reply.ts";
 import { JIRA } from "./service.ts";
-
-// `jira.js` is 0.9 MB minified, which no function has room for. Only its types are used.
 
 export const API = "/rest/api/3";
 const CHECK_TOKEN =
@@ -19,48 +25,67 @@ const Failure = z.object({
   message: z.string().optional(),
 });
 
+/** The parts of `jira.js` that are used. Its `Version3Client` has all, and axios, in 0.9 MB minified. */
 export interface JiraClient {
   /** Where people find it. */
   site: string;
-  /** Where a path of the API is. */
-  urlOf(path: string): string;
+  apiUrl: string;
   authorization(): Promise<string>;
-  get<Reply>(path: string, reply: z.ZodType<Reply>): Promise<Reply>;
-  send<Reply>(
-    method: "POST" | "PUT",
-    path: string,
-    body: object,
-    reply: z.ZodType<Reply>,
-  ): Promise<Reply>;
+  comments: IssueComments;
+  issues: Issues;
+  links: IssueRemoteLinks;
+  myself: Myself;
+  permissions: Permissions;
+  projects: Projects;
+  users: Users;
 }
 
 export function jiraClient(call: ServiceCall, tokens: AccessTokens): JiraClient {
-  const { url: site, apiUrl = site } = call.config.jira;
+  const { url: site, apiUrl } = call.config.jira;
   if (site === undefined) throw new ServiceError("Set `jira.url` to the address of the site.");
+  const base = apiUrl ?? site;
   const fetchJira = serviceFetch(JIRA.title, call, readFailure);
-  const urlOf = (path: string): string => `${apiUrl}${API}${path}`;
   const authorization = (): Promise<string> => authorizationOf(call, tokens);
 
-  async function request<Reply>(
-    path: string,
-    reply: z.ZodType<Reply>,
-    init?: RequestInit,
-  ): Promise<Reply> {
+  async function sendRequest({ url, method, params = {}, data }: RequestConfig): Promise<unknown> {
     const json = "application/json";
-    const type = init && { "content-type": json };
-    const headers = { authorization: await authorization(), accept: json, ...type };
-    const response = await fetchJira(urlOf(path), { ...init, headers }).catch(tokens.dropIfRefused);
-    return await readReply(JIRA.title, reply, response);
+    const type = data && { "content-type": json };
+    const response = await fetchJira(`${base}${url}?${queryOf(params)}`, {
+      method,
+      headers: { authorization: await authorization(), accept: json, ...type },
+      body: JSON.stringify(data),
+    }).catch(tokens.dropIfRefused);
+    return parseJson(await response.text());
   }
 
+  // These classes call nothing else of their client.
+  const transport = { sendRequest } as Client;
   return {
     site,
-    urlOf,
+    apiUrl: base,
     authorization,
-    get: request,
-    send: (method, path, body, reply) =>
-      request(path, reply, { method, body: JSON.stringify(body) }),
+    comments: new IssueComments(transport),
+    issues: new Issues(transport),
+    links: new IssueRemoteLinks(transport),
+    myself: new Myself(transport),
+    permissions: new Permissions(transport),
+    projects: new Projects(transport),
+    users: new Users(transport),
   };
+}
+
+/** The library gives a reply a type, and does not check it. */
+export async function checked<Reply>(
+  schema: z.ZodType<Reply>,
+  reply: Promise<unknown>,
+): Promise<Reply> {
+  return checkReply(JIRA.title, schema, await reply);
+}
+
+/** A list is joined by commas. */
+function queryOf(params: object): URLSearchParams {
+  const given = Object.entries(params).filter(([, value]) => value !== undefined);
+  return new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
 }
 
 /** Jira may give fewer than were asked for, so a short page is not the last. */

@@ -5,8 +5,7 @@ import { unless } from "../connector/trouble.ts";
 import type { ThreadComment, ThreadId, Tracker } from "../kernel/core/tracker.ts";
 import { heading } from "../markup/blocks.ts";
 import { describeReply, describeStatus } from "../markup/status.ts";
-import { allPages, type JiraClient } from "./client.ts";
-import { issuePath } from "./issues.ts";
+import { allPages, checked, type JiraClient } from "./client.ts";
 import { looksOurs, OPENING, PROPERTY, Properties } from "./own-comments.ts";
 import { personIn, User } from "./people.ts";
 import { adfToMarkdown } from "./read-adf.ts";
@@ -67,8 +66,8 @@ export function ownComments(
 
 function list(client: JiraClient, thread: ThreadId): Promise<Comment[]> {
   return allPages(async (startAt) => {
-    const path = `${issuePath(thread)}/comment?orderBy=created&maxResults=100&startAt=${startAt}`;
-    const { comments, total } = await client.get(path, Comments);
+    const page = { issueIdOrKey: thread, orderBy: "created", maxResults: 100, startAt };
+    const { comments, total } = await checked(Comments, client.comments.getComments(page));
     return { values: comments, total };
   });
 }
@@ -77,18 +76,13 @@ function list(client: JiraClient, thread: ThreadId): Promise<Comment[]> {
 async function find(client: JiraClient, { thread, purpose }: Writing): Promise<string | undefined> {
   const alike = (await list(client, thread)).filter(({ body }) => looksOurs(body));
   if (alike.length === 0) return undefined;
-  const { accountId } = await client.get("/myself", User);
+  const { accountId } = await checked(User, client.myself.getCurrentUser());
   const ids = alike
     .filter(({ author }) => author?.accountId === accountId)
     .map(({ id }) => Number(id));
   if (ids.length === 0) return undefined;
-  const asked: Version3Models.IssueCommentListRequest = { ids: ids.slice(-MAX_IDS) };
-  const { values } = await client.send(
-    "POST",
-    "/comment/list?expand=properties",
-    asked,
-    WithProperties,
-  );
+  const asked = { ids: ids.slice(-MAX_IDS), expand: "properties" };
+  const { values } = await checked(WithProperties, client.comments.getCommentsByIds(asked));
   return values.find(({ properties }) =>
     properties.some(
       ({ key, value }) => key === PROPERTY && Marker.safeParse(value).data?.for === purpose,
@@ -97,18 +91,20 @@ async function find(client: JiraClient, { thread, purpose }: Writing): Promise<s
 }
 
 async function add(client: JiraClient, writing: Writing): Promise<string> {
-  const path = `${issuePath(writing.thread)}/comment`;
-  return (await client.send("POST", path, commentOf(writing), WithId)).id;
+  const { thread: issueIdOrKey, body: comment } = writing;
+  const asked = { issueIdOrKey, comment, properties: propertiesOf(writing) };
+  return (await checked(WithId, client.comments.addComment(asked))).id;
 }
 
 /** False if it is gone. */
 async function edit(client: JiraClient, id: string, writing: Writing): Promise<boolean> {
-  const path = `${issuePath(writing.thread)}/comment/${encodeURIComponent(id)}`;
-  const edited = await client.send("PUT", path, commentOf(writing), WithId).catch(unless(404));
+  const { thread: issueIdOrKey, body } = writing;
+  const asked = { issueIdOrKey, id, body, properties: propertiesOf(writing) };
+  const edited = await checked(WithId, client.comments.updateComment(asked)).catch(unless(404));
   return edited !== undefined;
 }
 
 /** It is internal in every project, since an issue can be moved into a service desk. */
-function commentOf({ purpose, body }: Writing): Version3Models.Comment {
-  return { body, properties: [{ key: PROPERTY, value: { for: purpose } }, INTERNAL] };
+function propertiesOf({ purpose }: Writing): Version3Models.EntityProperty[] {
+  return [{ key: PROPERTY, value: { for: purpose } }, INTERNAL];
 }

@@ -4,7 +4,7 @@ import { unless } from "../connector/trouble.ts";
 import type { JiraSettings } from "../protocol/jira.ts";
 import { AccessTokens } from "../tickets/access-tokens.ts";
 import { checkStates, describeAccount, inUse, type Workflow } from "../tickets/doctor.ts";
-import { API, allPages, type JiraClient, jiraClient } from "./client.ts";
+import { API, allPages, checked, type JiraClient, jiraClient } from "./client.ts";
 import { jiraDoor } from "./door.ts";
 import { User } from "./people.ts";
 import { JIRA } from "./service.ts";
@@ -38,11 +38,11 @@ export const jiraCheck: ServiceCheck = {
   async check(call) {
     const settings = call.config.jira;
     const client = jiraClient(call, new AccessTokens());
-    const me = await client.get("/myself", User).catch(unless(404));
+    const me = await checked(User, client.myself.getCurrentUser()).catch(unless(404));
     if (me?.accountId === undefined)
       return [
         failed(
-          `There is no ${API} at ${settings.apiUrl ?? client.site}. Check the address. Only Jira Cloud is supported, and not Data Center.`,
+          `There is no ${API} at ${client.apiUrl}. Check the address. Only Jira Cloud is supported, and not Data Center.`,
         ),
       ];
     const account = { id: me.accountId, name: me.displayName, isApp: me.accountType === "app" };
@@ -55,8 +55,8 @@ export const jiraCheck: ServiceCheck = {
 };
 
 async function checkPermissions(client: JiraClient, settings: JiraSettings): Promise<Verdict[]> {
-  const path = `/mypermissions?permissions=${Object.keys(PERMISSIONS).join(",")}`;
-  const { permissions } = await client.get(path, Permissions);
+  const asked = { permissions: Object.keys(PERMISSIONS).join(",") };
+  const { permissions } = await checked(Permissions, client.permissions.getMyPermissions(asked));
   const isNeeded: Record<string, boolean> = {
     TRANSITION_ISSUES: movesTickets(settings),
     USER_PICKER: listsAddresses(settings),
@@ -71,10 +71,10 @@ async function checkPermissions(client: JiraClient, settings: JiraSettings): Pro
 async function readWorkflows(client: JiraClient, settings: JiraSettings): Promise<Workflow[]> {
   if (!movesTickets(settings)) return [];
   const projects = await allPages((startAt) =>
-    client.get(`/project/search?maxResults=100&startAt=${startAt}`, Projects),
+    checked(Projects, client.projects.searchProjects({ maxResults: 100, startAt })),
   );
   const read = async ({ key }: { key: string }): Promise<Workflow> => {
-    const types = await client.get(`/project/${encodeURIComponent(key)}/statuses`, IssueTypes);
+    const types = await checked(IssueTypes, client.projects.getAllStatuses(key));
     return { key, states: types.flatMap(({ statuses }) => statuses.map(({ name }) => name)) };
   };
   return await Promise.all(inUse(settings, projects).slice(0, MAX_PROJECTS).map(read));

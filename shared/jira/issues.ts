@@ -1,8 +1,7 @@
-import type { Version3Models } from "jira.js/version3";
 import * as z from "zod";
 import type { ThreadId } from "../kernel/core/tracker.ts";
 import type { Position } from "../tickets/states.ts";
-import type { JiraClient } from "./client.ts";
+import { checked, type JiraClient } from "./client.ts";
 import { User } from "./people.ts";
 
 const Named = z.object({ name: z.string() });
@@ -34,12 +33,9 @@ export type Issue = z.infer<typeof Issue>;
 const Transitions = z.object({ transitions: z.array(z.object({ id: z.string(), to: Named })) });
 
 /** A thread's id is its issue's number, since its key changes when it goes to another project. */
-export function issuePath(thread: ThreadId): string {
-  return `/issue/${encodeURIComponent(thread)}`;
-}
-
 export function readIssue(client: JiraClient, thread: ThreadId): Promise<Issue> {
-  return client.get(`${issuePath(thread)}?fields=${Object.keys(Fields.shape).join(",")}`, Issue);
+  const fields = Object.keys(Fields.shape);
+  return checked(Issue, client.issues.getIssue({ issueIdOrKey: thread, fields }));
 }
 
 export function isOpen({ fields }: Issue): boolean {
@@ -48,16 +44,14 @@ export function isOpen({ fields }: Issue): boolean {
 
 export async function positionOf(client: JiraClient, thread: ThreadId): Promise<Position> {
   const issue = await readIssue(client, thread);
-  const path = `${issuePath(thread)}/transitions`;
-  const take = (id: string): Promise<unknown> => {
-    const body: Version3Models.IssueUpdateDetails = { transition: { id } };
-    return client.send("POST", path, body, z.unknown());
-  };
+  const named = { issueIdOrKey: thread };
+  const take = (id: string): Promise<void> =>
+    client.issues.doTransition({ ...named, transition: { id } });
   return {
     state: issue.fields.status.name,
     isOpen: isOpen(issue),
     async exits() {
-      const { transitions } = await client.get(path, Transitions);
+      const { transitions } = await checked(Transitions, client.issues.getTransitions(named));
       return transitions.map(({ id, to }) => ({ name: to.name, take: () => take(id) }));
     },
   };

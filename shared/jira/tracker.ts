@@ -1,5 +1,3 @@
-import type { Version3Models } from "jira.js/version3";
-import * as z from "zod";
 import { downloadPicture } from "../connector/fetch.ts";
 import { isNamed } from "../connector/names.ts";
 import { unless } from "../connector/trouble.ts";
@@ -9,9 +7,9 @@ import type { PictureLink, ThreadComment, Ticket, Tracker } from "../kernel/core
 import type { JiraSettings } from "../protocol/jira.ts";
 import { readTypedCommand } from "../tickets/command.ts";
 import { moveThrough } from "../tickets/states.ts";
-import type { JiraClient } from "./client.ts";
+import { API, checked, type JiraClient } from "./client.ts";
 import { ownComments, readComments } from "./comments.ts";
-import { type Attachment, type Issue, isOpen, issuePath, positionOf, readIssue } from "./issues.ts";
+import { type Attachment, type Issue, isOpen, positionOf, readIssue } from "./issues.ts";
 import { personIn, User } from "./people.ts";
 import { linkById, readLink } from "./picture-links.ts";
 import { adfToMarkdown } from "./read-adf.ts";
@@ -31,8 +29,7 @@ export function jiraTracker(client: JiraClient, { config, signal }: ServiceCall)
     ],
 
     async account(accountId) {
-      const path = `/user?${new URLSearchParams({ accountId })}`;
-      const user = await client.get(path, User).catch(unless(403, 404));
+      const user = await checked(User, client.users.getUser({ accountId })).catch(unless(403, 404));
       const isMember = user?.active && user.accountType === "atlassian";
       return isMember && user.emailAddress ? { email: user.emailAddress } : {};
     },
@@ -42,19 +39,20 @@ export function jiraTracker(client: JiraClient, { config, signal }: ServiceCall)
 
     async download(picture) {
       const id = encodeURIComponent(await attachmentOf(client, picture));
-      // Otherwise it redirects to another host, which a firewall may not allow.
-      const url = client.urlOf(`/attachment/content/${id}?redirect=false`);
+      // `jira.js` would read all of it, whatever its size. A redirect would lead to another host,
+      // which a firewall may not allow.
+      const url = `${client.apiUrl}${API}/attachment/content/${id}?redirect=false`;
       const headers = { authorization: await client.authorization() };
       return await downloadPicture(JIRA.title, url, { signal, headers });
     },
 
     async showPull(thread, { number, url }) {
       // An issue has one link for each `globalId`, which is at most 255 characters.
-      const link: Version3Models.RemoteIssueLinkRequest = {
+      await client.links.createOrUpdateRemoteIssueLink({
+        issueIdOrKey: thread,
         globalId: `downbeat=${digest(url)}`,
         object: { url, title: `Pull request ${number}` },
-      };
-      await client.send("POST", `${issuePath(thread)}/remotelink`, link, z.unknown());
+      });
     },
   };
 }

@@ -1,30 +1,27 @@
-import * as z from "zod";
-import { type Door, hasHmac } from "../connector/door.ts";
+import { LINEAR_WEBHOOK_SIGNATURE_HEADER, LinearWebhookClient } from "@linear/sdk/webhooks";
+import type { Door } from "../connector/door.ts";
 import { isRefusal } from "../kernel/core/refusal.ts";
 import { parseJson } from "../protocol/validation.ts";
 import { deliveryId } from "../tickets/delivery.ts";
 import { readEvent } from "./events.ts";
 import { LINEAR } from "./service.ts";
 
-const SIGNATURE = "linear-signature";
-/** What Linear's own SDK allows. */
-const MAX_AGE_MS = 60_000;
-
-const Sent = z.object({ webhookTimestamp: z.number() });
-
 export const linearDoor: Door = {
   name: LINEAR.name,
   secretSetting: "linear.webhookSecret",
-  signatureHeaders: [SIGNATURE],
+  signatureHeaders: [LINEAR_WEBHOOK_SIGNATURE_HEADER],
   // Linear takes any other status for a failure.
   accepted: 200,
   secretOf: ({ linear }) => linear.webhookSecret,
 
-  isSigned({ headers, body, now }, secret) {
-    if (!hasHmac(headers.get(SIGNATURE), { secret }, body)) return false;
-    // The header `Linear-Timestamp` is not signed.
-    const sent = Sent.safeParse(parseJson(body.toString())).data;
-    return sent !== undefined && Math.abs(now - sent.webhookTimestamp) <= MAX_AGE_MS;
+  // The SDK also refuses a body that was sent over a minute ago.
+  isSigned({ headers, body }, secret) {
+    const signature = headers.get(LINEAR_WEBHOOK_SIGNATURE_HEADER) ?? "";
+    try {
+      return new LinearWebhookClient(secret).verify(body, signature);
+    } catch {
+      return false;
+    }
   },
 
   read(delivery, { linear }) {

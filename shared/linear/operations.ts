@@ -28,7 +28,7 @@ function taking<Variables>(): <Data>(
   return (query, data) => ({ query, data });
 }
 
-export const VIEWER = taking<object>()(
+export const VIEWER = taking<Record<string, never>>()(
   "query Viewer { viewer { id name app } }",
   z.object({ viewer: z.object({ id: z.string(), name: z.string(), app: z.boolean() }) }),
 );

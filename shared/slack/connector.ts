@@ -14,8 +14,9 @@ export function slackConnector(): TrackerConnector {
     async open(call) {
       const access = await accessFor(call);
       const key = `${access.apiUrl} ${access.token}`;
-      if (known?.key !== key) known = { key, us: await slackApi(access)("auth.test", {}) };
-      return slackTracker(access, known.us);
+      const api = await slackApi(access);
+      if (known?.key !== key) known = { key, us: await api.auth.test() };
+      return slackTracker(api, access, known.us);
     },
   };
 }

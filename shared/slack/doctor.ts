@@ -18,7 +18,8 @@ export async function checkToken(access: SlackAccess): Promise<Verdict> {
       "The token expires within 12 hours, since its app has token rotation, which Slack cannot turn off again. Make a new app with `downbeat slack setup`.",
     );
   }
-  const { user, team, bot_id, response_metadata } = await slackApi(access)("auth.test", {});
+  const api = await slackApi(access);
+  const { user, team, bot_id, response_metadata } = await api.auth.test();
   if (!bot_id)
     return failed(`The token is ${user}'s own. Use the app's bot token, which starts with xoxb-.`);
   const missing = SCOPES.filter((scope) => response_metadata?.scopes?.includes(scope) === false);

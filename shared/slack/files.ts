@@ -1,13 +1,14 @@
+import type { WebClient } from "@slack/web-api";
 import { downloadPicture } from "../connector/fetch.ts";
 import type { Tracker } from "../kernel/core/tracker.ts";
 import { SLACK } from "../protocol/slack.ts";
-import { type SlackAccess, slackApi } from "./client.ts";
+import type { SlackAccess } from "./client.ts";
 import { FILE_ID } from "./message.ts";
 
-export function downloader(access: SlackAccess): Tracker["download"] {
+export function downloader(api: WebClient, access: SlackAccess): Tracker["download"] {
   return async (picture) => {
     const url = picture.url.startsWith(FILE_ID)
-      ? await addressOf(access, picture.url.slice(FILE_ID.length))
+      ? await addressOf(api, picture.url.slice(FILE_ID.length))
       : picture.url;
     if (!isAtSlack(url, access.apiUrl)) throw new Error("it is not stored at Slack");
     const headers = { authorization: `Bearer ${access.token}` };
@@ -15,8 +16,8 @@ export function downloader(access: SlackAccess): Tracker["download"] {
   };
 }
 
-async function addressOf(access: SlackAccess, id: string): Promise<string> {
-  const { file } = await slackApi(access)("files.info", { file: id });
+async function addressOf(api: WebClient, id: string): Promise<string> {
+  const { file } = await api.files.info({ file: id });
   if (file?.url_private && file.mimetype?.startsWith("image/")) return file.url_private;
   throw new Error("it is no picture, and other files are not read");
 }

@@ -1,8 +1,8 @@
-import type { AuthTestResponse, UsersInfoResponse } from "@slack/web-api";
+import type { AuthTestResponse, UsersInfoResponse, WebClient } from "@slack/web-api";
 import type { Account } from "../kernel/core/tracker.ts";
 import { readCommand } from "../markup/read-command.ts";
 import { clip } from "../protocol/text.ts";
-import { type SlackApi, unlessError } from "./client.ts";
+import { unlessError } from "./refusals.ts";
 
 const MENTION = /<@(\w+)>/g;
 const QUOTED = /```.*?```|`[^`\n]*`|^>>>.*|^>[^\n]*/gms;
@@ -13,11 +13,11 @@ type User = NonNullable<UsersInfoResponse["user"]>;
 
 /** Who is who in the workspace, for the length of one call. */
 export class People {
-  private readonly api: SlackApi;
+  private readonly api: WebClient;
   private readonly us: AuthTestResponse;
   private readonly members = new Map<string, Promise<User | undefined>>();
 
-  constructor(api: SlackApi, us: AuthTestResponse) {
+  constructor(api: WebClient, us: AuthTestResponse) {
     this.api = api;
     this.us = us;
   }
@@ -51,7 +51,8 @@ export class People {
   private member(id: string): Promise<User | undefined> {
     const found =
       this.members.get(id) ??
-      this.api("users.info", { user: id })
+      this.api.users
+        .info({ user: id })
         .catch(unlessError("user_not_found", "user_not_visible"))
         .then((answer) => (answer?.user && this.isMember(answer.user) ? answer.user : undefined));
     this.members.set(id, found);

@@ -1,6 +1,6 @@
-import type { AuthTestResponse, ConversationsRepliesResponse } from "@slack/web-api";
-import { type SlackApi, unlessError } from "./client.ts";
+import type { AuthTestResponse, ConversationsRepliesResponse, WebClient } from "@slack/web-api";
 import { Message, readable, type Thread } from "./message.ts";
+import { unlessError } from "./refusals.ts";
 import type { Content } from "./rich-text.ts";
 
 const PAGE_SIZE = 200;
@@ -17,10 +17,10 @@ export interface Own {
 
 /** Reads threads, and writes to them. A message's marker is the id of its first block. */
 export class Threads {
-  private readonly api: SlackApi;
+  private readonly api: WebClient;
   private readonly us: AuthTestResponse;
 
-  constructor(api: SlackApi, us: AuthTestResponse) {
+  constructor(api: WebClient, us: AuthTestResponse) {
     this.api = api;
     this.us = us;
   }
@@ -29,15 +29,13 @@ export class Threads {
   async read(thread: Thread, { limit = Number.POSITIVE_INFINITY } = {}): Promise<Listed[]> {
     // Every page begins with the thread's first message.
     const found = new Map<string, Listed>();
-    let cursor: string | undefined;
-    do {
-      const size = Math.min(limit, PAGE_SIZE);
-      const page = await this.api("conversations.replies", { ...thread, cursor, limit: size });
-      for (const listed of page.messages ?? []) {
+    const asked = { ...thread, limit: Math.min(limit, PAGE_SIZE) };
+    for await (const page of this.api.paginate("conversations.replies", asked)) {
+      for (const listed of (page as ConversationsRepliesResponse).messages ?? []) {
         if (Message.safeParse(listed).success) found.set(listed.ts ?? "", listed as Listed);
       }
-      cursor = page.response_metadata?.next_cursor;
-    } while (cursor && found.size < limit);
+      if (found.size >= limit) break;
+    }
     return [...found.values()];
   }
 
@@ -63,7 +61,7 @@ export class Threads {
       unfurl_links: false,
       unfurl_media: false,
     } as const;
-    const posted = await this.api("chat.postMessage", {
+    const posted = await this.api.chat.postMessage({
       channel,
       thread_ts: ts,
       ...content,
@@ -74,9 +72,9 @@ export class Threads {
 
   /** False if it is gone, or was posted by an app that the org had before. */
   async edit({ channel }: Thread, ts: string, content: Content): Promise<boolean> {
-    const edited = await this.api("chat.update", { channel, ts, ...content, parse: "none" }).catch(
-      unlessError("message_not_found", "cant_update_message"),
-    );
+    const edited = await this.api.chat
+      .update({ channel, ts, ...content, parse: "none" })
+      .catch(unlessError("message_not_found", "cant_update_message"));
     return edited !== undefined;
   }
 }

@@ -1,7 +1,7 @@
-import type { AuthTestResponse } from "@slack/web-api";
+import type { AuthTestResponse, WebClient } from "@slack/web-api";
 import { ServiceError } from "../kernel/core/connector.ts";
 import type { ThreadComment, Tracker } from "../kernel/core/tracker.ts";
-import { type SlackAccess, slackApi } from "./client.ts";
+import type { SlackAccess } from "./client.ts";
 import { downloader } from "./files.ts";
 import { authorOf, picturesOf, readable, threadOf } from "./message.ts";
 import { People } from "./people.ts";
@@ -9,8 +9,7 @@ import { postsIn } from "./posts.ts";
 import { type Listed, Threads, textOfApp } from "./threads.ts";
 
 /** A thread is a ticket: its first message is the title and the body, and its replies are comments. */
-export function slackTracker(access: SlackAccess, us: AuthTestResponse): Tracker {
-  const api = slackApi(access);
+export function slackTracker(api: WebClient, access: SlackAccess, us: AuthTestResponse): Tracker {
   const [people, threads] = [new People(api, us), new Threads(api, us)];
 
   /** What a person forwards or links to is in attachments, and those are others' words. */
@@ -24,7 +23,7 @@ export function slackTracker(access: SlackAccess, us: AuthTestResponse): Tracker
 
   return {
     ...postsIn(threads),
-    download: downloader(access),
+    download: downloader(api, access),
     account: (person) => people.account(person),
     commandIn: (text) => people.commandIn(text),
 
@@ -36,7 +35,7 @@ export function slackTracker(access: SlackAccess, us: AuthTestResponse): Tracker
     // Anyone can be added to a channel, guests too, and then reads all that was said in it.
     async isPrivate(id) {
       if (id === undefined) return false;
-      const { channel } = await api("conversations.info", { channel: threadOf(id).channel });
+      const { channel } = await api.conversations.info({ channel: threadOf(id).channel });
       return channel?.is_im === true;
     },
 
@@ -44,7 +43,7 @@ export function slackTracker(access: SlackAccess, us: AuthTestResponse): Tracker
       const thread = threadOf(id);
       const [[first], { channel }] = await Promise.all([
         threads.read(thread, { limit: 1 }),
-        api("conversations.info", { channel: thread.channel }),
+        api.conversations.info({ channel: thread.channel }),
       ]);
       if (first === undefined) throw new ServiceError("The thread is gone.", { isLasting: true });
       const { body: text, isRequest, ...rest } = await commentOf(first);

@@ -4,7 +4,8 @@ import { secretFor } from "../connector/secret.ts";
 import { statusOf } from "../connector/trouble.ts";
 import { type ServiceCall, ServiceError } from "../kernel/core/connector.ts";
 import type { TicketSettings } from "../protocol/tickets.ts";
-import { readReply } from "./reply.ts";
+import { parseJson } from "../protocol/validation.ts";
+import { checkReply } from "./reply.ts";
 
 /** Longer than any call to a service, so that no token ends in the middle of one. */
 const MARGIN_MS = 120_000;
@@ -58,7 +59,8 @@ async function askForGrant(
   try {
     // A redirect could take the secret in the body to another host.
     const init = { method: "POST", body, redirect: "error" } as const;
-    return await readReply(title, Grant, await serviceFetch(title, call)(tokenUrl, init));
+    const response = await serviceFetch(title, call)(tokenUrl, init);
+    return checkReply(title, Grant, parseJson(await response.text()));
   } catch (error) {
     if (!(error instanceof ServiceError) || (statusOf(error) ?? 500) >= 500) throw error;
     // It is not lasting, so that the work is still there once the credentials are put right.

@@ -1,15 +1,15 @@
 import type * as z from "zod";
 import { ServiceError } from "../kernel/core/connector.ts";
 import { clip } from "../protocol/text.ts";
-import { explainInvalid, parseJson } from "../protocol/validation.ts";
+import { explainInvalid } from "../protocol/validation.ts";
 
 /** A reply that makes no sense is tried again, since a proxy or a page of apology may have sent it. */
-export async function readReply<Reply>(
+export function checkReply<Reply>(
   service: string,
   schema: z.ZodType<Reply>,
-  response: Response,
-): Promise<Reply> {
-  const { success, data, error } = schema.safeParse(parseJson(await response.text()));
+  reply: unknown,
+): Reply {
+  const { success, data, error } = schema.safeParse(reply);
   if (success) return data;
   const why = clip(explainInvalid(error), 300);
   throw new ServiceError(`The reply is not what ${service}'s API gives: ${why}`);

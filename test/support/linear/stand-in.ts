@@ -90,7 +90,8 @@ class Linear extends TicketStandIn {
     return this.deliver(type, { action, type, actor, createdAt, ...rest, ...from });
   }
 
-  envelope({ id, event, payload, sentAt = this.clock.now() }, sign) {
+  /** Linear's SDK judges a delivery's age by the real clock. */
+  envelope({ id, event, payload, sentAt = Date.now() }, sign) {
     const body = JSON.stringify({ ...payload, webhookTimestamp: sentAt });
     const headers = {
       "content-type": "application/json; charset=utf-8",
