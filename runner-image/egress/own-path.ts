@@ -1,7 +1,8 @@
-import { randomUUID, timingSafeEqual } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
+import { sameSecret } from "../../shared/secrets/same-secret.ts";
 import { LOOPBACK, type Relays } from "./network.ts";
 
 export interface OwnPath {
@@ -19,7 +20,7 @@ export async function serveToAgent(
 ): Promise<OwnPath> {
   const token = randomUUID();
   const guarded: RequestListener = (request, response) =>
-    isSame(request.headers.authorization ?? "", `Bearer ${token}`)
+    sameSecret(request.headers.authorization ?? "", `Bearer ${token}`)
       ? listener(request, response)
       : void response.writeHead(403).end();
   const { port, close } = relays ? mount(path, guarded, relays) : await listen(guarded);
@@ -38,9 +39,4 @@ async function listen(listener: RequestListener): Promise<Listening> {
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
   return { port, close: () => server.close().closeAllConnections() };
-}
-
-function isSame(given: string, wanted: string): boolean {
-  const [left, right] = [Buffer.from(given), Buffer.from(wanted)];
-  return left.length === right.length && timingSafeEqual(left, right);
 }

@@ -1,16 +1,19 @@
 import { createHmac } from "node:crypto";
 import type { z } from "zod";
-import { digest, sameSecret } from "../kernel/core/digest.ts";
+import { digest } from "../kernel/core/digest.ts";
 import { type Refusal, refuse } from "../kernel/core/refusal.ts";
 import type { NewHook } from "../kernel/threads/receive.ts";
 import { idAtService } from "../ledger/format-4.ts";
 import type { Config } from "../protocol/config.ts";
 import { explainInvalid } from "../protocol/validation.ts";
+import { sameSecret } from "../secrets/same-secret.ts";
 
 /** No service delivers anything that is older, so an older time is not when the event happened. */
 const OLDEST_MS = 4 * 86_400_000;
 const MAX_AGE_MS = 5 * 60_000;
 export const MAX_COMMENT_CHARACTERS = 65_536;
+/** It becomes part of a row's key, and is shown to people. */
+export const DELIVERY_ID = /^[\w.:-]{1,200}$/;
 
 export interface Delivery {
   headers: Headers;
@@ -61,6 +64,12 @@ export function hookOf(service: string, arrival: Arrival): NewHook {
     id: idAtService(service, id),
     identity: digest(idAtService(service, identity)),
   };
+}
+
+/** The id in the first of these headers that it has, or else one that the same body always gets. */
+export function deliveryId({ headers, body }: Delivery, ...names: string[]): string {
+  const id = names.map((name) => headers.get(name)).find((one) => one !== null) ?? "";
+  return DELIVERY_ID.test(id) ? id : digest(body.toString());
 }
 
 /** For what people say and do among themselves, which would crowd out the deliveries that matter. */

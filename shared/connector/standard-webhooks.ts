@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { sameSecret } from "../kernel/core/digest.ts";
+import { sameSecret } from "../secrets/same-secret.ts";
 import { type Delivery, isRecent, signaturesIn } from "./door.ts";
 
 export const STANDARD_SIGNATURE = "webhook-signature";

@@ -1,16 +1,14 @@
 import * as z from "zod";
-import { type Arrival, hookOf } from "../connector/door.ts";
+import { changeTimer, doChores } from "../connector/chores.ts";
 import { pullChanged } from "../connector/forge-events.ts";
+import { recordFound } from "../connector/found.ts";
 import { statusOf } from "../connector/trouble.ts";
-import { type ServiceCall, ServiceError } from "../kernel/core/connector.ts";
+import type { ServiceCall } from "../kernel/core/connector.ts";
 import { type Ports, readerOf } from "../kernel/core/ports.ts";
 import { withService } from "../kernel/core/service-call.ts";
-import { transact } from "../kernel/core/transact.ts";
 import { listeningSince } from "../kernel/org/listening.ts";
 import { loadConfig } from "../kernel/org/org.ts";
 import { resyncPulls } from "../kernel/pulls/resync.ts";
-import { receiveHook } from "../kernel/threads/receive.ts";
-import { SeenEvents } from "../ledger/rows/hook.ts";
 import { type Repo, Repos } from "../ledger/rows/org.ts";
 import { type ServiceTimer, ServiceTimers } from "../ledger/rows/thread.ts";
 import { GITEA, reposOn } from "./address.ts";
@@ -55,18 +53,14 @@ export async function sweep(ports: Ports): Promise<void> {
   const config = await loadConfig(reader);
   if (config.gitea.url === undefined) return;
   const repos = await reader.all(Repos);
-  const timers = await reader.all(ServiceTimers, `${GITEA.name}/`);
-  const dueAt = (repo: Repo): number => timers.find(({ id }) => id === idOf(repo))?.until ?? 0;
-  const start = ports.clock.now();
   const call = { ports, config, repos, signal: AbortSignal.timeout(SWEEP_MS) };
-  const due = reposOn(config.gitea, repos).filter((repo) => dueAt(repo) <= start);
-  for (const repo of due.sort((a, b) => dueAt(a) - dueAt(b))) {
-    if (call.signal.aborted) return;
-    await moveOn(ports, repo, { until: start + SWEEP_EVERY_MS });
-    const result = await withService(ports, GITEA, () => catchUp(call, repo), call.signal);
-    if (result instanceof ServiceError && result.isLasting)
-      await moveOn(ports, repo, { until: start + AFTER_REFUSAL_MS });
-  }
+  const chores = reposOn(config.gitea, repos).map((repo) => ({
+    id: idOf(repo),
+    everyMs: SWEEP_EVERY_MS,
+    afterRefusalMs: AFTER_REFUSAL_MS,
+    run: () => withService(ports, GITEA, () => catchUp(call, repo), call.signal),
+  }));
+  await doChores(ports, GITEA.name, chores, () => !call.signal.aborted);
 }
 
 /** Records what people have asked for since the last time, as deliveries. Returns how many. */
@@ -90,7 +84,7 @@ export async function catchUp(call: ServiceCall, repo: Repo): Promise<number> {
     try {
       const window = { since: oldest, now: ports.clock.now(), label: config.gitea.label };
       for (const arrival of await readTimeline(api, thread, window))
-        count += Number(await record(ports, { ...arrival, repository }));
+        count += Number(await recordFound(ports, GITEA.name, { ...arrival, repository }));
       if (thread.isMerged) await noteMerge(ports, api, repo, thread.number);
       if (failure === undefined) last = thread;
     } catch (error) {
@@ -99,7 +93,8 @@ export async function catchUp(call: ServiceCall, repo: Repo): Promise<number> {
       if (statusOf(error) === undefined) break;
     }
   }
-  await moveOn(ports, repo, later(from, placeAfter(last, now, failure === undefined)));
+  const reached = later(from, placeAfter(last, now, failure === undefined));
+  await changeTimer(ports, { service: GITEA.name, id: idOf(repo) }, reached);
   if (failure !== undefined) throw failure;
   return count;
 }
@@ -134,22 +129,6 @@ async function noteMerge(ports: Ports, api: GiteaApi, repo: Repo, number: string
   if (signal?.kind === "stirred") await resyncPulls(ports, repo, signal);
 }
 
-/** False if a webhook or an earlier look has brought it. */
-async function record(ports: Ports, arrival: Arrival): Promise<boolean> {
-  const hook = hookOf(GITEA.name, arrival);
-  if (await readerOf(ports).get(SeenEvents, hook.identity)) return false;
-  await receiveHook(ports, hook);
-  return true;
-}
-
 function idOf({ name }: Repo): string {
   return `timelines/${name}`;
-}
-
-function moveOn(ports: Ports, repo: Repo, times: Partial<ServiceTimer>): Promise<void> {
-  return transact(ports, async (command) => {
-    const timer = { service: GITEA.name, id: idOf(repo), until: 0 };
-    const known = await command.get(ServiceTimers, ServiceTimers.id(timer));
-    command.put(ServiceTimers, { ...timer, ...known, ...times });
-  });
 }

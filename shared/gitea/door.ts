@@ -1,4 +1,4 @@
-import { type Door, hasHmac, jsonOrForm } from "../connector/door.ts";
+import { DELIVERY_ID, type Door, hasHmac, jsonOrForm } from "../connector/door.ts";
 import { isRefusal, refuse } from "../kernel/core/refusal.ts";
 import { parseJson } from "../protocol/validation.ts";
 import { GITEA } from "./address.ts";
@@ -23,7 +23,7 @@ export const giteaDoor: Door = {
   read(delivery, { gitea }) {
     const name = delivery.headers.get("x-gitea-event") ?? "";
     const id = delivery.headers.get("x-gitea-delivery") ?? "";
-    if (!/^\w{1,60}$/.test(name) || !/^[\w.:-]{1,200}$/.test(id))
+    if (!/^\w{1,60}$/.test(name) || !DELIVERY_ID.test(id))
       return refuse("invalid", "A delivery needs the headers X-Gitea-Event and X-Gitea-Delivery.");
     const event = readEvent(name, parseJson(jsonOrForm(delivery)), gitea, delivery.now);
     return isRefusal(event) ? event : { ...event, id };

@@ -1,4 +1,4 @@
-import { type Door, hasHmac, jsonOrForm } from "../connector/door.ts";
+import { DELIVERY_ID, type Door, hasHmac, jsonOrForm } from "../connector/door.ts";
 import { isRefusal, refuse } from "../kernel/core/refusal.ts";
 import { parseJson } from "../protocol/validation.ts";
 import { GITHUB } from "./api.ts";
@@ -19,7 +19,7 @@ export const gitHubDoor: Door = {
     const { headers, now } = delivery;
     const name = headers.get("x-github-event") ?? "";
     const id = headers.get("x-github-delivery") ?? "";
-    if (!/^\w{1,60}$/.test(name) || !/^[\w.:-]{1,200}$/.test(id))
+    if (!/^\w{1,60}$/.test(name) || !DELIVERY_ID.test(id))
       return refuse(
         "invalid",
         "A delivery needs the headers X-GitHub-Event and X-GitHub-Delivery.",

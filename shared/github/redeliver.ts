@@ -1,12 +1,10 @@
-import { ServiceError } from "../kernel/core/connector.ts";
+import { type Chore, changeTimer, doChores } from "../connector/chores.ts";
 import { type Ports, readerOf } from "../kernel/core/ports.ts";
 import { withService } from "../kernel/core/service-call.ts";
-import { transact } from "../kernel/core/transact.ts";
 import { loadConfig } from "../kernel/org/org.ts";
 import type { Reader } from "../ledger/reader.ts";
 import { Hooks } from "../ledger/rows/hook.ts";
 import { Repos } from "../ledger/rows/org.ts";
-import { ServiceTimers } from "../ledger/rows/thread.ts";
 import { groupBy } from "../protocol/group-by.ts";
 import { accessTo, asApp, fullNameOf } from "./access.ts";
 import { GITHUB, type GitHubApi, type Webhook } from "./api.ts";
@@ -26,34 +24,18 @@ interface Source {
 
 /** GitHub never delivers again by itself. Each heartbeat sweeps one webhook, if one is due. */
 export async function askForLostDeliveries(api: GitHubApi, ports: Ports): Promise<void> {
-  const reader = readerOf(ports);
-  const sources = await sourcesOf(api, ports, reader);
-  const marks = sources.length === 0 ? [] : await reader.all(ServiceTimers, `${GITHUB.name}/`);
-  const dueAt = ({ id }: Source): number => marks.find((mark) => mark.id === id)?.until ?? 0;
-  const [source] = sources.sort((a, b) => dueAt(a) - dueAt(b));
-  const now = ports.clock.now();
-  if (source === undefined || dueAt(source) > now) return;
+  const sources = await sourcesOf(api, ports, readerOf(ports));
+  const chores = sources.map((source) => choreOf(ports, source));
+  await doChores(ports, GITHUB.name, chores, () => false);
+}
 
-  const timer = { service: GITHUB.name, id: source.id, until: now + SWEEP_EVERY_MS };
-  const since = await transact(ports, async (command) => {
-    const mark = await command.get(ServiceTimers, ServiceTimers.id(timer));
-    if ((mark?.until ?? 0) > now) return undefined;
-    command.put(ServiceTimers, { ...mark, ...timer });
-    return Math.max(mark?.since ?? 0, now - KEPT_MS);
-  });
-  if (since === undefined) return;
-  const result = await withService(
-    ports,
-    GITHUB,
-    async (signal) => await sweep(ports, await source.connect(signal), since),
-  );
-  if (result instanceof ServiceError && !result.isLasting) return;
-  await transact(ports, async (command) => {
-    await command.get(ServiceTimers, ServiceTimers.id(timer));
-    const next =
-      typeof result === "number" ? { since: result } : { since, until: now + AFTER_REFUSAL_MS };
-    command.put(ServiceTimers, { ...timer, ...next });
-  });
+function choreOf(ports: Ports, { id, connect }: Source): Chore {
+  const run: Chore["run"] = (timer) =>
+    withService(ports, GITHUB, async (signal) => {
+      const from = Math.max(timer.since ?? 0, ports.clock.now() - KEPT_MS);
+      await changeTimer(ports, timer, { since: await sweep(ports, await connect(signal), from) });
+    });
+  return { id, everyMs: SWEEP_EVERY_MS, afterRefusalMs: AFTER_REFUSAL_MS, run };
 }
 
 async function sourcesOf(api: GitHubApi, ports: Ports, reader: Reader): Promise<Source[]> {

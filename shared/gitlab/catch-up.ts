@@ -1,12 +1,10 @@
-import { hookOf, type Reading } from "../connector/door.ts";
+import type { Reading } from "../connector/door.ts";
 import { pullChanged } from "../connector/forge-events.ts";
+import { recordFound } from "../connector/found.ts";
 import { isNamed } from "../connector/names.ts";
 import { unless } from "../connector/trouble.ts";
 import type { ServiceCall } from "../kernel/core/connector.ts";
-import { readerOf } from "../kernel/core/ports.ts";
 import { resyncPulls } from "../kernel/pulls/resync.ts";
-import { receiveHook } from "../kernel/threads/receive.ts";
-import { SeenEvents } from "../ledger/rows/hook.ts";
 import type { Repo } from "../ledger/rows/org.ts";
 import type { Project } from "./project.ts";
 import { Issue, LabelEvent, MergeRequest, ProjectEvent, type User } from "./replies.ts";
@@ -88,13 +86,9 @@ function actOf({ call: { ports, config } }: Look, user: User, at: number): Act {
   return { user, at, now: ports.clock.now(), settings: config.gitlab };
 }
 
-/** As if a webhook had brought it, unless one has. */
 async function record({ call, project }: Look, event: string, reading: Reading): Promise<boolean> {
   if (reading.identity === undefined) return false;
   const id = FOUND + reading.identity.replaceAll(" ", "-");
   const repository = { id: project.id, fullName: project.path };
-  const hook = hookOf(GITLAB.name, { ...reading, id, event, repository });
-  if (await readerOf(call.ports).get(SeenEvents, hook.identity)) return false;
-  await receiveHook(call.ports, hook);
-  return true;
+  return await recordFound(call.ports, GITLAB.name, { ...reading, id, event, repository });
 }

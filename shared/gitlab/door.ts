@@ -1,12 +1,12 @@
-import type { Door } from "../connector/door.ts";
+import { type Door, deliveryId } from "../connector/door.ts";
 import {
   isStandardSigned,
   STANDARD_PREFIX,
   STANDARD_SIGNATURE,
 } from "../connector/standard-webhooks.ts";
-import { digest, sameSecret } from "../kernel/core/digest.ts";
 import { isRefusal } from "../kernel/core/refusal.ts";
 import { parseJson } from "../protocol/validation.ts";
+import { sameSecret } from "../secrets/same-secret.ts";
 import { readEvent } from "./events.ts";
 import { GITLAB } from "./settings.ts";
 
@@ -25,12 +25,10 @@ export const gitLabDoor: Door = {
       ? isStandardSigned(delivery, secret)
       : sameSecret(delivery.headers.get(TOKEN) ?? "", secret),
 
-  read({ headers, body, now }, { gitlab: settings }) {
-    const text = body.toString();
-    const event = readEvent(parseJson(text), { settings, now });
+  read(delivery, { gitlab: settings }) {
+    const event = readEvent(parseJson(delivery.body.toString()), { settings, now: delivery.now });
     // `X-Gitlab-Event-UUID` would not do: events that follow from one another share it.
-    const key = headers.get("webhook-id") ?? headers.get("idempotency-key") ?? "";
-    const id = /^[\w.:-]{1,200}$/.test(key) ? key : digest(text);
+    const id = deliveryId(delivery, "webhook-id", "idempotency-key");
     return isRefusal(event) ? event : { ...event, id };
   },
 };

@@ -1,8 +1,7 @@
 import * as z from "zod";
-import { type Door, hasHmac } from "../connector/door.ts";
+import { type Door, deliveryId, hasHmac } from "../connector/door.ts";
 import { isRefusal } from "../kernel/core/refusal.ts";
 import { parseJson } from "../protocol/validation.ts";
-import { deliveryId } from "../tickets/delivery.ts";
 import { readEvent } from "./events.ts";
 import { JIRA } from "./service.ts";
 

@@ -1,8 +1,7 @@
 import { LINEAR_WEBHOOK_SIGNATURE_HEADER, LinearWebhookClient } from "@linear/sdk/webhooks";
-import type { Door } from "../connector/door.ts";
+import { type Door, deliveryId } from "../connector/door.ts";
 import { isRefusal } from "../kernel/core/refusal.ts";
 import { parseJson } from "../protocol/validation.ts";
-import { deliveryId } from "../tickets/delivery.ts";
 import { readEvent } from "./events.ts";
 import { LINEAR } from "./service.ts";
 

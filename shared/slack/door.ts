@@ -3,6 +3,7 @@ import {
   type Answer,
   type Arrival,
   CHATTER,
+  DELIVERY_ID,
   type Door,
   eventTime,
   hasHmac,
@@ -28,7 +29,7 @@ const Kind = z.looseObject({ type: z.string().regex(/^[\w.]{1,60}$/) });
 const Ts = Message.shape.ts;
 
 const Challenge = z.object({ challenge: z.string() });
-const Callback = z.object({ event_id: z.string().regex(/^[\w.:-]{1,200}$/), event: Kind });
+const Callback = z.object({ event_id: z.string().regex(DELIVERY_ID), event: Kind });
 const Posted = Message.extend({
   channel: Id,
   channel_type: z.string().optional(),

@@ -1,17 +1,10 @@
-import { type Delivery, MAX_COMMENT_CHARACTERS } from "../connector/door.ts";
-import { digest } from "../kernel/core/digest.ts";
+import { MAX_COMMENT_CHARACTERS } from "../connector/door.ts";
 import type { PictureLink } from "../kernel/core/tracker.ts";
 import type { HookEventOf } from "../ledger/rows/hook.ts";
 import { clip } from "../protocol/text.ts";
 
 /** Enough to tell the goal that there were too many, and few enough for a row. */
 const MAX_PICTURE_LINKS = 20;
-
-/** The service's own id for a delivery, or else one that the same body always gets. */
-export function deliveryId({ headers, body }: Delivery, header: string): string {
-  const id = headers.get(header) ?? "";
-  return /^[\w.:-]{1,200}$/.test(id) ? id : digest(body.toString());
-}
 
 /** A comment on a ticket counts as a reply, with a command or without. */
 export function replySignal(

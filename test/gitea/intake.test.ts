@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import { beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { sweep } from "../../shared/gitea/catch-up.ts";
 import { matchesGlob } from "../../shared/gitea/glob.ts";
 import { readTimeline } from "../../shared/gitea/timeline.ts";
 import { Repos } from "../../shared/ledger/rows/org.ts";
@@ -431,6 +432,12 @@ describe("trouble", () => {
       await org.wait(60);
     }
     expect(counts).toEqual([1, 1, 1, 2]);
+  });
+
+  it("looks once, when two heartbeats find the same repository due", async () => {
+    const { org, proxy } = await behindProxy((response) => sendJson(response, {}, 500));
+    await Promise.all([sweep(org.ports), sweep(org.ports)]);
+    expect(proxy.requests).toHaveLength(1);
   });
 
   it("follows no redirect to another server", async () => {

@@ -3,7 +3,7 @@ import {
   isStandardSigned,
   STANDARD_SIGNATURE,
 } from "../../../shared/connector/standard-webhooks.ts";
-import { sameSecret } from "../../../shared/kernel/core/digest.ts";
+import { sameSecret } from "../../../shared/secrets/same-secret.ts";
 
 /** What Grafana signs, when it signs a time. As a body, it would pass with no check of its age. */
 const STAMPED = /^\d{10}:/;

@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import { type Beat, Beats } from "../../ledger/rows/beat.ts";
 import { type Standby, Standbys } from "../../ledger/rows/standby.ts";
 import type { Table } from "../../ledger/table.ts";
-import { sameSecret } from "../core/digest.ts";
+import { sameSecret } from "../../secrets/same-secret.ts";
 import { type Ports, readerOf } from "../core/ports.ts";
 
 /**
