@@ -5,7 +5,9 @@ import { unless } from "../connector/trouble.ts";
 import type { ThreadComment, ThreadId, Tracker } from "../kernel/core/tracker.ts";
 import { heading } from "../markup/blocks.ts";
 import { describeReply, describeStatus } from "../markup/status.ts";
+import { addressedIn } from "../tickets/addressee.ts";
 import { allPages, checked, type JiraClient } from "./client.ts";
+import { mentionsIn } from "./mentions.ts";
 import { looksOurs, OPENING, PROPERTY, Properties } from "./own-comments.ts";
 import { personIn, User } from "./people.ts";
 import { adfToMarkdown } from "./read-adf.ts";
@@ -19,9 +21,18 @@ const INTERNAL = { key: "sd.public.comment", value: { internal: true } };
 const WithId = z.object({ id: z.string() });
 const Comment = WithId.extend({
   author: User.nullish(),
-  body: z.unknown().transform((document) => adfToMarkdown(document)),
+  body: z.unknown(),
   visibility: z.object({}).nullish(),
-});
+  /** Of a threaded reply. Atlassian's description of the API leaves it out. */
+  parentId: z
+    .union([z.string(), z.number().transform(String)])
+    .optional()
+    .catch(undefined),
+}).transform((comment) => ({
+  ...comment,
+  document: comment.body,
+  body: adfToMarkdown(comment.body),
+}));
 type Comment = z.infer<typeof Comment>;
 const Comments = z.object({ comments: z.array(Comment), total: z.number() });
 const WithProperties = z.object({ values: z.array(WithId.extend({ properties: Properties })) });
@@ -39,6 +50,19 @@ export async function readComments(client: JiraClient, thread: ThreadId): Promis
   return (await list(client, thread))
     .filter(({ body, visibility }) => !looksOurs(body) && !visibility)
     .map(({ author, body }) => ({ author: personIn(author), body, pictures: [] }));
+}
+
+export function addressedAt(client: JiraClient): Tracker["spellOut"] {
+  return addressedIn({
+    list: async (thread) =>
+      (await list(client, thread)).map(({ parentId, author, ...rest }) => ({
+        ...rest,
+        parent: parentId,
+        author: personIn(author),
+        isOurs: looksOurs(rest.body),
+      })),
+    mentionsIn: ({ document }) => mentionsIn(client, document),
+  });
 }
 
 export function ownComments(

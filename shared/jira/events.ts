@@ -131,5 +131,8 @@ function readComment({ timestamp, issue, comment }: CommentEvent, now: number): 
   if (visibility) return { reason: "It is restricted to a role or a group, and a goal is not." };
   const pictures = imagesIn(wiki ?? "").map((name) => linkByName(issue.id, name));
   const from = { number: issue.id, sender, at: eventTime(timestamp, now) };
-  return { identity: `comment ${id}`, signal: replySignal(from, text, pictures) };
+  return {
+    identity: `comment ${id}`,
+    signal: { ...replySignal(from, text, pictures), comment: id },
+  };
 }

@@ -49,6 +49,15 @@ export function adfToMarkdown(document: unknown, depth = 0): string {
   return WRITERS.get(type)?.(parts, attrs) ?? asBlocks([own, ...parts]);
 }
 
+/** Its texts, mentions and the like, in order. A quotation is one, since it has another's words. */
+export function leavesOf(document: unknown, depth = 0): Node[] {
+  const node = Node.safeParse(document).data;
+  if (node === undefined || depth > MAX_DEPTH || node.type === "hardBreak") return [];
+  const isLeaf =
+    node.type === "blockquote" || (node.content.length === 0 && node.type !== "paragraph");
+  return isLeaf ? [node] : node.content.flatMap((child) => leavesOf(child, depth + 1));
+}
+
 function withMark(text: string, { type, attrs }: Node["marks"][number]): string {
   if (type === "link") return attrs.href === text ? text : `[${text}](${textOf(attrs.href)})`;
   if (type === "code") return `\`${text}\``;

@@ -8,7 +8,7 @@ import type { JiraSettings } from "../protocol/jira.ts";
 import { readTypedCommand } from "../tickets/command.ts";
 import { moveThrough } from "../tickets/states.ts";
 import { API, checked, type JiraClient } from "./client.ts";
-import { ownComments, readComments } from "./comments.ts";
+import { addressedAt, ownComments, readComments } from "./comments.ts";
 import { type Attachment, type Issue, isOpen, positionOf, readIssue } from "./issues.ts";
 import { personIn, User } from "./people.ts";
 import { linkById, readLink } from "./picture-links.ts";
@@ -20,6 +20,7 @@ export function jiraTracker(client: JiraClient, { config, signal }: ServiceCall)
   return {
     ...ownComments(client),
     commandIn: readTypedCommand,
+    spellOut: addressedAt(client),
     ticket: async (thread) => ticketOf(await readIssue(client, thread), client.site, settings),
     showMilestone: moveThrough({ ...JIRA, ...settings }, (thread) => positionOf(client, thread)),
 

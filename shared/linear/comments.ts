@@ -4,8 +4,10 @@ import type { ThreadId, Tracker } from "../kernel/core/tracker.ts";
 import { Markdown } from "../markup/markdown.ts";
 import { describeReply, describeStatus } from "../markup/status.ts";
 import type { LinearSettings } from "../protocol/linear.ts";
+import { addressedIn, type Remark } from "../tickets/addressee.ts";
 import { allPages, type LinearClient } from "./client.ts";
 import { isOurs, newId, prefixOf } from "./comment-ids.ts";
+import { mentionsIn } from "./mentions.ts";
 import { ADD_COMMENT, COMMENTS, type Comment, EDIT_COMMENT } from "./operations.ts";
 import { uploadsIn } from "./uploads.ts";
 
@@ -18,9 +20,14 @@ const MARKDOWN = new Markdown({
 export function commentsAt(
   client: LinearClient,
   settings: LinearSettings,
-): Pick<Tracker, "statusText" | "comments" | "showStatus" | "showReply"> {
-  const list = (id: ThreadId): Promise<Comment[]> =>
-    allPages(async (after) => (await client.run(COMMENTS, { id, after })).issue.comments);
+): Pick<Tracker, "statusText" | "comments" | "spellOut" | "showStatus" | "showReply"> {
+  /** Oldest first. */
+  async function list(id: ThreadId): Promise<Comment[]> {
+    const all = await allPages(
+      async (after) => (await client.run(COMMENTS, { id, after })).issue.comments,
+    );
+    return all.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt));
+  }
 
   // Anyone can choose such an id, and could then change the comment that we took for ours.
   const find = async (thread: ThreadId, prefix: string): Promise<string | undefined> =>
@@ -42,12 +49,16 @@ export function commentsAt(
     comments: async (thread) =>
       (await list(thread))
         .filter(({ id }) => !isOurs(id))
-        .toSorted((a, b) => a.createdAt.localeCompare(b.createdAt))
         .map((comment) => ({
           author: personBehind(comment),
           body: comment.body,
           pictures: uploadsIn(comment.body, settings),
         })),
+
+    spellOut: addressedIn({
+      list: async (thread) => (await list(thread)).map(remarkOf),
+      mentionsIn: ({ body }) => mentionsIn(client, settings, body),
+    }),
 
     async showStatus(thread, { goal, text, known }) {
       const prefix = prefixOf("status", goal);
@@ -63,6 +74,17 @@ export function commentsAt(
       if ((await find(thread, prefix)) === undefined)
         await add(thread, prefix, MARKDOWN.render(describeReply(reply)));
     },
+  };
+}
+
+function remarkOf(comment: Comment): Remark {
+  const { id, parentId, body } = comment;
+  return {
+    id,
+    parent: parentId ?? undefined,
+    author: personBehind(comment),
+    body,
+    isOurs: isOurs(id),
   };
 }
 

@@ -129,5 +129,6 @@ function readComment(
   if (!userId || data.botActor || data.externalUserId || (actor && actor.type !== "user"))
     return NO_PERSON;
   const from = { number: issueId, sender: userId, at: eventTime(Date.parse(data.createdAt), now) };
-  return { identity: `comment ${id}`, signal: replySignal(from, body, uploadsIn(body, settings)) };
+  const signal = { ...replySignal(from, body, uploadsIn(body, settings)), comment: id };
+  return { identity: `comment ${id}`, signal };
 }

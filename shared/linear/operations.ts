@@ -29,8 +29,10 @@ function taking<Variables>(): <Data>(
 }
 
 export const VIEWER = taking<Record<string, never>>()(
-  "query Viewer { viewer { id name app } }",
-  z.object({ viewer: z.object({ id: z.string(), name: z.string(), app: z.boolean() }) }),
+  "query Viewer { viewer { id name displayName app } }",
+  z.object({
+    viewer: WithId.extend({ name: z.string(), displayName: z.string(), app: z.boolean() }),
+  }),
 );
 
 export const USER = taking<LinearDocument.QueryUserArgs>()(
@@ -43,6 +45,11 @@ export const USER = taking<LinearDocument.QueryUserArgs>()(
       app: z.boolean(),
     }),
   }),
+);
+
+export const USERS_NAMED = taking<Pick<LinearDocument.QueryUsersArgs, "filter">>()(
+  "query UsersNamed($filter: UserFilter) { users(first: 1, filter: $filter) { nodes { id } } }",
+  z.object({ users: nodesOf(WithId) }),
 );
 
 /** Small pages, since a query's cost is the product of its lists' sizes, and is at most 10,000. */
@@ -93,6 +100,7 @@ export type Issue = z.infer<typeof ISSUE.data>["issue"];
 const Comment = WithId.extend({
   body: z.string(),
   createdAt: z.string(),
+  parentId: z.string().nullable(),
   user: Writer,
   botActor: Present,
   externalUser: Present,
@@ -103,7 +111,7 @@ export const COMMENTS = taking<LinearDocument.QueryIssueArgs & Paged>()(
   `query Comments($id: String!, $after: String) {
     issue(id: $id) {
       comments(first: 100, after: $after) {
-        nodes { id body createdAt user { id app isMe } botActor { type } externalUser { id } }
+        nodes { id body createdAt parentId user { id app isMe } botActor { type } externalUser { id } }
         ${PAGE_INFO}
       }
     }

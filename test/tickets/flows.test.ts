@@ -106,6 +106,67 @@ describe.each(["linear", "jira"])("%s", (name) => {
     });
   });
 
+  describe("a comment", () => {
+    /** `say` gives what the goal was told, if anything, and `under` nests in the nth comment. */
+    async function talk(options) {
+      const place = await ticketOrg(name, {}, options);
+      const { issue, goal } = await place.labelled();
+      place.service.user("bob").emailAddress = "bob@example.com";
+      async function say(text, by = "alice", under = undefined) {
+        const before = (await place.messages(goal)).map(({ number }) => number);
+        await place.after(() => issue.comment(text, by, { parentId: issue.comments[under]?.id }));
+        return (await place.messages(goal)).find(({ number }) => !before.includes(number))?.text;
+      }
+      return { place, issue, goal, say };
+    }
+
+    it("that opens with a colleague's name is no message, unless it names Downbeat too", async () => {
+      const { place, goal, say } = await talk();
+      for (const text of ["@bob can you look?", "cc @bob", "@bob cancel", "@bob, see `@media`"])
+        expect([text, await say(text)]).toEqual([text, undefined]);
+      for (const text of [
+        "@bob and @downbeat: in green",
+        "Do as @bob says",
+        "@media rules too",
+        "@types/node is old",
+      ])
+        expect([text, await say(text)]).toEqual([text, expect.any(String)]);
+      expect(await say("@bob see this\n\n/downbeat In red")).toBe("In red");
+      expect([await say("@downbeat,In blue"), await say("@downbeat")]).toEqual([
+        "In blue",
+        undefined,
+      ]);
+      await say("@downbeat cancel");
+      expect((await place.org.task(goal)).status).toBe("cancelled");
+    });
+
+    it("that is nested goes to whoever its thread speaks to", async () => {
+      const { say } = await talk();
+      const [STATUS, ALICES] = [0, 1];
+      for (const [text, by, under, isMessage] of [
+        ["In green", "alice", undefined, true],
+        ["A dark one", "alice", ALICES, true],
+        ["Why green?", "bob", ALICES, false],
+        ["It is our colour", "alice", ALICES, false],
+        ["@downbeat Then the logo too", "bob", ALICES, true],
+        ["And its border", "bob", ALICES, true],
+        ["Add a total", "bob", STATUS, true],
+        ["@bob is that wise?", "alice", STATUS, false],
+        ["I think so", "bob", STATUS, false],
+        ["And a title", "bob", undefined, true],
+      ])
+        expect([text, (await say(text, by, under)) !== undefined]).toEqual([text, isMessage]);
+    });
+
+    it("for a colleague pays for no repair", async () => {
+      const { place, issue } = await talk({ forge: true });
+      await place.org.passAll();
+      expect(await place.after(() => issue.comment("@bob please review this"))).toBe(
+        "It is addressed to somebody else.",
+      );
+    });
+  });
+
   describe("a question", () => {
     it("is in the status while other tasks go on, and a comment answers it", async () => {
       const place = await ticketOrg(name);

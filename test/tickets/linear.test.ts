@@ -141,6 +141,16 @@ describe("Linear's tracker", () => {
     expect(comments.map(commandIn)).toEqual(["approve g1_a1", "deny g1_a1", undefined]);
   });
 
+  it("takes whoever lent it their key for a colleague, unless the account is its own", async () => {
+    const place = await ticketOrg("linear", {}, { as: "jo_ann" });
+    const { issue } = await place.labelled();
+    const say = (text) => place.after(() => issue.comment(text));
+    for (const name of ["@Jo\\_ann.", "https://linear.app/acme/profiles/jo_ann"])
+      expect(await say(`${name} Look`)).toContain("somebody else");
+    await place.set({ assignee: "jo_ann" });
+    expect(await say("@jo_ann In green")).not.toContain("somebody else");
+  });
+
   it("does not edit a stranger's comment that has the id of one of ours", async () => {
     const place = await ticketOrg("linear");
     const [issue, tracker] = [await place.service.openIssue(), await place.tracker()];

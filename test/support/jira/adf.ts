@@ -43,9 +43,13 @@ export const paragraph = (...parts) =>
     parts.map((part) => (typeof part === "string" ? words(part) : part)),
   );
 
-/** What the editor makes of a plain text. */
+/** What the editor makes of a plain text. `@alice`, `@bob` and `@downbeat` become mentions. */
 export function typed(text) {
-  const linesOf = (part) => part.split("\n").flatMap((line) => [{ type: "hardBreak" }, line]);
+  const mention = (id) => node("mention", undefined, { id, text: `@${id}` });
+  const runsOf = (line) =>
+    line.split(/@(alice|bob|downbeat)\b/).flatMap((run, at) => (at % 2 ? mention(run) : run || []));
+  const linesOf = (part) =>
+    part.split("\n").flatMap((line) => [{ type: "hardBreak" }, ...runsOf(line)]);
   return doc(...text.split("\n\n").map((part) => paragraph(...linesOf(part).slice(1))));
 }
 

@@ -245,11 +245,12 @@ class Issue {
   }
 
   /** It is announced twice: as a comment, and as a change to its issue. */
-  async comment(body, by = "alice", { properties = [], visibility } = {}) {
+  async comment(body, by = "alice", { properties = [], visibility, parentId } = {}) {
     const { jira } = this;
     const author = jira.user(by);
     const stored = {
       id: jira.nextId(),
+      parentId: parentId && Number(parentId),
       author,
       updateAuthor: author,
       created: timeOf(jira.moment()),

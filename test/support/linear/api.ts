@@ -28,7 +28,7 @@ function page(all, { first = 50, after }, size = first) {
 
 /** The resolvers, for one account's request. */
 export function rootFor(linear, me) {
-  const user = (one) => one && { ...one, isMe: one === me };
+  const user = (one) => one && { ...one, displayName: one.name, isMe: one === me };
   const team = (one) => ({ ...one, states: (paging) => page(one.states, paging) });
   const find = (id) =>
     linear.issues.find((one) => [one.id, one.identifier].includes(id)) ?? missing("Issue");
@@ -44,6 +44,10 @@ export function rootFor(linear, me) {
     viewer: user(me),
     teams: (paging) => page(linear.teams.map(team), paging, linear.pageSize),
     user: ({ id }) => user(linear.users.get(id) ?? missing("User")),
+    users({ filter, ...paging }) {
+      const found = linear.users.get(filter.displayName.eqIgnoreCase.toLowerCase());
+      return page(found ? [user(found)] : [], paging);
+    },
 
     issue({ id }) {
       const issue = find(id);

@@ -7,6 +7,7 @@ export const schema = buildSchema(`
     viewer: User!
     issue(id: String!): Issue!
     user(id: String!): User!
+    users(first: Int, filter: UserFilter): UserConnection!
     teams(first: Int, after: String): TeamConnection!
   }
   type Mutation {
@@ -18,7 +19,7 @@ export const schema = buildSchema(`
   type Payload { success: Boolean! }
   type PageInfo { hasNextPage: Boolean!, endCursor: String }
   type User {
-    id: ID!, name: String!, email: String!
+    id: ID!, name: String!, displayName: String!, email: String!
     active: Boolean!, guest: Boolean!, app: Boolean!, isMe: Boolean!
   }
   type ActorBot { type: String! }
@@ -36,12 +37,14 @@ export const schema = buildSchema(`
     comments(first: Int, after: String): CommentConnection!
   }
   type Comment {
-    id: ID!, body: String!, createdAt: DateTime!
+    id: ID!, body: String!, createdAt: DateTime!, parentId: String
     user: User, botActor: ActorBot, externalUser: ExternalUser
   }
-  ${["Team", "WorkflowState", "IssueLabel", "Comment"]
+  ${["User", "Team", "WorkflowState", "IssueLabel", "Comment"]
     .map((type) => `type ${type}Connection { nodes: [${type}!]!, pageInfo: PageInfo! }`)
     .join("\n")}
+  input StringComparator { eqIgnoreCase: String }
+  input UserFilter { displayName: StringComparator }
   input CommentCreateInput { id: String, issueId: String, body: String, doNotSubscribeToIssue: Boolean }
   input CommentUpdateInput { body: String }
   input AttachmentCreateInput { issueId: String!, url: String!, title: String!, subtitle: String }

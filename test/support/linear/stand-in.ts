@@ -216,17 +216,18 @@ class Issue {
     return this.change(this.placeIn(key), by);
   }
 
-  comment(body, by = "alice", { id = randomUUID(), botActor } = {}) {
+  comment(body, by = "alice", { id = randomUUID(), botActor, parentId } = {}) {
     const { linear, identifier, title, url } = this;
     const isOutside = by === "slack";
     const user = isOutside ? null : linear.user(by);
     const externalUser = isOutside ? { id: randomUUID() } : null;
     const createdAt = new Date(linear.moment()).toISOString();
-    const comment = { id, body, createdAt, user, externalUser, botActor };
+    const comment = { id, body, createdAt, user, externalUser, botActor, parentId };
     const { team, teamId } = this.payload();
     const announce = (action) => {
       const data = {
         ...{ id, body: comment.body, createdAt, issueId: this.id, userId: user?.id, botActor },
+        parentId,
         issue: { id: this.id, identifier, title, url, team, teamId },
       };
       return linear.announce("Comment", action, by, { data, url: `${url}#comment-${id}` });
