@@ -78,7 +78,7 @@ export function describeEdits({ goal: { edits } }: GoalReport): Block[] {
 export function describeTasks({ tasks }: GoalReport): Block[] {
   if (tasks.length === 0) return [];
   const rows = tasks.map(({ label, intent, status, attempts, spentUsd }) => [
-    [{ strong: [words(label, 60)] }, ": ", words(firstLine(intent), 120)],
+    [{ strong: [words(label, 60)] }, ...(intent ? [": ", words(firstLine(intent), 120)] : [])],
     [status],
     [String(attempts)],
     [formatUsd(spentUsd)],

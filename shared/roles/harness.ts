@@ -6,6 +6,7 @@ import type { BriefKind } from "../protocol/results.ts";
 import type { Role } from "../protocol/role.ts";
 import analyst from "./harness/analyst.md";
 import checklist from "./harness/checklist.md";
+import confidentialPage from "./harness/confidential.md";
 import contracts from "./harness/contracts.md";
 import evolve from "./harness/evolve.md";
 import integrate from "./harness/integrate.md";
@@ -54,13 +55,16 @@ export function pagesFor(kind: BriefKind, outcome: OutcomeKind = "code"): PageNa
 
 export function instructionsFor(
   { pages }: Harness,
-  { kind, outcome }: { kind: BriefKind; outcome: OutcomeKind },
+  { kind, outcome, confidential }: { kind: BriefKind; outcome: OutcomeKind; confidential?: true },
   { name, prompt }: Role,
   { verification }: Config,
 ): string {
   const optional = BRIEF_KINDS[kind].manages && verification.contracts ? [pages.contracts] : [];
   const own = prompt === undefined ? [] : [`## Your role: ${name}\n\n${prompt}`];
-  return [...pagesFor(kind, outcome).map((page) => pages[page]), ...optional, ...own].join("\n\n");
+  // It is no page of the harness, so that no version can leave it out.
+  const privacy = confidential ? [confidentialPage.trim()] : [];
+  const common = pagesFor(kind, outcome).map((page) => pages[page]);
+  return [...common, ...optional, ...own, ...privacy].join("\n\n");
 }
 
 /** A built-in role as a version has it. */

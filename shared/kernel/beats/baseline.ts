@@ -14,7 +14,7 @@ import type { Decision } from "../goal/lifecycle.ts";
 import { sourceOf, sourcesOfFollowed } from "../goal/source.ts";
 import { baselineTask, type GoalState, repoOf, rootOf, unmergedWork } from "../goal/state.ts";
 import { advance, end } from "../goal/transitions.ts";
-import { authorshipOf } from "../landing/authorship.ts";
+import { identitiesFor } from "../landing/authorship.ts";
 import {
   areChecksGiven,
   awaitsFile,
@@ -54,7 +54,7 @@ export const baseline: BeatHandler<"baseline"> = {
 
 async function identitiesOf(draft: GoalDraft, task: Task): Promise<Identities> {
   const own = await draft.command.ports.git.ownCommitter?.(draft.repo.url);
-  return authorshipOf(draft, task, own).identities;
+  return identitiesFor(draft, task, own);
 }
 
 function fileToRead({ org, goal }: GoalState): JobOf<"baseline">["committed"] {

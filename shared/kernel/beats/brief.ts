@@ -72,7 +72,13 @@ export async function agentSpec(
     ...more,
   };
   const { outcome } = facts.task;
-  const instructions = instructionsFor(context.harness, { kind, outcome }, role, config);
+  const { confidential } = state.goal;
+  const instructions = instructionsFor(
+    context.harness,
+    { kind, outcome, confidential },
+    role,
+    config,
+  );
   const { engine, beatTimeoutSeconds: timeoutSeconds } = config;
   const pictures = kind === "learn" ? [] : await picturesFor(state, task);
   const heard = isAuthor ? (state.goal.messages ?? 0) : undefined;

@@ -100,6 +100,7 @@ async function start(draft: GoalDraft, resolved: ResolvedBase): Promise<Refusal 
     requester: fresh[0]?.from ?? goal.requester,
     coauthors: fresh.map(({ from }) => from),
     env: goal.env,
+    confidential: goal.confidential,
     issue: goal.issue?.standalone && { ...goal.issue, omitted: 0, unseen: undefined },
     payloads: await payloadsOf(blobs, goal),
     attachments: await copyPictures(blobs, goal.id, resolved.id, pictures),

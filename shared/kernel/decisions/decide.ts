@@ -1,6 +1,7 @@
 import { goalOf } from "../../ledger/ids.ts";
 import type { Reader } from "../../ledger/reader.ts";
 import { type Approval, Approvals } from "../../ledger/rows/approval.ts";
+import { Goals } from "../../ledger/rows/goal.ts";
 import { Tasks } from "../../ledger/rows/task.ts";
 import type { ApprovalDecision, ApprovalView } from "../../protocol/approvals.ts";
 import { whyForbidden } from "../../protocol/decisions.ts";
@@ -128,7 +129,9 @@ async function carryOut(
     after: first === undefined || endedBadly(first) ? undefined : [first.id],
     origin: { kind: "follow_up", id: approval.id },
   };
-  const refusal = await recordGoal(command, { ...resolved, submission, requester: person });
+  const { confidential } = (await command.get(Goals, goalOf(task))) ?? {};
+  const goal = { ...resolved, submission, requester: person, confidential };
+  const refusal = await recordGoal(command, goal);
   return refusal ?? { followUp: { ...followUp, goal: resolved.id } };
 }
 

@@ -66,6 +66,7 @@ export interface NewGoal
       | "routine"
       | "env"
       | "issue"
+      | "confidential"
       | "experiment"
       | "replay"
       | "attachments"
@@ -193,6 +194,7 @@ export async function recordGoal(
     proposal: given.proposal,
     hostSigns: given.hostSigns,
     issue: given.issue,
+    confidential: isConfidential(given),
     refPrefix,
     ref: newIntegrationRef(refPrefix, id),
     harness,
@@ -230,6 +232,10 @@ export async function recordGoal(
     : undefined;
   if (refusal === undefined) await settle(draft);
   return refusal;
+}
+
+function isConfidential({ confidential, issue, payloads }: NewGoal): Goal["confidential"] {
+  return confidential ?? issue?.standalone ?? (payloads && true);
 }
 
 function landsCode(goal: Goal, { step, outcome, trust }: Task): boolean {

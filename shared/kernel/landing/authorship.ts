@@ -14,18 +14,13 @@ import { explainMissingSecret } from "../../protocol/provider.ts";
 import type { BeatKind } from "../../protocol/task.ts";
 import type { Ports } from "../core/ports.ts";
 import { type GoalState, unmergedWork } from "../goal/state.ts";
+import { Disclosure } from "../trust/disclosure.ts";
 import { pushesNothing } from "../trust/posture.ts";
 
-export interface Authorship {
-  identities: Identities;
-  /** The trailers that credit the requester and sign off. */
-  credits: string[];
-}
-
 /** Whose a task's commit is. `own` is absent unless the org is on its user's machine. */
-export function authorshipOf(state: GoalState, task: Task, own?: OwnCommitter): Authorship {
+export function identitiesFor(state: GoalState, task: Task, own?: OwnCommitter): Identities {
   const { commits } = state.org.config;
-  const { person, identity: requester } = requesterOf(state, task, own);
+  const { identity: requester } = requesterOf(state, task, own);
   const given = parseIdentity(commits.author);
   const author =
     given ??
@@ -35,32 +30,44 @@ export function authorshipOf(state: GoalState, task: Task, own?: OwnCommitter): 
   // A host checks a signature against the committer's account.
   const isOwn = given === undefined || ownSigning(state, own) !== undefined;
   const committer = (isOwn && own?.identities?.committer) || author;
+  return { author, committer };
+}
 
+/** The trailers that credit the requester and sign off. */
+export function creditsFor(
+  state: GoalState,
+  task: Task,
+  own: OwnCommitter | undefined,
+  disclosure: Disclosure,
+): string[] {
+  const { person, identity: requester } = requesterOf(state, task, own);
+  const { author } = identitiesFor(state, task, own);
   const credits: string[] = [];
   if (requester === undefined)
-    credits.push(`Requested-by: ${person.replace(/[\s\p{Cc}]+/gu, " ")}`);
+    credits.push(`Requested-by: ${disclosure.name(person).replace(/[\s\p{Cc}]+/gu, " ")}`);
   else if (requester.email.toLowerCase() !== author.email.toLowerCase())
     credits.push(`Co-authored-by: ${formatIdentity(requester)}`);
-  if (commits.signOff && !isUnaddressed(author))
+  if (state.org.config.commits.signOff && !isUnaddressed(author))
     credits.push(`Signed-off-by: ${formatIdentity(author)}`);
-  return { identities: { author, committer }, credits };
+  return credits;
 }
 
 /** What a beat needs to make commits for people, if it makes any. No agent runs in such a beat. */
 export async function committingFor(
-  { secrets }: Ports,
+  ports: Ports,
   state: GoalState,
   task: Task,
   { kind, own }: { kind: BeatKind; own?: OwnCommitter },
 ): Promise<Committing | { missing: string } | undefined> {
   const isMerging = kind === "baseline" && unmergedWork(state).length > 0;
   if (kind !== "land" && kind !== "trial" && !isMerging) return undefined;
-  const { identities, credits } = authorshipOf(state, task, own);
+  const identities = identitiesFor(state, task, own);
+  const credits = creditsFor(state, task, own, await Disclosure.of(ports, state));
   const trailers = [`Downbeat-Goal: ${state.goal.id}`, ...credits].join("\n");
   const { signingKey } = state.org.config.commits;
   if (signingKey === undefined || !maySign(state))
     return { identities, trailers, signing: ownSigning(state, own) ?? hostSigning(state, task) };
-  const key = await secrets.resolve(signingKey);
+  const key = await ports.secrets.resolve(signingKey);
   if (key === undefined) return { missing: explainMissingSecret("signing key", signingKey) };
   return { identities, trailers, signing: { kind: "key", key } };
 }

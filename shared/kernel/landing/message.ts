@@ -5,7 +5,8 @@ import type { Ports } from "../core/ports.ts";
 import { wholeText } from "../core/texts.ts";
 import type { GoalState } from "../goal/state.ts";
 import { codeHostOf } from "../org/repositories/remote.ts";
-import { authorshipOf } from "./authorship.ts";
+import { Disclosure } from "../trust/disclosure.ts";
+import { creditsFor, identitiesFor } from "./authorship.ts";
 
 const SUBJECT_CHARACTERS = 72;
 const SAYS_NOTHING =
@@ -22,24 +23,35 @@ export async function commitOf(
   task: Task,
 ): Promise<{ message: string; identities: Identities }> {
   const { org, repo, goal } = state;
-  const text = textOf(task, task.summary ? await wholeText(ports.blobs, task.summary) : "");
+  const disclosure = await Disclosure.of(ports, state);
+  const summary = task.summary ? await wholeText(ports.blobs, task.summary) : "";
+  const text = asMessage(clean(textOf(task, summary, disclosure)) || task.label);
   const own = await ports.git.ownCommitter?.(repo.url);
-  const { identities, credits } = authorshipOf(state, task, own);
+  const identities = identitiesFor(state, task, own);
   const trailers = [
     `Downbeat-Goal: ${goal.id}`,
     `Downbeat-Task: ${task.id}`,
     `Downbeat-Employee: ${task.assignee}`,
     ...(task.contract === undefined ? [] : [`Downbeat-Contract: ${task.contract}`]),
-    ...credits,
+    ...creditsFor(state, task, own, disclosure),
   ];
   const defused = codeHostOf(ports, org.config, repo.url)?.defuse(text) ?? text;
   return { message: `${defused}\n\n${trailers.join("\n")}\n`, identities };
 }
 
-/** The worker's summary, as a subject and a body. */
-function textOf(task: Task, summary: string): string {
-  const said = clean(summary);
-  const text = SAYS_NOTHING.test(said) ? clean(firstLine(task.intent.text)) || task.label : said;
+/** The worker's summary, or else what the task was asked. */
+function textOf(task: Task, summary: string, disclosure: Disclosure): string {
+  const { isConfidential } = disclosure;
+  if (!saysNothing(summary)) return isConfidential ? disclosure.text(summary) : summary;
+  return isConfidential ? `Do task ${task.id}` : disclosure.text(firstLine(task.intent.text));
+}
+
+export function saysNothing(summary: string): boolean {
+  return SAYS_NOTHING.test(clean(summary));
+}
+
+/** A text as a subject and a body. */
+function asMessage(text: string): string {
   const subject = clip(firstLine(text), SUBJECT_CHARACTERS);
   const body = subject === firstLine(text) ? text.slice(subject.length).trim() : text;
   return [subject, body].filter(Boolean).join("\n\n").replace(END_OF_MESSAGE, " ");

@@ -16,6 +16,8 @@ import { retryTask } from "../intake/retry.ts";
 import { repairsOf } from "../landing/published.ts";
 import { loadOrg } from "../org/org.ts";
 import { activeRepos } from "../org/repositories/describe.ts";
+import { Disclosure } from "../trust/disclosure.ts";
+import { refusalAtForge } from "./confidential.ts";
 import { readThread, SKEW_MS, type WebhookContext } from "./context.ts";
 import { nameIn, readNaming } from "./repository.ts";
 import { actOnRequest, forgeFor, goalOn } from "./requests.ts";
@@ -161,8 +163,9 @@ async function steer(
   const order = { ...given, state, note: clip(given.note, MAX_NOTE_CHARACTERS) };
   const obey = { cancel, retry, approve: decideApproval, deny: decideApproval }[verb];
   const outcome = await obey(context, order);
-  if (isRefusal(outcome)) return refused(outcome.detail);
-  return outcome ?? handled(`Goal ${state.goal.id}: ${verb}.`);
+  if (!isRefusal(outcome)) return outcome ?? handled(`Goal ${state.goal.id}: ${verb}.`);
+  if (context.repo === undefined) return refused(outcome.detail);
+  return refused(refusalAtForge(outcome, state, await Disclosure.of(context.kernel, state)));
 }
 
 function cancel(context: WebhookContext, { state }: SteeringCommand): Promise<Refusal | undefined> {

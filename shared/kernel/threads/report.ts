@@ -6,17 +6,20 @@ import { askersAmong, makesSomething } from "../goal/task.ts";
 import { loadSnapshot, viewTask } from "../inspect/goal-view.ts";
 import { repairsOf } from "../landing/published.ts";
 import { lastMessageOf } from "../messages/list.ts";
+import { Disclosure } from "../trust/disclosure.ts";
+import { forForge } from "./confidential.ts";
 import { isPrivate, mayQuoteOutput, withoutOutput } from "./public.ts";
 
 /** What one service shows of the goal: the thread that it came from, its pull request, or both. */
 export interface Display extends Connection {
   thread?: ThreadId;
+  isAtForge: boolean;
 }
 
 export async function readGoalReport(
   kernel: Kernel,
   id: string,
-  { tracker, forge, thread }: Display,
+  { tracker, forge, thread, isAtForge }: Display,
 ): Promise<GoalReport> {
   const { blobs } = kernel;
   const snapshot = await loadSnapshot(kernel, id);
@@ -38,7 +41,7 @@ export async function readGoalReport(
   // A reply answers the oldest question, so no approval may be shown in its place.
   const all = [root, ...below];
   const asker = askersAmong(all)[0] ?? all.find(({ hold }) => hold?.reason === "approval");
-  return {
+  const report = {
     lastMessage: last && { from: last.from, readBy: last.readBy },
     goal: shown,
     tasks,
@@ -47,4 +50,5 @@ export async function readGoalReport(
     issue: snapshot.goal.issue,
     head: heads.includes(snapshot.goal.tip) ? snapshot.goal.tip : heads.at(-1),
   };
+  return isAtForge ? await forForge(report, await Disclosure.of(kernel, snapshot)) : report;
 }

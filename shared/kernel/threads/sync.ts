@@ -71,7 +71,7 @@ async function syncServices(sync: Sync): Promise<{ connector: Connector; error: 
       const { tracker, forge } = await connect(connector, call, repo);
       const thread = connector === ofThread ? goal.issue?.number : undefined;
       const display = { tracker, thread, forge: connector === ofPull ? forge : undefined };
-      await syncService(sync, connector, display);
+      await syncService(sync, connector, { ...display, isAtForge: isForge(connector) });
     };
     const { nextAt } = sync;
     const error = await withService(kernel, connector, run, call.signal);

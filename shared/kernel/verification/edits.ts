@@ -11,6 +11,7 @@ import { clip } from "../../protocol/text.ts";
 import type { Monitoring } from "../../protocol/verification.ts";
 import { extendsBranch, mergeBranchOf } from "../goal/refs.ts";
 import { type GoalState, rootOf, subtreeOf } from "../goal/state.ts";
+import { UNNAMED } from "../trust/disclosure.ts";
 import { trustOf } from "../trust/posture.ts";
 import { noChangeOf } from "./no-change.ts";
 
@@ -83,7 +84,9 @@ export function editsWithin(state: GoalState, top: Task): DeclaredEdit[] {
 
 /** What a goal that builds on this one's unmerged work has to show, and to answer for. */
 export function editsToInherit(state: GoalState): DeclaredEdit[] | undefined {
-  const all = editsWithin(state, rootOf(state));
+  const all = editsWithin(state, rootOf(state)).map((edit) =>
+    state.goal.confidential && edit.approvedBy ? { ...edit, approvedBy: UNNAMED } : edit,
+  );
   const [first] = all.slice(MAX_INHERITED);
   if (first === undefined) return all.length > 0 ? all : undefined;
   const rest = all.slice(MAX_INHERITED);

@@ -85,6 +85,8 @@ export const Goal = z.object({
       unseen: z.array(z.string()).optional().describe("Why some of its pictures were left out"),
     })
     .optional(),
+  /** What it was asked or fired with may be private, so git and the forge are told none of that. */
+  confidential: z.literal(true).optional(),
   /** Set under `landing: pr`. */
   proposal: z
     .object({
