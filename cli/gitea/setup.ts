@@ -1,9 +1,9 @@
-import type { CreateHookOption, CreateLabelOption } from "gitea-js";
+import type { CreateHookOption } from "gitea-js";
 import * as z from "zod";
 import { isNamed } from "../../shared/connector/names.ts";
 import { unless } from "../../shared/connector/trouble.ts";
 import { fullNameOf, GITEA } from "../../shared/gitea/address.ts";
-import { type Access, GiteaApi, listOf } from "../../shared/gitea/api.ts";
+import { type Access, GiteaApi, listOf, read, readAll } from "../../shared/gitea/api.ts";
 import { TOKEN_SCOPES, whyUnusable } from "../../shared/gitea/doctor.ts";
 import { WEBHOOK_EVENTS } from "../../shared/gitea/events.ts";
 import { systemClock, systemRandom } from "../../shared/kernel/core/system.ts";
@@ -113,12 +113,14 @@ async function register(org: Client, access: Access): Promise<string> {
 }
 
 async function addLabel(api: GiteaApi, name: string): Promise<void> {
-  const [owner] = api.fullName.split("/");
-  const own = await api.all("labels", listOf(Named));
-  const shared = await api.all(`/orgs/${owner}/labels`, listOf(Named)).catch(unless(403, 404));
+  const [owner] = api.repo;
+  const own = await readAll(listOf(Named), (page) => api.repos.issueListLabels(...api.repo, page));
+  const shared = await readAll(listOf(Named), (page) =>
+    api.client.orgs.orgListLabels(owner, page),
+  ).catch(unless(403, 404));
   if ([...own, ...(shared ?? [])].some((label) => isNamed(label.name, name))) return;
-  const label: CreateLabelOption = { name, color: "#5b4bdb", description: "Work for Downbeat" };
-  await api.send("POST", "labels", Named, label);
+  const label = { name, color: "#5b4bdb", description: "Work for Downbeat" };
+  await read(Named, api.repos.issueCreateLabel(...api.repo, label));
 }
 
 /** A stored secret cannot be read back, so every repository's webhook is made anew, with a new one. */
@@ -130,15 +132,16 @@ async function renewWebhooks(org: Client, access: Access, publicUrl: string): Pr
   const notes: string[] = [];
   for (const { fullName } of await registered(org, access)) {
     const api = apiFor({ ...access, fullName });
-    const known = await api.all("hooks", listOf(Webhook)).catch(unless(403, 404));
+    const hooks = readAll(listOf(Webhook), (page) => api.repos.repoListHooks(...api.repo, page));
+    const known = await hooks.catch(unless(403, 404));
     if (known === undefined) {
       notes.push(`${fullName} got no webhook, which only its admin's token can add. ${POLLING}`);
       continue;
     }
     await store(org, WEBHOOK_SECRET, secret);
-    await api.send("POST", "hooks", Webhook, webhook);
+    await read(Webhook, api.repos.repoCreateHook(...api.repo, webhook));
     for (const { id } of known.filter((one) => one.config.url === url))
-      await api.send("DELETE", `hooks/${id}`, z.unknown());
+      await api.repos.repoDeleteHook(...api.repo, id);
     notes.push(`${fullName} sends its webhooks to ${url}.`);
   }
   return notes;

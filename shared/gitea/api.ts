@@ -1,3 +1,4 @@
+import { type Api, giteaApi, type HttpResponse } from "gitea-js";
 import * as z from "zod";
 import { downloadPicture, httpFailure, requestSignal, serviceFetch } from "../connector/fetch.ts";
 import { proxiedFetch } from "../http/proxy.ts";
@@ -12,7 +13,8 @@ const MAX_PAGES = 200;
 /** A repository and its owner may each have been renamed. */
 const MAX_REDIRECTS = 2;
 
-type Query = Record<string, string | number | boolean>;
+type Call = Promise<HttpResponse<unknown>>;
+type Listing = (paging: { page: number; limit: number }) => Call;
 
 export interface Access {
   /** The server's address, with its sub-path if it has one. */
@@ -29,54 +31,42 @@ export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<Item[]> {
     .transform((items) => items ?? []);
 }
 
-/**
- * One repository's part of the API. A path starts at the repository, or with `/` at the API's root.
- * The usual client, gitea-js, would add 55 KB to two Lambdas, so only its types are used.
- */
+/** Gitea's client for one repository. It puts names into a path as they are, so callers encode them. */
 export class GiteaApi {
   readonly url: string;
   readonly fullName: string;
+  /** The first arguments of most calls. */
+  readonly repo: [owner: string, name: string];
+  readonly client: Api<unknown>;
+  readonly repos: Api<unknown>["repos"];
   private readonly headers: Record<string, string>;
   private readonly signal: AbortSignal | undefined;
   private readonly fetch: typeof fetch;
 
   constructor({ url, fullName, token }: Access, call: Parameters<typeof serviceFetch>[1]) {
+    const [owner = "", name = ""] = fullName.split("/");
     this.url = url;
     this.fullName = fullName;
+    this.repo = [owner, name];
     this.headers = { authorization: `token ${token}` };
     this.signal = call.signal;
     this.fetch = serviceFetch(GITEA.title, call, (response, body) =>
       this.movedTo(response) ? undefined : httpFailure(response, messageIn(body)),
     );
+    this.client = giteaApi(url, { token, customFetch: (to, init) => this.send(`${to}`, init) });
+    this.repos = this.client.repos;
   }
 
-  get<Reply>(path: string, schema: z.ZodType<Reply>, query: Query = {}): Promise<Reply> {
-    return this.request("GET", this.addressOf(path, query), schema);
-  }
-
-  send<Reply>(
-    method: "POST" | "PATCH" | "DELETE",
-    path: string,
-    schema: z.ZodType<Reply>,
-    body?: object,
-  ): Promise<Reply> {
-    return this.request(method, this.addressOf(path), schema, body);
-  }
-
-  /** Not every list says how long it is, so it ends at a page that is shorter than the first. */
-  all<Item>(path: string, schema: z.ZodType<Item[]>, query: Query = {}): Promise<Item[]> {
-    return this.pages(path, schema, query, (sizes) => (sizes.at(-1) ?? 0) < (sizes[0] || 1));
-  }
-
-  /** For a list that is filtered after it is cut into pages, so that one may be empty before the end. */
-  allSparse<Item>(path: string, schema: z.ZodType<Item[]>, query: Query): Promise<Item[]> {
-    return this.pages(path, schema, query, (sizes) => sizes.at(-1) === 0 && sizes.at(-2) === 0);
+  /** For a path below the repository that is newer than the client. */
+  get(path: string, query: Record<string, string | number>): Call {
+    return this.client.request({ path: `/repos/${this.fullName}/${path}`, query, secure: true });
   }
 
   /** For what may be far larger than memory. Undefined if it cannot be had. */
   async stream(path: string): Promise<ReadableStream<Uint8Array> | undefined> {
     const request = { headers: this.headers, signal: requestSignal(this.signal) };
-    const response = await proxiedFetch(this.addressOf(path), request).catch(() => undefined);
+    const address = `${this.client.baseUrl}/repos/${this.fullName}/${path}`;
+    const response = await proxiedFetch(address, request).catch(() => undefined);
     return (response?.ok && response.body) || undefined;
   }
 
@@ -86,53 +76,54 @@ export class GiteaApi {
     return await downloadPicture(GITEA.title, url, { signal: this.signal, headers: this.headers });
   }
 
-  private async pages<Item>(
-    path: string,
-    schema: z.ZodType<Item[]>,
-    query: Query,
-    isEnd: (sizes: number[]) => boolean,
-  ): Promise<Item[]> {
-    const pages: Item[][] = [];
-    do {
-      const paging = { limit: PAGE_SIZE, page: pages.length + 1 };
-      pages.push(await this.get(path, schema, { ...query, ...paging }));
-    } while (pages.length < MAX_PAGES && !isEnd(pages.map(({ length }) => length)));
-    return pages.flat();
-  }
-
-  private addressOf(path: string, query: Query = {}): URL {
-    const whole = path.startsWith("/") ? path : `/repos/${this.fullName}${path && "/"}${path}`;
-    const address = new URL(`${this.url}/api/v1${whole}`);
-    for (const [name, value] of Object.entries(query)) address.searchParams.set(name, `${value}`);
-    return address;
-  }
-
   /** It follows a renamed repository itself, since `fetch` would turn a POST into a GET. */
-  private async request<Reply>(
-    method: string,
-    address: URL,
-    schema: z.ZodType<Reply>,
-    body?: object,
-    redirects = 0,
-  ): Promise<Reply> {
-    const headers = { ...this.headers, "content-type": "application/json" };
-    const init = { method, headers, body: JSON.stringify(body), redirect: "manual" } as const;
-    const response = await this.fetch(address, init);
+  private async send(url: string, init?: RequestInit, redirects = 0): Promise<Response> {
+    const response = await this.fetch(url, { ...init, redirect: "manual" });
     const moved = this.movedTo(response);
-    if (moved && redirects < MAX_REDIRECTS)
-      return await this.request(method, moved, schema, body, redirects + 1);
-
-    const reply = schema.safeParse(parseJson(await response.text()));
-    if (reply.success) return reply.data;
-    const problem = `The answer to ${method} ${address.pathname} is not Gitea's`;
-    throw new ServiceError(`${problem}: ${clip(explainInvalid(reply.error), 300)}`);
+    if (moved === undefined) return Object.defineProperty(response, "url", { value: url });
+    if (redirects < MAX_REDIRECTS) return await this.send(moved.href, init, redirects + 1);
+    throw new ServiceError(
+      `Gitea redirects ${moved.pathname} again and again. Check \`gitea.url\`.`,
+    );
   }
 
   private movedTo({ status, headers }: Response): URL | undefined {
     const target = URL.parse(headers.get("location") ?? "", this.url);
-    const isOwn = target?.href.startsWith(this.addressOf("/").href);
+    const isOwn = target?.href.startsWith(new URL(`${this.client.baseUrl}/`).href);
     return [301, 307, 308].includes(status) && target && isOwn ? target : undefined;
   }
+}
+
+/** The client's types make every field optional, and it checks none. */
+export async function read<Reply>(schema: z.ZodType<Reply>, call: Call): Promise<Reply> {
+  const { url, data, error } = await call;
+  const reply = schema.safeParse(data);
+  if (reply.success && error === null) return reply.data;
+  const why = error === null && reply.error ? explainInvalid(reply.error) : "it is no JSON";
+  throw new ServiceError(
+    `The answer from ${new URL(url).pathname} is not Gitea's: ${clip(why, 300)}`,
+  );
+}
+
+/** Not every list says how long it is, so it ends at a page that is shorter than the first. */
+export function readAll<Item>(schema: z.ZodType<Item[]>, list: Listing): Promise<Item[]> {
+  return readPages(schema, list, (sizes) => (sizes.at(-1) ?? 0) < (sizes[0] || 1));
+}
+
+/** For a list that is filtered after it is cut into pages, so that one may be empty before the end. */
+export function readSparse<Item>(schema: z.ZodType<Item[]>, list: Listing): Promise<Item[]> {
+  return readPages(schema, list, (sizes) => sizes.at(-1) === 0 && sizes.at(-2) === 0);
+}
+
+async function readPages<Item>(
+  schema: z.ZodType<Item[]>,
+  list: Listing,
+  isEnd: (sizes: number[]) => boolean,
+): Promise<Item[]> {
+  const pages: Item[][] = [];
+  do pages.push(await read(schema, list({ limit: PAGE_SIZE, page: pages.length + 1 })));
+  while (pages.length < MAX_PAGES && !isEnd(pages.map(({ length }) => length)));
+  return pages.flat();
 }
 
 function messageIn(body: string): string {

@@ -12,8 +12,8 @@ import { resyncPulls } from "../kernel/pulls/resync.ts";
 import { type Repo, Repos } from "../ledger/rows/org.ts";
 import { type ServiceTimer, ServiceTimers } from "../ledger/rows/thread.ts";
 import { GITEA, reposOn } from "./address.ts";
-import { type GiteaApi, listOf } from "./api.ts";
-import { apiOf, followRename, Repository } from "./repositories.ts";
+import { type GiteaApi, listOf, read, readAll } from "./api.ts";
+import { apiOf, followRename, readRepository } from "./repositories.ts";
 import { readTimeline } from "./timeline.ts";
 
 const SWEEP_EVERY_MS = 60_000;
@@ -67,7 +67,7 @@ export async function sweep(ports: Ports): Promise<void> {
 export async function catchUp(call: ServiceCall, repo: Repo): Promise<number> {
   const { ports, config } = call;
   const api = await apiOf(call, repo);
-  const found = await api.get("", Repository);
+  const found = await readRepository(api);
   await followRename(call, repo, found);
   const repository = { id: found.id, fullName: found.full_name };
 
@@ -115,8 +115,10 @@ function later(one: Place, other: Place): Place {
 
 /** The issues and pull requests, with the latest change last. */
 async function changedSince(api: GiteaApi, { since, after = 0 }: Place): Promise<Thread[]> {
-  const query = { state: "all", since: new Date(since).toISOString() };
-  const threads = await api.all("issues", listOf(Thread), query);
+  const query = { state: "all", since: new Date(since).toISOString() } as const;
+  const threads = await readAll(listOf(Thread), (page) =>
+    api.repos.issueListIssues(...api.repo, { ...query, ...page }),
+  );
   return threads
     .filter(({ updatedAt, number }) => updatedAt !== since || Number(number) > after)
     .sort((a, b) => a.updatedAt - b.updatedAt || Number(a.number) - Number(b.number));
@@ -124,7 +126,7 @@ async function changedSince(api: GiteaApi, { since, after = 0 }: Place): Promise
 
 /** A goal that has ended no longer looks at its pull request, which can still be merged. */
 async function noteMerge(ports: Ports, api: GiteaApi, repo: Repo, number: string): Promise<void> {
-  const { head } = await api.get(`pulls/${number}`, PullHead);
+  const { head } = await read(PullHead, api.repos.repoGetPullRequest(...api.repo, Number(number)));
   const { signal } = pullChanged(head.label);
   if (signal?.kind === "stirred") await resyncPulls(ports, repo, signal);
 }

@@ -1,9 +1,8 @@
-import type { CreateStatusOption } from "gitea-js";
 import * as z from "zod";
 import { endOfLog } from "../connector/logs.ts";
 import { unless } from "../connector/trouble.ts";
 import type { CommitCheck, Forge } from "../kernel/core/forge.ts";
-import { type GiteaApi, listOf } from "./api.ts";
+import { type GiteaApi, listOf, read, readAll } from "./api.ts";
 import { FAILED_STATUS } from "./events.ts";
 import { matchesGlob } from "./glob.ts";
 
@@ -36,7 +35,10 @@ export function checkCalls(
 ): Pick<Forge, "branch" | "isRequiredBy" | "checks" | "pass"> {
   return {
     async branch(name) {
-      const branch = await api.get(`branches/${encodeURIComponent(name)}`, Branch);
+      const branch = await read(
+        Branch,
+        api.repos.repoGetBranch(...api.repo, encodeURIComponent(name)),
+      );
       const required = branch.enable_status_check ? branch.status_check_contexts : [];
       return { tip: branch.commit.id, required };
     },
@@ -45,7 +47,9 @@ export function checkCalls(
       ["", ...EVENTS].some((event) => matchesGlob(pattern, check + event)),
 
     async checks(commit) {
-      const statuses = await api.all(`commits/${commit}/status`, Statuses);
+      const statuses = await readAll(Statuses, (page) =>
+        api.repos.repoGetCombinedStatusByRef(...api.repo, commit, page),
+      );
       return statuses.map((status) => ({
         name: nameOf(status),
         state: stateOf(status),
@@ -54,8 +58,8 @@ export function checkCalls(
     },
 
     async pass(commit, { name, title }) {
-      const status: CreateStatusOption = { context: name, state: "success", description: title };
-      await api.send("POST", `statuses/${commit}`, Status, status);
+      const status = { context: name, state: "success", description: title };
+      await read(Status, api.repos.repoCreateStatus(...api.repo, commit, status));
     },
   };
 }
@@ -76,10 +80,11 @@ async function jobLog(api: GiteaApi, commit: string, status: Status): Promise<st
   const [page] = JOB_PAGE.exec(status.target_url) ?? [];
   if (page === undefined) return undefined;
   const ofCommit = { head_sha: commit, limit: 50 };
-  const runs = await api.get("actions/runs", Runs, ofCommit).catch(unless(403, 404));
+  const runs = await read(Runs, api.get("actions/runs", ofCommit)).catch(unless(403, 404));
   for (const run of runs?.workflow_runs ?? []) {
     const listed = Jobs.transform(({ jobs }) => jobs);
-    const jobs = await api.all(`actions/runs/${run.id}/jobs`, listed).catch(unless(403, 404));
+    const path = `actions/runs/${run.id}/jobs`;
+    const jobs = await readAll(listed, (paging) => api.get(path, paging)).catch(unless(403, 404));
     const job = jobs?.find(({ html_url }) => html_url.endsWith(page));
     const log = job && (await api.stream(`actions/jobs/${job.id}/logs`));
     if (log) return await endOfLog(log, STEP_FAILED);

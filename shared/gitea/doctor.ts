@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { failed, type ServiceCheck, type Verdict } from "../connector/doctor.ts";
 import { statusOf, unless } from "../connector/trouble.ts";
 import type { ServiceCall } from "../kernel/core/connector.ts";
@@ -8,7 +7,7 @@ import { GITEA, reposOn } from "./address.ts";
 import type { GiteaApi } from "./api.ts";
 import { giteaDoor } from "./door.ts";
 import { collaboratorsInDoubt, outsideEditors, teamsInDoubt } from "./people.ts";
-import { apiOf, Repository } from "./repositories.ts";
+import { apiOf, readRepository } from "./repositories.ts";
 
 export const TOKEN_SCOPES = "write:repository, write:issue and read:organization";
 
@@ -69,14 +68,14 @@ async function checkCollaborators(api: GiteaApi): Promise<Verdict[]> {
 export async function whyUnusable(api: GiteaApi): Promise<string | undefined> {
   const { fullName } = api;
   try {
-    const { permissions, has_pull_requests, archived, mirror } = await api.get("", Repository);
+    const { permissions, has_pull_requests, archived, mirror } = await readRepository(api);
     if (archived || mirror) return `${fullName} is archived or a mirror, so it takes no push.`;
     if (!permissions.push) return `The token's user may not write ${fullName}. Give it that right.`;
     if (!has_pull_requests)
       return `${fullName} has pull requests off. Turn them on in its settings.`;
     // Nothing has the number 0, and a token's scopes are checked before that is found out.
-    for (const path of ["issues/0", "pulls/0"])
-      await api.send("PATCH", path, z.unknown(), {}).catch(unless(404));
+    await api.repos.issueEditIssue(...api.repo, 0, {}).catch(unless(404));
+    await api.repos.repoEditPullRequest(...api.repo, 0, {}).catch(unless(404));
     return undefined;
   } catch (error) {
     const advice = {

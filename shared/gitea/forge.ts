@@ -1,11 +1,11 @@
-import type { CreatePullRequestOption, EditPullRequestOption } from "gitea-js";
+import type { CreatePullRequestOption } from "gitea-js";
 import * as z from "zod";
 import { statusOf, unless } from "../connector/trouble.ts";
 import type { Forge, Pull } from "../kernel/core/forge.ts";
 import { pullText, withOurPart } from "../markup/pull.ts";
 import type { GiteaSettings } from "../protocol/gitea.ts";
 import { GITEA } from "./address.ts";
-import type { GiteaApi } from "./api.ts";
+import { type GiteaApi, read } from "./api.ts";
 import { checkCalls } from "./checks.ts";
 import { inDoubt } from "./edits.ts";
 import { MARKDOWN } from "./markdown.ts";
@@ -29,6 +29,8 @@ const PullRequest = z.object({
 type PullRequest = z.infer<typeof PullRequest>;
 
 export function giteaForge(api: GiteaApi, { rounds }: GiteaSettings): Forge {
+  const get = (number: number): Promise<PullRequest> =>
+    read(PullRequest, api.repos.repoGetPullRequest(...api.repo, number));
   return {
     ...checkCalls(api),
     repairLimit: { rounds, setting: "gitea.rounds" },
@@ -38,7 +40,7 @@ export function giteaForge(api: GiteaApi, { rounds }: GiteaSettings): Forge {
     conflictLagMs: 30_000,
     queuePlace: async () => ({ isQueued: false }),
     mergeBase: (one, other) => mergeBase(api, one, other),
-    pull: async (number) => readPull(await api.get(`pulls/${number}`, PullRequest)),
+    pull: async (number) => readPull(await get(number)),
     openPull: async (wanted) => readPull(await openPull(api, wanted)),
 
     pullText(report) {
@@ -48,9 +50,10 @@ export function giteaForge(api: GiteaApi, { rounds }: GiteaSettings): Forge {
     },
 
     async showDescription(number, description) {
-      const { body } = await api.get(`pulls/${number}`, PullRequest);
-      const edit: EditPullRequestOption = { body: withOurPart(body, description) };
-      if (edit.body !== body) await api.send("PATCH", `pulls/${number}`, PullRequest, edit);
+      const { body } = await get(number);
+      const edit = { body: withOurPart(body, description) };
+      if (edit.body !== body)
+        await read(PullRequest, api.repos.repoEditPullRequest(...api.repo, number, edit));
     },
 
     async review(number, id) {
@@ -67,14 +70,18 @@ async function openPull(
   api: GiteaApi,
   wanted: CreatePullRequestOption & { head: string; base: string },
 ): Promise<PullRequest> {
-  const path = `pulls/${encodeURIComponent(wanted.base)}/${encodeURIComponent(wanted.head)}`;
+  const [base, head] = [encodeURIComponent(wanted.base), encodeURIComponent(wanted.head)];
+  const find = (): Promise<PullRequest> =>
+    read(PullRequest, api.repos.repoGetPullRequestByBaseHead(...api.repo, base, head));
   // An earlier try may have opened one that is closed by now, and Gitea would open a second.
-  const earlier = await api.get(path, PullRequest).catch(unless(404));
+  const earlier = await find().catch(unless(404));
   try {
-    return earlier ?? (await api.send("POST", "pulls", PullRequest, wanted));
+    return (
+      earlier ?? (await read(PullRequest, api.repos.repoCreatePullRequest(...api.repo, wanted)))
+    );
   } catch (error) {
     if (statusOf(error) !== 409) throw error;
-    return await api.get(path, PullRequest);
+    return await find();
   }
 }
 

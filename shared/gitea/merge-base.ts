@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { unless } from "../connector/trouble.ts";
-import { type GiteaApi, listOf } from "./api.ts";
+import { type GiteaApi, listOf, read, readAll } from "./api.ts";
 
 const BARE = { stat: false, verification: false, files: false };
 
@@ -14,14 +14,16 @@ export async function mergeBase(
   other: string,
 ): Promise<string | undefined> {
   for (const commit of [one, other]) {
-    if (!(await api.get(`git/commits/${commit}`, Commit, BARE).catch(unless(404, 422))))
-      return undefined;
+    const found = read(Commit, api.repos.repoGetSingleCommit(...api.repo, commit, BARE));
+    if (!(await found.catch(unless(404, 422)))) return undefined;
   }
   if (await has(api, one, other)) return other;
   if (await has(api, other, one)) return one;
 
   // The kernel gives a pull request's side second, and that is the shorter.
-  const own = await api.all("commits", listOf(Commit), { ...BARE, sha: other, not: one });
+  const own = await readAll(listOf(Commit), (page) =>
+    api.repos.repoGetAllCommits(...api.repo, { ...BARE, sha: other, not: one, ...page }),
+  );
   let latest: string | undefined;
   for (const shared of parentsOutside(own)) {
     if (latest === undefined || (await has(api, shared, latest))) latest = shared;
@@ -31,7 +33,7 @@ export async function mergeBase(
 
 async function has(api: GiteaApi, tip: string, commit: string): Promise<boolean> {
   const query = { ...BARE, sha: commit, not: tip, limit: 1 };
-  return (await api.get("commits", listOf(Commit), query)).length === 0;
+  return (await read(listOf(Commit), api.repos.repoGetAllCommits(...api.repo, query))).length === 0;
 }
 
 function parentsOutside(commits: Commit[]): Set<string> {

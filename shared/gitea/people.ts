@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { isNamed } from "../connector/names.ts";
 import { unless } from "../connector/trouble.ts";
-import { type GiteaApi, listOf } from "./api.ts";
+import { type GiteaApi, listOf, read, readAll } from "./api.ts";
 
 const WRITING = ["write", "admin", "owner"];
 
@@ -22,7 +22,7 @@ type Team = z.infer<typeof Team>;
  */
 export async function canWrite(api: GiteaApi, login: string): Promise<boolean> {
   if (WRITING.includes((await permissionOf(api, login)) ?? "")) return true;
-  const assignees = await api.get("assignees", listOf(Login));
+  const assignees = await assigneesOf(api);
   if (!assignees.some((one) => isNamed(one.login, login))) return false;
 
   const teams = await teamsOf(api);
@@ -67,9 +67,12 @@ export async function teamsInDoubt(api: GiteaApi): Promise<string[]> {
 /** The collaborators who are not obeyed because they are also in a team that may only read. */
 export async function collaboratorsInDoubt(api: GiteaApi): Promise<string[]> {
   if ((await teamsOf(api)).every(writesCode)) return [];
-  const assignees = await api.get("assignees", listOf(Login));
+  const assignees = await assigneesOf(api);
   const doubted: string[] = [];
-  for (const { login } of await api.all("collaborators", listOf(Login))) {
+  const collaborators = await readAll(listOf(Login), (page) =>
+    api.repos.repoListCollaborators(...api.repo, page),
+  );
+  for (const { login } of collaborators) {
     if (!assignees.some((one) => one.login === login)) continue;
     const isKnown = (await permissionOf(api, login)) !== undefined;
     if (!isKnown && !(await canWrite(api, login))) doubted.push(login);
@@ -77,14 +80,18 @@ export async function collaboratorsInDoubt(api: GiteaApi): Promise<string[]> {
   return doubted;
 }
 
+function assigneesOf(api: GiteaApi): Promise<{ login: string }[]> {
+  return read(listOf(Login), api.repos.repoGetAssignees(...api.repo));
+}
+
 async function permissionOf(api: GiteaApi, login: string): Promise<string | undefined> {
-  const path = `collaborators/${encodeURIComponent(login)}/permission`;
-  return (await api.get(path, Permission).catch(unless(403, 404)))?.permission;
+  const asked = api.repos.repoGetRepoPermissions(...api.repo, encodeURIComponent(login));
+  return (await read(Permission, asked).catch(unless(403, 404)))?.permission;
 }
 
 /** A user's repository has none. */
 async function teamsOf(api: GiteaApi): Promise<Team[]> {
-  return (await api.get("teams", listOf(Team)).catch(unless(405))) ?? [];
+  return (await read(listOf(Team), api.repos.repoListTeams(...api.repo)).catch(unless(405))) ?? [];
 }
 
 function writesCode(team: Team): boolean {
@@ -98,5 +105,6 @@ function writes({ permission, units_map }: Team, unit: string): boolean {
 
 /** Only a team's own members and its organization's owners may see them. */
 function membersOf(api: GiteaApi, { id }: Team): Promise<{ login: string }[] | undefined> {
-  return api.all(`/teams/${id}/members`, listOf(Login)).catch(unless(403, 404));
+  const members = readAll(listOf(Login), (page) => api.client.teams.orgListTeamMembers(id, page));
+  return members.catch(unless(403, 404));
 }

@@ -7,9 +7,9 @@ import { transact } from "../kernel/core/transact.ts";
 import { announce } from "../kernel/org/announce.ts";
 import { type Repo, Repos } from "../ledger/rows/org.ts";
 import { fullNameOf, reposOn } from "./address.ts";
-import { GiteaApi } from "./api.ts";
+import { GiteaApi, read } from "./api.ts";
 
-export const Repository = z.object({
+const Repository = z.object({
   id: z.number(),
   full_name: z.string(),
   private: z.boolean(),
@@ -18,7 +18,11 @@ export const Repository = z.object({
   has_pull_requests: z.boolean(),
   permissions: z.object({ push: z.boolean() }),
 });
-export type Repository = z.infer<typeof Repository>;
+type Repository = z.infer<typeof Repository>;
+
+export function readRepository(api: GiteaApi): Promise<Repository> {
+  return read(Repository, api.repos.repoGet(...api.repo));
+}
 
 export async function apiOf(call: ServiceCall, repo: Repo): Promise<GiteaApi> {
   const { gitea } = call.config;
@@ -42,7 +46,7 @@ export async function repoNamed(call: ServiceCall, fullName: string): Promise<Re
   const known = repos.find(isIt);
   if (known !== undefined) return known;
   for (const repo of repos.filter(({ settings }) => settings.token ?? gitea.token)) {
-    const now = await (await apiOf(call, repo)).get("", Repository).catch(unless(401, 403, 404));
+    const now = await readRepository(await apiOf(call, repo)).catch(unless(401, 403, 404));
     if (now && isNamed(now.full_name, fullName)) return await followRename(call, repo, now);
   }
   return undefined;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type GiteaApi, listOf } from "./api.ts";
+import { type GiteaApi, listOf, read, readAll } from "./api.ts";
 import { Comment } from "./comment.ts";
 import { User } from "./user.ts";
 
@@ -19,11 +19,13 @@ export async function readReview(
   number: number,
   id: number,
 ): Promise<{ asksForChanges: boolean; body: string; remarks: (Comment & { place: string })[] }> {
-  const path = `pulls/${number}/reviews`;
-  const review = await api.get(`${path}/${id}`, Review);
-  const remarks = await api.get(`${path}/${id}/comments`, listOf(Remark));
+  const pull = [...api.repo, number] as const;
+  const review = await read(Review, api.repos.repoGetPullReview(...pull, id));
+  const remarks = await read(listOf(Remark), api.repos.repoGetPullReviewComments(...pull, id));
   // A reviewer's next verdict dismisses the one before, which more requests do not take back.
-  const verdicts = review.dismissed ? await api.all(path, listOf(Review)) : [review];
+  const verdicts = review.dismissed
+    ? await readAll(listOf(Review), (page) => api.repos.repoListPullReviews(...pull, page))
+    : [review];
   const stands = (one: Review): boolean =>
     one.id >= id && one.user?.id === review.user?.id && wantsChanges(one) && !one.dismissed;
   return {

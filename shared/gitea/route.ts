@@ -3,7 +3,7 @@ import { resyncPulls } from "../kernel/pulls/resync.ts";
 import type { Hook } from "../ledger/rows/hook.ts";
 import type { Repo } from "../ledger/rows/org.ts";
 import { plural } from "../protocol/text.ts";
-import { listOf } from "./api.ts";
+import { listOf, readAll } from "./api.ts";
 import { catchUp, PullHead } from "./catch-up.ts";
 import { apiOf, repoNamed } from "./repositories.ts";
 
@@ -26,7 +26,10 @@ export async function routeHook(
 
 /** A status names its commit, and no branch. */
 async function resyncCommit(call: ServiceCall, repo: Repo, commit: string): Promise<HookResult> {
-  const pulls = await (await apiOf(call, repo)).all("pulls", listOf(PullHead), { state: "open" });
+  const api = await apiOf(call, repo);
+  const pulls = await readAll(listOf(PullHead), (page) =>
+    api.repos.repoListPullRequests(...api.repo, { state: "open", ...page }),
+  );
   const branches = pulls.flatMap(({ head }) => (head.sha === commit ? head.label : []));
   return await resyncPulls(call.ports, repo, { kind: "stirred", branches });
 }

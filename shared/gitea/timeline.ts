@@ -3,7 +3,7 @@ import type { Arrival, Reading } from "../connector/door.ts";
 import { isNamed } from "../connector/names.ts";
 import { unless } from "../connector/trouble.ts";
 import { clip } from "../protocol/text.ts";
-import { type GiteaApi, listOf } from "./api.ts";
+import { type GiteaApi, listOf, readSparse } from "./api.ts";
 import { Comment, identityOf, readComment } from "./comment.ts";
 import { changedAfterMs, outsidersCanEdit } from "./edits.ts";
 import { readReview } from "./reviews.ts";
@@ -32,12 +32,12 @@ export async function readTimeline(
   thread: Thread,
   { since, now, label }: { since: number; now: number; label: string },
 ): Promise<Arrival[]> {
-  const entries = await api.allSparse(
-    `issues/${thread.number}/timeline`,
-    listOf(Entry.nullable()),
-    {
-      since: new Date(since).toISOString(),
-    },
+  const query = { since: new Date(since).toISOString() };
+  const entries = await readSparse(listOf(Entry.nullable()), (page) =>
+    api.repos.issueGetCommentsAndTimeline(...api.repo, Number(thread.number), {
+      ...query,
+      ...page,
+    }),
   );
   const arrivals: Arrival[] = [];
   for (const entry of entries) {

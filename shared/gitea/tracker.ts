@@ -1,4 +1,3 @@
-import type { CreateIssueCommentOption } from "gitea-js";
 import * as z from "zod";
 import { type CommentCalls, commentsIn } from "../connector/comments.ts";
 import { isNamed } from "../connector/names.ts";
@@ -7,12 +6,12 @@ import type { ThreadComment, Tracker } from "../kernel/core/tracker.ts";
 import { isOurs } from "../markup/own-comments.ts";
 import type { GiteaSettings } from "../protocol/gitea.ts";
 import { clip } from "../protocol/text.ts";
-import { type GiteaApi, listOf } from "./api.ts";
+import { type GiteaApi, listOf, read } from "./api.ts";
 import { Comment } from "./comment.ts";
 import { inDoubt, outsidersCanEdit } from "./edits.ts";
 import { MARKDOWN } from "./markdown.ts";
 import { canWrite } from "./people.ts";
-import { Repository } from "./repositories.ts";
+import { readRepository } from "./repositories.ts";
 import { personIn } from "./user.ts";
 
 const PICTURE_FILE = /\.(png|jpe?g|gif|webp)$/i;
@@ -33,11 +32,11 @@ const Issue = Post.extend({
 export function giteaTracker(api: GiteaApi, { label }: GiteaSettings): Tracker {
   return {
     ...commentsIn(MARKDOWN, commentCalls(api)),
-    isPrivate: async () => (await api.get("", Repository)).private,
+    isPrivate: async () => (await readRepository(api)).private,
     download: ({ url }) => api.attachment(url),
 
     async ticket(thread) {
-      const issue = await api.get(`issues/${thread}`, Issue);
+      const issue = await read(Issue, api.repos.issueGetIssue(...api.repo, Number(thread)));
       // An edit of its text or its pictures moves only `updated_at`, as the label or the command did.
       const isInDoubt = await outsidersCanEdit(api, { onPull: issue.pull_request != null });
       return {
@@ -58,7 +57,10 @@ function commentCalls(api: GiteaApi): CommentCalls {
 
     async list(thread) {
       // This list has no pages.
-      const posts = await api.get(`issues/${thread}/comments`, listOf(Listed));
+      const posts = await read(
+        listOf(Listed),
+        api.repos.issueGetComments(...api.repo, Number(thread)),
+      );
       const onPull = posts.some(({ pull_request_url }) => pull_request_url !== "");
       const others = posts.filter(({ body }) => !isOurs(body));
       const doubted = await inDoubt(api, { onPull }, others);
@@ -70,12 +72,12 @@ function commentCalls(api: GiteaApi): CommentCalls {
     },
 
     async add(thread, body) {
-      const comment: CreateIssueCommentOption = { body };
-      return String((await api.send("POST", `issues/${thread}/comments`, Post, comment)).id);
+      const added = api.repos.issueCreateComment(...api.repo, Number(thread), { body });
+      return String((await read(Post, added)).id);
     },
 
     async edit(_, id, body) {
-      const edited = api.send("PATCH", `issues/comments/${id}`, Post, { body });
+      const edited = read(Post, api.repos.issueEditComment(...api.repo, Number(id), { body }));
       return (await edited.catch(unless(404))) !== undefined;
     },
   };

@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import { beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { GiteaApi } from "../../shared/gitea/api.ts";
 import { sweep } from "../../shared/gitea/catch-up.ts";
 import { matchesGlob } from "../../shared/gitea/glob.ts";
 import { readTimeline } from "../../shared/gitea/timeline.ts";
@@ -126,11 +127,15 @@ describe("without a webhook", () => {
   it("passes over a command that may have been edited into a comment", async () => {
     const entry = (id, updated_at) => ({
       ...{ id, updated_at, created_at: "2026-12-25T00:00:00Z" },
-      ...{ type: "comment", body: "/downbeat", user: { id: 2, login: "alice" } },
+      ...{ type: "comment", review_id: 0, body: "/downbeat", user: { id: 2, login: "alice" } },
     });
     const entries = [entry(1, "2026-12-25T00:00:01Z"), entry(2, "2026-12-25T00:00:09Z")];
     const window = { since: 0, now: Date.now(), label: "downbeat" };
-    const api = { allSparse: async () => entries, get: async () => [] };
+    const server = await httpServer(({ url }, response) =>
+      sendJson(response, /timeline.*page=1$/.test(url) ? entries : []),
+    );
+    const access = { url: server.url, fullName: "acme/shop", token: "t" };
+    const api = new GiteaApi(access, { ports: { clock: Date } });
     const found = await readTimeline(api, { number: "1" }, window);
     expect(found).toMatchObject([{ id: expect.stringMatching(/^event-1-/) }]);
   });
@@ -438,6 +443,13 @@ describe("trouble", () => {
     const { org, proxy } = await behindProxy((response) => sendJson(response, {}, 500));
     await Promise.all([sweep(org.ports), sweep(org.ports)]);
     expect(proxy.requests).toHaveLength(1);
+  });
+
+  it("takes a proxy's web page for no empty list", async () => {
+    const { org } = await behindProxy((response) => response.end("<h1>Sign in</h1>"));
+    await expect((await org.connect()).tracker.comments("1")).rejects.toThrow(
+      "/acme/shop/issues/1/comments is not Gitea's: it is no JSON",
+    );
   });
 
   it("follows no redirect to another server", async () => {
