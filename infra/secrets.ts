@@ -2,7 +2,7 @@ import { ArnFormat, Names, Stack } from "aws-cdk-lib";
 import type { IKey } from "aws-cdk-lib/aws-kms";
 import { Secret } from "aws-cdk-lib/aws-secretsmanager";
 import { Construct } from "constructs";
-import { RENEWED_SECRETS } from "../shared/protocol/gitlab.ts";
+import { RENEWED_SECRETS } from "../shared/protocol/services.ts";
 import type { DownbeatFunction } from "./function.ts";
 import { allow, allowAny, except } from "./policy.ts";
 
@@ -58,17 +58,19 @@ export class Secrets extends Construct {
 
   /** It can replace the tokens that are renewed, and make no secret. */
   grantRenewal(renewer: DownbeatFunction): void {
-    this.grantStored(renewer, ["PutSecretValue", "RestoreSecret"], RENEWED_SECRETS);
+    this.grantStored(renewer, ["PutSecretValue", "RestoreSecret"], Object.values(RENEWED_SECRETS));
   }
 
-  private grantStored({ role }: DownbeatFunction, actions: string[], start = ""): void {
-    const stored = Stack.of(this).formatArn({
-      service: "secretsmanager",
-      resource: "secret",
-      resourceName: `${this.prefix}${start}*`,
-      arnFormat: ArnFormat.COLON_RESOURCE_NAME,
-    });
+  private grantStored({ role }: DownbeatFunction, actions: string[], starts = [""]): void {
+    const stored = starts.map((start) =>
+      Stack.of(this).formatArn({
+        service: "secretsmanager",
+        resource: "secret",
+        resourceName: `${this.prefix}${start}*`,
+        arnFormat: ArnFormat.COLON_RESOURCE_NAME,
+      }),
+    );
     const named = actions.map((action) => `secretsmanager:${action}`);
-    allowAny(role, "People name these secrets. The prefix is this org's own.", named, [stored]);
+    allowAny(role, "People name these secrets. The prefix is this org's own.", named, stored);
   }
 }

@@ -1,13 +1,13 @@
+import { Renewal } from "../connector/renewal.ts";
 import type { ForgeConnector } from "../kernel/core/connector.ts";
 import { gitLabForge } from "./forge.ts";
-import { Renewal } from "./renewal.ts";
 import { lookAt, routeHook } from "./route.ts";
 import { GITLAB } from "./settings.ts";
 import { sweep } from "./sweep.ts";
 import { gitLabTracker } from "./tracker.ts";
 
 export function gitLabConnector(): ForgeConnector {
-  const renewal = new Renewal();
+  const renewal = new Renewal(GITLAB.title);
   return {
     ...GITLAB,
     route: routeHook,

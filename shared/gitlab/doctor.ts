@@ -1,16 +1,16 @@
 import { failed, type ServiceCheck, type Verdict } from "../connector/doctor.ts";
+import { renewedSecret } from "../connector/renewal.ts";
 import { secretFor } from "../connector/secret.ts";
 import { statusOf } from "../connector/trouble.ts";
 import { type ServiceCall, ServiceError } from "../kernel/core/connector.ts";
 import { listHooks } from "../kernel/threads/receive.ts";
 import type { Repo } from "../ledger/rows/org.ts";
-import { RENEWED_SECRETS } from "../protocol/gitlab.ts";
-import { webhookPath } from "../protocol/services.ts";
+import { RENEWED_SECRETS, webhookPath } from "../protocol/services.ts";
 import { Client } from "./client.ts";
 import { gitLabDoor } from "./door.ts";
 import { isDeveloper, openProject, ownWebhooks, type Project } from "./project.ts";
 import { Token, User } from "./replies.ts";
-import { FOUND, GITLAB, isConnected, renewedSecret, reposOn, tokensOf } from "./settings.ts";
+import { FOUND, GITLAB, isConnected, reposOn, tokensOf } from "./settings.ts";
 import { isDue } from "./token-life.ts";
 
 /** A renewal that is later than this has been tried, and has failed. */
@@ -61,8 +61,8 @@ async function checkToken(call: ServiceCall, reference: string): Promise<Verdict
     return failed(`${reference} lacks the scope \`api\`. Make a token that has it.`);
   if (!token.expires_at) return { status: "ok", detail: `${reference} does not expire` };
   const expiry = `${reference} expires on ${new Date(token.expires_at).toISOString().slice(0, 10)}`;
-  if (renewedSecret(reference) === undefined) {
-    const advice = `Store it with \`downbeat secret set\`, under a name that starts with ${RENEWED_SECRETS}.`;
+  if (renewedSecret("gitlab", reference) === undefined) {
+    const advice = `Store it with \`downbeat secret set\`, under a name that starts with ${RENEWED_SECRETS.gitlab}.`;
     return warning(`${expiry}, and Downbeat cannot renew it. ${advice}`);
   }
   if (!isDue(token, call.ports.clock.now() - OVERDUE_MS))

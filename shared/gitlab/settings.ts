@@ -1,7 +1,6 @@
 import type { ServiceCall } from "../kernel/core/connector.ts";
 import type { Repo } from "../ledger/rows/org.ts";
 import type { Config } from "../protocol/config.ts";
-import { RENEWED_SECRETS } from "../protocol/gitlab.ts";
 
 export const GITLAB = { name: "gitlab", title: "GitLab" };
 
@@ -37,10 +36,4 @@ export function tokenOf({ gitlab }: Config, { settings }: Repo): string | undefi
 export function tokensOf(org: Org): string[] {
   const own = reposOn(org).map(({ settings }) => settings.token);
   return [...new Set([org.config.gitlab.token, ...own])].filter((one) => one !== undefined);
-}
-
-/** The name of the secret, if Downbeat may replace its value. */
-export function renewedSecret(reference: string): string | undefined {
-  const name = /^ref:secret\/(.+)$/.exec(reference)?.[1];
-  return name?.startsWith(RENEWED_SECRETS) ? name : undefined;
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Chore, changeTimer, doChores } from "../connector/chores.ts";
+import type { Renewal } from "../connector/renewal.ts";
 import { unless } from "../connector/trouble.ts";
 import type { ServiceCall } from "../kernel/core/connector.ts";
 import { type Ports, readerOf } from "../kernel/core/ports.ts";
@@ -10,7 +11,7 @@ import { type Repo, Repos } from "../ledger/rows/org.ts";
 import type { ServiceTimer } from "../ledger/rows/thread.ts";
 import { catchUp } from "./catch-up.ts";
 import { ownWebhooks } from "./project.ts";
-import type { Renewal } from "./renewal.ts";
+import { renewToken } from "./renewal.ts";
 import { lookAt } from "./route.ts";
 import { GITLAB, isConnected, reposOn, tokensOf } from "./settings.ts";
 
@@ -42,7 +43,7 @@ function choresOf(org: Omit<ServiceCall, "signal">, renewal: Renewal): Chore[] {
   const renew: Chore["run"] = async () => {
     const call = timed();
     for (const reference of tokensOf(call))
-      await withService(ports, GITLAB, () => renewal.renew(call, reference));
+      await withService(ports, GITLAB, () => renewToken(call, reference, renewal));
   };
   const sweeps = (org.config.gitlab.webhookSecret ? reposOn(org) : []).map(
     (repo): Chore => ({

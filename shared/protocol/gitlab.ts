@@ -3,9 +3,6 @@ import { Label, Rounds, serviceUrl } from "./services.ts";
 import { closedObject } from "./validation.ts";
 import { SecretRef } from "./variables.ts";
 
-/** Only a secret whose name starts so is renewed. On AWS, the heartbeat may write no other. */
-export const RENEWED_SECRETS = "GITLAB_TOKEN";
-
 export const GitLabSettings = closedObject({
   url: serviceUrl("https://gitlab.example.com")
     .refine((url) => !/\/api\/v4$|[?#]/.test(url), "give the address of its pages, not of its API")

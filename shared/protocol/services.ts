@@ -4,6 +4,9 @@ import { KeyName } from "./names.ts";
 /** Each is a key of the settings, and the prefix of its accounts' names. */
 export const SERVICES = ["github", "gitea", "gitlab", "slack", "linear", "jira"];
 
+/** Only a secret whose name starts so is renewed. On AWS, the heartbeat may write no other. */
+export const RENEWED_SECRETS = { gitlab: "GITLAB_TOKEN", slack: "SLACK_BOT_TOKEN" };
+
 /** Each service's webhooks come to its name below this. */
 export const WEBHOOKS_PATH = "/webhooks";
 

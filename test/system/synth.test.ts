@@ -105,7 +105,10 @@ describe.each([
         const write = { action: "secretsmanager:PutSecretValue", resource };
         return may((statements) => isAllowed(statements, write));
       };
-      expect(["GITLAB_TOKEN", "GIT_TOKEN"].map(writersOf)).toEqual([["api", "heartbeat"], ["api"]]);
+      for (const name of ["GITLAB_TOKEN", "SLACK_BOT_TOKEN", "SLACK_BOT_TOKEN_REFRESH"])
+        expect(writersOf(name)).toEqual(["api", "heartbeat"]);
+      for (const name of ["GIT_TOKEN", "SLACK_SIGNING_SECRET", "SLACK_CLIENT_SECRET"])
+        expect(writersOf(name)).toEqual(["api"]);
       const mintToken = {
         action: "dynamodb:PutItem",
         resource: arn("dynamodb", `table/${table.id}`),
