@@ -2,9 +2,11 @@ import type { Command } from "commander";
 import { ServiceError } from "../../shared/kernel/core/connector.ts";
 import { systemClock } from "../../shared/kernel/core/system.ts";
 import type { Client } from "../../shared/protocol/client.ts";
+import { RENEWED_SECRETS } from "../../shared/protocol/services.ts";
 import { SLACK, SlackSettings } from "../../shared/protocol/slack.ts";
 import { explainInvalid } from "../../shared/protocol/validation.ts";
 import { manifestFor } from "../../shared/slack/manifest.ts";
+import { type Grant, isRotating, refresh } from "../../shared/slack/refresh.ts";
 import { commaList } from "../arguments.ts";
 import { withOrg } from "../connection.ts";
 import { EXIT, UsageError } from "../errors.ts";
@@ -13,8 +15,15 @@ import { publicUrlFor } from "../public-url.ts";
 import { readSecrets } from "../secret-input.ts";
 import type { Actions, Session } from "../session.ts";
 
-const SECRETS = { signingSecret: "SLACK_SIGNING_SECRET", token: "SLACK_BOT_TOKEN" };
+const SECRETS = {
+  signingSecret: "SLACK_SIGNING_SECRET",
+  clientSecret: "SLACK_CLIENT_SECRET",
+  refreshToken: `${RENEWED_SECRETS.slack}_REFRESH`,
+  token: RENEWED_SECRETS.slack,
+};
 const MAX_NAME_CHARACTERS = 35;
+
+type Credentials = { signingSecret: string; token: string } & Partial<Grant>;
 
 interface SetupFlags {
   operators?: string[];
@@ -51,8 +60,8 @@ async function setup(session: Session, flags: SetupFlags): Promise<number> {
   const connection = await withOrg(session, async ({ api }) => {
     const { apiUrl, operators } = await checkReady(api, flags);
     output.notice(invitation(apiUrl, manifest));
-    const { detail, ...secrets } = await askForSecrets(apiUrl);
-    await store(api, secrets, operators);
+    const { detail, ...credentials } = await askForSecrets(apiUrl).catch(nothingStored);
+    await store(api, credentials, operators);
     return { detail, operators };
   });
   output.result(connection, () =>
@@ -87,27 +96,45 @@ function invitation(apiUrl: string, manifest: object): string {
   ].join("\n");
 }
 
-async function askForSecrets(apiUrl: string): Promise<typeof SECRETS & { detail: string }> {
-  const [signingSecret = "", token = ""] = await readSecrets("Signing secret", "Bot token");
+async function askForSecrets(apiUrl: string): Promise<Credentials & { detail: string }> {
+  const [signingSecret = "", token = "", ...more] = await readSecrets(
+    "Signing secret",
+    "Bot token",
+  );
   if (!/^[\w-]+$/.test(signingSecret) || /^xox/.test(signingSecret) || !/^[\w.-]+$/.test(token))
     throw new UsageError("Give the signing secret and then the bot token, on a line each.");
+  const grant = isRotating(token) ? await askForGrant(more) : undefined;
+  const server = { apiUrl, clock: systemClock };
   const { checkToken } = await import("../../shared/slack/doctor.ts");
-  const { status, detail } = await checkToken({ apiUrl, token, clock: systemClock }).catch(
-    (error: unknown) => {
-      if (error instanceof ServiceError) return { status: "failed", detail: error.message };
-      throw error;
-    },
-  );
-  if (status !== "ok") throw new Error(`${detail} Nothing was stored.`);
-  return { signingSecret, token, detail };
+  const { status, detail } = await checkToken({ ...server, token });
+  if (status !== "ok") throw new ServiceError(detail);
+  // Only a renewal shows that renewal works. It uses the refresh token up, so it comes last.
+  const renewed = grant && { ...grant, ...(await refresh(server, grant)) };
+  return { signingSecret, token, ...renewed, detail };
 }
 
-async function store(api: Client, values: typeof SECRETS, operators: string[]): Promise<void> {
-  const slack: Partial<SlackSettings> = { operators };
-  for (const setting of ["signingSecret", "token"] as const) {
-    const name = SECRETS[setting];
-    await api.putSecret({ params: { name }, body: { value: values[setting] } });
-    slack[setting] = `ref:secret/${name}`;
+async function askForGrant(piped: string[]): Promise<Grant> {
+  const [refreshToken = "", clientId = "", clientSecret = ""] = process.stdin.isTTY
+    ? await readSecrets("Refresh token", "Client id", "Client secret")
+    : piped;
+  if (refreshToken.startsWith("xoxe-") && /^[\d.]+$/.test(clientId) && /^\w+$/.test(clientSecret))
+    return { refreshToken, clientId, clientSecret };
+  throw new UsageError(
+    "This app has token rotation. After the bot token, give the refresh token, the client id and the client secret, on a line each.",
+  );
+}
+
+function nothingStored(error: unknown): never {
+  throw error instanceof ServiceError ? new Error(`${error.message} Nothing was stored.`) : error;
+}
+
+/** What an earlier app had for token rotation is unset, if this one has none. */
+async function store(api: Client, given: Credentials, operators: string[]): Promise<void> {
+  const slack: Record<string, unknown> = { operators, clientId: given.clientId ?? null };
+  for (const [setting, name] of Object.entries(SECRETS)) {
+    const value = given[setting as keyof typeof SECRETS];
+    if (value !== undefined) await api.putSecret({ params: { name }, body: { value } });
+    slack[setting] = value === undefined ? null : `ref:secret/${name}`;
   }
   await api.patchConfig({ body: { slack } });
 }

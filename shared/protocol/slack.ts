@@ -1,4 +1,4 @@
-import type * as z from "zod";
+import * as z from "zod";
 import { serviceUrl, TrackerSettings } from "./services.ts";
 import { closedObject } from "./validation.ts";
 import { SecretRef } from "./variables.ts";
@@ -9,6 +9,9 @@ export const SlackSettings = closedObject({
   apiUrl: serviceUrl("https://slack.com/api").default("https://slack.com/api"),
   signingSecret: SecretRef.optional(),
   token: SecretRef.optional().describe("The app's bot token"),
+  refreshToken: SecretRef.optional().describe("For an app with token rotation"),
+  clientId: z.string().trim().min(1).max(200).optional(),
+  clientSecret: SecretRef.optional(),
   ...TrackerSettings.shape,
 });
 export type SlackSettings = z.infer<typeof SlackSettings>;

@@ -1,23 +1,44 @@
 import { failed, type ServiceCheck, type Verdict } from "../connector/doctor.ts";
+import type { ServiceCall } from "../kernel/core/connector.ts";
 import { SLACK } from "../protocol/slack.ts";
 import { accessFor, type SlackAccess, slackApi } from "./client.ts";
 import { slackDoor } from "./door.ts";
 import { SCOPES } from "./manifest.ts";
+import { isRotating } from "./refresh.ts";
+import { ageOf, readRotation, readTrouble } from "./renewal.ts";
 
 export const slackCheck: ServiceCheck = {
   ...SLACK,
   door: slackDoor,
   isUsed: ({ config: { slack } }) => (slack.signingSecret ?? slack.token) !== undefined,
   settings: ({ config }) => config.slack,
-  check: async (call) => [await checkToken(await accessFor(call))],
+
+  async check(call) {
+    const access = await accessFor(call);
+    return [await (isRotating(access.token) ? checkRotating(call, access) : checkToken(access))];
+  },
 };
 
+/** A refresh token cannot be tried without being used up, so the latest renewal speaks for it. */
+async function checkRotating(
+  { ports, config, signal }: ServiceCall,
+  access: SlackAccess,
+): Promise<Verdict> {
+  const { bot } = await readRotation(ports, config.slack);
+  const age = await ageOf(ports, config.slack, bot, signal);
+  const trouble = age === "fresh" ? undefined : await readTrouble(ports);
+  if (trouble !== undefined) return failed(trouble);
+  if (age === "refused")
+    return {
+      status: "warning",
+      detail: "The token has expired. The org renews it as soon as it runs.",
+    };
+  const verdict = await checkToken(access);
+  if (verdict.status !== "ok") return verdict;
+  return { ...verdict, detail: `${verdict.detail}, with a token that is renewed every six hours` };
+}
+
 export async function checkToken(access: SlackAccess): Promise<Verdict> {
-  if (access.token.startsWith("xoxe")) {
-    return failed(
-      "The token expires within 12 hours, since its app has token rotation, which Slack cannot turn off again. Make a new app with `downbeat slack setup`.",
-    );
-  }
   const api = await slackApi(access);
   const { user, team, bot_id, response_metadata } = await api.auth.test();
   if (!bot_id)

@@ -7,6 +7,7 @@ const LIMIT_MS = 60_000;
 const PASSING =
   /^(internal_error|fatal_error|service_unavailable|request_timeout|team_added_to_org|org_login_required)$/;
 const BAD_TOKEN = /^(not_authed|invalid_auth|token_revoked|token_expired|account_inactive)$/;
+const BAD_GRANT = /^(invalid_refresh_token|invalid_grant|invalid_client_id|bad_client_secret)$/;
 const OUTSIDE = /^(not_in_channel|channel_not_found)$/;
 
 /** An answer with the status 200, and `ok: false`. */
@@ -29,6 +30,9 @@ export function refusalOf(
 }
 
 function adviceOn(code: string, scope: string | undefined): string {
+  if (BAD_GRANT.test(code))
+    return " Give `downbeat slack setup` the app's present tokens, from OAuth & Permissions, and its client id and secret.";
+  if (code === "token_expired") return " `downbeat doctor` says whether it will be renewed.";
   if (BAD_TOKEN.test(code)) return " `slack.token` must be the bot token of an installed app.";
   if (OUTSIDE.test(code)) return " Invite the app to the channel.";
   return scope ? ` Give the app the scope ${scope}, and install it again.` : "";

@@ -37,6 +37,25 @@ describe("downbeat slack setup", () => {
     expect(checks.filter(({ name }) => name === "Slack")).toMatchObject([{ status: "ok" }]);
   });
 
+  it("takes what a rotating token needs, and stores a pair that it has renewed", async () => {
+    const { project, slack, setup } = await beforeSetup();
+    const flags = [...URL_FLAG, "--operators", "@acme.example"];
+    const { refreshToken, clientId, clientSecret } = slack.rotate();
+    const lines = [slack.signingSecret, slack.token, refreshToken, clientId];
+    expect((await setup(flags, ...lines)).stderr).toContain("This app has token rotation");
+    expect((await setup(flags, ...lines, "wrong")).stderr).toMatch(
+      /bad_client_secret.*Nothing was stored/,
+    );
+    const { code, stderr } = await setup(flags, ...lines, clientSecret);
+    expect(code, stderr).toBe(0);
+
+    slack.rotation.ends.delete(lines[1]);
+    const { checks } = await project.json("doctor");
+    expect(checks.filter(({ name }) => name === "Slack")).toMatchObject([
+      { status: "ok", detail: expect.stringContaining("is renewed") },
+    ]);
+  });
+
   it("says what is wrong, and stores nothing", async () => {
     const { project, slack, setup } = await beforeSetup();
     const flags = [...URL_FLAG, "--operators", "@acme.example"];

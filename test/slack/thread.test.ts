@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { checkServices } from "../../shared/services/checks.ts";
+import { httpServer } from "../support/http.ts";
 import { BOB, MALLORY, MENTION, OTHER_BOT } from "../support/slack/people.ts";
 import { slackOrg } from "../support/slack/slack-org.ts";
 import { planned } from "../support/test-org.ts";
@@ -182,6 +183,16 @@ describe("trouble at Slack", () => {
 });
 
 describe("doctor", () => {
+  it.each(["<h1>Sign in</h1>", "null", "{}"])(
+    "knows that %s is no answer of Slack's",
+    async (body) => {
+      const { url } = await httpServer((_, response) => response.end(body));
+      const { org } = await slackOrg({ slack: { apiUrl: url } });
+      const [{ detail }] = await checkServices(org.ports, "http://127.0.0.1");
+      expect(detail).toBe("The answer to auth.test is not Slack's. Check `slack.apiUrl`.");
+    },
+  );
+
   it.each([
     ["ok", "it signs in as @downbeat, in Acme", () => {}],
     ["failed", "invalid_auth. `slack.token` must be", ({ secrets }) => secrets.put("BOT", "old")],

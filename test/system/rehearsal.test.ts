@@ -541,6 +541,28 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     expect(items.map(({ detail }) => detail).join()).toContain(`expires on ${gitlab.date(90)}`);
   });
 
+  it("renews a Slack token that has expired, from the heartbeat", async () => {
+    const [slack, api] = [await startSlack(), await adminClient(cloud)];
+    const { ends, refreshToken, clientId, clientSecret } = slack.rotate();
+    ends.set(slack.token, 0);
+    const settings = { apiUrl: slack.apiUrl, clientId, operators: ["@acme.example"] };
+    for (const [setting, name, value] of [
+      ["token", "SLACK_BOT_TOKEN", slack.token],
+      ["refreshToken", "SLACK_BOT_TOKEN_REFRESH", refreshToken],
+      ["clientSecret", "SLACK_CLIENT_SECRET", clientSecret],
+      ["signingSecret", "SLACK_SIGNING_SECRET", slack.signingSecret],
+    ]) {
+      await api.putSecret({ params: { name }, body: { value } });
+      settings[setting] = `ref:secret/${name}`;
+    }
+    await api.patchConfig({ body: { slack: settings } });
+    onTestFinished(() => api.patchConfig({ body: { slack: null } }));
+
+    await cloud.heartbeat();
+    const { items } = await api.checks({});
+    expect(items.filter(({ name }) => name === "Slack")).toMatchObject([{ status: "ok" }]);
+  });
+
   it("turns a Slack thread into a pull request on the real Gitea, and tells the thread of its merge", async () => {
     const [{ project }, gitea] = await Promise.all([chain(), startGitea()]);
     onTestFinished(gitea.stop);

@@ -169,6 +169,16 @@ describe("Linear's tracker", () => {
     expect([finding.includes("a line break"), finding.includes("lin_api")]).toEqual([true, false]);
   });
 
+  it("tries again after a reply that is no GraphQL", async () => {
+    const { url } = await httpServer((_, response) => response.end("<h1>Sign in</h1>"));
+    const place = await ticketOrg("linear", { apiUrl: url }, { as: "robot" });
+    const error = await (await place.tracker()).ticket("1").catch((thrown) => thrown);
+    expect([error.isLasting, error.message]).toEqual([
+      false,
+      expect.stringContaining("not what Linear's API gives"),
+    ]);
+  });
+
   it("tells the goal once of a refusal that comes with a 200", async () => {
     const place = await ticketOrg("linear", {}, { as: "robot" });
     place.service.user("robot").isReadOnly = true;

@@ -86,6 +86,8 @@ const ServiceTimer = z.object({
   since: z.number().optional(),
   /** Of the threads that changed at `since` itself, the number of the last that has been read. */
   after: z.number().optional(),
+  /** For a renewal: why it last failed. `since` is then when it first did. */
+  trouble: z.string().optional(),
 });
 export type ServiceTimer = z.infer<typeof ServiceTimer>;
 

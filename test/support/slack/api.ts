@@ -43,9 +43,10 @@ function contentOf(slack, { text = "", blocks }) {
 }
 
 export const METHODS = {
-  "auth.test": (slack) => ({
+  "auth.test": (slack, _, token) => ({
     ...{ url: `${slack.url}/`, team: "Acme", team_id: TEAM, is_enterprise_install: false },
     ...{ user: "downbeat", user_id: BOT, bot_id: BOT_ID },
+    ...(slack.rotation?.tellsExpiry && { expires_in: slack.rotation.secondsLeft(token) }),
     ...slack.identity,
   }),
 

@@ -17,6 +17,7 @@ import { listen, sendJson } from "../http.ts";
 import { METHODS, NotOk } from "./api.ts";
 import { Channel } from "./conversations.ts";
 import { APP, BOT, TEAM, USERS } from "./people.ts";
+import { Rotation } from "./rotation.ts";
 
 const SCOPES = [
   ...["app_mentions:read", "chat:write", "files:read", "users:read", "users:read.email"],
@@ -65,6 +66,18 @@ class StandIn {
     return known ?? this.channels[this.channels.push(new Channel(this, name, options)) - 1];
   }
 
+  /** Turns token rotation on. */
+  rotate() {
+    this.rotation = new Rotation(this);
+    return this.rotation;
+  }
+
+  refusalOf(token) {
+    if (!token) return "not_authed";
+    if (this.rotation) return this.rotation.refusalOf(token);
+    return token === this.token ? undefined : "invalid_auth";
+  }
+
   nextId(prefix) {
     return `${prefix}0${String(++this.count).padStart(9, "0")}`;
   }
@@ -95,15 +108,17 @@ class StandIn {
     if (fault && fault !== "lost") return sendJson(response, { ok: false, error: fault });
     const answer = this.answer(method, args, token);
     if (fault === "lost") return response.destroy();
-    if (token === this.token) response.setHeader("x-oauth-scopes", this.scopes.join(","));
+    if (!this.refusalOf(token)) response.setHeader("x-oauth-scopes", this.scopes.join(","));
     sendJson(response, answer);
   }
 
   answer(method, args, token) {
     try {
+      if (method === "oauth.v2.access" && this.rotation)
+        return { ok: true, ...this.rotation.access(args) };
       if (!Object.hasOwn(METHODS, method)) throw new NotOk("unknown_method");
-      if (token !== this.token) throw new NotOk(token ? "invalid_auth" : "not_authed");
-      return { ok: true, ...METHODS[method](this, args) };
+      if (this.refusalOf(token)) throw new NotOk(this.refusalOf(token));
+      return { ok: true, ...METHODS[method](this, args, token) };
     } catch (error) {
       if (!(error instanceof NotOk)) throw error;
       return { ok: false, error: error.message, ...error.more };
@@ -119,7 +134,7 @@ class StandIn {
   serveFile({ pathname }, token, response) {
     const file = [...this.files.values()].find((one) => one.url_private.endsWith(pathname));
     if (pathname === "/") response.writeHead(200, { "content-type": "text/html" }).end("Sign in");
-    else if (token !== this.token || !this.scopes.includes("files:read"))
+    else if (this.refusalOf(token) || !this.scopes.includes("files:read"))
       response.writeHead(302, { location: `/?redir=${encodeURIComponent(pathname)}` }).end();
     else if (file === undefined) response.writeHead(404).end();
     else if (file.movedTo) response.writeHead(302, { location: file.movedTo }).end();
