@@ -19,13 +19,12 @@ export function renderVerdict(verdict: Verdict): string {
 }
 
 export function renderEvidence(evidence: Evidence): string {
-  const { commit, target, head = commit, verdict, approvals, contract, costUsd } = evidence;
-  const batch = head === commit ? "" : `, in a batch that ended at ${head.slice(0, 10)}`;
+  const { verdict, approvals, contract, costUsd } = evidence;
   const decisions = approvals.map(
     ({ id, kind, decider = "a person" }) => `${kind} by ${decider} (${id})`,
   );
   return textTable([
-    ["commit", `${commit}${target ? ` on ${target}` : ""}${batch}`],
+    ...commitRows(evidence),
     ...evidence.commands.map((ran) => [ran.step, describeRan(ran)]),
     ...verdictRows(verdict),
     ...findingRows(verdict),
@@ -33,6 +32,18 @@ export function renderEvidence(evidence: Evidence): string {
     ...(contract ? [["contract", contract]] : []),
     ["cost", formatUsd(costUsd)],
   ]);
+}
+
+/** The other rows are of the first commit. Each repair has evidence of its own. */
+function commitRows({ commit, target, head = commit, repairs = [] }: Evidence): string[][] {
+  const place = target ? ` on ${target}` : "";
+  const batch = head === commit ? "" : `, in a batch that ended at ${head.slice(0, 10)}`;
+  if (repairs.length === 0) return [["commit", `${commit}${place}${batch}`]];
+  const rows = repairs.map((one, at) => [
+    "repair",
+    `${one.commit}${at === repairs.length - 1 ? place : ""} (downbeat show ${one.task})`,
+  ]);
+  return [["commit", `${commit}, before ${plural(repairs.length, "repair")}`], ...rows];
 }
 
 export function renderFlaky(tests: FlakyTest[]): string {

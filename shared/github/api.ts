@@ -29,6 +29,8 @@ export interface RepositoryApi
   canWrite(login: string): Promise<boolean>;
   /** Whether a plain token's user may. A fine-grained token can have less than its user. */
   mayPush(): Promise<boolean>;
+  /** Why the credential is not shown check runs, if it is not. */
+  whyChecksAreHidden(): Promise<string | undefined>;
   /** As it is called now. */
   describe(): Promise<Repository & { url: string }>;
   /** The default branch's. Undefined if there are none, or too many to list. */

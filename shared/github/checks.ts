@@ -20,7 +20,7 @@ export function checkCalls(
   octokit: Client,
   place: Place,
   isApp: boolean,
-): Pick<RepositoryApi, "branch" | "checks" | "pass"> {
+): Pick<RepositoryApi, "branch" | "checks" | "pass" | "whyChecksAreHidden"> {
   return {
     async branch(branch) {
       const at = { ...place, branch };
@@ -39,6 +39,15 @@ export function checkCalls(
 
     async checks(ref) {
       return [...(await checkRuns(octokit, place, ref)), ...(await statuses(octokit, place, ref))];
+    },
+
+    async whyChecksAreHidden() {
+      const { data } = await octokit.request("GET /repos/{owner}/{repo}", place);
+      // An empty repository has no commit to ask about.
+      const runs = await checkRuns(octokit, place, data.default_branch).catch(
+        unless(404, 409, 422),
+      );
+      return runs?.includes(HIDDEN_RUNS) ? await HIDDEN_RUNS.report() : undefined;
     },
 
     async pass(commit, { name, title, summary }) {

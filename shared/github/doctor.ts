@@ -44,8 +44,10 @@ async function checkTokens(call: ServiceCall): Promise<Verdict[]> {
 async function checkToken(call: ServiceCall, repo: Repo): Promise<Verdict[]> {
   const api = await repositoryApi(octokitGitHub(call.ports.clock), call, repo);
   try {
-    if (await api.mayPush()) return [];
-    return [failed(`The token's user may not write ${repo.name}. Give it that right.`)];
+    if (!(await api.mayPush()))
+      return [failed(`The token's user may not write ${repo.name}. Give it that right.`)];
+    const hidden = await api.whyChecksAreHidden();
+    return hidden === undefined ? [] : [{ status: "warning", detail: `${repo.name}: ${hidden}` }];
   } catch (error) {
     if (![401, 403, 404].includes(statusOf(error) ?? 0)) throw error;
     return [failed(`Replace the token for ${repo.name}. ${describeError(error)}`)];

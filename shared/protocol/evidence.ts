@@ -176,6 +176,10 @@ export const Evidence = z
     commit: Commit.describe("The commit that landed"),
     target: z.string().optional().describe("The ref that it landed on"),
     head: Commit.optional().describe("Where that ref moved to: the last commit of its batch"),
+    repairs: z
+      .array(z.object({ task: z.string(), commit: Commit }))
+      .optional()
+      .describe("For a goal: the repairs that have landed on that ref since, the latest last"),
     commands: z
       .array(RunSummary.extend({ step: z.enum(["verify", "regrade", "land"]) }))
       .describe("With none of `land`, the head had a tree that passed verification"),

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { renderEvidence } from "../../cli/render/evidence.ts";
 import { Goals } from "../../shared/ledger/rows/goal.ts";
 import { checkedBreakdown, secondsIn } from "../support/breakdown.ts";
 import { privateKey } from "../support/credentials.ts";
@@ -126,6 +127,20 @@ describe("a pull request", () => {
 });
 
 describe("a repair", () => {
+  it("is what the goal's evidence names as on the branch", async () => {
+    const org = await gitHubOrg();
+    const { goal, pull } = await org.proposed();
+    const first = pull.head;
+    await org.after(pull.comment("/downbeat Make it red"));
+    await org.passAll();
+    const [{ id }] = await org.repairs(goal);
+
+    expect(renderEvidence((await org.task(goal)).evidence).split("\n", 2)).toEqual([
+      expect.stringContaining(`${first}, before 1 repair`),
+      expect.stringContaining(`${pull.head} on refs/heads/${pull.branch} (downbeat show ${id})`),
+    ]);
+  });
+
   it("follows a review, with its remarks, and lands on a person's commits", async () => {
     const org = await gitHubOrg();
     const { issue, goal, pull } = await org.proposed();

@@ -169,6 +169,8 @@ it("has doctor ask GitHub about a plain token", async () => {
     return items.flatMap((one) => (one.name === "GitHub" ? `${one.status}: ${one.detail}` : []));
   };
   expect(await finding()).toEqual([expect.stringMatching(/^ok/)]);
+  for (const { permissions } of org.github.credentials.tokens.values()) delete permissions.checks;
+  expect(await finding()).toEqual([expect.stringMatching(/^warning: shop: .*check runs \(403\)/)]);
   org.repo.roles.robot = "read";
   expect(await finding()).toEqual([expect.stringMatching(/^failed: .*may not write shop/)]);
   await org.ports.secrets.put("ACCESS", "revoked");

@@ -212,6 +212,51 @@ it("verifies a goal again once it is carried off a base that people took out", a
   expect(await org.task(goals[0])).toMatchObject({ base: change.base, attempts: 1 });
 });
 
+describe("a goal whose base moves on each time that it is verified", () => {
+  async function carry(org, name, more = {}) {
+    const change = { base: commitFor(`base ${name}`), commit: commitFor(name) };
+    await (await org.claim("land")).report({ kind: "carried", ...change, conflicts: [], ...more });
+    await org.passAll(untilLanding);
+    return change;
+  }
+
+  it.each([
+    ["workflow files changed", { behind: true }],
+    ["history was rewritten", {}],
+    ["workflow files changed", { behind: true, conflicts: ["a.txt"] }],
+  ])("is held the third time, as its %s, and goes on when retried", async (cause, more) => {
+    const org = await testOrg();
+    const goal = await org.plan([planned("a"), planned("b")]);
+    const isPublishing = ({ kind, task }) => kind === "land" && task === goal;
+    for (const name of ["one", "two", "three"]) {
+      await org.passAll(isPublishing);
+      await carry(org, name, more);
+    }
+    const { hold } = await org.task(goal);
+    expect([hold.reason, await org.running()]).toEqual(["landing", []]);
+    expect(hold.detail).toMatch(new RegExp(`3 times.*${cause}`));
+
+    await org.steer("retry", hold.next.split(" ").at(-1));
+    await org.passAll();
+    expect((await org.task(goal)).status).toBe("done");
+  });
+
+  it("says why its approval is asked for again", async () => {
+    const { org, goals } = await waitingToMerge(1, { oversight: { gates: ["result"] } });
+    const [first] = await org.list("listApprovals");
+    await org.decide(first.id, "approve");
+    const { base } = await carry(org, "one");
+    const second = await org.list("listApprovals", { status: "pending" });
+
+    expect(first.detail).not.toContain("again");
+    expect(second).toHaveLength(1);
+    expect(second[0].detail).toContain(
+      `its base has moved to ${base.slice(0, 10)} since ${first.id} approved ${first.commit.slice(0, 10)}.`,
+    );
+    expect((await org.task(goals[0])).hold.detail).toBe(second[0].detail);
+  });
+});
+
 it("gives a fresh runner a change that the last one found astray, and did not carry", async () => {
   const { org, goals } = await waitingToMerge(1);
   org.runnersStay = true;

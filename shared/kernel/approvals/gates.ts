@@ -145,9 +145,23 @@ export function applyGates(task: Task, state: GoalState): Task | undefined {
   const standing = (task.clearances ?? []).filter(
     (one) => one.granted && (one.gate !== gate || one.subject === subject),
   );
-  const clearances = [...standing, { id, gate, subject, approvers, granted: false }];
-  const detail = explain(task, question, state);
+  const base = subject === task.change?.commit ? task.change.base : undefined;
+  const clearances = [...standing, { id, gate, subject, base, approvers, granted: false }];
+  const detail = explain(task, question, state) + whyAgain(task, question);
   return hold({ ...task, asked, clearances }, awaitingApproval(id, detail), state.now);
+}
+
+/** An approval is of one commit, so the person who gave it is told what became of that. */
+function whyAgain({ clearances, change }: Task, { gate, subject }: Question): string {
+  const earlier = clearances?.findLast(
+    (one) => one.granted && one.gate === gate && one.subject !== subject,
+  );
+  if (earlier === undefined || subject !== change?.commit) return "";
+  const hasMoved = earlier.base !== undefined && earlier.base !== change.base;
+  const cause = hasMoved
+    ? `its base has moved to ${change.base.slice(0, 10)} since`
+    : "the work has changed since";
+  return ` This is asked again because ${cause} ${earlier.id} approved ${earlier.subject.slice(0, 10)}.`;
 }
 
 function explain(

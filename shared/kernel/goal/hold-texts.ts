@@ -245,6 +245,16 @@ export function bouncedOften(task: Task, bounces: number): Hold {
   return stalled(task, undefined, detail);
 }
 
+export function carriedOften(task: Task, carries: number, isBehind = false): Hold {
+  const [cause, cure] = isBehind
+    ? ["workflow files changed", "they have settled, or once Downbeat may push workflow files"]
+    : ["history was rewritten", "that has settled"];
+  const detail =
+    `It has been moved to a newer base ${carries} times, and each needs a new verification. The ` +
+    `last time, the base's ${cause} before it could land. Its work is kept. Retry when ${cure}.`;
+  return stalled(task, undefined, detail);
+}
+
 export function redTarget(task: Task, target: string, commit: string, failure: string): Hold {
   const detail =
     `${target} is red by itself, at ${commit.slice(0, 10)}. No change is to blame, and none ` +

@@ -131,7 +131,7 @@ export async function viewTask(
     summary: task.summary && (await wholeText(blobs, task.summary)),
     notes: await Promise.all(task.notes.map((note) => wholeText(blobs, note))),
     verdict: task.verdict,
-    evidence: evidenceOf(task, summary.spentUsd),
+    evidence: evidenceOf(snapshot, task, summary.spentUsd),
     edits: editsWithin(snapshot, task),
     issues: issuesWithin(snapshot, task),
     skippedChecks: task.verdict?.skippedChecks ?? skippedChecks(snapshot, task),

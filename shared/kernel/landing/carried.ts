@@ -1,13 +1,16 @@
 import type { Goal } from "../../ledger/rows/goal.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { OutcomeOf } from "../../protocol/runner.ts";
+import { carriedOften } from "../goal/hold-texts.ts";
 import type { Decision } from "../goal/lifecycle.ts";
 import type { GoalState } from "../goal/state.ts";
 import { advance, reject } from "../goal/transitions.ts";
 import { delegateMerge } from "../planning/delegate.ts";
-import { sentBack } from "./queue.ts";
+import { holdNext, sentBack } from "./queue.ts";
 
 const MAX_PATHS = 50;
+/** Each carry costs a verification and uses no attempt, so this bounds them. */
+const CARRIES_TO_HOLD = 3;
 
 /** Why work was carried, for people and then for the agent that resolves its conflicts. */
 const CAUSES = {
@@ -28,6 +31,18 @@ const CAUSES = {
  * of the beat that carried it there. It is verified again, and uses no attempt.
  */
 export function afterCarry(
+  state: GoalState,
+  before: Task,
+  beat: string,
+  outcome: OutcomeOf<"carried">,
+): Decision {
+  const carries = (before.carries ?? 0) + 1;
+  const decision = carry(state, { ...before, carries }, beat, outcome);
+  if (carries % CARRIES_TO_HOLD !== 0) return decision;
+  return holdNext(decision, (task) => carriedOften(task, carries, outcome.behind), state.now);
+}
+
+function carry(
   state: GoalState,
   before: Task,
   beat: string,

@@ -18,13 +18,13 @@ import {
   targetOf,
 } from "../goal/refs.ts";
 import type { GoalState } from "../goal/state.ts";
-import { bouncesOf, isFinal, isPastReturn } from "../goal/task.ts";
+import { bouncesOf, isPastReturn } from "../goal/task.ts";
 import { advance, end, hold, reject } from "../goal/transitions.ts";
 import { delegateMerge } from "../planning/delegate.ts";
 import { pushesNothing } from "../trust/posture.ts";
 import { describeRedRun } from "../verification/suite.ts";
 import { isTested } from "./batch.ts";
-import { sentBack } from "./queue.ts";
+import { holdNext, sentBack } from "./queue.ts";
 import { isInBatch, isInDoubt } from "./record.ts";
 
 /** The repair of a change that the queue sent back uses no attempt, so this bounds such repairs. */
@@ -190,9 +190,7 @@ function noteOn(bounce: Exclude<Bounce, { cause: "rewritten" }>, mayBeOwnFault: 
 }
 
 function holdIfOften({ now }: GoalState, decision: Decision): Decision {
-  const { task, children: [merge] = [] } = decision;
-  const bounces = bouncesOf(task);
-  if (isFinal(task) || bounces % BOUNCES_TO_HOLD !== 0) return decision;
-  const held = hold(merge ?? task, bouncedOften(merge ?? task, bounces), now);
-  return merge ? { ...decision, children: [held] } : { ...decision, task: held };
+  const bounces = bouncesOf(decision.task);
+  if (bounces % BOUNCES_TO_HOLD !== 0) return decision;
+  return holdNext(decision, (task) => bouncedOften(task, bounces), now);
 }

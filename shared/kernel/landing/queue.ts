@@ -1,8 +1,10 @@
 import type { Task } from "../../ledger/rows/task.ts";
+import type { Hold } from "../../protocol/task.ts";
 import { isBehindGate, isGated } from "../approvals/gates.ts";
+import type { Decision } from "../goal/lifecycle.ts";
 import { ancestorsOf, type GoalState } from "../goal/state.ts";
 import { bouncesOf, isEnding, isFinal, isLanding, isMoving, isPastReturn } from "../goal/task.ts";
-import { end } from "../goal/transitions.ts";
+import { end, hold } from "../goal/transitions.ts";
 import { awaitsManager, hasUnread } from "../messages/unread.ts";
 import { keepReadOnlyWorkOut } from "../trust/posture.ts";
 
@@ -66,6 +68,14 @@ export function awaitsEarlierRepair(task: Task, state: GoalState): boolean {
 export function sentBack(task: Task, now: number): Task {
   const { ticket = 0 } = task.landing ?? {};
   return withLanding(task, { ticket, bounces: bouncesOf(task) + 1, bouncedAt: now });
+}
+
+/** Holds the task that would go on with the work: the one that was sent back, or its merge. */
+export function holdNext(decision: Decision, why: (task: Task) => Hold, now: number): Decision {
+  const { task, children: [merge] = [] } = decision;
+  if (isFinal(task)) return decision;
+  const held = hold(merge ?? task, why(merge ?? task), now);
+  return merge ? { ...decision, children: [held] } : { ...decision, task: held };
 }
 
 /** A task that has ended has no place in a queue. */

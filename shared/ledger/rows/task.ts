@@ -69,6 +69,8 @@ const TaskApproval = z.object({
   approvers: z.array(z.string()).optional(),
   /** What it is for, such as a commit. Once that changes, it is void. */
   subject: z.string(),
+  /** What that commit was built on. */
+  base: Commit.optional(),
   granted: z.boolean(),
   decision: z.object({ by: z.string(), at: z.number() }).optional(),
 });
@@ -158,6 +160,8 @@ const AnyTask = z.object({
   /** Who asked for that, if a person did. */
   requester: z.string().optional(),
   requesterIdentity: Identity.optional(),
+  /** How often its work has been carried onto another base. */
+  carries: z.number().optional(),
   /** A later commit of the goal's base branch, which its work is now measured against. */
   absorbs: Commit.optional(),
   change: z.object({ base: Commit, commit: Commit }).optional(),

@@ -58,11 +58,18 @@ function verdictFacts(verdict: Verdict): Record<string, ReactNode> {
 }
 
 function landingFacts(evidence: Evidence): Record<string, ReactNode> {
-  const { commit, target, approvals, contract, costUsd } = evidence;
+  const { commit, target, repairs, approvals, contract, costUsd } = evidence;
+  const latest = repairs?.at(-1);
+  const place = target && `on ${target}`;
   return {
     Landed: (
       <>
-        as <ShortCommit id={commit} /> {target && `on ${target}`}
+        as <ShortCommit id={commit} /> {!latest && place}
+      </>
+    ),
+    Repaired: latest && (
+      <>
+        as <ShortCommit id={latest.commit} /> {place}
       </>
     ),
     Approvals: approvals
