@@ -1,38 +1,11 @@
-import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { SqliteStore } from "../../../cli/local/sqlite-store.ts";
-import { Reader } from "../../../shared/ledger/reader.ts";
-import { Beats } from "../../../shared/ledger/rows/beat.ts";
-import { Project } from "../../support/project.ts";
 import { cleanUp } from "../clean-up.ts";
+import { assertLanded, labelsOf, projectOf, runGoal, TEST } from "../shell-goal.ts";
 import { median, timeOf } from "../timing.ts";
 
 const FILES = 2000;
-const LABELS = Array.from({ length: 12 }, (_, at) => `part-${at}`);
+const LABELS = labelsOf(12);
 const ROUNDS = 3;
-const TEST = "sh test.sh";
-
-const planOf = (labels, dependsOn = () => []) => ({
-  tasks: labels.map((label, at) => ({
-    label,
-    intent: label,
-    criteria: [],
-    dependsOn: dependsOn(at),
-  })),
-  scenarios: [],
-});
-
-/** It is a shell script, so that its own start costs next to nothing. */
-const agentWith = (plan) => `
-field() { grep -oE "\\"$1\\": *\\"($2)\\"" "$DOWNBEAT_BRIEF" | head -1 | cut -d'"' -f4; }
-case $(field kind 'plan|work|judge|integrate') in
-  plan) echo '${JSON.stringify(plan)}' ;;
-  work) echo done > "src/$(field label 'part-[0-9]+').txt"; echo '{"summary":"Done"}' ;;
-  judge) echo '{"pass":true,"score":1,"summary":"Fine","issues":[]}' ;;
-  integrate) echo '{"decision":"accept","summary":"Fine"}' ;;
-esac > "$DOWNBEAT_RESULT"`;
 
 /**
  * One step after another, each in a fresh checkout, as in a goal: the baseline, the plan, each task's
@@ -52,69 +25,25 @@ done
 fresh goal
 fresh goal; ${TEST}`;
 
-function largeProject() {
-  const files = Array.from({ length: FILES }, (_, at) => [
-    `src/module-${at % 50}/file-${at}.js`,
-    Array.from({ length: 60 }, (_, line) => `export const value${line} = ${at * line};\n`).join(""),
-  ]);
-  const project = new Project(Object.fromEntries(files));
-  project.git("gc", "--quiet");
-  return project;
-}
-
-function assertLanded(project, ref) {
-  assert.equal(project.git("diff", "--name-only", "trunk", ref).split("\n").length, LABELS.length);
-}
-
-async function plainMs() {
-  const project = largeProject();
+async function plainSeconds() {
+  const project = projectOf(FILES);
   const ms = await timeOf(() =>
     execFileSync("sh", ["-c", SCRIPT], { cwd: project.root, env: project.env }),
   );
-  assertLanded(project, "goal");
-  return ms;
-}
-
-async function runGoal(project, plan) {
-  writeFileSync(project.outside("agent.sh"), agentWith(plan));
-  const engine = { command: ["sh", project.outside("agent.sh")] };
-  await project.init({ engine, testCommand: TEST, sandbox: { backend: "bwrap" } });
-  let run;
-  const ms = await timeOf(async () => {
-    run = await project.cli("run", "Add the parts", "--json");
-  });
-  assert.equal(run.code, 0, run.stderr);
-  return { ms, goal: run.json };
-}
-
-async function downbeatMs() {
-  const project = largeProject();
-  const { ms, goal } = await runGoal(project, planOf(LABELS));
-  assertLanded(project, goal.ref);
-  return ms;
-}
-
-/** The beats that did not inherit their runner. */
-async function runnersOfChain() {
-  const project = new Project({ "src/first": "" });
-  const plan = planOf(LABELS.slice(0, 5), (at) => LABELS.slice(Math.max(0, at - 1), at));
-  const { goal } = await runGoal(project, plan);
-  const store = new SqliteStore(join(project.home, "ledger.db"));
-  const beats = await new Reader(store).all(Beats, goal.id).finally(() => store.close());
-  return beats.filter(({ inherited }) => inherited === undefined).length;
+  assertLanded(project, "goal", LABELS);
+  return ms / 1000;
 }
 
 export default async function goal() {
   const [plain, ours] = [[], []];
   for (let round = 0; round < ROUNDS; round++) {
-    plain.push(await plainMs());
-    ours.push(await downbeatMs());
+    plain.push(await plainSeconds());
+    ours.push((await runGoal(projectOf(FILES), LABELS)).seconds);
     await cleanUp();
   }
   return [
-    { measure: "A goal of 12 tasks", value: median(ours) / 1000, unit: "s" },
-    { measure: "  The plain script", value: median(plain) / 1000, unit: "s" },
-    { measure: "  Against that", value: median(ours) / median(plain), unit: "×", atMost: 4 },
-    { measure: "Runners for a chain of 5 tasks", value: await runnersOfChain(), atMost: 2 * 5 + 4 },
+    { measure: "A goal of 12 tasks", value: median(ours), unit: "s" },
+    { measure: "  The plain script", value: median(plain), unit: "s" },
+    { measure: "  Against that", value: median(ours) / median(plain), unit: "×", atMost: 2 },
   ];
 }
