@@ -1,7 +1,7 @@
 import { exclusionsEnv, writeExclusions } from "../git/leftovers/exclusions.ts";
 import { generalise } from "../git/leftovers/patterns.ts";
 import { flatten, indexInfo } from "../git/submodules/flatten.ts";
-import { GITLINK, listEntries } from "../git/tree.ts";
+import { GITLINK } from "../git/tree.ts";
 import { lstatIfAny } from "../process/write-inside.ts";
 import type { BeatContext } from "./context.ts";
 
@@ -13,7 +13,7 @@ export async function findLeftovers(context: BeatContext, commit: string): Promi
   const { mirror, submodules, sandbox, log } = context;
   const { checkout } = sandbox.volume.paths;
   if (!(await lstatIfAny(checkout))?.isDirectory()) return [];
-  const own = (await listEntries(mirror, commit)).filter(({ mode }) => mode !== GITLINK);
+  const own = (await mirror.entries(commit)).filter(({ mode }) => mode !== GITLINK);
   const entries = [...own, ...(await flatten(await submodules.of(commit)))];
   const tracked = entries.map(({ path }) => path);
   await writeExclusions(mirror, tracked, []);

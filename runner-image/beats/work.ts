@@ -54,7 +54,7 @@ export async function work(context: BeatContext, job: JobOf<"work">): Promise<Re
   if (run.status === "rejected") return { ...report, outcome: { kind: "interrupted" } };
   if (run.value.kind === "failed") return { ...report, outcome: run.value };
 
-  const unresolved = commit === undefined ? [] : await unresolvedFiles(mirror, commit);
+  const unresolved = commit === undefined ? [] : await unresolvedFiles(mirror, tip, commit);
   const isDocument = commit !== undefined && job.agent.facts.task.outcome !== "code";
   const { document, unread = [] } = isDocument ? await readDocument(mirror, tip, commit) : {};
   const change = { base: tip, commit, unresolved, credentials: reportable(credentials) };
@@ -128,7 +128,7 @@ export async function startingPoint(
     start = await mirror.commit(merge.tree, [start, landed], "Merge the work that has landed\n");
     conflicts.push(...merge.conflicts);
   }
-  conflicts.push(...(await unresolvedFiles(mirror, start)));
+  conflicts.push(...(await unresolvedFiles(mirror, tip, start)));
   return { start, conflicts: [...new Set(conflicts)] };
 }
 

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { join, relative } from "node:path";
 import type { BeatContext } from "../beats/context.ts";
-import { type Entry, listEntries } from "../git/tree.ts";
+import type { Entry } from "../git/tree.ts";
 import { findSecrets } from "../secrets/scrub.ts";
 import { type Archive, pack } from "./archive.ts";
 import { findDownloads, findMade, LITTER, obstacleIn } from "./contents.ts";
@@ -29,7 +29,7 @@ export async function beginFilling(
   cache: CacheEntry,
   commit: string,
 ): Promise<CacheFill> {
-  const entries = await listEntries(context.mirror, commit);
+  const entries = await context.mirror.entries(commit);
   const stop = watchReads(context.sandbox.volume.paths.checkout, entries);
   let reads: Reads = { unknown: "setup was not watched" };
   return {

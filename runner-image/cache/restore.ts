@@ -1,5 +1,4 @@
 import type { BeatContext } from "../beats/context.ts";
-import { listEntries } from "../git/tree.ts";
 import type { Environment } from "../process/environment.ts";
 import { type Archive, unpack } from "./archive.ts";
 import { hasRoomFor } from "./contents.ts";
@@ -20,7 +19,7 @@ export async function restoreInstalled(
   const { index, miss } = cache;
   if (miss !== undefined || index?.installed === undefined) return miss ?? index?.lack ?? "";
   const { archive, inputs, view } = index.installed;
-  const changed = firstDifference(view, viewOf(await listEntries(mirror, commit), inputs));
+  const changed = firstDifference(view, viewOf(await mirror.entries(commit), inputs));
   if (changed !== undefined) return `${changed} has changed`;
 
   await volume.checkOut(mirror, commit);

@@ -7,10 +7,16 @@ const MAX_NESTED = 100;
 type InstructionFile = { name: string; text?: string };
 
 /** The files at the root of a commit. One is often a link to the other. */
-export function readInstructionFiles(mirror: Mirror, commit: string): Promise<InstructionFile[]> {
-  const read = (name: string): Promise<string | undefined> =>
-    mirror.readFile(commit, name, MAX_BYTES);
-  return Promise.all(INSTRUCTION_FILES.map(async (name) => ({ name, text: await read(name) })));
+export async function readInstructionFiles(
+  mirror: Mirror,
+  commit: string,
+): Promise<InstructionFile[]> {
+  const { paths } = await mirror.tree(commit);
+  const read = async (name: string): Promise<string | undefined> =>
+    paths.includes(name) ? await mirror.readFile(commit, name, MAX_BYTES) : undefined;
+  return await Promise.all(
+    INSTRUCTION_FILES.map(async (name) => ({ name, text: await read(name) })),
+  );
 }
 
 /** The paths of the instruction files in subfolders, which apply only to work there. */

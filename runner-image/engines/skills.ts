@@ -6,7 +6,7 @@ import type { BeatContext } from "../beats/context.ts";
 import { exportFiles } from "../git/export.ts";
 import { linkedFiles } from "../git/linked-files.ts";
 import type { Mirror } from "../git/mirror.ts";
-import { foldersAbove, listEntries } from "../git/tree.ts";
+import { foldersAbove } from "../git/tree.ts";
 import { removeFolder } from "../process/remove.ts";
 import { parseSkillFile } from "./skill-file.ts";
 
@@ -59,7 +59,7 @@ export async function provideSkills(context: BeatContext): Promise<Skill[]> {
 
 /** Those of the root come first. */
 async function findSkillFiles(mirror: Mirror, commit: string): Promise<SkillFile[]> {
-  const entries = await listEntries(mirror, commit);
+  const entries = await mirror.entries(commit);
   const homes = new Map<string, string>();
   for (const { path } of entries) {
     const [, scope = "", client] = HOME.exec(path) ?? [];

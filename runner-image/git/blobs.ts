@@ -28,6 +28,10 @@ export async function readBlobs(
   return blobs;
 }
 
+export function streamBlob(mirror: Mirror, name: string): AsyncIterable<Buffer> {
+  return mirror.stream(["cat-file", "blob", name]);
+}
+
 /** Whether git would give this content that id. Hashing here spares a process for each file. */
 export function hashesTo(content: Buffer, id: string): boolean {
   const hash = createHash(id.length === 40 ? "sha1" : "sha256");
@@ -36,7 +40,7 @@ export function hashesTo(content: Buffer, id: string): boolean {
 
 type Sizes = Map<string, number>;
 
-async function sizesOf(mirror: Mirror, ids: string[]): Promise<Sizes> {
+export async function sizesOf(mirror: Mirror, ids: string[]): Promise<Sizes> {
   if (ids.length === 0) return new Map();
   const listing = await mirror.git(["cat-file", "--batch-check"], { input: lines(ids) });
   const found = [...listing.matchAll(/^(\w+) blob (\d+)$/gm)];

@@ -1,10 +1,9 @@
-import { readBlobs } from "./blobs.ts";
-import type { Mirror } from "./mirror.ts";
+import { readBlobs, sizesOf, streamBlob } from "./blobs.ts";
+import { LARGE_BYTES, type Mirror } from "./mirror.ts";
+import { type Shape, shapeOf } from "./shape.ts";
 import { isPlainFile } from "./tree.ts";
 
 const LIMITS = { eachBytes: 1_000_000, allBytes: 100_000_000 };
-/** The share of control characters and invalid bytes that a text may have. */
-const MAX_NOISE = 0.02;
 /** Such a file is text, however much noise is packed into its comments. */
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|c|cc|cpp|h|cs|sh|json|ya?ml|toml)$/;
 
@@ -33,10 +32,12 @@ export interface Difference {
   from?: string;
   before?: Side;
   after?: Side;
-  /** Absent where git calls the file binary. */
+  /** Absent for a binary file. */
   lines?: { added: number; removed: number };
   /** The file is text, although git calls it binary. All its lines are counted. */
   isDisguised?: boolean;
+  /** The size of both sides, if either is too large for git to be asked for a patch. */
+  largeBytes?: number;
 }
 
 export async function readChanges(
@@ -108,30 +109,38 @@ function parseDifferences(output: string): Difference[] {
   return differences;
 }
 
-/** One NUL, in a comment say, makes git call a file binary. It still runs, so it must be read. */
+/**
+ * One NUL, in a comment say, makes git call a file binary, and so does its size. It still runs, so
+ * it must be read, and its lines count.
+ */
 async function unmask(mirror: Mirror, differences: Difference[]): Promise<Difference[]> {
-  const binary = differences.filter(({ lines }) => lines === undefined);
-  const blobs = await readBlobs(mirror, binary.flatMap(blobsOf), LIMITS);
-  const shapes = new Map([...blobs].map(([id, blob]) => [id, shapeOf(blob)]));
+  const ids = differences.filter(({ lines }) => lines === undefined).flatMap(blobsOf);
+  const large = new Map([...(await sizesOf(mirror, ids))].filter(([, size]) => size > LARGE_BYTES));
+  const shapes = new Map<string, Shape>();
+  for (const [id, blob] of await readBlobs(mirror, ids, LIMITS))
+    shapes.set(id, await shapeOf([blob]));
+  for (const id of large.keys()) shapes.set(id, await shapeOf(streamBlob(mirror, id)));
   return differences.map((difference) => {
-    const { path, before, after, lines } = difference;
-    if (lines !== undefined) return difference;
-    const [removed, added] = [before, after].map((side) => {
-      const shape = side ? shapes.get(side.id) : { lines: 0, isText: true };
-      return shape?.isText || CODE.test(path) ? shape?.lines : undefined;
-    });
-    if (removed === undefined || added === undefined) return difference;
-    const counted = before?.id === after?.id ? { added: 0, removed: 0 } : { added, removed };
-    return { ...difference, lines: counted, isDisguised: true };
+    if (difference.lines !== undefined) return difference;
+    const lines = linesOf(difference, shapes);
+    const largeBytes = blobsOf(difference).reduce((sum, id) => sum + (large.get(id) ?? 0), 0);
+    if (largeBytes > 0 && !isSameBlob(difference)) return { ...difference, lines, largeBytes };
+    return lines && largeBytes === 0 ? { ...difference, lines, isDisguised: true } : difference;
   });
 }
 
-/** A blob counts as text if it reads as such once its NULs are removed. */
-function shapeOf(blob: Buffer): { lines: number; isText: boolean } {
-  const text = blob.toString().replaceAll("\0", "");
-  const noise = text.length - text.replace(/[^\P{Cc}\s]|\uFFFD/gu, "").length;
-  const isText = blob.length === 0 || noise < text.length * MAX_NOISE;
-  return { lines: text.match(/\n|[^\n]$/g)?.length ?? 0, isText };
+/** All the lines of both sides, if both are text. */
+function linesOf(difference: Difference, shapes: Map<string, Shape>): Difference["lines"] {
+  const [removed, added] = [difference.before, difference.after].map((side) => {
+    const shape = side ? shapes.get(side.id) : { lines: 0, isText: true };
+    return shape?.isText || CODE.test(difference.path) ? shape?.lines : undefined;
+  });
+  if (removed === undefined || added === undefined) return undefined;
+  return isSameBlob(difference) ? { added: 0, removed: 0 } : { added, removed };
+}
+
+function isSameBlob({ before, after }: Difference): boolean {
+  return before?.id === after?.id;
 }
 
 function sidesOf({ before, after }: Difference): Side[] {

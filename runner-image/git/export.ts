@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { joinPaths } from "./git.ts";
 import type { Mirror } from "./mirror.ts";
-import { GITLINK, listEntries } from "./tree.ts";
+import { GITLINK } from "./tree.ts";
 
 /**
  * Writes some of a commit's files to a scratch folder, as a checkout would: with their modes, and
@@ -15,7 +15,7 @@ export async function exportFiles(
 ): Promise<void> {
   if (paths.length === 0) return;
   const wanted = new Set(paths);
-  const found = (await listEntries(mirror, commit)).flatMap(({ path, mode }) =>
+  const found = (await mirror.entries(commit)).flatMap(({ path, mode }) =>
     wanted.has(path) && mode !== GITLINK ? path : [],
   );
   await mirror.withScratch(async (scratch) => {

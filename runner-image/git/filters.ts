@@ -3,7 +3,7 @@ import type { OwnGitFiles } from "../../shared/protocol/change.ts";
 import { filtersAt } from "./attributes.ts";
 import { splitPaths } from "./git.ts";
 import { LFS, readPointers } from "./lfs/pointers.ts";
-import { isPlainFile, listEntries } from "./tree.ts";
+import { isPlainFile } from "./tree.ts";
 import type { Change } from "./vet.ts";
 import type { Withheld, WorkIndex } from "./work-index.ts";
 
@@ -92,7 +92,7 @@ async function filtersIn(
 
 /** By blob, the filter under which the tip has it. Such a file may move within that filter's paths. */
 async function cleanedBy(index: WorkIndex, rules: FilterRules, ids: Set<string>): Promise<Filters> {
-  const stored = (await listEntries(index.mirror, rules.tip)).filter(({ id }) => ids.has(id));
+  const stored = (await index.mirror.entries(rules.tip)).filter(({ id }) => ids.has(id));
   const paths = stored.map(({ path }) => path);
   const filters = await filtersIn(index, rules, rules.tip, paths);
   return new Map(

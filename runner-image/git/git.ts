@@ -1,6 +1,6 @@
 import { errorCode } from "../../shared/protocol/text.ts";
 import type { Environment } from "../process/environment.ts";
-import { type ExecOptions, type ExecResult, tryExec } from "../process/exec.ts";
+import { type ExecOptions, type ExecResult, streamExec, tryExec } from "../process/exec.ts";
 
 const TIMEOUT_MS = 15 * 60_000;
 const NO_ROOM = /^(fatal|error): .*(No space left on device|quota exceeded|Out of diskspace)$/m;
@@ -41,6 +41,11 @@ export async function checkedGit(args: string[], options: GitOptions): Promise<E
 /** The output, without its last line ending. */
 export async function git(args: string[], options: GitOptions): Promise<string> {
   return (await checkedGit(args, options)).stdout.replace(/\n$/, "");
+}
+
+/** For output that may be larger than memory. Throws at its end if git has failed. */
+export function streamGit(args: string[], options: GitOptions): AsyncIterable<Buffer> {
+  return streamExec("git", args, { ...options, timeoutMs: TIMEOUT_MS });
 }
 
 /** Splits the output of a command that was given `-z`. */

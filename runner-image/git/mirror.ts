@@ -5,9 +5,14 @@ import { type Identities, unaddressed } from "../../shared/protocol/commits.ts";
 import type { Environment } from "../process/environment.ts";
 import type { ExecResult } from "../process/exec.ts";
 import { removeFolder } from "../process/remove.ts";
-import { checkedGit, type GitOptions, git, splitPaths, tryGit } from "./git.ts";
+import { checkedGit, type GitOptions, git, splitPaths, streamGit, tryGit } from "./git.ts";
 import type { LargeFiles } from "./large-files.ts";
-import { readTree } from "./tree.ts";
+import { type Entry, listEntries, readTree } from "./tree.ts";
+
+/** Git neither compares a larger file by lines nor holds it whole, which can take 17 times its size. */
+export const LARGE_BYTES = 20_000_000;
+/** A beat looks at its base and its change again and again. */
+const KEPT_LISTINGS = 3;
 
 const CONFIG = [
   // The remote was registered by a person, so it is trusted even when another user owns it.
@@ -16,6 +21,8 @@ const CONFIG = [
   "[maintenance]\n\tauto = false\n",
   "[http]\n\tproxyAuthMethod = basic\n",
   "[core]\n\tquotePath = false\n",
+  `[core]\n\tbigFileThreshold = ${LARGE_BYTES}\n`,
+  "[core]\n\tpackedGitWindowSize = 32m\n\tpackedGitLimit = 128m\n",
 ].join("");
 /** These attributes override `.gitattributes`, by which a change could have text called binary. */
 const ATTRIBUTES = "* !diff\n";
@@ -54,6 +61,9 @@ export class Mirror {
   cut: Cut | undefined;
   /** Set for a beat's own repository. */
   lfs: LargeFiles | undefined;
+  /** Set once a file over `LARGE_BYTES` may be pushed. */
+  hasLargeFile = false;
+  private readonly listings = new Map<string, Entry[]>();
 
   private constructor({ directory, sample, author, env }: MirrorOptions) {
     this.home = directory;
@@ -101,6 +111,10 @@ export class Mirror {
 
   tryGit(args: string[], extras: GitOverrides = {}): Promise<ExecResult> {
     return tryGit(args, this.options(extras));
+  }
+
+  stream(args: string[], extras: GitOverrides = {}): AsyncIterable<Buffer> {
+    return streamGit(args, this.options(extras));
   }
 
   /** Fetches more history if need be, so a shallow mirror never gives a wrong "no". */
@@ -167,8 +181,17 @@ export class Mirror {
     }
   }
 
+  /** `commit` is an id, and never the name of a ref, which could move. */
+  async entries(commit: string): Promise<Entry[]> {
+    const { listings } = this;
+    const entries = listings.get(commit) ?? (await listEntries((args) => this.git(args), commit));
+    listings.set(commit, entries);
+    for (const old of [...listings.keys()].slice(0, -KEPT_LISTINGS)) listings.delete(old);
+    return [...entries];
+  }
+
   tree(commit: string): Promise<Tree> {
-    return readTree((args) => this.git(args), commit);
+    return readTree((args) => this.git(args), commit, this.entries(commit));
   }
 
   treeOf(commit: string): Promise<string> {

@@ -1,9 +1,11 @@
 import type { FileCredential } from "../../shared/protocol/credentials.ts";
 import { type Credential, findCredentials } from "../../shared/secrets/credentials.ts";
 import { PRIVATE_KEY } from "../../shared/secrets/private-keys.ts";
+import type { Chunks } from "../../shared/secrets/redactor.ts";
+import { streamBlob } from "./blobs.ts";
 import type { Mirror } from "./mirror.ts";
+import { windowsOf } from "./windows.ts";
 
-const WINDOW_BYTES = 8_000_000;
 /** More than the longest credential, so that one of two windows has it whole. */
 const OVERLAP_BYTES = 30_000;
 
@@ -24,7 +26,7 @@ export class NewCredentials {
   }
 
   /** The kinds of the new credentials in a file, each once. */
-  async kindsIn(path: string, content: Buffer): Promise<string[]> {
+  async kindsIn(path: string, content: Chunks): Promise<string[]> {
     const found = (await scan(content, path)).filter(
       ({ kind }) => !this.approved.some((one) => one.path === path && one.kind === kind),
     );
@@ -42,21 +44,18 @@ export class NewCredentials {
     const args = ["grep", "-l", "-z", "-F", "-f", "-", ...this.commits, "--"];
     const input = `${texts.join("\n")}\n`;
     for (const file of await this.mirror.paths(args, { input, answers: [1] })) {
-      const { bytes } = await this.mirror.tryGit(["cat-file", "blob", file]);
-      for (const { value } of await scan(bytes, file)) this.held.add(value);
+      const content = streamBlob(this.mirror, file);
+      for (const { value } of await scan(content, file)) this.held.add(value);
     }
     for (const text of texts) this.sought.add(text);
   }
 }
 
 /** Credentials are ASCII, so a file of any other encoding that extends it needs no decoding. */
-async function scan(content: Buffer, path: string): Promise<Credential[]> {
+async function scan(content: Chunks, path: string): Promise<Credential[]> {
   const found: Credential[][] = [];
-  for (let at = 0; at < content.length; at += WINDOW_BYTES) {
-    const from = Math.max(0, at - OVERLAP_BYTES);
-    const text = content.toString("latin1", from, at + WINDOW_BYTES + OVERLAP_BYTES);
-    const isOwn = ({ start }: Credential): boolean =>
-      from + start >= at && from + start < at + WINDOW_BYTES;
+  for await (const { text, from, to } of windowsOf(content, OVERLAP_BYTES)) {
+    const isOwn = ({ start }: Credential): boolean => start >= from && start < to;
     found.push((await findCredentials(text, path)).filter(isOwn));
   }
   return found.flat();

@@ -1,5 +1,5 @@
 import { FILE_CUT } from "../../shared/protocol/change.ts";
-import { DIFF, type Difference, listDifferences } from "./changes.ts";
+import { DIFF, type Difference } from "./changes.ts";
 import type { Mirror } from "./mirror.ts";
 
 const MAX_WHOLE_BYTES = 32_000_000;
@@ -13,24 +13,32 @@ export interface Patched extends Difference {
 /** One run of git gives nearly all the patches. The others are asked for one by one. */
 export async function readPatches(
   mirror: Mirror,
-  range: string[],
+  { range, differences }: { range: string[]; differences: Difference[] },
   maxBytes: number,
 ): Promise<Patched[]> {
-  const [base = "", commit = ""] = range;
-  const sections: Patched[] = await listDifferences(mirror, base, commit);
-  const whole = await readPatch(mirror, range, MAX_WHOLE_BYTES);
-  const patches = splitByFile(whole.text).slice(0, whole.droppedBytes > 0 ? -1 : undefined);
+  const sections: Patched[] = differences.map((difference) => ({ ...difference }));
+  const patches = differences.some(isLarge) ? [] : await readAll(mirror, range);
   let singles = 0;
   for (const [at, section] of sections.entries()) {
     const { path, from = path, isDisguised } = section;
     section.patch = isDisguised ? undefined : patches[at];
-    if (section.patch !== undefined || singles++ >= MAX_SINGLE_DIFFS) continue;
+    if (section.patch !== undefined || isLarge(section) || singles++ >= MAX_SINGLE_DIFFS) continue;
     const args = [...(isDisguised ? ["--text"] : []), ...range, "--", from, path];
     // One byte too many, so that a patch which was cut here is never taken for whole.
     section.patch = (await readPatch(mirror, args, maxBytes + 1)).text;
   }
   for (const section of sections) section.patch &&= section.patch.replaceAll("\0", "␀");
   return sections;
+}
+
+/** Git would load a large file that is new or gone, only to call it binary. */
+export function isLarge({ largeBytes }: Difference): boolean {
+  return largeBytes !== undefined;
+}
+
+async function readAll(mirror: Mirror, range: string[]): Promise<string[]> {
+  const { text, droppedBytes } = await readPatch(mirror, range, MAX_WHOLE_BYTES);
+  return splitByFile(text).slice(0, droppedBytes > 0 ? -1 : undefined);
 }
 
 export async function readPatch(

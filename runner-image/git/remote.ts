@@ -12,7 +12,9 @@ import { UNDECIDED } from "./workflows.ts";
 const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$REMOTE_USERNAME" "$REMOTE_PASSWORD"; }; f`;
 
 /** Whatever the repository's own config allows, a branch that is checked out must not move. */
-const SPARE_CHECKED_OUT = "--receive-pack=git -c receive.denyCurrentBranch=refuse receive-pack";
+const SPARE_CHECKED_OUT = "-c receive.denyCurrentBranch=refuse";
+/** Git maps the whole of a loose object into memory, and of a pack only a window. */
+const KEEP_PACKED = "-c receive.unpackLimit=1";
 
 const UNDECIDED_WAITS_MS = [1000, 5000, 15_000];
 
@@ -135,8 +137,10 @@ export class GitRemote implements Remote {
   }
 
   private async push(flags: string[], refspecs: string[]): Promise<string | undefined> {
-    const spare = isRemoteUrl(this.url) ? [] : [SPARE_CHECKED_OUT];
-    const args = ["push", "--porcelain", ...flags, ...spare, "--", this.url, ...refspecs];
+    const settings = [SPARE_CHECKED_OUT, ...(this.mirror.hasLargeFile ? [KEEP_PACKED] : [])];
+    const receiver = `--receive-pack=git ${settings.join(" ")} receive-pack`;
+    const local = isRemoteUrl(this.url) ? [] : [receiver];
+    const args = ["push", "--porcelain", ...flags, ...local, "--", this.url, ...refspecs];
     const send = async (): Promise<string | undefined> =>
       refusalOf(args, await this.mirror.tryGit(args, await this.access()));
     let refusal = await send();

@@ -1,5 +1,6 @@
 import { FILE_CUT } from "../../shared/protocol/change.ts";
 import { plural } from "../../shared/protocol/text.ts";
+import { listDifferences } from "./changes.ts";
 import type { Mirror } from "./mirror.ts";
 import { cutPatch, type Patched, readPatches } from "./patches.ts";
 
@@ -25,7 +26,11 @@ export async function reviewDiff(
   commit: string,
   maxBytes: number,
 ): Promise<string> {
-  const sections: Section[] = await readPatches(mirror, [base, commit], maxBytes);
+  const change = {
+    range: [base, commit],
+    differences: await listDifferences(mirror, base, commit),
+  };
+  const sections: Section[] = await readPatches(mirror, change, maxBytes);
   const total = sections.reduce((sum, section) => sum + sizeOf(section), 0);
   if (total <= maxBytes) return sections.map(({ patch }) => patch).join("");
 

@@ -1,21 +1,10 @@
 import type { Tree } from "../../shared/detection/tree.ts";
 import { splitPaths } from "./git.ts";
-import type { Mirror } from "./mirror.ts";
 
 /** The mode of the entry that stands for a submodule. */
 export const GITLINK = "160000";
 
-export async function readTree(
-  git: (args: string[]) => Promise<string>,
-  commit: string,
-): Promise<Tree> {
-  const paths = splitPaths(await git(["ls-tree", "-r", "-z", "--name-only", commit]));
-  return {
-    paths,
-    read: async (path) =>
-      paths.includes(path) ? await git(["cat-file", "blob", `${commit}:${path}`]) : "",
-  };
-}
+type Git = (args: string[]) => Promise<string>;
 
 export interface Entry {
   path: string;
@@ -24,12 +13,25 @@ export interface Entry {
   id: string;
 }
 
-export async function listEntries(mirror: Mirror, commit: string): Promise<Entry[]> {
-  return (await mirror.paths(["ls-tree", "-r", "-z", commit])).map((line) => {
+export async function listEntries(git: Git, commit: string): Promise<Entry[]> {
+  return splitPaths(await git(["ls-tree", "-r", "-z", commit])).map((line) => {
     const tab = line.indexOf("\t");
-    const [mode = "", , id = ""] = line.slice(0, tab).split(" ");
-    return { path: line.slice(tab + 1), mode, id };
+    const id = line.slice(line.lastIndexOf(" ", tab) + 1, tab);
+    return { path: line.slice(tab + 1), mode: line.slice(0, GITLINK.length), id };
   });
+}
+
+export async function readTree(
+  git: Git,
+  commit: string,
+  entries: Promise<Entry[]> = listEntries(git, commit),
+): Promise<Tree> {
+  const paths = (await entries).map(({ path }) => path);
+  return {
+    paths,
+    read: async (path) =>
+      paths.includes(path) ? await git(["cat-file", "blob", `${commit}:${path}`]) : "",
+  };
 }
 
 /** False for a link or a submodule. */

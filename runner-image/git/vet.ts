@@ -1,16 +1,21 @@
 import { createHash } from "node:crypto";
-import type { Redactor } from "../../shared/secrets/redactor.ts";
-import { readInside } from "../process/read-inside.ts";
-import { hashesTo } from "./blobs.ts";
-import { parsePointer } from "./lfs/pointers.ts";
-import { readObject, type StoredObject } from "./lfs/vet.ts";
-import type { Mirror } from "./mirror.ts";
+import { createReadStream } from "node:fs";
+import type { FileHandle } from "node:fs/promises";
+import type { Chunks, Redactor } from "../../shared/secrets/redactor.ts";
+import { openInside } from "../process/read-inside.ts";
+import { hashesTo, streamBlob } from "./blobs.ts";
+import { parsePointer, readPointers } from "./lfs/pointers.ts";
+import { obtainObject, type StoredObject } from "./lfs/vet.ts";
+import { LARGE_BYTES, type Mirror } from "./mirror.ts";
 import type { NewCredentials } from "./new-credentials.ts";
+import { isPlainFile } from "./tree.ts";
 import type { Edit, WorkIndex } from "./work-index.ts";
 
 const MAX_FILE_BYTES = 1_000_000_000;
-/** Well within the longest string. */
-const MAX_TEXT_BYTES = 250_000_000;
+const LINK = "120000";
+
+/** Gives the same bytes each time. */
+type Content = () => Chunks;
 
 /** One entry of a raw diff. */
 export interface Change {
@@ -59,57 +64,76 @@ export async function vetFile(
 ): Promise<Rejection | undefined> {
   const { path, mode, blob } = change;
   const { index } = inspector;
-  const isLink = mode === "120000";
-  if (!isLink && !mode.startsWith("100")) return undefined;
-  const content = isLink
-    ? Buffer.from(await index.git(["cat-file", "blob", blob]))
-    : await readInside(index.checkout, path, MAX_FILE_BYTES);
-  if (content === "too large") return { why: "it is over 1 GB" };
-  if (content === undefined) return { why: "it is not a plain file with a UTF-8 name" };
-  // The repository's attributes may have had git convert its line endings, or make a pointer of it.
-  const isSame =
-    isLink ||
-    hashesTo(content, blob) ||
-    (object !== undefined && createHash("sha256").update(content).digest("hex") === object.oid) ||
-    (await index.git(["hash-object", "--stdin", `--path=${path}`], content)) === blob;
-  if (!isSame) return { why: "it changed while it was read" };
-  if (object === undefined || (!object.isTracked && hashesTo(content, blob)))
-    return await findSecrets(change, content, inspector);
+  const { mirror } = index;
+  if (mode === LINK) {
+    const target = Buffer.from(await index.git(["cat-file", "blob", blob]));
+    return await findSecrets(change, () => [target], inspector);
+  }
+  if (!isPlainFile(mode)) return undefined;
+  const reread = await openInside(index.checkout, path, (file, bytes) =>
+    readAgain(index, change, { file, bytes, object }),
+  );
+  if (reread === undefined) return { why: "it is not a plain file with a UTF-8 name" };
+  if ("why" in reread) return reread;
+
+  const { bytes } = reread;
+  if (object === undefined || (!object.isTracked && bytes && hashesTo(bytes, blob))) {
+    mirror.hasLargeFile ||= bytes === undefined;
+    return await findSecrets(change, () => (bytes ? [bytes] : streamBlob(mirror, blob)), inspector);
+  }
   if (!object.isTracked)
     return { why: "a .gitattributes that is not committed puts it in Git LFS" };
-
-  const pointer = parsePointer(content);
-  if (pointer?.isConflict) return { why: "it has the pointers of a conflict; keep one of them" };
+  if (parsePointer(bytes)?.isConflict)
+    return { why: "it has the pointers of a conflict; keep one of them" };
   // The agent may have written a pointer itself, even to the content of a file that was refused.
-  const stored = pointer ? await readObject(index.mirror, object, MAX_FILE_BYTES) : content;
-  if (stored === undefined)
-    return {
-      why: "it points at LFS content that cannot be fetched; write the content itself",
-    };
-  const rejection = await findSecrets(change, stored, inspector);
-  if (rejection === undefined) await index.mirror.lfs?.release(blob, object);
+  const file = await obtainObject(mirror, object, MAX_FILE_BYTES);
+  if (file === undefined)
+    return { why: "it points at LFS content that cannot be fetched; write the content itself" };
+  const rejection = await findSecrets(change, () => createReadStream(file), inspector);
+  if (rejection === undefined) await mirror.lfs?.release(blob, object);
   return rejection;
 }
 
+/** Gives the bytes of a file that is still what git took, unless it is too large to hold. */
+async function readAgain(
+  index: WorkIndex,
+  { path, blob }: Change,
+  { file, bytes: size, object }: { file: FileHandle; bytes: number; object?: StoredObject },
+): Promise<{ bytes?: Buffer } | Rejection> {
+  if (size > MAX_FILE_BYTES) return { why: "it is over 1 GB" };
+  const bytes = size > LARGE_BYTES ? undefined : await file.readFile();
+  // The repository's attributes may have had git convert its line endings, or make a pointer of it.
+  const isSame =
+    (bytes && hashesTo(bytes, blob)) ||
+    (bytes && object && createHash("sha256").update(bytes).digest("hex") === object.oid) ||
+    (await index.git(["hash-object", "--stdin", `--path=${path}`], bytes ?? file)) === blob;
+  return isSame ? { bytes } : { why: "it changed while it was read" };
+}
+
 async function findSecrets(
-  { path, earlier }: Change,
-  content: Buffer,
+  change: Change,
+  content: Content,
   { index, redactor, credentials }: Inspector,
 ): Promise<Rejection | undefined> {
-  const before = async (): Promise<string> =>
-    earlier === undefined ? "" : `${path}\0${await contentOf(index.mirror, earlier)}`;
+  const { path } = change;
+  const before: Content = () => earlierOf(index.mirror, change);
   const secret =
-    (await redactor.findIn(content, before)) ?? (await redactor.findIn(Buffer.from(path), before));
+    (await redactor.findIn(content(), before)) ??
+    (await redactor.findIn([Buffer.from(path)], before));
   if (secret !== undefined)
     return { why: `${dropped(`the value of ${secret}`)}; read secrets from the environment` };
-  const kinds = await credentials.kindsIn(path, content);
+  const kinds = await credentials.kindsIn(path, content());
   return kinds.length === 0 ? undefined : { why: dropped(kinds.join(" and ")), kinds };
 }
 
-async function contentOf(mirror: Mirror, blob: string): Promise<Buffer> {
-  const { bytes } = await mirror.checkedGit(["cat-file", "blob", blob]);
-  const [object] = (mirror.lfs?.converts && parsePointer(bytes)?.objects) || [];
-  return (object && (await readObject(mirror, object, MAX_TEXT_BYTES))) ?? bytes;
+/** The name and the content that the file had, if it is not new. */
+async function* earlierOf(mirror: Mirror, { path, earlier }: Change): AsyncIterable<Buffer> {
+  if (earlier === undefined) return;
+  yield Buffer.from(`${path}\0`);
+  const pointers = mirror.lfs?.converts ? await readPointers(mirror, [earlier]) : undefined;
+  const [object] = pointers?.get(earlier)?.objects ?? [];
+  const file = object && (await obtainObject(mirror, object, MAX_FILE_BYTES));
+  yield* file ? createReadStream(file) : streamBlob(mirror, earlier);
 }
 
 function dropped(what: string): string {

@@ -1,6 +1,6 @@
 import { hashesTo } from "../git/blobs.ts";
 import type { Mirror } from "../git/mirror.ts";
-import { isPlainFile, listEntries } from "../git/tree.ts";
+import { isPlainFile } from "../git/tree.ts";
 import { readInside } from "../process/read-inside.ts";
 
 const MAX_BYTES = 20_000_000;
@@ -16,7 +16,7 @@ export async function findRewritten(
 ): Promise<string[]> {
   const watched = new Set(paths);
   const rewritten: string[] = [];
-  for (const { path, mode, id } of await listEntries(mirror, commit)) {
+  for (const { path, mode, id } of await mirror.entries(commit)) {
     if (!watched.has(path) || !isPlainFile(mode)) continue;
     const content = await readInside(checkout, path, MAX_BYTES);
     if (content instanceof Buffer) {

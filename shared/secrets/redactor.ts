@@ -8,7 +8,6 @@ const PIECE_CHARACTERS = 16;
 /** Each character shifts the hash by this, so only the last few of a text count in it. */
 const HASH_SHIFT = 3;
 const HASH_SLOTS = 1 << (HASH_SHIFT * MIN_SECRET_CHARACTERS);
-const MAX_TEXT_BYTES = 100_000_000;
 /** A secret may go on after any number of line breaks, but only so many of them are held back. */
 const LONG_GAP = /([\r\n]{1000})[\r\n]+/g;
 
@@ -16,6 +15,8 @@ export interface Secret {
   reference: string;
   value: string;
 }
+
+export type Chunks = Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 
 /** Takes a text in chunks, and gives it back with a short delay. */
 export interface TextFilter {
@@ -49,14 +50,16 @@ export class Redactor {
   }
 
   /** The reference of a secret that a file holds, or one whole part of it, and did not `before`. */
-  async findIn(content: Buffer, before: () => Promise<string>): Promise<string | undefined> {
-    const text = content.length > MAX_TEXT_BYTES ? "" : withoutLineBreaks(content.toString());
-    for (const { reference, forms } of this.known.values()) {
-      for (const form of forms.filter((one) => text.includes(one) || content.includes(one))) {
-        if (!withoutLineBreaks(await before()).includes(form)) return reference;
-      }
-    }
-    return undefined;
+  async findIn(content: Chunks, before: () => Chunks): Promise<string | undefined> {
+    const known = [...this.known.values()];
+    const found = await formsIn(
+      content,
+      known.flatMap(({ forms }) => forms),
+    );
+    if (found.size === 0) return undefined;
+    const old = await formsIn(before(), [...found]);
+    const isNew = (form: string): boolean => found.has(form) && !old.has(form);
+    return known.find(({ forms }) => forms.some(isNew))?.reference;
   }
 
   /** Each stream needs its own filter, which holds back what may turn out to start a secret. */
@@ -116,6 +119,18 @@ export class Redactor {
     }
     return 0;
   }
+}
+
+async function formsIn(content: Chunks, forms: string[]): Promise<Set<string>> {
+  const longest = forms.reduce((most, form) => Math.max(most, form.length), 1);
+  const decoder = new TextDecoder();
+  const found = new Set<string>();
+  let text = "";
+  for await (const chunk of content) {
+    text = text.slice(-longest) + withoutLineBreaks(decoder.decode(chunk, { stream: true }));
+    for (const form of forms) if (text.includes(form)) found.add(form);
+  }
+  return found;
 }
 
 function roll(hash: number, code: number): number {

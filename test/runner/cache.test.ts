@@ -10,7 +10,6 @@ import { findDownloads, hasRoomFor, obstacleIn } from "../../runner-image/cache/
 import { firstDifference, viewOf, watchReads } from "../../runner-image/cache/inputs.ts";
 import { findConstraints, findDrift, findLoosened } from "../../runner-image/cache/pins.ts";
 import { mayLoosen } from "../../runner-image/cache/requirements.ts";
-import { listEntries } from "../../runner-image/git/tree.ts";
 import { commitAfter, supervise } from "../support/mirrored.ts";
 import { Project } from "../support/project.ts";
 import { tempDir } from "../support/temp.ts";
@@ -24,7 +23,7 @@ async function watched(setup) {
   const base = project.git("rev-parse", "HEAD");
   const beat = await supervise(project, [base]);
   await beat.volume.checkOut(beat.mirror, base);
-  const entries = await listEntries(beat.mirror, base);
+  const entries = await beat.mirror.entries(base);
   const reads = watchReads(beat.volume.paths.checkout, entries);
   beat.shell(setup);
   return { ...beat, project, entries, inputs: reads() };
@@ -44,7 +43,7 @@ describe("what setup has read", () => {
     const commit = commitAfter(project, change);
     await remote.fetch(commit);
 
-    const after = viewOf(await listEntries(mirror, commit), inputs);
+    const after = viewOf(await mirror.entries(commit), inputs);
     expect(firstDifference(viewOf(entries, inputs), after)).toBe(path);
   });
 

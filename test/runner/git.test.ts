@@ -182,9 +182,9 @@ it("merges what has landed, and names the conflicts", async () => {
   expect(await mirror.git(["ls-tree", "--name-only", tree])).toMatch(
     /doomed\nmine\nshared\ntest.sh\ntheirs/,
   );
-  expect(await unresolvedFiles(mirror, await mirror.commit(tree, [change, tip], "Merge"))).toEqual([
-    "shared",
-  ]);
+  expect(
+    await unresolvedFiles(mirror, tip, await mirror.commit(tree, [change, tip], "Merge")),
+  ).toEqual(["shared"]);
 });
 
 it.each([

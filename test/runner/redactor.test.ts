@@ -94,7 +94,7 @@ describe("the parts of a secret", () => {
   const account = JSON.stringify(fields, null, 2);
   const accountLine = (name) => account.split("\n").find((line) => line.includes(name));
   const isWithheld = async (value, text) =>
-    (await knowing(value).findIn(Buffer.from(text), async () => "")) !== undefined;
+    (await knowing(value).findIn([Buffer.from(text)], () => [])) !== undefined;
 
   it.each([
     ["a decoded password", "mysql://app:S3cr%40t%21pw@db/app", "S3cr@t!pw"],

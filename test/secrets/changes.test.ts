@@ -67,7 +67,7 @@ describe("a snapshot", () => {
     const { mirror, base } = await checkOut({});
     const content = Buffer.concat([Buffer.alloc(8_000_000 - 40), Buffer.from(privateKey())]);
 
-    expect(await new NewCredentials(mirror, [base]).kindsIn("big", content)).toEqual([
+    expect(await new NewCredentials(mirror, [base]).kindsIn("big", [content])).toEqual([
       FIXTURE.kind,
     ]);
   });

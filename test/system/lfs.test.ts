@@ -125,7 +125,7 @@ describe("in a local repository", () => {
     const start = await mirror.commit((await mergeLanded(mirror, ours, tip)).tree, [ours, tip], "");
     const save = await working(beat, start, { tip });
     for (const command of ["true", "git add --all"])
-      expect(await unresolvedFiles(mirror, (await save(command)).commit)).toEqual(["a.bin"]);
+      expect(await unresolvedFiles(mirror, tip, (await save(command)).commit)).toEqual(["a.bin"]);
     const { commit } = await save(
       "for n in 1 2; do git cat-file --filters HEAD^$n:a.bin; done > a.bin",
     );

@@ -2,7 +2,7 @@ import { filtersAt } from "../attributes.ts";
 import { readBlobs } from "../blobs.ts";
 import type { LfsObject } from "../large-files.ts";
 import type { Mirror } from "../mirror.ts";
-import { type Entry, isPlainFile, listEntries } from "../tree.ts";
+import { type Entry, isPlainFile } from "../tree.ts";
 
 export const LFS = "lfs";
 /** Git LFS itself takes nothing larger for a pointer. */
@@ -54,9 +54,11 @@ export async function findLfs(
   mirror: Mirror,
   commit: string,
 ): Promise<(Entry & Pointer)[] | undefined> {
+  const entries = await mirror.entries(commit);
+  if (!entries.some(({ path }) => path.endsWith(".gitattributes"))) return undefined;
   const args = ["grep", "--quiet", "-F", "filter=lfs", commit, "--", ":(glob)**/.gitattributes"];
   if ((await mirror.checkedGit(args, { answers: [1] })).exitCode === 1) return undefined;
-  const files = (await listEntries(mirror, commit)).filter(({ mode }) => isPlainFile(mode));
+  const files = entries.filter(({ mode }) => isPlainFile(mode));
   const paths = files.map(({ path }) => path);
   const filters = await filtersAt(mirror, commit, paths);
   const tracked = files.filter(({ path }) => filters.get(path) === LFS);

@@ -1,4 +1,3 @@
-import { readFile } from "node:fs/promises";
 import { filtersAt } from "../attributes.ts";
 import type { LfsObject } from "../large-files.ts";
 import type { Mirror } from "../mirror.ts";
@@ -30,14 +29,13 @@ export async function objectsIn(
   );
 }
 
-/** The content of an object, if it can be had and is not too large. */
-export async function readObject(
+/** The file that has an object, if it can be had and is not too large. */
+export async function obtainObject(
   mirror: Mirror,
   object: LfsObject,
   maxBytes: number,
-): Promise<Buffer | undefined> {
+): Promise<string | undefined> {
   if (object.size > maxBytes) return undefined;
   // A host that is away must not cost the snapshot all its other files.
-  const file = await mirror.lfs?.obtain(object).catch(() => undefined);
-  return file === undefined ? undefined : await readFile(file);
+  return await mirror.lfs?.obtain(object).catch(() => undefined);
 }

@@ -1,4 +1,4 @@
-import { type Entry, GITLINK, listEntries } from "../tree.ts";
+import { type Entry, GITLINK } from "../tree.ts";
 import type { Submodule } from "./submodules.ts";
 
 /**
@@ -12,9 +12,7 @@ export async function flatten(submodules: Submodule[], prefix = ""): Promise<Ent
     // One entry is enough to open a folder whose files are not known. Its blob is never read.
     parts.push([{ path: `${folder}.downbeat-placeholder`, mode: "100644", id: commit }]);
     if (content === undefined) continue;
-    const files = (await listEntries(content.mirror, commit)).filter(
-      ({ mode }) => mode !== GITLINK,
-    );
+    const files = (await content.mirror.entries(commit)).filter(({ mode }) => mode !== GITLINK);
     parts.push(files.map((file) => ({ ...file, path: folder + file.path })));
     parts.push(await flatten(content.submodules, folder));
   }

@@ -3,7 +3,7 @@ import type { Assignment, GitCredential } from "../../../shared/protocol/runner.
 import { describeError } from "../../../shared/protocol/text.ts";
 import { Mirror } from "../mirror.ts";
 import { GitRemote, type Remote } from "../remote.ts";
-import { type Entry, GITLINK, listEntries } from "../tree.ts";
+import { type Entry, GITLINK } from "../tree.ts";
 import { isSameOrigin } from "./addresses.ts";
 import { readDeclarations } from "./declarations.ts";
 import { type Sources, submoduleSources, topSources, urlsOf } from "./sources.ts";
@@ -143,5 +143,5 @@ export class Submodules {
 }
 
 async function gitlinksOf(mirror: Mirror, commit: string): Promise<Entry[]> {
-  return (await listEntries(mirror, commit)).filter(({ mode }) => mode === GITLINK);
+  return (await mirror.entries(commit)).filter(({ mode }) => mode === GITLINK);
 }

@@ -11,7 +11,12 @@ export default async function largeFile() {
   for (const [kind, write] of Object.entries(CONTENTS)) {
     const { peakMb, seconds } = await runGoal(projectOf(10), labelsOf(1), { write });
     figures.push(
-      { measure: `The largest process, with 300 MB of ${kind}`, value: peakMb, unit: "MB", atMost: 300 },
+      {
+        measure: `The largest process, with 300 MB of ${kind}`,
+        value: peakMb,
+        unit: "MB",
+        atMost: 300,
+      },
       { measure: "  The goal's time", value: seconds, unit: "s" },
     );
   }
