@@ -6,6 +6,15 @@ import { writeNotices } from "./notices.js";
 const REQUIRE =
   'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);';
 
+/** A dependency's `import { z }` keeps all of zod, whose translations every runner would then load. */
+const englishOnly = {
+  name: "english-only",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    })),
+};
+
 /** Splits the entries into ES modules, so that code behind an `import()` costs nothing till then. */
 export async function buildModules(outdir, entryPoints, options = {}) {
   const { metafile } = await build({
@@ -23,6 +32,7 @@ export async function buildModules(outdir, entryPoints, options = {}) {
     metafile: true,
     logLevel: "warning",
     ...options,
+    plugins: [englishOnly, ...(options.plugins ?? [])],
   });
   const used = reachable(metafile.outputs, Object.values(entryPoints));
   for (const path of Object.keys(metafile.outputs)) if (!used.has(path)) await rm(path);

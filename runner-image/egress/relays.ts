@@ -7,7 +7,7 @@ import {
 } from "node:http";
 import type { AddressInfo } from "node:net";
 import { pipeline } from "node:stream/promises";
-import { type Dispatcher, request } from "undici";
+import type { Dispatcher } from "undici";
 import { commandToAllow, HostPattern, patternFor } from "../../shared/protocol/hosts.ts";
 import { clip, describeError } from "../../shared/protocol/text.ts";
 import { LOOPBACK, type Relays, type RelayTerms } from "./network.ts";
@@ -118,6 +118,8 @@ function relayTo(transport: Transport, gatewayUrl: string): RequestListener {
     const hungUp = new AbortController();
     outgoing.on("close", () => hungUp.abort());
     const { pathname, search } = new URL(incoming.url ?? "/", "http://relay");
+    // Many beats call no model. Once bundled, a CommonJS package has only its default export.
+    const { request } = (await import("undici")).default;
     const reply = await request(gatewayUrl + pathname + search, {
       ...transport,
       method: incoming.method ?? "GET",
