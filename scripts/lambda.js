@@ -1,4 +1,4 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { brotliCompressSync } from "node:zlib";
 import { build } from "esbuild";
 import { buildModules } from "./bundle.js";
@@ -6,6 +6,9 @@ import { buildModules } from "./bundle.js";
 const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`/.source;
 const DESCRIPTION = new RegExp(`\\.describe\\(\\s*(?:(?:${STRING})[\\s+,]*)+\\)`, "g");
 const TO_JSON_SCHEMA = /^.*(\.processJSONSchema = |JSONSchemaMethod\(this).*[;,]$/gm;
+const GITEA_METHOD = /^ {6}(\w+): \(.*\) => this\.request\([\s\S]*?^ {6}\}, params\)\),?$/gm;
+const GITBEAKER_METHOD = /^ {2}(?!constructor)(\w+)\([^;]*?\) \{$[\s\S]*?^ {2}\}$/gm;
+const RATE_LIMITING = /^(import .*'(rate-limiter-flexible|picomatch-browser)'|.* = Picomatch);$/gm;
 
 const ALIASES = {
   "@aws-sdk/credential-provider-node": "./functions/lambda/credentials.ts",
@@ -27,29 +30,49 @@ const CUTS = [
     /secretlint-rule-preset-recommend\/module\/index\.js$/,
     (code) => code.replace("= requireRegexpStringMatcher();", "= { matchPatterns: () => [] };"),
   ],
+  // esbuild keeps every method of a class, and gitea-js has 400 in one.
+  [/gitea-js\/dist\/index\.mjs$/, onlyNamedIn("shared/gitea", GITEA_METHOD)],
+  [/@gitbeaker\/core\/dist\/index\.mjs$/, onlyNamedIn("shared/gitlab", GITBEAKER_METHOD)],
+  // Our requester for Gitbeaker has no rate limiter, which is all that these two serve.
+  [/@gitbeaker\/requester-utils\/dist\/index\.mjs$/, (code) => code.replace(RATE_LIMITING, "")],
+  // For qs, it stands in for `WeakMap` on engines that have none.
+  [/node_modules\/side-channel\/index\.js$/, () => "module.exports = () => new WeakMap();"],
   [/\/package\.json$/, (json) => JSON.stringify({ version: JSON.parse(json).version })],
 ];
+
+/** Cuts the methods of a service's client whose names are nowhere in its adapter. */
+function onlyNamedIn(folder, method) {
+  return async (code) => {
+    const files = await readdir(folder);
+    const sources = await Promise.all(files.map((file) => readFile(`${folder}/${file}`, "utf8")));
+    const words = new Set(sources.join().match(/\w+/g));
+    return code.replace(method, (whole, name) => (words.has(name) ? whole : ""));
+  };
+}
 
 const cutUnused = {
   name: "cut-unused",
   setup({ onLoad }) {
     for (const [filter, cut] of CUTS)
       onLoad({ filter }, async ({ path }) => ({
-        contents: cut(await readFile(path, "utf8")),
+        contents: await cut(await readFile(path, "utf8")),
         loader: "default",
       }));
   },
 };
 
+// Each bundle has its licences in a file beside it.
+export const FOR_LAMBDA = {
+  minify: true,
+  legalComments: "none",
+  alias: ALIASES,
+  plugins: [cutUnused],
+};
+
 /** Builds one function, as small as it can be: its size is most of its cold start. */
 export async function buildFunction(name) {
   const outdir = `dist/functions/${name}`;
-  await buildModules(
-    outdir,
-    { index: `functions/${name}/handler.ts` },
-    // Each bundle has its licences in a file beside it.
-    { minify: true, legalComments: "none", alias: ALIASES, plugins: [cutUnused] },
-  );
+  await buildModules(outdir, { index: `functions/${name}/handler.ts` }, FOR_LAMBDA);
   if (name === "api") await writeFile(`${outdir}/openapi.json.br`, await packedOpenApi());
 }
 

@@ -6,8 +6,9 @@ import { unless } from "../connector/trouble.ts";
 import type { ServiceCall } from "../kernel/core/connector.ts";
 import { resyncPulls } from "../kernel/pulls/resync.ts";
 import type { Repo } from "../ledger/rows/org.ts";
+import { LONG_PAGES, read, readAll } from "./client.ts";
 import type { Project } from "./project.ts";
-import { Issue, LabelEvent, MergeRequest, ProjectEvent, type User } from "./replies.ts";
+import { EventPage, Issue, LabelEvent, MergeRequest, type Note, type User } from "./replies.ts";
 import { requestsIn } from "./reviews.ts";
 import { FOUND, GITLAB } from "./settings.ts";
 import { type Act, commented, labeled, reviewed } from "./signals.ts";
@@ -31,13 +32,14 @@ export interface Look {
  */
 export async function catchUp(look: Look, since: number): Promise<void> {
   const { api, id } = look.project;
-  const updated = { updated_after: new Date(since - TOUCHED_EVERY_MS).toISOString() };
+  const updatedAfter = new Date(since - TOUCHED_EVERY_MS).toISOString();
+  const updated = { projectId: id, updatedAfter, ...LONG_PAGES };
   const wanted = { ...updated, state: "opened", labels: look.call.config.gitlab.label };
   // A project may have its issues turned off.
-  const issues = await api.all(Issue, "/issues", wanted).catch(unless(403));
+  const issues = await readAll(Issue, api.issues.all(wanted)).catch(unless(403));
   for (const { iid } of issues ?? []) await findLabel(look, iid, since);
   await findCommands(look, since);
-  for (const request of await api.all(MergeRequest, "/merge_requests", updated)) {
+  for (const request of await readAll(MergeRequest, api.mergeRequests.all(updated))) {
     const { signal } = pullChanged(request.source_branch);
     if (request.source_project_id !== id || signal?.kind !== "stirred") continue;
     if (request.state === "opened") await findReviews(look, request.iid);
@@ -51,7 +53,8 @@ export async function catchUp(look: Look, since: number): Promise<void> {
  * latest is known already, or is from before `since`.
  */
 export async function findLabel(look: Look, iid: number, since: number): Promise<boolean> {
-  const events = await look.project.api.all(LabelEvent, `/issues/${iid}/resource_label_events`);
+  const { api, id } = look.project;
+  const events = await readAll(LabelEvent, api.labelEvents.all(id, iid, LONG_PAGES));
   const added = events.findLast(
     ({ action, label }) => action === "add" && isNamed(label?.name, look.call.config.gitlab.label),
   );
@@ -60,15 +63,27 @@ export async function findLabel(look: Look, iid: number, since: number): Promise
   return await record(look, "label", { ...reading, identity: `label ${added.id}` });
 }
 
-async function findCommands(look: Look, since: number): Promise<void> {
+/** The latest first. A page at a time, since GitLab filters them only by the day. */
+async function* commentsSince({ id, api }: Project, since: number): AsyncGenerator<Note> {
   // `after` is a day, which is itself left out.
   const after = new Date(since - 2 * DAY_MS).toISOString().slice(0, 10);
-  const query = { action: "commented", after, sort: "desc" };
+  const query = { projectId: id, action: "commented", after, sort: "desc" } as const;
+  for (let page = 1; page > 0; ) {
+    const asked = api.events.all({ ...query, ...LONG_PAGES, page, showExpanded: true });
+    const { data, paginationInfo } = await read(EventPage, asked);
+    for (const { note, created_at } of data) {
+      if (created_at < since) return;
+      if (note) yield note;
+    }
+    page = paginationInfo.next ?? 0;
+  }
+}
+
+async function findCommands(look: Look, since: number): Promise<void> {
   const found: Reading[] = [];
-  for await (const { note, created_at } of look.project.api.each(ProjectEvent, "/events", query)) {
-    if (created_at < since) break;
+  for await (const note of commentsSince(look.project, since)) {
     // An edit gives no command, and a Maintainer can edit anyone's note.
-    if (!note?.author || note.imported || (note.updated_at ?? 0) > note.created_at + SAME_ACT_MS)
+    if (!note.author || note.imported || (note.updated_at ?? 0) > note.created_at + SAME_ACT_MS)
       continue;
     found.unshift(commented(note, actOf(look, note.author, note.created_at)));
   }

@@ -6,7 +6,7 @@ import { type ServiceCall, ServiceError } from "../kernel/core/connector.ts";
 import { listHooks } from "../kernel/threads/receive.ts";
 import type { Repo } from "../ledger/rows/org.ts";
 import { RENEWED_SECRETS, webhookPath } from "../protocol/services.ts";
-import { Client } from "./client.ts";
+import { Client, read } from "./client.ts";
 import { gitLabDoor } from "./door.ts";
 import { isDeveloper, openProject, ownWebhooks, type Project } from "./project.ts";
 import { Token, User } from "./replies.ts";
@@ -52,7 +52,7 @@ function named(verdict: Promise<Verdict>): Promise<Verdict> {
 
 async function checkToken(call: ServiceCall, reference: string): Promise<Verdict> {
   const client = new Client(call, await secretFor(call.ports, "token for GitLab", reference));
-  const token = await client.get(Token, "/personal_access_tokens/self").catch((error: unknown) => {
+  const token = await read(Token, client.tokens.show()).catch((error: unknown) => {
     if (statusOf(error) !== 401) throw error;
     const problem = `GitLab refuses ${reference}: it has expired, was revoked, or is another instance's.`;
     throw new ServiceError(`${problem} Make a new token, and store it under the same name.`);
@@ -72,7 +72,7 @@ async function checkToken(call: ServiceCall, reference: string): Promise<Verdict
 
 async function checkProject(call: ServiceCall, repo: Repo): Promise<Verdict> {
   const project = await openProject(call, repo);
-  const { id, username } = await project.root.get(User, "/user");
+  const { id, username } = await read(User, project.api.users.showCurrentUser());
   if (!(await isDeveloper(project, id)))
     return failed(`${username} cannot push to ${project.path}. Give it the Developer role.`);
   const problem = await webhookProblem(call, project);

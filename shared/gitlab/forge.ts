@@ -2,6 +2,7 @@ import { statusOf, unless } from "../connector/trouble.ts";
 import type { Forge, Pull } from "../kernel/core/forge.ts";
 import { pullText, withOurPart } from "../markup/pull.ts";
 import type { GitLabSettings } from "../protocol/gitlab.ts";
+import { LONG_PAGES, read, readAll } from "./client.ts";
 import { MARKDOWN, withoutSnippets } from "./markdown.ts";
 import { queuePlace } from "./merge-train.ts";
 import { checksOf, passInPipeline } from "./pipelines.ts";
@@ -15,14 +16,14 @@ import { notesOf } from "./tracker.ts";
 const UNDECIDED = ["unchecked", "checking", "preparing", "cannot_be_merged_recheck"];
 
 export function gitLabForge(project: Project, { rounds }: GitLabSettings): Forge {
-  const { api } = project;
-  const read = (iid: number): Promise<MergeRequest> =>
-    api.get(MergeRequest, `/merge_requests/${iid}`);
+  const { id, api } = project;
+  const get = (iid: number): Promise<MergeRequest> =>
+    read(MergeRequest, api.mergeRequests.show(id, iid));
   return {
     repairLimit: { rounds, setting: "gitlab.rounds" },
-    pull: async (iid) => await toPull(project, await read(iid)),
+    pull: async (iid) => await toPull(project, await get(iid)),
     openPull: async (wanted) => await toPull(project, await open(project, wanted)),
-    review: async (iid, id) => readReview(await notesOf(project, String(iid)), id),
+    review: async (iid, note) => readReview(await notesOf(project, String(iid)), note),
     queuePlace: (iid) => queuePlace(project, iid),
     // GitLab can require the whole pipeline, and no job by its name.
     branch: async (name) => ({ tip: await tipOf(project, name), required: [] }),
@@ -38,10 +39,10 @@ export function gitLabForge(project: Project, { rounds }: GitLabSettings): Forge
     },
 
     async showDescription(iid, ours) {
-      const before = (await read(iid)).description ?? "";
+      const before = (await get(iid)).description ?? "";
       const description = withOurPart(before, ours);
       if (description !== before)
-        await api.send(MergeRequest, "PUT", `/merge_requests/${iid}`, { description });
+        await read(MergeRequest, api.mergeRequests.edit(id, iid, { description }));
     },
   };
 }
@@ -49,9 +50,10 @@ export function gitLabForge(project: Project, { rounds }: GitLabSettings): Forge
 /** The latest from this branch of the project itself. A fork may have a branch of the same name. */
 export async function mergeRequestFrom(
   { id, api }: Project,
-  source_branch: string,
+  sourceBranch: string,
 ): Promise<MergeRequest | undefined> {
-  const all = await api.all(MergeRequest, "/merge_requests", { source_branch, state: "all" });
+  const query = { projectId: id, sourceBranch, ...LONG_PAGES };
+  const all = await readAll(MergeRequest, api.mergeRequests.all(query));
   return all.find(({ source_project_id }) => source_project_id === id);
 }
 
@@ -63,8 +65,9 @@ async function open(
   const earlier = await mergeRequestFrom(project, head);
   if (earlier !== undefined) return earlier;
   try {
-    const fields = { source_branch: head, target_branch: base, title, description: body };
-    return await project.api.send(MergeRequest, "POST", "/merge_requests", fields);
+    const { id, api } = project;
+    const created = api.mergeRequests.create(id, head, base, title, { description: body });
+    return await read(MergeRequest, created);
   } catch (error) {
     const existing = statusOf(error) === 409 ? await mergeRequestFrom(project, head) : undefined;
     if (existing === undefined) throw error;
@@ -102,12 +105,12 @@ function hasConflicts(request: MergeRequest): boolean | undefined {
   return request.has_conflicts === true && !statuses.includes("commits_status");
 }
 
-async function tipOf({ api }: Project, branch: string): Promise<string> {
-  return (await api.get(Branch, `/repository/branches/${encodeURIComponent(branch)}`)).commit.id;
+async function tipOf({ id, api }: Project, branch: string): Promise<string> {
+  return (await read(Branch, api.branches.show(id, branch))).commit.id;
 }
 
 /** A commit that it does not know is answered with 400. */
-async function mergeBase({ api }: Project, ...commits: string[]): Promise<string | undefined> {
-  const found = api.get(Commit, "/repository/merge_base", { "refs[]": commits });
+async function mergeBase({ id, api }: Project, ...commits: string[]): Promise<string | undefined> {
+  const found = read(Commit, api.repositories.mergeBase(id, commits));
   return (await found.catch(unless(400, 404)))?.id;
 }

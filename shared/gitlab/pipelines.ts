@@ -1,8 +1,9 @@
 import { endOfLog } from "../connector/logs.ts";
 import { unless } from "../connector/trouble.ts";
 import type { CommitCheck, Forge } from "../kernel/core/forge.ts";
+import { LONG_PAGES, read, readAll } from "./client.ts";
 import type { Project } from "./project.ts";
-import { Identified, Job, Pipeline } from "./replies.ts";
+import { Identified, Job, Pipeline, Stream } from "./replies.ts";
 
 const ENDED = ["success", "failed", "canceled", "skipped", "manual"];
 /** A job in one of these has a result, or will have. */
@@ -12,21 +13,24 @@ const NOT_THE_CODE =
   /runner|stuck|scheduler|quota|stale|archived|integrity|blocked|disabled|deployment|permissions|rate_limit/;
 /** What follows is the upload of artifacts, and clean-up. */
 const END_OF_SCRIPT = /section_end:\d+:step_script/g;
+const STREAMED = { asStream: true, showExpanded: false };
 const RUNNER_MARKS = /^\d\d[OE][ +]|section_(start|end):\d+:[\w.-]+(\[[^\]\n]*\])?\r?/gm;
 
 /** A project that has CI turned off answers 403. */
-async function pipelinesOn({ api }: Project, sha: string): Promise<Pipeline[]> {
-  const query = { sha, order_by: "id", sort: "desc" };
-  const all = (await api.all(Pipeline, "/pipelines", query).catch(unless(403))) ?? [];
+async function pipelinesOn(project: Project, sha: string): Promise<Pipeline[]> {
+  const query = { sha, orderBy: "id", sort: "desc", ...LONG_PAGES } as const;
+  const asked = project.api.pipelines.all(project.id, query);
+  const all = (await readAll(Pipeline, asked).catch(unless(403))) ?? [];
   const isLatest = ({ id, ref, source }: Pipeline): boolean =>
     all.find((one) => one.ref === ref && one.source === source)?.id === id;
   return all.filter((one) => isLatest(one) && one.source !== "schedule");
 }
 
 /** Its jobs and its commit statuses, without those that have been retried. */
-async function statusesIn({ api }: Project, { id, sha }: Pipeline): Promise<Job[]> {
-  const path = `/repository/commits/${sha}/statuses`;
-  const all = (await api.all(Job, path, { pipeline_id: id }).catch(unless(404))) ?? [];
+async function statusesIn(project: Project, { id, sha }: Pipeline): Promise<Job[]> {
+  const query = { pipelineId: id, ...LONG_PAGES };
+  const asked = project.api.commits.allStatuses(project.id, sha, query);
+  const all = (await readAll(Job, asked).catch(unless(404))) ?? [];
   // Older releases do not filter.
   return all.filter(({ pipeline_id }) => (pipeline_id ?? id) === id);
 }
@@ -47,11 +51,10 @@ async function checksIn(
   pipeline: Pipeline,
   statuses: Job[] = [],
 ): Promise<CommitCheck[]> {
-  const { api } = project;
-  const path = `/pipelines/${pipeline.id}`;
-  const own = [...(await api.all(Job, `${path}/jobs`)), ...(await api.all(Job, `${path}/bridges`))];
+  const own = await jobsOf(project, pipeline.id);
   const jobs = [...own, ...statuses.filter(({ id }) => !own.some((job) => job.id === id))];
-  if (jobs.length === 0 && pipeline.status === "failed") return await unstarted(project, path);
+  if (jobs.length === 0 && pipeline.status === "failed")
+    return await unstarted(project, pipeline.id);
 
   const checks: CommitCheck[] = [];
   for (const job of jobs.filter(({ failure_reason }) => !NOT_THE_CODE.test(failure_reason ?? ""))) {
@@ -68,6 +71,12 @@ async function checksIn(
   return checks;
 }
 
+async function jobsOf({ id, api }: Project, pipelineId: number): Promise<Job[]> {
+  const jobs = await readAll(Job, api.jobs.all(id, { pipelineId, ...LONG_PAGES }));
+  const triggers = await readAll(Job, api.jobs.allPipelineBridges(id, pipelineId, LONG_PAGES));
+  return [...jobs, ...triggers];
+}
+
 function stateOf({ status, allow_failure }: Job, pipeline: Pipeline): CommitCheck["state"] {
   if (allow_failure) return "passed";
   if (status === "failed") return "failed";
@@ -76,15 +85,16 @@ function stateOf({ status, allow_failure }: Job, pipeline: Pipeline): CommitChec
 }
 
 /** A pipeline can also fail with no job because the account has not been verified. */
-async function unstarted({ api }: Project, path: string): Promise<CommitCheck[]> {
-  const { yaml_errors } = await api.get(Pipeline, path);
+async function unstarted({ id, api }: Project, pipelineId: number): Promise<CommitCheck[]> {
+  const { yaml_errors } = await read(Pipeline, api.pipelines.show(id, pipelineId));
   if (!yaml_errors) return [];
   return [{ name: "The pipeline's definition", state: "failed", report: async () => yaml_errors }];
 }
 
-async function reportOf({ api }: Project, job: Job): Promise<string> {
+async function reportOf({ id, api }: Project, job: Job): Promise<string> {
   if (job.downstream_pipeline) return "The pipeline that it triggered has failed.";
-  const trace = await api.stream(`/jobs/${job.id}/trace`).catch(unless(403, 404));
+  const asked = api.jobs.showLog(id, job.id, STREAMED);
+  const trace = await read(Stream, asked).catch(unless(403, 404));
   const log = trace && (await endOfLog(trace, END_OF_SCRIPT)).replace(RUNNER_MARKS, "").trim();
   const reason = job.failure_reason === "script_failure" ? undefined : job.failure_reason;
   return [log, job.description, reason].filter(Boolean).join("\n\n");
@@ -103,9 +113,12 @@ export async function passInPipeline(
     const jobs = await statusesIn(project, pipeline);
     if (!jobs.some(({ status, allow_failure }) => DECIDING.includes(status) && !allow_failure))
       continue;
-    const status = { state: "success", name, description, pipeline_id: pipeline.id };
+    const status = { name, description, pipelineId: pipeline.id };
     // Another update of the commit's statuses may be under way.
-    const sent = project.api.send(Identified, "POST", `/statuses/${commit}`, status);
+    const sent = read(
+      Identified,
+      project.api.commits.editStatus(project.id, commit, "success", status),
+    );
     return (await sent.catch(unless(409))) ? undefined : "later";
   }
   return "later";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type Renewal, renewedSecret } from "../connector/renewal.ts";
 import type { ServiceCall } from "../kernel/core/connector.ts";
-import { Client } from "./client.ts";
+import { Client, read } from "./client.ts";
 import { Token } from "./replies.ts";
 import { tokensOf } from "./settings.ts";
 import { isDue, lifetimeOf } from "./token-life.ts";
@@ -21,18 +21,17 @@ export async function renewToken(
   const { ports, config } = call;
   const old = renewedSecret("gitlab", reference) && (await ports.secrets.resolve(reference));
   if (!old) return;
-  const facts = await new Client(call, old).get(Token, "/personal_access_tokens/self");
+  const facts = await read(Token, new Client(call, old).tokens.show());
   const now = ports.clock.now();
   const names = isDue(facts, now) ? await secretsHolding(call, old) : [];
   if (names.length === 0) return;
 
   const held = names.map((name) => ({ name, old }));
   await renewal.replace(ports, held, async () => {
-    const expires_at = new Date(now + lifetimeOf(facts)).toISOString().slice(0, 10);
+    const expiresAt = new Date(now + lifetimeOf(facts)).toISOString().slice(0, 10);
     // With no deadline, which could cut off the reply.
     const client = new Client({ ports, config }, old);
-    const path = "/personal_access_tokens/self/rotate";
-    const { token } = await client.send(Rotated, "POST", path, { expires_at });
+    const { token } = await read(Rotated, client.tokens.rotate("self", { expiresAt }));
     return held.map((one) => ({ ...one, token }));
   });
 }

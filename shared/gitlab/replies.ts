@@ -41,6 +41,7 @@ export const Issue = z.object({
   confidential: z.boolean(),
   imported: Flag,
 });
+export type Issue = z.infer<typeof Issue>;
 
 export const LabelEvent = z.object({
   id,
@@ -76,7 +77,10 @@ export const Note = z.object({
 });
 export type Note = z.infer<typeof Note>;
 
-export const ProjectEvent = z.object({ created_at: Time, note: Note.nullish() });
+export const EventPage = z.object({
+  data: z.array(z.object({ created_at: Time, note: Note.nullish() })),
+  paginationInfo: z.object({ next: z.number().nullable() }),
+});
 
 export const MergeRequest = z.object({
   iid: id,
@@ -95,6 +99,7 @@ export const MergeRequest = z.object({
 });
 export type MergeRequest = z.infer<typeof MergeRequest>;
 
+export const Stream = z.instanceof(ReadableStream<Uint8Array>).nullable();
 export const Version = z.object({ created_at: Time });
 export const Car = z.object({ status: Text });
 export const Branch = z.object({ commit: z.object({ id: Text }) });

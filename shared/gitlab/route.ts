@@ -13,10 +13,9 @@ import { readCommand } from "../markup/read-command.ts";
 import { findLabel, findReviews, type Look, TOUCHED_EVERY_MS } from "./catch-up.ts";
 import { mergeRequestFrom } from "./forge.ts";
 import { knownId, openProject } from "./project.ts";
-import { Issue } from "./replies.ts";
 import { FOUND, pathOf, reposOn } from "./settings.ts";
-import { issueOf, threadPath } from "./threads.ts";
-import { gitLabTracker } from "./tracker.ts";
+import { issueOf } from "./threads.ts";
+import { gitLabTracker, readIssue } from "./tracker.ts";
 
 const MAY_BE_REVIEW = /^(note|merge_request\.update)/;
 const BARE_VERB = /^(cancel|retry|approve|deny)$/i;
@@ -85,7 +84,7 @@ async function keepConfidential(
   if (project.isPrivate || issueOf(number) === undefined) return undefined;
   const command = signal.kind === "commented" ? readCommand(signal.text) : "";
   if (command === undefined || BARE_VERB.test(command)) return undefined;
-  if (!(await project.api.get(Issue, threadPath(number))).confidential) return undefined;
+  if (!(await readIssue(project, number)).confidential) return undefined;
   const tracker = gitLabTracker(project, call);
   if ((await tracker.account(sender)).canWrite)
     await tracker.showReply(number, { key: identity.slice(0, 20), reason: CONFIDENTIAL });

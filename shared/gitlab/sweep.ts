@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { type Chore, changeTimer, doChores } from "../connector/chores.ts";
 import type { Renewal } from "../connector/renewal.ts";
 import { unless } from "../connector/trouble.ts";
@@ -61,12 +60,14 @@ async function sweepProject(call: ServiceCall, repo: Repo, timer: ServiceTimer):
   const start = await listeningSince(readerOf(ports), GITLAB.name, repo);
   const since = Math.max(timer.since ?? 0, start, started - OLDEST_MS);
   const look = await lookAt(call, repo);
+  const { project } = look;
   await catchUp(look, since);
   await changeTimer(ports, timer, { since: Math.max(since, started - LISTED_WITHIN_MS) });
   // Four failures disable a webhook, as when a laptop sleeps, and a test that gets through enables it.
-  for (const { id, alert_status } of await ownWebhooks(look.project)) {
+  for (const { id, alert_status } of await ownWebhooks(project)) {
     if (alert_status === "executable") continue;
-    const path = `/hooks/${id}/test/push_events`;
-    await look.project.api.send(z.unknown(), "POST", path, {}).catch(unless(422));
+    // Gitbeaker has no call for it.
+    const path = `${project.id}/hooks/${id}/test/push_events`;
+    await project.api.hooks.requester.post(path, { body: {} }).catch(unless(422));
   }
 }

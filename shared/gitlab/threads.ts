@@ -12,12 +12,6 @@ export function issueOf(thread: ThreadId): number | undefined {
   return thread.startsWith(ISSUE) ? Number(thread.slice(ISSUE.length)) : undefined;
 }
 
-/** Below the project's path in the API. */
-export function threadPath(thread: ThreadId): string {
-  const issue = issueOf(thread);
-  return issue === undefined ? `/merge_requests/${Number(thread)}` : `/issues/${issue}`;
-}
-
 /** Whether a person wrote it for all who can read its thread. */
 export function isComment(note: Pick<Note, "system" | "internal" | "confidential">): boolean {
   return !note.system && !note.internal && !note.confidential;
