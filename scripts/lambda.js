@@ -37,7 +37,7 @@ const CUTS = [
   [/@gitbeaker\/requester-utils\/dist\/index\.mjs$/, (code) => code.replace(RATE_LIMITING, "")],
   // For qs, it stands in for `WeakMap` on engines that have none.
   [/node_modules\/side-channel\/index\.js$/, () => "module.exports = () => new WeakMap();"],
-  [/\/package\.json$/, (json) => JSON.stringify({ version: JSON.parse(json).version })],
+  [/\/package\.json$/, (json) => JSON.stringify(JSON.parse(json), ["name", "version"])],
 ];
 
 /** Cuts the methods of a service's client whose names are nowhere in its adapter. */

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
@@ -16,6 +17,20 @@ it("keeps each Lambda's bundle within 1.5 MB", () => {
 
   expect(sizes).toHaveLength(7);
   expect(sizes.filter(([, bytes]) => bytes > 1.5e6)).toEqual([]);
+});
+
+it("can load each part that a function leaves until it is needed", () => {
+  const parts = ["api", "dispatcher"].flatMap((name) =>
+    readdirSync(join(FUNCTIONS, name))
+      .filter((file) => file.endsWith(".js") && file !== "index.js")
+      .map((file) => join(FUNCTIONS, name, file)),
+  );
+  const script = "for (const part of process.argv.slice(1)) await import(part);";
+  const args = ["--input-type=module", "--eval", script, ...parts];
+  const { status, stderr } = spawnSync(process.execPath, args, { env: {}, encoding: "utf8" });
+
+  expect(parts.filter((part) => part.includes("web-client"))).toHaveLength(2);
+  expect(status, stderr.slice(-2000)).toBe(0);
 });
 
 function chunkOfApi(name) {
