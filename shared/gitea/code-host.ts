@@ -1,6 +1,7 @@
 import type { CodeHost } from "../kernel/core/forge.ts";
 import { fullNameOf, GITEA } from "./address.ts";
 import { MARKDOWN } from "./markdown.ts";
+import { giteaSignatures } from "./signatures.ts";
 
 export const giteaHost: CodeHost = {
   name: GITEA.name,
@@ -12,4 +13,5 @@ export const giteaHost: CodeHost = {
   defaultToken: ({ gitea }) => gitea.token,
   listensFor: ({ gitea }) => [gitea.url, gitea.token !== undefined, gitea.label].join(),
   defuse: (message) => MARKDOWN.defuse(message),
+  signatures: giteaSignatures,
 };

@@ -24,7 +24,7 @@ export function readRepository(api: GiteaApi): Promise<Repository> {
   return read(Repository, api.repos.repoGet(...api.repo));
 }
 
-export async function apiOf(call: ServiceCall, repo: Repo): Promise<GiteaApi> {
+export async function apiOf(call: Omit<ServiceCall, "repos">, repo: Repo): Promise<GiteaApi> {
   const { gitea } = call.config;
   const fullName = fullNameOf(gitea, repo.url);
   if (gitea.url === undefined || fullName === undefined)

@@ -49,17 +49,19 @@ function signaturesOf(api: GitHubApi): HostSignatures {
       AbortSignal.timeout(TIME_LIMIT_MS),
     );
   return {
-    advice: "install the App (`downbeat github setup`), whose commits GitHub signs",
-    canSign: (config, repo) => installationOf(config, repo) !== undefined,
     async requiredOn(call, repo, branches) {
       const answers = await ask(call, repo, (repository) =>
         Promise.all(branches.map((branch) => repository.requiresSignatures(branch))),
       );
       return answers instanceof ServiceError ? undefined : branches.filter((_, at) => answers[at]);
     },
-    async sign(call, repo, commit) {
-      const made = await ask(call, repo, (repository) => repository.signCommit(commit));
-      return made instanceof ServiceError ? refusalOf(made) : made;
+    signer: {
+      advice: "install the App (`downbeat github setup`), whose commits GitHub signs",
+      canSign: (config, repo) => installationOf(config, repo) !== undefined,
+      async sign(call, repo, commit) {
+        const made = await ask(call, repo, (repository) => repository.signCommit(commit));
+        return made instanceof ServiceError ? refusalOf(made) : made;
+      },
     },
   };
 }

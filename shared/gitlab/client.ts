@@ -13,6 +13,7 @@ import {
   Pipelines,
   ProjectHooks,
   ProjectMembers,
+  ProjectPushRules,
   Projects,
   Repositories,
   Users,
@@ -43,6 +44,7 @@ export class Client {
   readonly mergeTrains: MergeTrains;
   readonly pipelines: Pipelines;
   readonly projects: Projects;
+  readonly pushRules: ProjectPushRules;
   readonly repositories: Repositories;
   readonly tokens: PersonalAccessTokens;
   readonly users: Users;
@@ -69,6 +71,7 @@ export class Client {
     this.mergeTrains = new MergeTrains(options);
     this.pipelines = new Pipelines(options);
     this.projects = new Projects(options);
+    this.pushRules = new ProjectPushRules(options);
     this.repositories = new Repositories(options);
     this.tokens = new PersonalAccessTokens(options);
     this.users = new Users(options);

@@ -1,6 +1,7 @@
 import type { CodeHost } from "../kernel/core/forge.ts";
 import { MARKDOWN } from "./markdown.ts";
 import { GITLAB, pathOf } from "./settings.ts";
+import { gitLabSignatures } from "./signatures.ts";
 
 export const gitLabHost: CodeHost = {
   name: GITLAB.name,
@@ -12,4 +13,5 @@ export const gitLabHost: CodeHost = {
   defaultToken: ({ gitlab }) => gitlab.token,
   listensFor: ({ gitlab }) => [gitlab.url, gitlab.webhookSecret !== undefined, gitlab.label].join(),
   defuse: (message) => MARKDOWN.defuse(message),
+  signatures: gitLabSignatures,
 };

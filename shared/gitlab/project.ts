@@ -23,7 +23,7 @@ export function knownId({ atForge, url }: Repo): number | undefined {
 }
 
 /** By its id where that is known, since another project can take over a path that it has left. */
-export async function openProject(call: ServiceCall, repo: Repo): Promise<Project> {
+export async function openProject(call: Omit<ServiceCall, "repos">, repo: Repo): Promise<Project> {
   const { ports, config } = call;
   const path = pathOf(config, repo.url);
   if (path === undefined)

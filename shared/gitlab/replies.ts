@@ -26,6 +26,8 @@ export type Token = z.infer<typeof Token>;
 
 export const ProjectFacts = z.object({ id, path_with_namespace: Text, visibility: Text });
 
+export const PushRule = z.object({ reject_unsigned_commits: Flag }).nullable();
+
 export const Webhook = z.looseObject({ id, url: Text, alert_status: Text.default("executable") });
 export type Webhook = z.infer<typeof Webhook>;
 

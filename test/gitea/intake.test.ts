@@ -364,6 +364,28 @@ describe("trouble", () => {
     expect(await detailWith(await acme.addToken("mallory", SCOPES))).toMatch(/may not write/);
   });
 
+  it("starts no goal that a rule for signed commits would refuse, if an admin's token shows it", async () => {
+    const org = await giteaOrg(acme, { webhook: false });
+    const { repo } = org;
+    const commits = async () =>
+      (await org.api.checks({})).items.filter(({ name }) => name === "commits of shop");
+    const require = (rule_name) =>
+      repo.administer("branch_protections", { rule_name, require_signed_commits: true });
+    await require("release/*");
+    await acme.put(`repos/acme/${repo.name}/collaborators/robot`, { permission: "admin" });
+    expect(await commits()).toEqual([]);
+
+    await require("ma*");
+    const why = /only signed commits on main.*`commits.author`\. If/;
+    expect(await commits()).toMatchObject([
+      { status: "failed", detail: expect.stringMatching(why) },
+    ]);
+    await expect(org.submit()).rejects.toThrow(why);
+
+    await acme.put(`repos/acme/${repo.name}/collaborators/robot`, { permission: "write" });
+    expect(await commits()).toEqual([]);
+  });
+
   it("loses nothing while its token is revoked", async () => {
     const org = await giteaOrg(acme, { webhook: false });
     await org.ports.secrets.put("ACCESS", "revoked");

@@ -63,6 +63,21 @@ describe("a labelled issue", () => {
     expect(goals.map(({ trust }) => trust)).toEqual(["low", "low", "low", "low"]);
   });
 
+  it("starts no goal while a push rule would refuse its unsigned commits", async () => {
+    const org = await gitLabOrg();
+    org.project.pushRule = { reject_unsigned_commits: true };
+    const issue = await org.project.openIssue();
+    await org.after(issue.label("downbeat"));
+    expect(await org.goals()).toEqual([]);
+    expect((await org.api.checks({})).items).toContainEqual(
+      expect.objectContaining({ detail: expect.stringContaining("takes only signed commits") }),
+    );
+
+    org.project.pushRule = { reject_unsigned_commits: null };
+    await org.labelled();
+    expect(await org.goals()).toHaveLength(1);
+  });
+
   it("brings its private uploads, whose storage gets no token, and no other image", async () => {
     const org = await gitLabOrg();
     const storage = await httpServer(({ url }, response) =>

@@ -21,9 +21,9 @@ export async function signOnHost(
   const reader = readerOf(ports);
   const [goal, config] = await Promise.all([reader.get(Goals, beat.id), loadConfig(reader)]);
   const repo = goal?.hostSigns && (await reader.get(Repos, goal.repo));
-  const signatures = repo && codeHostOf(ports, config, repo.url)?.signatures;
-  if (!repo || !signatures || !MAY_SIGN.includes(beat.kind))
+  const signer = repo && codeHostOf(ports, config, repo.url)?.signatures?.signer;
+  if (!repo || !signer || !MAY_SIGN.includes(beat.kind))
     return refuse("forbidden", "The repository's host signs no commit of this beat.");
-  const commit = await signatures.sign({ ports, config }, repo, wanted);
+  const commit = await signer.sign({ ports, config }, repo, wanted);
   return isRefusal(commit) ? commit : { commit };
 }

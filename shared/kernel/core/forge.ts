@@ -110,10 +110,15 @@ export interface CodeHost {
 }
 
 export interface HostSignatures {
-  /** How a person lets the host sign, as the rest of a sentence that begins with "Or". */
-  readonly advice: string;
   /** Those of the branches, existing or not, that take only signed commits. Undefined if unknown. */
   requiredOn(call: HostCall, repo: Repo, branches: string[]): Promise<string[] | undefined>;
+  /** For a host that can sign commits for the org. */
+  readonly signer?: HostSigner;
+}
+
+export interface HostSigner {
+  /** How a person lets the host sign, as the rest of a sentence that begins with "Or". */
+  readonly advice: string;
   canSign(config: Config, repo: Repo): boolean;
   /** Makes a signed commit that no ref has, and gives its id. */
   sign(call: HostCall, repo: Repo, commit: NewCommit): Promise<string | Refusal>;

@@ -182,6 +182,8 @@ export function unpricedHold(task: Task, model: string): NewHold {
   };
 }
 
+/** As GitHub, Gitea and GitLab say it. */
+const WANTS_SIGNATURE = /verified signatures|from unverified commit|Commit must be signed/;
 const UNVERIFIED =
   "The branch takes only commits whose signatures its host can verify. If Downbeat has a key, add " +
   "that to the account of the commits' author, and retry. If the rule is newer than the goal, " +
@@ -194,7 +196,7 @@ export function refusedPush(
   { reason: cause, advice }: { reason: string; advice?: string },
 ): Hold {
   if (advice !== undefined) return stalled(task, undefined, advice, cause);
-  if (/verified signatures/.test(cause)) return stalled(task, undefined, UNVERIFIED, cause);
+  if (WANTS_SIGNATURE.test(cause)) return stalled(task, undefined, UNVERIFIED, cause);
   if (task.repairs && /merge queue/.test(cause)) return inMergeQueue(task);
   if (branch === undefined) return stalled(task, branch, `Git refused the push: ${cause}`);
   if (/currently checked out/.test(cause)) {

@@ -39,14 +39,16 @@ export async function planSignatures(
     [base ?? [], published].flat(),
   );
   // Where the host does not say, a needless signature does less harm than a missing one.
-  if (signatures.canSign(config, repo)) return required?.length === 0 ? {} : { hostSigns: true };
+  if (signatures.signer?.canSign(config, repo))
+    return required?.length === 0 ? {} : { hostSigns: true };
   // Whoever takes a branch in place of a merge can sign its commits as they bring them in.
   const isBranch = describeRepo(config, repo).landing === "branch";
   const branch = required?.find((one) => one === published || !isBranch);
   if (branch === undefined) return {};
+  const orElse = signatures.signer ? `, or ${signatures.signer.advice}` : "";
   const unsignable =
     `${repo.name} takes only signed commits on ${branch}, and Downbeat has no key. Set ` +
-    `\`commits.signingKey\` and \`commits.author\`, or ${signatures.advice}. If you will sign ` +
+    `\`commits.signingKey\` and \`commits.author\`${orElse}. If you will sign ` +
     "them yourself, or are exempt from the rule, set `commits.sign` to false.";
   return { unsignable };
 }
@@ -56,7 +58,7 @@ export async function checkSignatures(ports: Ports): Promise<Finding[]> {
   const org = await loadOrg(readerOf(ports));
   const check = async (repo: Repo): Promise<Finding[]> => {
     const { signatures } = codeHostOf(ports, org.config, repo.url) ?? {};
-    if (signatures === undefined || signatures.canSign(org.config, repo)) return [];
+    if (signatures === undefined || signatures.signer?.canSign(org.config, repo)) return [];
     const branch = await resolveBaseBranch(ports, repo);
     const base = isRefusal(branch) ? undefined : branch;
     const goal = { base, published: publishedBranch("goal") };

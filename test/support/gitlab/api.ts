@@ -85,6 +85,8 @@ const ROUTES = {
 const PROJECT_ROUTES = {
   "GET ": [0, ({ project }) => project.json()],
 
+  "GET /push_rule": [40, ({ project }) => project.pushRule ?? null],
+
   "GET /members/all/:id": [
     10,
     ({ gitlab, project }, id) => {
