@@ -595,6 +595,9 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     const [pull, ...others] = await gitea.json("repos/pat/cart/pulls");
     expect([await gitea.read("cart", pull.head.sha, "a"), others]).toEqual(["a\n", []]);
     expect(JSON.stringify(thread.replies.at(-1).blocks)).toContain(pull.html_url);
+    const published = JSON.stringify([pull, await gitea.json("repos/pat/cart/pulls/1/commits")]);
+    expect(published).toContain("Requested-by: an operator");
+    expect(published).not.toMatch(/has no total|acme\.example/);
     const id = /Goal (\w+)/.exec(thread.answers[0])[1];
     expect(await api.getTask({ params: { id } })).toMatchObject({
       requester: "alice@acme.example",
