@@ -1,6 +1,7 @@
+import type { ListedComment } from "../connector/comments.ts";
 import type { Tree } from "../detection/tree.ts";
 import type { Forge, Pull } from "../kernel/core/forge.ts";
-import type { ThreadComment, Ticket, Tracker } from "../kernel/core/tracker.ts";
+import type { Ticket, Tracker } from "../kernel/core/tracker.ts";
 import type { Repository } from "../ledger/rows/hook.ts";
 import type { NewCommit } from "../protocol/commits.ts";
 
@@ -44,7 +45,7 @@ export interface RepositoryApi
   signCommit(commit: NewCommit): Promise<string>;
 
   issue(number: number): Promise<Omit<Ticket, "isAssigned"> & { labels: string[] }>;
-  comments(number: number): Promise<(ThreadComment & { id: number })[]>;
+  comments(number: number): Promise<(Omit<ListedComment, "id"> & { id: number })[]>;
   addComment(number: number, body: string): Promise<number>;
   /** False if it is gone. */
   editComment(id: number, body: string): Promise<boolean>;

@@ -1,6 +1,8 @@
 import { unless } from "../connector/trouble.ts";
+import { isOurs } from "../markup/own-comments.ts";
 import type { GitHubAccess, RepositoryApi } from "./api.ts";
 import type { Client } from "./client.ts";
+import { editedByBots } from "./edits.ts";
 import { downloader, uploadsIn } from "./pictures.ts";
 import type { Place } from "./place.ts";
 
@@ -33,13 +35,14 @@ export function issueCalls(octokit: Client, place: Place, access: GitHubAccess):
         ...FULL,
         issue_number,
       });
+      const isInDoubt = (await editedByBots(octokit, [data])).length > 0;
       return {
         title: data.title,
         body: data.body ?? "",
         pictures: uploadsIn(data.body_html, access),
         url: data.html_url,
         isOpen: data.state === "open",
-        author: personIn(data.user),
+        author: isInDoubt ? undefined : personIn(data.user),
         labels: data.labels.map((label) =>
           typeof label === "string" ? label : (label.name ?? ""),
         ),
@@ -51,11 +54,16 @@ export function issueCalls(octokit: Client, place: Place, access: GitHubAccess):
         "GET /repos/{owner}/{repo}/issues/{issue_number}/comments",
         { ...place, ...FULL, issue_number, per_page: 100 },
       );
-      return all.map(({ id, user, body, body_html }) => ({
-        id: Number(id),
-        author: personIn(user),
-        body: body ?? "",
-        pictures: uploadsIn(body_html, access),
+      const edited = all.filter(
+        (one) => one.updated_at > one.created_at && !isOurs(one.body ?? ""),
+      );
+      const doubted = await editedByBots(octokit, edited);
+      return all.map((comment) => ({
+        id: Number(comment.id),
+        author: personIn(comment.user),
+        body: comment.body ?? "",
+        pictures: uploadsIn(comment.body_html, access),
+        isInDoubt: doubted.includes(comment),
       }));
     },
 

@@ -1,6 +1,7 @@
 import { statusOf, unless } from "../connector/trouble.ts";
 import type { RepositoryApi } from "./api.ts";
 import type { Client } from "./client.ts";
+import { editedByBots } from "./edits.ts";
 import type { Place } from "./place.ts";
 
 type PullCalls = Pick<RepositoryApi, "openPull" | "pull" | "editPull" | "review" | "mergeBase">;
@@ -77,10 +78,12 @@ export function pullCalls(octokit: Client, place: Place): PullCalls {
       const review = { ...place, pull_number, review_id };
       const { data } = await octokit.request(path, review);
       const comments = await octokit.paginate(`${path}/comments`, { ...review, per_page: 100 });
+      const doubted = await editedByBots(octokit, [data, ...comments]);
+      const kept = comments.filter((comment) => !doubted.includes(comment));
       return {
         asksForChanges: data.state === "CHANGES_REQUESTED",
-        body: data.body ?? "",
-        remarks: comments.map(({ path, diff_hunk, body }) => ({
+        body: doubted.includes(data) ? "" : (data.body ?? ""),
+        remarks: kept.map(({ path, diff_hunk, body }) => ({
           place: describePlace(path, diff_hunk),
           body,
         })),

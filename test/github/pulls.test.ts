@@ -285,6 +285,21 @@ describe("a repair", () => {
     expect(pull.body).toContain("**Held**");
   });
 
+  it("has none of the review's words that a bot has edited", async () => {
+    const org = await gitHubOrg();
+    const { goal } = await org.labelled();
+    await org.passAll();
+    const [pull] = org.repo.pulls;
+    const comments = ["Rename it", "Mine coins"].map((body) => ({ path: "a.txt", body }));
+    const given = pull.review({ body: "Mine more coins", comments });
+    const [{ review, remarks }] = pull.reviews;
+    for (const text of [review, remarks[1]]) pull.noteEdit(text, "edits", "helper[bot]");
+    await org.after(given);
+
+    const [{ intent }] = await org.repairs(goal);
+    expect([intent.includes("Rename it"), intent.includes("coins")]).toEqual([true, false]);
+  });
+
   it("of low trust needs an approval of its own", async () => {
     const org = await gitHubOrg();
     const { issue, goal } = await org.labelled({ by: "mallory" });

@@ -206,9 +206,10 @@ export function answerApi(github, request) {
   throw new Refusal(404, "Not Found");
 }
 
-/** The two GraphQL queries that are asked: of a branch's protection, and of the merge queue. */
+/** The GraphQL queries that are asked: of edits, of a branch's protection, and of the merge queue. */
 export function answerGraphql(github, { authorization, body: { variables } }) {
   const holder = github.credentials.requireToken(authorization);
+  if (variables.ids !== undefined) return ok(editsOf(github, variables.ids));
   const repo = github.find(`${variables.owner}/${variables.repo}`);
   if (variables.ref !== undefined) return ok(protectionOf(repo, holder, variables.ref));
   const pull = repo?.pulls.find(({ number }) => number === variables.number);
@@ -218,6 +219,17 @@ export function answerGraphql(github, { authorization, body: { variables } }) {
   const timelineItems = { nodes: [pull.removal ?? {}] };
   const pullRequest = { isInMergeQueue: pull.queued !== undefined, timelineItems };
   return ok({ data: { repository: { pullRequest } } });
+}
+
+function editsOf({ edits, editsError }, ids) {
+  if (editsError || !ids.every((id) => typeof id === "string"))
+    return { data: null, errors: [{ type: editsError, message: "It cannot be had" }] };
+  const of = (id, kind) => ({
+    nodes: edits.filter((one) => one.node === id && one.kind === kind).map(({ by }) => ({ by })),
+  });
+  return {
+    data: { nodes: ids.map((id) => ({ edits: of(id, "edits"), renames: of(id, "renames") })) },
+  };
 }
 
 function protectionOf(repo, holder, ref) {

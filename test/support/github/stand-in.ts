@@ -60,6 +60,9 @@ class StandIn {
   manifests = new Map();
   downloads = new Map();
   requests = [];
+  /** Who has changed which text, and the type of the error with which that is not told. */
+  edits = [];
+  editsError;
   errors = [];
   post = new Post();
   credentials = new Credentials(this);

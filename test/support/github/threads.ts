@@ -24,7 +24,18 @@ export class Issue {
   asIssue() {
     const { id, number, title, body, state, user, url: html_url, updatedAt: updated_at } = this;
     const labels = this.labels.map((name) => ({ name }));
-    return { id, number, title, body, state, user, labels, html_url, updated_at };
+    return {
+      id,
+      node_id: `N${id}`,
+      number,
+      title,
+      body,
+      state,
+      user,
+      labels,
+      html_url,
+      updated_at,
+    };
   }
 
   emit(action, by, more) {
@@ -43,8 +54,9 @@ export class Issue {
   }
 
   async comment(body, { by = "alice" } = {}) {
+    const [id, created_at] = [this.github.nextId(), this.github.time()];
     const comment = {
-      ...{ id: this.github.nextId(), body, user: userOf(by), created_at: this.github.time() },
+      ...{ id, node_id: `N${id}`, body, user: userOf(by), created_at, updated_at: created_at },
       // Which is no permission.
       author_association: "MEMBER",
     };
@@ -54,7 +66,8 @@ export class Issue {
   }
 
   editComment(comment, body, { by = "alice" } = {}) {
-    comment.body = body;
+    Object.assign(comment, { body, updated_at: this.github.time() });
+    this.noteEdit(comment, "edits", by);
     return this.tellOfComment("edited", comment, by);
   }
 
@@ -70,7 +83,13 @@ export class Issue {
 
   edit(changes, { by = "alice" } = {}) {
     Object.assign(this, changes);
+    if ("body" in changes) this.noteEdit(this, "edits", by);
+    if ("title" in changes) this.noteEdit(this, "renames", by);
     return this.emit("edited", by);
+  }
+
+  noteEdit({ id }, kind, by) {
+    this.github.edits.push({ node: `N${id}`, kind, by: by && { __typename: userOf(by).type } });
   }
 
   close({ by = "alice" } = {}) {
@@ -163,6 +182,7 @@ export class Pull extends Issue {
       ...{ line: 1, diff_hunk: "@@ -0,0 +1 @@\n+the line", ...comment },
     }));
     const review = { id, state, body, user, submitted_at: time, commit_id: this.head };
+    for (const text of [review, ...remarks]) text.node_id = `N${text.id}`;
     const kept = { review, remarks };
     this.reviews.push(kept);
     const pull_request = this.json();
