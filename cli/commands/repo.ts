@@ -36,6 +36,7 @@ export function defineRepo(program: Command, { act, ask }: Actions): void {
     .argument("<name>")
     .option("--no-judge-only", "hold work that has no tests")
     .option("--no-commit-hooks", "run none of its hooks")
+    .option("--no-lfs-pointers", "fetch its Git LFS files")
     .action(act(set));
   repo
     .command("approve-setup")

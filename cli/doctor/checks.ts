@@ -107,11 +107,8 @@ async function runTrial(
 ): Promise<Finding[]> {
   const { api, local } = org;
   const { id } = await api.startTrial({ body });
-  org.output.progress(
-    body.modelsOnly
-      ? "Trying each model."
-      : "Running a trial beat. A container can take a minute or two to start.",
-  );
+  const wait = local ? "" : " A container can take a minute or two to start.";
+  org.output.progress(body.modelsOnly ? "Trying each model." : `Running a trial beat.${wait}`);
   await local?.drive({ kind: "goal", goal: id });
   const trial = await followGoal(
     { ...org, stop: org.interruption() },

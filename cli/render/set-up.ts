@@ -77,6 +77,7 @@ function repoFacts(repo: RepoView): string[][] {
     ...(commands.checks ?? []).map((check) => ["check", check]),
     ...(commands.hooks ? [["check", "its commit hooks"]] : []),
     ...(repo.image ? [["image", repo.image]] : []),
+    ...(repo.lfsPointers ? [["Git LFS", "files stay pointers"]] : []),
     ...(repo.knownFailures?.length ? [["may fail", repo.knownFailures.join(", ")]] : []),
     ...(repo.landing === "branch" ? [] : [["landing", repo.landing]]),
     ...extras.filter(([, names]) => names !== ""),

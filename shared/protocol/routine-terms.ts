@@ -20,7 +20,7 @@ export function describeTerms(terms: RoutineTerms): Record<string, string | unde
   const { employee, overlap, missed, repo, base, priority, budgetUsd, trust, env = {} } = terms;
   const { webhookSecret, goalsPerDay = webhookSecret && GOALS_PER_DAY } = terms;
   return {
-    owner: employee,
+    employee,
     schedule: describeTiming(terms),
     "webhook secret": webhookSecret,
     "goals per day": goalsPerDay?.toString(),

@@ -21,4 +21,8 @@ it("takes verification's settings as they are typed, and names what is wrong", a
     taskTestCommand: "true",
     verification: { panel: { judges: 5 } },
   });
+
+  const setRepo = async (flag) => (await project.cli("repo", "set", "my repo", flag)).stdout;
+  expect(await setRepo("--lfs-pointers")).toMatch(/Git LFS +files stay pointers/);
+  expect(await setRepo("--no-lfs-pointers")).toMatch(/^(?!.*Git LFS).*my repo/s);
 });

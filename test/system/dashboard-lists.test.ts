@@ -194,7 +194,7 @@ test("a routine shows when it is next due and what each revision changed, until 
   await revisions.first().waitFor();
   const changes = (at) => revisions.nth(at).locator("dt, dd p").allTextContents();
   expect(await changes(0)).toEqual([
-    "owner",
+    "employee",
     "dev → ops",
     "overlap",
     "coalesce → always",
