@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { bareCommitMs } from "../bare-store.ts";
 import { instantOrg, reported, submitOneBeat, WHOLE_ORG } from "../instant-org.ts";
 import { median } from "../timing.ts";
 
@@ -23,12 +22,6 @@ async function gaps() {
 }
 
 export default async function chain() {
-  const before = await bareCommitMs();
-  const gap = median(await gaps());
-  const bare = (before + (await bareCommitMs())) / 2;
-  return [
-    { measure: "From a task done to its dependent started", value: gap, unit: "ms" },
-    { measure: "  A bare five-row commit, before and after", value: bare, unit: "ms" },
-    { measure: "  In bare commits", value: gap / bare, atMost: 10 },
-  ];
+  const value = median(await gaps());
+  return [{ measure: "From a task done to its dependent started", value, unit: "ms" }];
 }

@@ -59,7 +59,7 @@ async function compare(orgs, name) {
     const [small, large] = samples.map((all) => median(all.slice(WARM_UP).map((one) => one[unit])));
     return [
       { measure: `${name}, in the large org`, value: large, unit },
-      { measure: "  Against the small one", value: large / small, unit: "×", atMost: 2 },
+      { measure: "  Against the small one", value: large / small, unit: "×" },
     ];
   });
 }

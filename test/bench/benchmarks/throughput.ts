@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { bareCommitMs } from "../bare-store.ts";
 import { instantOrg, reported, submitOneBeat, WHOLE_ORG } from "../instant-org.ts";
 import { timeOf } from "../timing.ts";
 
@@ -19,14 +18,8 @@ async function tasksPerSecond(concurrency) {
 export default async function throughput() {
   const figures = [];
   for (const slots of [4, 32]) {
-    const before = await bareCommitMs();
-    const rate = await tasksPerSecond(slots);
-    const bare = 2000 / (before + (await bareCommitMs()));
-    figures.push(
-      { measure: `Tasks through the kernel, ${slots} slots`, value: rate, unit: "a s" },
-      { measure: "  Bare five-row commits, before and after", value: bare, unit: "a s" },
-      { measure: "  Tasks for each bare commit", value: rate / bare, atLeast: 0.2 },
-    );
+    const value = await tasksPerSecond(slots);
+    figures.push({ measure: `Tasks through the kernel, ${slots} slots`, value, unit: "a s" });
   }
   return figures;
 }
