@@ -1,5 +1,3 @@
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { gitFailure } from "./git.ts";
 import { literal } from "./leftovers/exclusions.ts";
 import type { Mirror, Scratch } from "./mirror.ts";
@@ -45,7 +43,9 @@ async function mergeIn(
   edit: ConflictEditor | undefined,
 ): Promise<Merge> {
   await mirror.git(["update-ref", `refs/heads/${LANDED}`, tip]);
-  const sparse = await narrowTo(await mirror.changedPaths(change, tip), mirror, scratch);
+  // Only these files can conflict, and the attributes say how they merge.
+  const differing = (await mirror.changedPaths(change, tip)).map(literal);
+  const sparse = await mirror.narrow(scratch, [".gitattributes", ...differing]);
   await mirror.git(["checkout", "--quiet", "--force", "--detach", change], sparse);
 
   const args = ["merge", "--quiet", "--no-commit", "--no-ff", LANDED];
@@ -57,13 +57,6 @@ async function mergeIn(
     await mirror.git(["add", "--update"], scratch);
   }
   return { tree: await mirror.git(["write-tree"], scratch), conflicts };
-}
-
-/** Git then writes only the files that can conflict, and the attributes that say how they merge. */
-async function narrowTo(paths: string[], mirror: Mirror, { cwd, env }: Scratch): Promise<Scratch> {
-  const patterns = [".gitattributes", ...paths.map(literal)];
-  await writeFile(join(mirror.gitDirectory, "info", "sparse-checkout"), `${patterns.join("\n")}\n`);
-  return { cwd, env: { ...env, GIT_CONFIG_PARAMETERS: "'core.sparseCheckout=true'" } };
 }
 
 /**

@@ -163,6 +163,12 @@ export class Mirror {
     }
   }
 
+  /** The same work tree, in which git writes only the files that match. */
+  async narrow({ cwd, env }: Scratch, patterns: string[]): Promise<Scratch> {
+    await writeFile(join(this.gitDirectory, "info", "sparse-checkout"), `${patterns.join("\n")}\n`);
+    return { cwd, env: { ...env, GIT_CONFIG_PARAMETERS: "'core.sparseCheckout=true'" } };
+  }
+
   /**
    * Runs `action` with git converting no file, so take no snapshot meanwhile. A file committed with
    * CRLF before its attributes said `text` would otherwise look edited once checked out.

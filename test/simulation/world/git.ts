@@ -210,7 +210,13 @@ export class Git {
       "update-ref": (args) => Object.assign(state, { theirs: args.at(-1) }),
       checkout: (args) => Object.assign(state, { ours: args.at(-1) }),
       merge: () => Object.assign(state, this.merge(state.ours, state.theirs)),
-      diff: () => list(state.conflicts),
+      diff: (args) => list(args.includes("--raw") ? [] : state.conflicts),
+      "diff-tree": (args) => {
+        const unresolved = this.unresolvedIn(args.at(-1));
+        const entry = (name) =>
+          `:100644 100644 old ${unresolved.includes(name) ? "marked" : "new"} M`;
+        return list(this.changedPaths(...args.slice(-2)).flatMap((name) => [entry(name), name]));
+      },
       add: () => undefined,
       // A file is merged whole, so a conflict has no lines of the base's in it.
       "cat-file": () => undefined,
@@ -237,6 +243,8 @@ export class Git {
       commit: async (tree, parents, message) => this.commit(tree, parents, message),
       checkedGit: async () => ({ stdout: "a diff", droppedBytes: 0 }),
       verbatim: (action) => action(),
+      stream: (_, { input }) => [Buffer.from(input.replace("marked", ">>>>>>> downbeat-landed"))],
+      narrow: async (scratch) => scratch,
       withScratch: (action) => action({ cwd: "" }),
       tree: async (commit) => ({ paths: Object.keys(this.filesOf(commit)) }),
       paths: async (args) => commands[args[0]](args).split("\0").filter(Boolean),
