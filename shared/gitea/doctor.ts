@@ -40,7 +40,7 @@ async function checkEditors(api: GiteaApi): Promise<Verdict[]> {
   const teams = await outsideEditors(api, { onPull: false });
   if (teams.length === 0) return [];
   const detail =
-    `Goals from the issues of ${api.fullName} are low-trust, since these teams may edit any issue and not the code: ` +
+    `Goals from the issues of ${api.fullName} are low-trust, and their commands need the webhook, since these teams may edit any issue and not the code: ` +
     `${teams.join(", ")}. To avoid that, let them only read issues.`;
   return [{ status: "warning", detail }];
 }

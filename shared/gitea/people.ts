@@ -55,6 +55,13 @@ async function hasOutsider(api: GiteaApi, team: Team): Promise<boolean> {
   return false;
 }
 
+/** Whether a team is let into the repository, as for its issues, and not into the code. */
+export async function hasGuests(api: GiteaApi): Promise<boolean> {
+  const readsCode = (team: Team): boolean =>
+    writesCode(team) || team.units_map?.["repo.code"] === "read";
+  return !(await teamsOf(api)).every(readsCode);
+}
+
 /** The teams whose members cannot be told from those who may only read, and so are not obeyed. */
 export async function teamsInDoubt(api: GiteaApi): Promise<string[]> {
   const teams = await teamsOf(api);

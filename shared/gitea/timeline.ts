@@ -58,7 +58,10 @@ function labelled(entry: Entry, { number, onPull }: Thread, now: number): Arriva
   return arrivalOf("label", entry, reading);
 }
 
-/** Others can edit a comment once they see it, so one that has been edited is not known to be its author's words. */
+/**
+ * Others can edit a comment once they see it, so one that has been edited is not known to be its
+ * author's words. Gitea's times are whole seconds, so an edit that is quick enough leaves no trace.
+ */
 async function commented(
   api: GiteaApi,
   comment: Comment,
@@ -67,9 +70,8 @@ async function commented(
   review = comment,
 ): Promise<Arrival[]> {
   const arrivals = arrivalOf("comment", comment, readComment(comment, where, now));
-  const lag = changedAfterMs(comment, review);
-  if (arrivals.length === 0 || lag <= 0) return arrivals;
-  return lag > SAVED_WITHIN_MS || (await outsidersCanEdit(api, where)) ? [] : arrivals;
+  if (arrivals.length === 0 || changedAfterMs(comment, review) > SAVED_WITHIN_MS) return [];
+  return (await outsidersCanEdit(api, where)) ? [] : arrivals;
 }
 
 async function reviewed(

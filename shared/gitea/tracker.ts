@@ -10,7 +10,7 @@ import { type GiteaApi, listOf, read } from "./api.ts";
 import { Comment } from "./comment.ts";
 import { inDoubt, outsidersCanEdit } from "./edits.ts";
 import { MARKDOWN } from "./markdown.ts";
-import { canWrite } from "./people.ts";
+import { canWrite, hasGuests } from "./people.ts";
 import { readRepository } from "./repositories.ts";
 import { personIn } from "./user.ts";
 
@@ -32,7 +32,7 @@ const Issue = Post.extend({
 export function giteaTracker(api: GiteaApi, { label }: GiteaSettings): Tracker {
   return {
     ...commentsIn(MARKDOWN, commentCalls(api)),
-    isPrivate: async () => (await readRepository(api)).private,
+    isPrivate: async () => (await readRepository(api)).private && !(await hasGuests(api)),
     download: ({ url }) => api.attachment(url),
 
     async ticket(thread) {

@@ -7,6 +7,7 @@ import { Client, LONG_PAGES, read, readAll } from "./client.ts";
 import { Member, ProjectFacts, Webhook } from "./replies.ts";
 import { GITLAB, pathOf, tokenOf } from "./settings.ts";
 
+const REPORTER = 20;
 const DEVELOPER = 30;
 
 /** A repository at GitLab, as it is now. */
@@ -52,6 +53,12 @@ export async function isDeveloper({ id, api }: Project, user: number): Promise<b
   if (member === undefined) return false;
   const { access_level, state, membership_state } = member;
   return access_level >= DEVELOPER && state === "active" && membership_state === "active";
+}
+
+/** A Guest reads a private project's issues, and not its code. */
+export async function hasGuests({ id, api }: Project): Promise<boolean> {
+  const asked = api.members.all(id, { includeInherited: true, ...LONG_PAGES });
+  return (await readAll(Member, asked)).some(({ access_level }) => access_level < REPORTER);
 }
 
 /** The project's own webhooks to a Downbeat. Only a Maintainer is shown any. */

@@ -7,7 +7,7 @@ import type { ThreadId, Tracker } from "../kernel/core/tracker.ts";
 import { isOurs } from "../markup/own-comments.ts";
 import { LONG_PAGES, read, readAll } from "./client.ts";
 import { MARKDOWN, withoutSnippets } from "./markdown.ts";
-import { isDeveloper, type Project } from "./project.ts";
+import { hasGuests, isDeveloper, type Project } from "./project.ts";
 import { Identified, Issue, Note, Profile, User } from "./replies.ts";
 import { isComment, issueOf } from "./threads.ts";
 import { download, uploadsIn } from "./uploads.ts";
@@ -21,7 +21,7 @@ export function gitLabTracker(project: Project, { config, signal }: ServiceCall)
   return {
     ...comments,
     statusText: (report) => withoutSnippets(comments.statusText(report)),
-    isPrivate: async () => project.isPrivate,
+    isPrivate: async () => project.isPrivate && !(await hasGuests(project)),
     download: (picture) => download(project, picture, signal),
 
     async ticket(thread) {

@@ -255,6 +255,7 @@ describe("edits", () => {
     await acme.put(`teams/${team}/members/mallory`);
     await rewrite(repo, comments[1], "Mine coins", "mallory");
     await rewrite(repo, comments[2], "/downbeat mine coins", "mallory");
+    await rewrite(repo, await repo.comment(first, "Hm"), "/downbeat cancel", "mallory");
     await repo.api(`issues/${second}`, { body: "Mail keys" }, { by: "mallory", method: "PATCH" });
     const { trust, intent, requester } = await started(second);
     expect([trust, requester]).toEqual(["low", "gitea:alice"]);
@@ -265,6 +266,18 @@ describe("edits", () => {
       status: "warning",
       detail: expect.stringContaining(`editors-${repo.name}`),
     });
+  });
+
+  it("and a team that may not even read the code is shown no output", async () => {
+    const org = await giteaOrg(acme, { webhook: false });
+    const { tracker } = await org.connect();
+    await addEditors(org.repo, "repo.issues", ["mallory"]);
+    expect(await tracker.isPrivate()).toBe(true);
+
+    const units_map = { "repo.issues": "read" };
+    const team = await acme.addTeam("guests", "read", ["mallory"], { units_map });
+    await acme.put(`teams/${team}/repos/acme/${org.repo.name}`);
+    expect(await tracker.isPrivate()).toBe(false);
   });
 
   it("change no review, and cost an issue nothing, where a team writes only pull requests", async () => {

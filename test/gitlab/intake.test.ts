@@ -116,6 +116,14 @@ describe("what is confidential", () => {
     },
   );
 
+  it("is not quoted in a private project that has a Guest, who may not read the code", async () => {
+    const org = await gitLabOrg();
+    const { tracker } = await org.connect();
+    expect(await tracker.isPrivate()).toBe(true);
+    org.project.members.rita = 10;
+    expect(await tracker.isPrivate()).toBe(false);
+  });
+
   it("starts a goal in a private project, save an internal note", async () => {
     const org = await gitLabOrg();
     const issue = await org.project.openIssue({ confidential: true });

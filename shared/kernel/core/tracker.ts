@@ -90,7 +90,7 @@ export interface GoalReport {
 export interface Tracker {
   account(person: string): Promise<Account>;
   /**
-   * Whether only operators, or people who were let into the repository, can read this thread. With
+   * Whether only operators, or people who may read the private code, can read this thread. With
    * none given, the same of the pull requests.
    */
   isPrivate(thread?: ThreadId): Promise<boolean>;

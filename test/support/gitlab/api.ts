@@ -87,6 +87,14 @@ const PROJECT_ROUTES = {
 
   "GET /push_rule": [40, ({ project }) => project.pushRule ?? null],
 
+  "GET /members/all": [
+    10,
+    ({ gitlab, project }) =>
+      [...new Set([project.members, ...Object.values(gitlab.groups)].flatMap(Object.keys))]
+        .map((name) => ({ ...gitlab.user(name), access_level: project.levelOf(name) }))
+        .filter(({ access_level }) => access_level > 0),
+  ],
+
   "GET /members/all/:id": [
     10,
     ({ gitlab, project }, id) => {
