@@ -282,6 +282,24 @@ describe("a standby's time", () => {
     await org.deliver();
     expect(standbysOf(org)).toHaveLength(count);
   });
+
+  test("stays within 3% of its goal's spend, however late the last standby is stopped", async () => {
+    const org = await slowOrg();
+    const { goal, work } = await working(org);
+    await spend(org, work, 7);
+    await org.wait(840);
+    await work.report({ kind: "interrupted" });
+    await ask(org);
+    await org.claim("work");
+    await org.deliver();
+    expect(standbysOf(org)).toHaveLength(3);
+    await org.wait(1100);
+    await org.tick();
+    await expectNoStandby(org);
+    const { waiting, spent } = await books(org, goal);
+    expect(waiting / spent).toBeGreaterThan(0.029);
+    expect(waiting / spent).toBeLessThanOrEqual(0.03);
+  });
 });
 
 test("a launch sees within 3 seconds that the proxy has started, and then backs off as before", async () => {

@@ -20,6 +20,10 @@ export function priceOf(perHour: Micros, ms: number): Micros {
   return Math.ceil((perHour * ms) / HOUR_MS);
 }
 
+export function timeFor(perHour: Micros, amount: Micros): number {
+  return Math.floor((amount * HOUR_MS) / perHour);
+}
+
 /**
  * The first piece covers two leases, however long they are set to be. A landing keeps nothing of
  * tests that are stopped half-way, and others queue behind it, so the tests' time is set aside too.
@@ -52,8 +56,7 @@ export function computeCost(beat: Beat, time: number): Micros {
 /** The latest that its lease may end. */
 export function paidUntil({ meter: { compute }, claim }: Beat): number {
   if (!compute?.perHour || claim === undefined) return Number.POSITIVE_INFINITY;
-  const paidMs = Math.floor((compute.lent * HOUR_MS) / compute.perHour);
-  return claim.at + paidMs - START_UP_MS - OVERRUN_MS;
+  return claim.at + timeFor(compute.perHour, compute.lent) - START_UP_MS - OVERRUN_MS;
 }
 
 /**

@@ -4,7 +4,7 @@ import { Charters } from "../../ledger/rows/org.ts";
 import { Slots } from "../../ledger/rows/slot.ts";
 import { type Standby, Standbys } from "../../ledger/rows/standby.ts";
 import type { Task } from "../../ledger/rows/task.ts";
-import { fundStandby, STANDBY_MS } from "../budgets/standby.ts";
+import { fundStandby } from "../budgets/standby.ts";
 import type { ErrorLog } from "../core/error-log.ts";
 import { readerOf } from "../core/ports.ts";
 import { policyOf } from "../goal/beat-kinds.ts";
@@ -27,13 +27,12 @@ export async function startStandby(draft: GoalDraft, claimed: Task): Promise<voi
   const filled = await command.all(Slots);
   const room = org.config.concurrency - countFilled(filled, ORG_SLOTS);
   const slot = freeSlot(filled, STANDBY_SLOTS, room);
-  const compute = slot && fundStandby(draft);
-  if (!slot || !compute) return;
+  const funds = slot && fundStandby(draft);
+  if (!slot || !funds) return;
 
   const id = nextStandbyId(goal.id, goal.standby?.latest);
   const seed = command.ports.random.text(40);
-  const times = { createdAt: now, expiresAt: now + STANDBY_MS };
-  command.put(Standbys, { id, slot, seed, compute, ...times, ...(await buildFor(draft)) });
+  command.put(Standbys, { id, slot, seed, createdAt: now, ...funds, ...(await buildFor(draft)) });
   command.put(Slots, { id: slot, beat: id });
   command.owe({ kind: "launch", beat: id });
   draft.goal = { ...draft.goal, standby: { latest: id, waiting: true } };
