@@ -36,6 +36,16 @@ async function finish(org, goal) {
 const suiteOf = ({ claim }) => claim.assignment.suite.map(({ command }) => command);
 
 describe("a goal's only task", () => {
+  it("is verified again, with no fault, if its goal gains a command meanwhile", async () => {
+    const { org, goal, only, judge } = await atVerify();
+    await org.call("reviseDone", goal, { add: ["command: make docs"] });
+    await judge.succeed();
+    const again = await org.claim("verify", only);
+    expect(suiteOf(again)).toContain("make docs");
+    await again.succeed();
+    expect([await finish(org, goal), await org.told("beat.faulted")]).toEqual([["land"], []]);
+  });
+
   it("is judged against the goal and all its scenarios, and that verdict is the goal's", async () => {
     const { org, goal, only, judge } = await atVerify({ task: { criteria: ["It is quick"] } });
     expect(judge.job.scenarios.map(({ id }) => id)).toEqual(["s1", "s2"]);

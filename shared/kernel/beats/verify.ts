@@ -10,7 +10,7 @@ import type { GoalDraft } from "../goal/draft.ts";
 import { fault } from "../goal/faults.ts";
 import type { Decision } from "../goal/lifecycle.ts";
 import { changeOf } from "../goal/state.ts";
-import { hold, joinLandingQueue, reject } from "../goal/transitions.ts";
+import { advance, hold, joinLandingQueue, reject } from "../goal/transitions.ts";
 import { commitOf } from "../landing/message.ts";
 import { thresholdOf } from "../org/harness/rules.ts";
 import { otherJudgesOf } from "../org/models-in-use.ts";
@@ -125,7 +125,7 @@ async function afterVerify(
   const scenarios = await scenariosFor(blobs, draft, subject);
   const known = await knownTexts(blobs, draft, before);
   const finding = weighEvidence(draft, subject, evidence, { scenarios, known });
-  if ("fault" in finding) return fault(draft, before, finding.fault);
+  if ("fault" in finding) return afterIncomplete(draft, before, beat, finding.fault);
   if ("hold" in finding) return { task: hold(before, finding.hold, draft.now) };
 
   const { result, objection } = finding;
@@ -151,6 +151,14 @@ async function afterVerify(
   if (!flagged) return reject(task, objection);
   const event = { type: "work.flagged", message: flagged } as const;
   return { ...reject(withReminder(draft, task), objection), event };
+}
+
+/** A runner is not at fault for leaving out what its goal came to ask after the claim. */
+function afterIncomplete(draft: GoalDraft, task: Task, beat: Beat, cause: string): Decision {
+  if (beat.gateTerms === undefined || beat.gateTerms === gateTermsOf(draft))
+    return fault(draft, task, cause);
+  const message = "verify runs again, since what its goal asks has changed";
+  return { task: advance(task, "verify"), event: { type: "beat.interrupted", message } };
 }
 
 /** An author cannot know all that the monitor will flag, so the first such return is free. */
