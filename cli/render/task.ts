@@ -225,15 +225,22 @@ function renderNextSteps(task: TaskView, colors: Colors): string | undefined {
     return `Merged into ${colors.bold(oneLine(task.mergesInto))} as ${task.commit.slice(0, 10)}`;
   }
   if (task.branch === undefined) return undefined;
-  const { ref, fetch } = publishedRef(task.branch, task);
-  const commands = [
+  return renderBranch(task, task.branch, colors);
+}
+
+function renderBranch(task: TaskView, branch: string, colors: Colors): string {
+  const { ref, fetch } = publishedRef(branch, task);
+  const toTake = [
     ...(fetch ? [["Fetch:", fetch]] : []),
     ["Review:", `git log -p ${task.base.slice(0, 10)}..${ref}`],
     ["Merge:", `git merge ${ref}`],
+  ];
+  const commands = [
+    ...(task.isBranchDeleted ? [["Review:", `downbeat diff ${task.id}`]] : toTake),
     ["Follow up:", `downbeat tell ${task.id} "<what to change>"`],
   ];
-  const fate = task.collectedAt ? ", which `downbeat gc` deletes once it is merged" : "";
-  return `Published ${colors.bold(task.branch)}${fate}\n${table(commands, "  ")}`;
+  const fate = task.isBranchDeleted ? ", which was merged, and which `downbeat gc` deleted" : "";
+  return `Published ${colors.bold(branch)}${fate}\n${table(commands, "  ")}`;
 }
 
 function renderBadEnd(task: TaskView): string {

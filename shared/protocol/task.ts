@@ -208,6 +208,7 @@ export const TaskView = TaskSummary.extend({
   findings: z.array(Finding).optional().describe("What a trial beat found"),
   moving: z.boolean().describe("Whether it will go on without a person"),
   collectedAt: z.string().optional().describe("When `gc` first removed its logs and checkpoints"),
+  isBranchDeleted: z.boolean().optional().describe("`gc` found `branch` merged, and deleted it"),
   cannotRetry: z.string().optional().describe("Why a retry would be refused, if it ended badly"),
   tasks: z.array(TaskSummary),
   plan: z.array(PlanEntry).default([]).describe("What each of its tasks is to do"),

@@ -101,6 +101,8 @@ it.each(["local", "remote"])("deletes only merged branches and spent refs, %s", 
   });
   expect(await gc()).toEqual(dry);
   expect(refs()).toEqual(before.filter((ref) => !dry.deleted.includes(ref)));
+  const views = [await org.task(merged), await org.task(unmerged)];
+  expect(views.map((view) => view.isBranchDeleted)).toEqual([true, undefined]);
   await org.wait(3600);
   expect((await gc()).deleted).toEqual([fence]);
 });

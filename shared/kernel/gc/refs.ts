@@ -50,11 +50,17 @@ export async function removeRefs(sweep: Sweep, state: GoalState, beats: Beat[]):
       continue;
     }
     sweep.removed.push({ kind: "ref", goal, ref, commit, count: 1 });
-    if (sweep.dryRun || !ref.startsWith(HEADS)) continue;
-    await transact(sweep.kernel, async (command) =>
-      announce(command, "goal.collected", goal, `deleted ${ref}, which was merged, at ${commit}`),
-    );
+    if (!sweep.dryRun && ref.startsWith(HEADS)) await recordDeletion(sweep, goal, ref, commit);
   }
+}
+
+function recordDeletion({ kernel }: Sweep, id: string, ref: string, commit: string): Promise<void> {
+  return transact(kernel, async (command) => {
+    const goal = await command.get(Goals, id);
+    if (goal?.branch !== undefined && ref === HEADS + goal.branch)
+      command.put(Goals, { ...goal, isBranchDeleted: true });
+    announce(command, "goal.collected", id, `deleted ${ref}, which was merged, at ${commit}`);
+  });
 }
 
 /** A repository is listed once for a page, and its trouble told once. */

@@ -127,6 +127,7 @@ export async function viewTask(
     pullRequest: goal.proposal?.pull,
     issue: goal.issue?.url,
     branch: goal.branch,
+    isBranchDeleted: goal.isBranchDeleted,
     commit: task.landed,
     summary: task.summary && (await wholeText(blobs, task.summary)),
     notes: await Promise.all(task.notes.map((note) => wholeText(blobs, note))),

@@ -158,6 +158,8 @@ export const Goal = z.object({
   waits: Waits.optional(),
   /** Set before `gc` removes anything of it. From then on, none of its work can be reopened. */
   collectedAt: z.number().optional(),
+  /** `gc` has found its published branch merged, and has deleted it. */
+  isBranchDeleted: z.literal(true).optional(),
   /** The number of its latest batch of events. */
   sequence: z.number(),
   /** The id of its latest standby runner, and whether that is still waiting. */

@@ -58,7 +58,7 @@ export function Outcome({ task }: { task: TaskView }): ReactNode {
       {task.collectedAt && (
         <p className="muted">
           Collected <When at={task.collectedAt} />: its agents' logs and its checkpoints are
-          removed, and so is its branch once that is merged.
+          removed.
         </p>
       )}
       {task.continuedBy && (
@@ -98,6 +98,13 @@ function Destination({ task }: { task: TaskView }): ReactNode {
     );
   }
   if (branch === undefined) return null;
+  if (task.isBranchDeleted) {
+    return (
+      <p>
+        Its branch <code>{branch}</code> was merged, and has been deleted.
+      </p>
+    );
+  }
   const { ref, fetch } = publishedRef(branch, task);
   return (
     <>
