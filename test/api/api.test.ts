@@ -135,6 +135,19 @@ it("merges settings, restores a default with null, and carries no key to another
   expect(effective.concurrency).toBe(3);
 });
 
+it.each([
+  [{ baseUrl: "http://127.0.0.1:1" }, undefined],
+  [
+    { baseUrl: "http://127.0.0.1:1", key: "ref:env/ANTHROPIC_API_KEY" },
+    "ref:env/ANTHROPIC_API_KEY",
+  ],
+  [{ baseUrl: "https://api.anthropic.com" }, "ref:env/ANTHROPIC_API_KEY"],
+])("after the change %j, has of the key that `init` chose %s", async (provider, key) => {
+  const org = await testOrg({ provider: { api: "anthropic", key: "ref:env/ANTHROPIC_API_KEY" } });
+  const { effective } = await org.api.patchConfig({ body: { provider } });
+  expect(effective.provider.key).toBe(key);
+});
+
 describe("lists", () => {
   it("page by cursor", async () => {
     const org = await testOrg({}, {});

@@ -2,6 +2,8 @@ import { Charters } from "../../ledger/rows/org.ts";
 import { Config, type Settings, webhookOf } from "../../protocol/config.ts";
 import { findRawSecretInServers } from "../../protocol/mcp.ts";
 import { ORG } from "../../protocol/names.ts";
+import { isAtVendor } from "../../protocol/provider.ts";
+import { PROVIDERS } from "../../protocol/providers.ts";
 import type { Role } from "../../protocol/role.ts";
 import { explainInvalid } from "../../protocol/validation.ts";
 import { findRawSecret } from "../../protocol/variables.ts";
@@ -99,11 +101,25 @@ function carryOver(current: Settings, patch: Settings): Settings | Refusal {
   const { provider: after } = patch;
   if (!isObject(before) || !isObject(after)) return current;
   if (before.api === undefined || after.api === undefined || before.api === after.api)
-    return current;
+    return leavesVendor(current, after)
+      ? mergePatch(current, { provider: { key: null } })
+      : current;
   if (before.baseUrl === undefined || "baseUrl" in after) return rest;
   const whole = `downbeat config set provider '{ "api": "…", "baseUrl": "…", "key": "ref:env/…" }'`;
   return refuse(
     "invalid",
     `provider.baseUrl was set for another API. Give it again, or null: ${whole}`,
+  );
+}
+
+/** `init` names the vendor's own variable as the key, which no person meant for another server. */
+function leavesVendor(current: Settings, { baseUrl }: Settings): boolean {
+  if (typeof baseUrl !== "string" || !URL.canParse(baseUrl)) return false;
+  const { provider } = Config.parse(current);
+  const vendor = PROVIDERS[provider.api];
+  return (
+    provider.key === `ref:env/${vendor.keyVariable}` &&
+    isAtVendor(vendor, provider.baseUrl) &&
+    !isAtVendor(vendor, baseUrl)
   );
 }
