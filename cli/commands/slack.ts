@@ -7,6 +7,7 @@ import { SLACK, SlackSettings } from "../../shared/protocol/slack.ts";
 import { explainInvalid } from "../../shared/protocol/validation.ts";
 import { manifestFor } from "../../shared/slack/manifest.ts";
 import { type Grant, isRotating, refresh } from "../../shared/slack/refresh.ts";
+import { unlessError } from "../../shared/slack/refusals.ts";
 import { commaList } from "../arguments.ts";
 import { withOrg } from "../connection.ts";
 import { EXIT, UsageError } from "../errors.ts";
@@ -106,7 +107,10 @@ async function askForSecrets(apiUrl: string): Promise<Credentials & { detail: st
   const grant = isRotating(token) ? await askForGrant(more) : undefined;
   const server = { apiUrl, clock: systemClock };
   const { checkToken } = await import("../../shared/slack/doctor.ts");
-  const { status, detail } = await checkToken({ ...server, token });
+  // A refresh token outlasts its bot token, which has often expired by the time a person steps in.
+  const renewable = grant ? ["token_expired", "token_revoked"] : [];
+  const verdict = await checkToken({ ...server, token }).catch(unlessError(...renewable));
+  const { status, detail } = verdict ?? { status: "ok", detail: "its expired token is renewed" };
   if (status !== "ok") throw new ServiceError(detail);
   // Only a renewal shows that renewal works. It uses the refresh token up, so it comes last.
   const renewed = grant && { ...grant, ...(await refresh(server, grant)) };

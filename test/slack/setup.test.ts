@@ -37,7 +37,7 @@ describe("downbeat slack setup", () => {
     expect(checks.filter(({ name }) => name === "Slack")).toMatchObject([{ status: "ok" }]);
   });
 
-  it("takes what a rotating token needs, and stores a pair that it has renewed", async () => {
+  it("takes what a rotating token needs, and stores a pair that it has renewed, even an expired one", async () => {
     const { project, slack, setup } = await beforeSetup();
     const flags = [...URL_FLAG, "--operators", "@acme.example"];
     const { refreshToken, clientId, clientSecret } = slack.rotate();
@@ -46,10 +46,10 @@ describe("downbeat slack setup", () => {
     expect((await setup(flags, ...lines, "wrong")).stderr).toMatch(
       /bad_client_secret.*Nothing was stored/,
     );
+    slack.rotation.ends.set(slack.token, 0);
     const { code, stderr } = await setup(flags, ...lines, clientSecret);
     expect(code, stderr).toBe(0);
 
-    slack.rotation.ends.delete(lines[1]);
     const { checks } = await project.json("doctor");
     expect(checks.filter(({ name }) => name === "Slack")).toMatchObject([
       { status: "ok", detail: expect.stringContaining("is renewed") },
