@@ -61,7 +61,8 @@ export async function downloadPicture(
   url: string,
   { signal, headers }: { signal?: AbortSignal; headers?: Record<string, string> },
 ): Promise<Uint8Array> {
-  const response = await proxiedFetch(url, { headers, signal: requestSignal(signal) });
+  const request = requestTo(service, url, { headers });
+  const response = await proxiedFetch(request, { signal: requestSignal(signal) });
   if (!response.ok) throw new Error(`${service} answered ${response.status}`);
   const chunks: Uint8Array[] = [];
   let bytes = 0;

@@ -46,6 +46,12 @@ async function send<Body extends ResponseBodyTypes>(
     : await serviceFetch(GITLAB.title, call)(url, { method, headers, body });
   const reply = options.asStream ? response.body : await jsonOf(response, url);
   const { status } = response;
+  // GitLab hides items after it has cut the pages. Gitbeaker ends a list too soon if its first is empty.
+  const page = Array.isArray(reply) && reply.length === 0 && response.headers.get("x-next-page");
+  if (page) {
+    const next = { ...options, searchParams: { ...options.searchParams, page } };
+    return await send(call, resource, endpoint, next);
+  }
   return { body: reply as Body, status, headers: Object.fromEntries(response.headers) };
 }
 
