@@ -1,11 +1,13 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import { expect, it } from "vitest";
 import { openApiDocument } from "../../functions/api/openapi.ts";
 import { buildModules } from "../../scripts/bundle.js";
 import { FOR_LAMBDA } from "../../scripts/lambda.js";
+import { GiteaApi } from "../../shared/gitea/api.ts";
+import { Client } from "../../shared/gitlab/client.ts";
 import { findCredentialsBy } from "../../shared/secrets/credentials.ts";
 import { bundleSizes, FUNCTIONS } from "../support/bundles.ts";
 import { httpServer, sendJson } from "../support/http.ts";
@@ -53,16 +55,64 @@ it("finds the same credentials with what is left of secretlint's rules", async (
   expect(found).toEqual(findCredentialsBy(rules, text));
 });
 
-it("calls Gitea, and pages through GitLab, with what is left of their clients", async () => {
-  const server = await httpServer(({ url }, response) => {
-    if (!url.includes("page=2")) response.setHeader("link", '<http://x/?page=2>; rel="next"');
-    sendJson(response, [url]);
-  });
+/** The adapters' clients, as they are in a Lambda. */
+async function cutClients() {
   const folder = tempDir();
   const entries = { gitea: "shared/gitea/api.ts", gitlab: "shared/gitlab/client.ts" };
   await buildModules(folder, entries, FOR_LAMBDA);
   const { GiteaApi } = await import(join(folder, "gitea.js"));
   const { Client } = await import(join(folder, "gitlab.js"));
+  return { GiteaApi, Client };
+}
+
+/** By `part.method`, the methods of each part of a client, with those that it inherits. */
+function methodsOf(client) {
+  const methods = new Map();
+  for (const [name, part] of Object.entries(client)) {
+    for (let at = part; at && at !== Object.prototype; at = Object.getPrototypeOf(at)) {
+      for (const [key, { value }] of Object.entries(Object.getOwnPropertyDescriptors(at)))
+        if (typeof value === "function" && key !== "constructor")
+          methods.set(`${name}.${key}`, `${methods.get(`${name}.${key}`) ?? ""}${value}`);
+    }
+  }
+  return methods;
+}
+
+/** The code of a service's folder, and of each file in a Lambda that imports from it. */
+function usersOf(service) {
+  return ["shared", "functions"]
+    .flatMap((top) => readdirSync(top, { recursive: true }).map((file) => join(top, file)))
+    .filter((file) => file.endsWith(".ts"))
+    .map((file) => `${file}\n${readFileSync(file, "utf8")}`)
+    .filter((text) => new RegExp(`(^shared|\\.\\.|\\.\\./shared)/${service}/`).test(text))
+    .join();
+}
+
+it("cuts no method of a client that Downbeat calls, or that another method does", async () => {
+  const call = { ports: { clock: Date }, config: { gitlab: { url: "http://127.0.0.1" } } };
+  const clientsOf = ({ GiteaApi, Client }) => ({
+    gitea: new GiteaApi({ url: "http://127.0.0.1", fullName: "a/b", token: "t" }, call).client,
+    gitlab: new Client(call, "t"),
+  });
+  const whole = clientsOf({ GiteaApi, Client });
+
+  for (const [service, client] of Object.entries(clientsOf(await cutClients()))) {
+    const kept = methodsOf(client);
+    const cut = [...methodsOf(whole[service]).keys()].filter((name) => !kept.has(name));
+    const inner = [...kept.values()].join().match(/(this|super)(\.\w+)+\(/g) ?? [];
+    const called = new Set(`${usersOf(service)}${inner}`.match(/(?<=\.)\w+(?=\()/g));
+
+    expect(cut.length).toBeGreaterThan(50);
+    expect(cut.filter((name) => called.has(name.split(".")[1]))).toEqual([]);
+  }
+});
+
+it("calls Gitea, and pages through GitLab, with what is left of their clients", async () => {
+  const server = await httpServer(({ url }, response) => {
+    if (!url.includes("page=2")) response.setHeader("link", '<http://x/?page=2>; rel="next"');
+    sendJson(response, [url]);
+  });
+  const { GiteaApi, Client } = await cutClients();
   const call = { ports: { clock: Date }, config: { gitlab: { url: server.url } } };
 
   const { repos, repo } = new GiteaApi({ url: server.url, fullName: "a/b", token: "t" }, call);
