@@ -102,6 +102,7 @@ describe("a goal from a private thread", () => {
     await (await org.claim("plan")).report({ kind: "planned", result });
     await org.passAll(at("integrate"));
     await (await org.claim("integrate")).integrated("accept", [], {
+      summary: "Accepted.",
       followUps: [{ intent: SAID }],
     });
     await org.passAll();
@@ -110,7 +111,8 @@ describe("a goal from a private thread", () => {
     await org.decide(id, "approve");
     await org.passAll();
 
-    expect(org.repo.pulls).toHaveLength(2);
+    // A bare verdict is no title, so the first task's subject is.
+    expect(org.repo.pulls).toMatchObject([{ title: "Did it" }, {}]);
     expect(published(org)).not.toMatch(PRIVATE);
   });
 });

@@ -10,7 +10,7 @@ import { creditsFor, identitiesFor } from "./authorship.ts";
 
 const SUBJECT_CHARACTERS = 72;
 const SAYS_NOTHING =
-  /^((all|task|work|it is|it's) )?(done|ok|fixed|finished|completed?|implemented|success|wip)?[.!]*$/i;
+  /^((all|task|work|it is|it's) )?(done|ok|fixed|finished|completed?|implemented|success|wip|accepted|approved)?[.!]*$/i;
 /** Hosts and sign-off checks take such a line for a trailer wherever it stands. */
 const ATTRIBUTION = /^[^\S\n]*(Downbeat(-\w+)+|(\w+-)+by|Change-Id)[^\S\n]*:.*$/gim;
 /** Git reads no trailer below a patch's divider or a scissors line, and takes those above it. */
