@@ -7,6 +7,8 @@ import type { Mirror } from "./mirror.ts";
 const GROWTH = 8;
 
 export interface Source {
+  /** A quicker way to one commit, for a source that has one. */
+  copy?(commit: string): Promise<void>;
   fetch(commits: string[], flags: string[]): Promise<void>;
   hasTags(): Promise<boolean>;
 }
@@ -25,6 +27,7 @@ export async function cutHistory(
   if (!existsSync(record)) {
     // If a fetch breaks off, the record must be there for what an earlier one has left.
     await writeFile(record, horizon.commit);
+    await source.copy?.(horizon.commit).catch(() => undefined);
     // The host may not cut history, or have lost that commit. A plain fetch may still do.
     await fetchBackToTag(mirror, source, horizon).catch(() => undefined);
   }

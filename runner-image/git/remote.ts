@@ -5,6 +5,7 @@ import type { Environment } from "../process/environment.ts";
 import type { ExecResult } from "../process/exec.ts";
 import { gitFailure } from "./git.ts";
 import { cutHistory } from "./history.ts";
+import { copyCommit } from "./local-copy.ts";
 import type { GitOverrides, Mirror } from "./mirror.ts";
 import { UNDECIDED } from "./workflows.ts";
 
@@ -90,11 +91,14 @@ export class GitRemote implements Remote {
   }
 
   async fetch(...commits: string[]): Promise<void> {
-    const { mirror, horizon } = this;
+    const { mirror, url, horizon } = this;
     this.horizon = undefined;
     if (horizon !== undefined) {
       const hasTags = async (): Promise<boolean> => (await this.refs("refs/tags/*")).size > 0;
-      await cutHistory(mirror, { fetch: this.download.bind(this), hasTags }, horizon);
+      const copy = isRemoteUrl(url)
+        ? undefined
+        : (commit: string) => copyCommit(mirror, url, commit);
+      await cutHistory(mirror, { copy, fetch: this.download.bind(this), hasTags }, horizon);
     }
     const lacking = await mirror.lacking(commits);
     if (lacking.length > 0) await this.download(lacking, []);

@@ -49,9 +49,9 @@ describe("a beat's history", () => {
     expect(project.git("rev-list", "--count", "refs/downbeat/own")).toBe(String(LENGTH + 2));
   });
 
-  it("goes back to a tag, for `git describe`", async () => {
+  it.each([20, LENGTH - 1])("goes back to a tag at commit %i, for `git describe`", async (at) => {
     const { project, line, horizon, change } = longProject();
-    project.git("tag", "-am", "Release", "v1", line[20]);
+    project.git("tag", "-am", "Release", "v1", line[at]);
     const { mirror, volume, shell } = await supervise(project, [change], { horizon });
     await volume.checkOut(mirror, change);
 
