@@ -9,7 +9,7 @@ import { runAgent } from "../engines/run-agent.ts";
 import { reviewDiff } from "../git/review-diff.ts";
 import { type BrokenCheck, tryChecks } from "../verification/try-checks.ts";
 import type { BeatContext } from "./context.ts";
-import { setUp } from "./setup.ts";
+import { prepareReset, setUp } from "./setup.ts";
 
 const SHOWN_OUTPUT_CHARACTERS = 1500;
 
@@ -21,17 +21,17 @@ export async function plan(
   context: BeatContext,
   { commit, agent }: JobOf<"plan">,
 ): Promise<Report> {
-  const { remote, sandbox, assignment } = context;
+  const { remote, assignment } = context;
   await remote.fetch(commit);
   const runs = (await setUp(context, commit)).filter((run) => !isGreen(run));
-  await sandbox.volume.remember();
+  const reset = await prepareReset(context, commit);
   let { facts } = agent;
   for (let isLast = false; ; isLast = true) {
     const findings = { base: assignment.goalBase, runs };
     const run = await runAgent(context, "plan", { ...agent, facts }, findings);
     if (run.kind === "failed") return { outcome: run };
     const { result } = run;
-    const found = await tryChecks(context, result, { facts, isSetUp: runs.length === 0 });
+    const found = await tryChecks(context, result, { facts, reset, isSetUp: runs.length === 0 });
     const broken = found.filter(({ isCertain }) => isCertain || !isLast);
     if (broken.length === 0) return { outcome: { kind: "planned", result } };
     if (isLast) {
@@ -39,7 +39,7 @@ export async function plan(
       return { outcome: { kind: "failed", reason } };
     }
     facts = { ...facts, notes: [...facts.notes, noteOn(broken, result)] };
-    await sandbox.volume.restore({ last: false });
+    await reset();
   }
 }
 

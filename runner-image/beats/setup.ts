@@ -34,6 +34,18 @@ export async function setUp(context: BeatContext, commit: string): Promise<Comma
   return [run];
 }
 
+/** Gives what puts the files back as `setUp` has just left them. A bare checkout needs no copy for that. */
+export async function prepareReset(
+  context: BeatContext,
+  commit: string,
+): Promise<() => Promise<unknown>> {
+  const { assignment, sandbox } = context;
+  const isBare = assignment.commands.setup === undefined && !(await hasWants(context, commit));
+  if (isBare) return () => setUp(context, commit);
+  await sandbox.volume.remember();
+  return () => sandbox.volume.restore({ last: false });
+}
+
 /** With no setup command, the cache still saves each beat from downloading the toolchains. */
 async function setUpToolsAlone(context: BeatContext, commit: string): Promise<CommandRun[]> {
   const cache = (await hasWants(context, commit)) ? await findEntry(context) : undefined;

@@ -16,13 +16,13 @@ export interface BrokenCheck extends Breakage {
   output: string;
 }
 
-/** Runs each of a plan's checks on a fresh copy of what the volume remembers. */
+/** Runs each of a plan's checks on the fresh files that `reset` gives. */
 export async function tryChecks(
   context: BeatContext,
   plan: PlanResult,
-  { facts, isSetUp }: { facts: BriefFacts; isSetUp: boolean },
+  { facts, reset, isSetUp }: { facts: BriefFacts; reset(): Promise<unknown>; isSetUp: boolean },
 ): Promise<BrokenCheck[]> {
-  const { assignment, sandbox, log } = context;
+  const { assignment, log } = context;
   const asked = isSetUp ? toldToEngineers(facts, plan) : undefined;
   const deadline = performance.now() + MAX_TOTAL_MS;
   const broken: BrokenCheck[] = [];
@@ -32,7 +32,7 @@ export async function tryChecks(
       log.note(`there is no time to try the checks from scenario ${at + 1} on`);
       break;
     }
-    await sandbox.volume.restore({ last: false });
+    await reset();
     const run = await runCommand(context, `check ${at + 1}, on the base`, check, {
       script: parsedFirst(check),
       timeoutSeconds: Math.min(MAX_CHECK_SECONDS, timeLimitOf(assignment, check)),
