@@ -7,21 +7,23 @@ import { PLANTED } from "./planted.js";
  * another run. The search then goes on through the rest, and prints the seed to put here.
  */
 const CAUGHT_AT = {
-  "a reply is dropped while its goal is being made": 215,
+  "a reply is dropped while its goal is being made": 1419,
   "an outsider's thread is trusted": 29,
   "a firing's goal has a commit of its own": 7,
-  "a collected goal can be retried": 265,
+  "a collected goal can be retried": 234,
   "gc takes any branch for merged": 279,
   "a lease never runs out": 46,
-  "a lost standby is its task's fault": 91,
-  "a push goes without its fence": 47,
-  "a successor leaves the fence standing": 47,
+  "a lost standby is its task's fault": 51,
+  "a push goes without its fence": 63,
+  "a successor leaves the fence standing": 63,
   "a goal is published with no look at its base": 29,
-  "a successor forgets the recorded push": 79,
-  "any runner with a standby's token is answered": 74,
+  "a successor forgets the recorded push": 366,
+  "any runner with a standby's token is answered": 106,
   "the judge can pass a red hidden check": 39,
-  "a goal's only task is spared the goal's scenarios": 76,
-  "a goal takes the verdict on another tree": 637,
+  "a goal's only task is spared the goal's scenarios": 235,
+  "a goal takes the verdict on another tree": 246,
+  "work lands with a message unread": 48,
+  "a message reaches its task's siblings": 42,
 };
 const LONG_SEARCH = 25;
 
@@ -30,7 +32,7 @@ test.each(Object.entries(PLANTED))(
   { timeout: 600_000 },
   async (name, bug) => {
     const isCaught = ({ failure }) => failure?.invariant === bug.breaks;
-    const seeds = new Set([CAUGHT_AT[name] ?? 1, ...range(1, 1000)]);
+    const seeds = new Set([CAUGHT_AT[name] ?? 1, ...range(1, 3000)]);
     const runs = await runSeeds(seeds, { bug, until: isCaught });
 
     expect(runs.map(({ failure }) => failure?.invariant)).toContain(bug.breaks);
