@@ -24,7 +24,8 @@ describe("with the App", () => {
 
   it("signs if GitHub did not say whether it must, and a sign that fails can be tried again", async () => {
     const org = await gitHubOrg();
-    org.github.fault = ({ path }) => (/graphql|git\/commits/.test(path) ? 502 : undefined);
+    org.github.fault = ({ path, body }) =>
+      /requiresSignatures|git\/commits/.test(body.query ?? path) ? 502 : undefined;
     const { api, job } = await landingOf(org);
     const tree = org.repo.git("rev-parse", `${job.tip}^{tree}`);
     const sign = () => api.signCommit({ body: { tree, parents: [job.tip], message: "Do it\n" } });
