@@ -93,6 +93,15 @@ describe("a goal from a tracker that is not its forge", () => {
     expect(shown()).toEqual([expect.stringContaining(`${goal} is in_review`)]);
   });
 
+  it("shows its news as soon as a tracker is back, though the forge has had it", async () => {
+    const { org, memory, goal, shown } = await started();
+    memory.trouble = new ServiceError("Down.");
+    await org.passAll();
+    memory.trouble = undefined;
+    await org.elapse(20);
+    expect(shown()).toEqual([expect.stringContaining(`${goal} is in_review`)]);
+  });
+
   it("takes a plain reply as a message while it is open, and as nothing after", async () => {
     const { org, memory, goal, say, phases } = await started();
     memory.uploads.set("u1", png(4, 4));
