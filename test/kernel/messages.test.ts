@@ -343,6 +343,28 @@ describe("a linked goal", () => {
     expect((await org.task(goal)).status).toBe("done");
   });
 
+  it("tells its followers which base the branch that it added to was built on", async () => {
+    const org = await testOrg();
+    const goal = await org.single();
+    await org.passAll();
+    const { base, commit: tip } = await org.task(goal);
+    const { became } = await tell(org, goal, "And VAT");
+    const baseline = await org.claim("baseline");
+    const { ref } = baseline.job.source;
+    await baseline.report({
+      kind: "based",
+      commit: tip,
+      since: tip,
+      isOnBranch: true,
+      conflicts: [],
+    });
+    await org.passAll();
+
+    await org.submit({ assignee: "dev", after: [became] });
+    const { job } = await org.claim("baseline");
+    expect(job.sources).toEqual({ [(await org.task(became)).commit]: { ref, since: base } });
+  });
+
   it("is started once, though another message was on its way as it started", async () => {
     const org = await testOrg();
     const goal = await org.single();

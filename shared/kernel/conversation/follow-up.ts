@@ -13,7 +13,7 @@ import type { GoalDraft } from "../goal/draft.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
 import { payloadsOf } from "../goal/payloads.ts";
 import { extendsBranch } from "../goal/refs.ts";
-import { sourceOf } from "../goal/source.ts";
+import { originOf, sourceOf } from "../goal/source.ts";
 import { type GoalState, loadGoal, rootOf } from "../goal/state.ts";
 import { type NewGoal, type ResolvedBase, recordGoal, resolveGoalBase } from "../intake/submit.ts";
 import { repairsOf } from "../landing/published.ts";
@@ -104,7 +104,7 @@ async function start(draft: GoalDraft, resolved: ResolvedBase): Promise<Refusal 
     issue: goal.issue?.standalone && { ...goal.issue, omitted: 0, unseen: undefined },
     payloads: await payloadsOf(blobs, goal),
     attachments: await copyPictures(blobs, goal.id, resolved.id, pictures),
-    continues: { goal: goal.id, history, branch, source: resolved.source },
+    continues: { goal: goal.id, history, branch, source: resolved.source, origin: originOf(draft) },
     after: [{ id: goal.id, status: "done", commit }],
     submission: {
       ...termsOf(draft, root),

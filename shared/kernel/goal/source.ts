@@ -1,4 +1,5 @@
 import type { Source } from "../../protocol/landing.ts";
+import { extendsBranch } from "./refs.ts";
 import { type GoalState, rootOf } from "./state.ts";
 
 /** Where a goal's work left the history that people keep. */
@@ -9,6 +10,11 @@ export function sourceOf(state: GoalState): Source {
     since: rootOf(state).absorbs ?? since ?? submittedBase ?? base,
     unbranched,
   };
+}
+
+/** The same for all that its work is built on, which for a linked goal may be an unmerged branch. */
+export function originOf(state: GoalState): Source {
+  return (extendsBranch(state.goal) && state.goal.continues?.origin) || sourceOf(state);
 }
 
 /** By the commit of each one's work. */

@@ -5,7 +5,7 @@ import { Goals, type Predecessor } from "../../ledger/rows/goal.ts";
 import type { Source } from "../../protocol/landing.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import type { GoalDraft } from "../goal/draft.ts";
-import { hasMovedBase, sourceOf } from "../goal/source.ts";
+import { hasMovedBase, originOf } from "../goal/source.ts";
 import { type GoalState, loadGoal, noSuchTask, rootOf, whyCollected } from "../goal/state.ts";
 import { describeEnd, endedBadly } from "../goal/task.ts";
 import { trustOf } from "../trust/posture.ts";
@@ -74,7 +74,7 @@ async function observe(draft: GoalDraft, other: GoalState, id: string): Promise<
     (task.delegation && task.change?.commit) ??
     (builtOn ? task.change?.base : undefined);
   if (!isInGit || commit === undefined) return { id, status: "done" };
-  const source = sourceOf(other);
+  const source = originOf(other);
   // Work that has been merged is part of the history that people keep, and they may take it out.
   return isMerged(other, source)
     ? { id, status: "done", commit, source: { ...source, since: commit } }

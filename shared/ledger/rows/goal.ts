@@ -145,6 +145,8 @@ export const Goal = z.object({
       branch: z.string().optional(),
       /** The ref that the branch is for. */
       source: z.string().optional(),
+      /** Where the work on that branch left the history that people keep. */
+      origin: Source.optional(),
     })
     .optional(),
   /** The latest goal that a message to this one has started. */
