@@ -1,4 +1,5 @@
 import { goalOf, isFinal } from "./ledger.ts";
+import { checkWork } from "./work.ts";
 
 const NEEDED = "gc removes nothing that is needed";
 const KEPT_ROWS = ["goal", "beat", "events", "message", "approval", "receipt", "event", "account"];
@@ -32,6 +33,7 @@ function noteCollector(world, events) {
 function checkMark(world, { id, collectedAt }) {
   const { ledger } = world;
   if (!collectedAt) world.fail(NEEDED, `${id} is no longer marked as collected`);
+  checkWork(world, { id });
   const open = ledger.tasksOf(id).find((task) => !isFinal(task));
   if (open) world.fail(NEEDED, `${id} was collected while ${open.id} was ${open.status}`);
   for (const other of ledger.goals.values()) {

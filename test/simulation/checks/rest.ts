@@ -2,6 +2,7 @@ import { goalOf, isFinal } from "./ledger.ts";
 import { checkMessagesAtRest } from "./messages.ts";
 import { checkBills } from "./money.ts";
 import { checkThreadsAtRest } from "./threads.ts";
+import { checkWork } from "./work.ts";
 
 /** Duties for a later day, or that watch an open pull request. */
 function isLasting({ goals, tasks }, { kind, goal }) {
@@ -65,7 +66,7 @@ function waitsForPerson(ledger, goal) {
 }
 
 export function checkEnd(world) {
-  const { ledger, truth, git } = world;
+  const { ledger, truth } = world;
   for (const [id, intent] of truth.accepted) {
     if (ledger.tasks.get(id)?.intent.text !== intent)
       world.fail("no accepted task is lost", `${id} is not in the ledger`);
@@ -73,14 +74,7 @@ export function checkEnd(world) {
   for (const { parent, status } of ledger.tasks.values()) {
     if (parent === undefined) world.note(`a goal ends as ${status}`);
   }
-  // Each work beat leaves a file of its own name.
-  for (const { id, task, end } of ledger.beats.values()) {
-    const { landed } = ledger.tasks.get(task);
-    if (landed === undefined || end.outcome !== "worked" || truth.outdated.has(id)) continue;
-    const isKept = git.pushed.has(landed) || git.isShelved(goalOf(task), landed);
-    if (!isKept || !(id in git.filesOf(landed)))
-      world.fail("no work is lost", `${task} landed without the work of ${id}`);
-  }
+  for (const goal of ledger.goals.values()) checkWork(world, goal);
   checkBills(world);
   checkMessagesAtRest(world);
   checkThreadsAtRest(world);
