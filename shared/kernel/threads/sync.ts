@@ -39,7 +39,7 @@ export async function syncGoal(kernel: Kernel, owed: Owed, goal: string): Promis
   const failures = await syncServices(sync);
   if (failures.length === 0 && !sync.isInDoubt) sync.record.complaint = undefined;
   // What one service has been shown is still news to the one that failed, and so must not wait.
-  if (failures.length > 0) sync.record.shown.stage = claimed.shown.stage;
+  if (failures.length > 0) sync.record.shown.stage = undefined;
 
   const state = await readGoal(kernel, goal);
   const now = kernel.clock.now();
