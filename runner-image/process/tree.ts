@@ -34,12 +34,29 @@ export async function endTreeGracefully(tree: ProcessTree): Promise<void> {
   if (members.length === 0) return;
   const living = (): ProcessEntry[] =>
     members.filter(({ pid, started }) => findProcess(pid)?.started === started);
-  for (const { pid } of members) signalProcess(pid, "SIGTERM");
-  const deadline = performance.now() + GRACE_MS;
-  while (living().length > 0 && performance.now() < deadline) await sleep(POLL_MS);
+  const last = endsOfPushes(tree, members);
+  for (const wave of [members.filter((one) => !last.includes(one)), last]) {
+    for (const { pid } of living().filter((one) => wave.includes(one)))
+      signalProcess(pid, "SIGTERM");
+    const deadline = performance.now() + (wave.length > 0 ? GRACE_MS : 0);
+    while (living().length > 0 && performance.now() < deadline) await sleep(POLL_MS);
+  }
   // With their parents gone, survivors may no longer be found in the tree.
   for (const { pid } of living()) signalProcess(pid, "SIGKILL");
   endTree(tree);
+}
+
+/**
+ * Each process that has left the folder, as the receiver of a local push does, with those above it.
+ * Git removes half-received objects when a push fails, and not when it gets a signal.
+ */
+function endsOfPushes({ directory }: ProcessTree, members: ProcessEntry[]): ProcessEntry[] {
+  if (directory === undefined) return [];
+  const ends = new Set(
+    members.filter(({ pid, parent }) => worksIn(directory, parent) && !worksIn(directory, pid)),
+  );
+  for (const { parent } of ends) for (const one of members) if (one.pid === parent) ends.add(one);
+  return [...ends];
 }
 
 export function signalProcess(pid: number, signal: NodeJS.Signals): void {
@@ -55,12 +72,13 @@ function membersOf({ leader, directory }: ProcessTree): Set<number> {
   const ours = withDescendants(all, [process]);
   // A person may have opened a shell in the folder, to look.
   const isStray = ({ pid, hasTerminal }: ProcessEntry): boolean =>
-    directory !== undefined &&
-    !hasTerminal &&
-    !ours.has(pid) &&
-    `${workingDirectoryOf(pid)}/`.startsWith(`${directory}/`);
+    directory !== undefined && !hasTerminal && !ours.has(pid) && worksIn(directory, pid);
   const roots = all.filter((entry) => entry.group === leader || isStray(entry));
   return withDescendants(all, roots);
+}
+
+function worksIn(directory: string, pid: number): boolean {
+  return `${workingDirectoryOf(pid)}/`.startsWith(`${directory}/`);
 }
 
 function withDescendants(all: ProcessEntry[], roots: { pid: number }[]): Set<number> {

@@ -1,3 +1,6 @@
+import { execSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
 import { BeatLog } from "../../runner-image/log.ts";
@@ -5,7 +8,8 @@ import { BoundedText } from "../../runner-image/process/bounded-text.ts";
 import { tryExec } from "../../runner-image/process/exec.ts";
 import { runProcess } from "../../runner-image/process/run.ts";
 import { findProcess } from "../../runner-image/process/table.ts";
-import { until } from "../support/project.ts";
+import { endTreeGracefully } from "../../runner-image/process/tree.ts";
+import { Project, until } from "../support/project.ts";
 import { tempDir } from "../support/temp.ts";
 
 function shell(command, more = {}) {
@@ -127,4 +131,18 @@ it("bounds a beat's log, and keeps its end", async () => {
     "[downbeat] the end\n",
     true,
   ]);
+});
+
+it("lets a local repository clear up after a push whose runner was killed", async () => {
+  const [project, directory] = [new Project(), tempDir()];
+  project.git("clone", "--quiet", ".", directory);
+  project.hook("pre-receive", `touch "${project.outside("receiving")}"; sleep 60`);
+  const commit = "git -c user.name=T -c user.email=t@example.invalid commit --allow-empty -m More";
+  const options = { cwd: directory, env: project.env, stdio: "ignore" };
+  execSync(`${commit}; git push origin HEAD:refs/work &`, options);
+  await project.reached("receiving");
+  await endTreeGracefully({ directory });
+
+  const objects = readdirSync(join(project.root, ".git/objects"));
+  expect(objects.filter((name) => name.includes("incoming"))).toEqual([]);
 });
