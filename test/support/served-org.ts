@@ -44,7 +44,11 @@ export class ServedOrg {
   /** Waits until nothing can move. */
   async settled(timeout = 110_000) {
     const isOver = async () => !(await this.api.status({})).moving && !this.records.beats().length;
-    await until(isOver, { timeout, interval: 200 });
+    await until(isOver, { timeout, interval: 200 }).catch(async (cause) => {
+      const records = this.records.beats().map((beat) => [beat, this.records.read(beat)]);
+      const left = { status: await this.api.status({}), records, stderr: this.server.stderr };
+      throw new Error(`The org did not settle: ${JSON.stringify(left)}`, { cause });
+    });
   }
 
   /** Stops the server first, so that the ledger is read as the next process would find it. */
