@@ -77,6 +77,26 @@ describe("a verify runner", () => {
     await org.expectNothingLeft();
   });
 
+  test("is missed at once, though its last report overtakes the news of its exit", async () => {
+    const org = await stayingOrg();
+    const goal = await org.single();
+    await org.pass("work");
+    const verifier = await org.claim("verify");
+    const { store, queue } = org.ports;
+    const commit = store.commit.bind(store);
+    store.commit = async (writes) => {
+      store.commit = commit;
+      await verifier.succeed();
+      return await commit(writes);
+    };
+    await queue.send({ kind: "runner-exited", beat: verifier.id, detail: "gone" }, 0);
+    await org.deliver();
+    await org.wait(60);
+
+    expect((await org.claim("land", goal)).job.pushOnly).toBeUndefined();
+    expect(await org.told("beat.faulted", goal)).toEqual([expect.stringMatching(/^land .*gone/)]);
+  });
+
   test.each([
     [
       "its exit",

@@ -44,7 +44,11 @@ export async function loseRunner(
   const standby = isStandby(runner) ? await reader.get(Standbys, runner) : undefined;
   if (standby && standby.endedAt === undefined) await dismissStandby(kernel, runner);
   const beat = await currentBeatOf(reader, runner);
-  if (beat && beat.end === undefined) await loseBeat(kernel, beat.id, cause);
+  if (beat === undefined || beat.end !== undefined) return;
+  if (await loseBeat(kernel, beat.id, cause)) return;
+  // A report that it sent as it died may have got there first, and handed it another beat.
+  const next = await currentBeatOf(reader, runner);
+  if (next?.id !== beat.id) await loseRunner(kernel, runner, cause);
 }
 
 /** Ends a beat through nobody's fault. Its runner pushes a checkpoint, and its step goes again. */
