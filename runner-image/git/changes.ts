@@ -8,6 +8,7 @@ const LIMITS = { eachBytes: 1_000_000, allBytes: 100_000_000 };
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|c|cc|cpp|h|cs|sh|json|ya?ml|toml)$/;
 
 export const DIFF = ["diff", "--find-renames", "--no-ext-diff", "--no-textconv"];
+export const RAW = ["--raw", "--no-abbrev", "-z"];
 
 export interface FileChange {
   path: string;
@@ -86,12 +87,12 @@ export async function listDifferences(
   base: string,
   commit: string,
 ): Promise<Difference[]> {
-  const args = [...DIFF, "--raw", "--numstat", "--no-abbrev", "-z", base, commit];
-  return await unmask(mirror, parseDifferences(await mirror.git(args)));
+  const output = await mirror.git([...DIFF, ...RAW, "--numstat", base, commit]);
+  return await unmask(mirror, parseDifferences(output));
 }
 
-/** All the raw entries come first, and then their counts, in the same order. */
-function parseDifferences(output: string): Difference[] {
+/** All the `RAW` entries come first, and then any counts, in the same order. */
+export function parseDifferences(output: string): Difference[] {
   const fields = output.split("\0").reverse();
   const next = (): string => fields.pop() ?? "";
   const side = (mode = "", id = ""): Side | undefined => (Number(mode) ? { mode, id } : undefined);
@@ -102,6 +103,7 @@ function parseDifferences(output: string): Difference[] {
     differences.push({ path: next(), from, before: side(oldMode, oldId), after: side(mode, id) });
   }
   for (const difference of differences) {
+    if (!fields.at(-1)) break;
     const [added, removed] = next().split("\t");
     if (difference.from !== undefined) fields.length -= 2;
     if (added !== "-") difference.lines = { added: Number(added), removed: Number(removed) };
@@ -116,10 +118,11 @@ function parseDifferences(output: string): Difference[] {
 async function unmask(mirror: Mirror, differences: Difference[]): Promise<Difference[]> {
   const ids = differences.filter(({ lines }) => lines === undefined).flatMap(blobsOf);
   const large = new Map([...(await sizesOf(mirror, ids))].filter(([, size]) => size > LARGE_BYTES));
-  const shapes = new Map<string, Shape>();
+  const { shapes } = mirror;
   for (const [id, blob] of await readBlobs(mirror, ids, LIMITS))
     shapes.set(id, await shapeOf([blob]));
-  for (const id of large.keys()) shapes.set(id, await shapeOf(streamBlob(mirror, id)));
+  for (const id of large.keys())
+    if (!shapes.has(id)) shapes.set(id, await shapeOf(streamBlob(mirror, id)));
   return differences.map((difference) => {
     if (difference.lines !== undefined) return difference;
     const lines = linesOf(difference, shapes);

@@ -7,6 +7,7 @@ import type { ExecResult } from "../process/exec.ts";
 import { removeFolder } from "../process/remove.ts";
 import { checkedGit, type GitOptions, git, splitPaths, streamGit, tryGit } from "./git.ts";
 import type { LargeFiles } from "./large-files.ts";
+import type { Shape } from "./shape.ts";
 import { type Entry, listEntries, readTree } from "./tree.ts";
 
 /** Git neither compares a larger file by lines nor holds it whole, which can take 17 times its size. */
@@ -63,6 +64,8 @@ export class Mirror {
   lfs: LargeFiles | undefined;
   /** Set once a file over `LARGE_BYTES` may be pushed. */
   hasLargeFile = false;
+  /** By blob. A beat lists its change several times, and a large file takes seconds to read. */
+  readonly shapes = new Map<string, Shape>();
   private readonly listings = new Map<string, Entry[]>();
 
   private constructor({ directory, sample, author, env }: MirrorOptions) {

@@ -1,5 +1,5 @@
 import { FILE_CUT } from "../../shared/protocol/change.ts";
-import { DIFF, type Difference } from "./changes.ts";
+import { DIFF, type Difference, parseDifferences, RAW } from "./changes.ts";
 import type { Mirror } from "./mirror.ts";
 
 const MAX_WHOLE_BYTES = 32_000_000;
@@ -10,20 +10,26 @@ export interface Patched extends Difference {
   patch?: string;
 }
 
+export interface Change {
+  range: string[];
+  differences: Difference[];
+}
+
 /** One run of git gives nearly all the patches. The others are asked for one by one. */
 export async function readPatches(
   mirror: Mirror,
-  { range, differences }: { range: string[]; differences: Difference[] },
+  change: Change,
   maxBytes: number,
 ): Promise<Patched[]> {
-  const sections: Patched[] = differences.map((difference) => ({ ...difference }));
-  const patches = differences.some(isLarge) ? [] : await readAll(mirror, range);
+  const sections: Patched[] = change.differences.map((difference) => ({ ...difference }));
+  const patches = await readAll(mirror, change);
   let singles = 0;
-  for (const [at, section] of sections.entries()) {
+  for (const section of sections.filter((one) => !isLarge(one))) {
     const { path, from = path, isDisguised } = section;
-    section.patch = isDisguised ? undefined : patches[at];
-    if (section.patch !== undefined || isLarge(section) || singles++ >= MAX_SINGLE_DIFFS) continue;
-    const args = [...(isDisguised ? ["--text"] : []), ...range, "--", from, path];
+    section.patch = isDisguised ? undefined : patches.get(keyOf(section));
+    if (section.patch !== undefined || singles++ >= MAX_SINGLE_DIFFS) continue;
+    const paths = [from, path].map((name) => `:(literal)${name}`);
+    const args = [...(isDisguised ? ["--text"] : []), ...change.range, "--", ...paths];
     // One byte too many, so that a patch which was cut here is never taken for whole.
     section.patch = (await readPatch(mirror, args, maxBytes + 1)).text;
   }
@@ -31,14 +37,31 @@ export async function readPatches(
   return sections;
 }
 
-/** Git would load a large file that is new or gone, only to call it binary. */
-export function isLarge({ largeBytes }: Difference): boolean {
+function isLarge({ largeBytes }: Difference): boolean {
   return largeBytes !== undefined;
 }
 
-async function readAll(mirror: Mirror, range: string[]): Promise<string[]> {
-  const { text, droppedBytes } = await readPatch(mirror, range, MAX_WHOLE_BYTES);
-  return splitByFile(text).slice(0, droppedBytes > 0 ? -1 : undefined);
+/** Git would load a large file that is new or gone, only to call it binary. */
+export function withoutLarge({ range, differences }: Change): string[] {
+  const paths = differences.filter(isLarge).flatMap(({ path, from = [] }) => [from, path].flat());
+  return [...range, "--", ...paths.map((path) => `:(exclude,literal)${path}`)];
+}
+
+/**
+ * The run says which file each patch is of. Leaving out a file also leaves out a folder of its
+ * name, and git may then pair other files as renames.
+ */
+async function readAll(mirror: Mirror, change: Change): Promise<Map<string, string | undefined>> {
+  const args = [...RAW, "--patch", ...withoutLarge(change)];
+  const { text, droppedBytes } = await readPatch(mirror, args, MAX_WHOLE_BYTES);
+  const end = text.indexOf("\0\0");
+  if (end === -1) return new Map();
+  const patches = splitByFile(text.slice(end + 2)).slice(0, droppedBytes > 0 ? -1 : undefined);
+  return new Map(parseDifferences(text.slice(0, end)).map((one, at) => [keyOf(one), patches[at]]));
+}
+
+function keyOf({ path, from, before, after }: Difference): string {
+  return JSON.stringify([path, from, before, after]);
 }
 
 export async function readPatch(
@@ -46,8 +69,7 @@ export async function readPatch(
   args: string[],
   maxBytes: number,
 ): Promise<{ text: string; droppedBytes: number }> {
-  const env = { GIT_LITERAL_PATHSPECS: "1" };
-  const result = await mirror.checkedGit([...DIFF, ...args], { env, maxBytes });
+  const result = await mirror.checkedGit([...DIFF, ...args], { maxBytes });
   return { text: result.stdout, droppedBytes: result.droppedBytes };
 }
 

@@ -2,7 +2,7 @@ import { FILE_CUT } from "../../shared/protocol/change.ts";
 import { MAX_DIFF_BYTES } from "../../shared/protocol/runner.ts";
 import { listDifferences } from "./changes.ts";
 import type { Mirror } from "./mirror.ts";
-import { cutPatch, isLarge, type Patched, readPatch, readPatches } from "./patches.ts";
+import { cutPatch, type Patched, readPatch, readPatches, withoutLarge } from "./patches.ts";
 
 /** A diff for people. Past `maxBytes` its largest files are cut, so that none hides the others. */
 export async function shownDiff(
@@ -11,15 +11,16 @@ export async function shownDiff(
   commit: string,
   maxBytes = MAX_DIFF_BYTES,
 ): Promise<string> {
-  const range = [base, commit];
   const differences = await listDifferences(mirror, base, commit);
-  const whole = differences.some(isLarge) ? undefined : await readPatch(mirror, range, maxBytes);
-  if (whole?.droppedBytes === 0) return whole.text;
+  const change = { range: [base, commit], differences };
+  const largeBytes = differences.reduce((sum, one) => sum + (one.largeBytes ?? 0), 0);
+  const start = await readPatch(mirror, withoutLarge(change), maxBytes);
+  if (start.droppedBytes + largeBytes === 0) return start.text;
 
-  const files = await readPatches(mirror, { range, differences }, maxBytes);
+  const files = await readPatches(mirror, change, maxBytes);
   const shown = share(files, maxBytes);
   const text = shown.join("");
-  const total = whole ? sizeOf(whole.text) + whole.droppedBytes : totalOf(files);
+  const total = sizeOf(start.text) + start.droppedBytes + largeBytes;
   const bytes = Math.max(1, total - sizeOf(text));
   const unnamed = files.length - shown.length;
   const among = unnamed > 0 ? `, with ${unnamed} of its ${files.length} files` : "";
@@ -47,10 +48,6 @@ function share(files: Patched[], maxBytes: number): string[] {
     room -= sizeOf(file.text) - least;
   }
   return named.map(({ text }) => text);
-}
-
-function totalOf(files: Patched[]): number {
-  return files.reduce((sum, { largeBytes, patch = "" }) => sum + (largeBytes ?? sizeOf(patch)), 0);
 }
 
 function headerOf({ patch, path }: Patched): string {

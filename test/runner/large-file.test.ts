@@ -16,8 +16,8 @@ const LINES = Math.ceil(LARGE_BYTES / LINE.length);
 const LARGE = `yes '${LINE}' | head -n ${LINES}`;
 
 /** Commits what a snapshot takes of an agent's work. */
-async function workOf(command) {
-  const project = new Project();
+async function workOf(command, files) {
+  const project = new Project(files);
   const base = project.git("rev-parse", "HEAD");
   const beat = await supervise(project, [base]);
   const { mirror, volume, redactor } = beat;
@@ -45,6 +45,23 @@ it("counts a large file's lines, names it in each diff, and hides no file behind
   expect(await unresolvedFiles(...range)).toEqual(["large"]);
   await remote.tryPush(head, "refs/downbeat/x/work");
   expect(project.git("count-objects", "-v")).toContain("packs: 1");
+});
+
+it("gives each of many files its own patch, beside a large file that replaces a folder", async () => {
+  const names = Array.from({ length: 250 }, (_, at) => `small-${at}`);
+  const { range } = await workOf(
+    `mv large/moved moved; rm -r large; ${LARGE} > large; for one in ${names.join(" ")}; do echo $one > $one; done`,
+    { "large/gone": "was here\n", "large/moved": "is elsewhere\n" },
+  );
+
+  const [judged, shown] = [await reviewDiff(...range, 100_000), await shownDiff(...range)];
+  expect(judged).toContain("It lacks all or part of 1 file:\n  large (");
+  for (const diff of [judged, shown]) {
+    const added = [...diff.matchAll(/^\+\+\+ b\/(.*)\n@@.*\n\+\1$/gm)].map(([, name]) => name);
+    expect(added).toEqual(names.toSorted());
+    expect(diff).toMatch(/^--- a\/large\/gone\n.*\n.*\n-was here$/m);
+    expect(diff).toContain("rename from large/moved\nrename to moved\n");
+  }
 });
 
 it("refuses a large file with a secret or a credential at its very end", async () => {
