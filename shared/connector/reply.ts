@@ -8,9 +8,11 @@ export function checkReply<Reply>(
   service: string,
   schema: z.ZodType<Reply>,
   reply: unknown,
+  hint?: string,
 ): Reply {
   const { success, data, error } = schema.safeParse(reply);
   if (success) return data;
   const why = clip(explainInvalid(error), 300);
-  throw new ServiceError(`The reply is not what ${service}'s API gives: ${why}`);
+  const problem = `The reply is not what ${service}'s API gives: ${why}`;
+  throw new ServiceError(hint === undefined ? problem : `${problem}. ${hint}`);
 }

@@ -1,10 +1,10 @@
 import { type Api, giteaApi, type HttpResponse } from "gitea-js";
 import * as z from "zod";
 import { downloadPicture, httpFailure, requestSignal, serviceFetch } from "../connector/fetch.ts";
+import { checkReply } from "../connector/reply.ts";
 import { proxiedFetch } from "../http/proxy.ts";
 import { ServiceError } from "../kernel/core/connector.ts";
-import { clip } from "../protocol/text.ts";
-import { explainInvalid, parseJson } from "../protocol/validation.ts";
+import { parseJson } from "../protocol/validation.ts";
 import { GITEA } from "./address.ts";
 
 /** The most that a server gives by default. It may be set to give fewer. */
@@ -97,12 +97,9 @@ export class GiteaApi {
 /** The client's types make every field optional, and it checks none. */
 export async function read<Reply>(schema: z.ZodType<Reply>, call: Call): Promise<Reply> {
   const { url, data, error } = await call;
-  const reply = schema.safeParse(data);
-  if (reply.success && error === null) return reply.data;
-  const why = error === null && reply.error ? explainInvalid(reply.error) : "it is no JSON";
-  throw new ServiceError(
-    `The answer from ${new URL(url).pathname} is not Gitea's: ${clip(why, 300)}`,
-  );
+  const hint = `It came from ${new URL(url).pathname}. Check \`gitea.url\`.`;
+  if (error !== null) throw new ServiceError(`Gitea's reply is no JSON. ${hint}`);
+  return checkReply(GITEA.title, schema, data, hint);
 }
 
 /** Not every list says how long it is, so it ends at a page that is shorter than the first. */

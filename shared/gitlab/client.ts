@@ -19,9 +19,9 @@ import {
   Users,
 } from "@gitbeaker/core";
 import * as z from "zod";
-import { ServiceError } from "../kernel/core/connector.ts";
-import { explainInvalid } from "../protocol/validation.ts";
+import { checkReply } from "../connector/reply.ts";
 import { type Call, requesterFor } from "./requester.ts";
+import { GITLAB } from "./settings.ts";
 
 // Gitbeaker reads a list to its end, unless a page is named. The types of some lists lack paging, and
 // take these only for the `showExpanded` that they know.
@@ -83,10 +83,7 @@ export async function read<Reply>(
   schema: z.ZodType<Reply>,
   call: Promise<unknown>,
 ): Promise<Reply> {
-  const parsed = schema.safeParse(await call);
-  if (parsed.success) return parsed.data;
-  const problem = `A reply is not GitLab's (${explainInvalid(parsed.error)})`;
-  throw new ServiceError(`${problem}. Check \`gitlab.url\`.`);
+  return checkReply(GITLAB.title, schema, await call, "Check `gitlab.url`.");
 }
 
 export function readAll<Item>(schema: z.ZodType<Item>, call: Promise<unknown>): Promise<Item[]> {

@@ -8,11 +8,11 @@ import { Projects } from "jira.js/version3/projects";
 import { Users } from "jira.js/version3/users";
 import * as z from "zod";
 import { type FailureReader, httpFailure, serviceFetch } from "../connector/fetch.ts";
+import { checkReply } from "../connector/reply.ts";
 import { secretFor } from "../connector/secret.ts";
 import { type ServiceCall, ServiceError } from "../kernel/core/connector.ts";
 import { parseJson } from "../protocol/validation.ts";
 import type { AccessTokens } from "../tickets/access-tokens.ts";
-import { checkReply } from "../tickets/reply.ts";
 import { JIRA } from "./service.ts";
 
 export const API = "/rest/api/3";

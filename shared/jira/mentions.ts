@@ -1,4 +1,4 @@
-import type { Mentions } from "../tickets/addressee.ts";
+import { type Mentions, openingOf } from "../tickets/addressee.ts";
 import { checked, type JiraClient } from "./client.ts";
 import { User } from "./people.ts";
 import { leavesOf } from "./read-adf.ts";
@@ -14,9 +14,6 @@ export async function mentionsIn(client: JiraClient, document: unknown): Promise
   const before = leaves
     .slice(0, at)
     .map(({ text = "…" }) => text)
-    .join("")
-    .trim();
-  const hasDownbeat = areOurs.includes(true);
-  if (areOurs[0]) return { hasDownbeat, opensWith: before ? undefined : "downbeat" };
-  return { hasDownbeat, opensWith: /^(cc:?)?$/i.test(before) ? "colleague" : undefined };
+    .join("");
+  return { hasDownbeat: areOurs.includes(true), opensWith: openingOf(before, areOurs[0] === true) };
 }

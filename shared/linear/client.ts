@@ -1,8 +1,8 @@
 import type * as z from "zod";
+import { checkReply } from "../connector/reply.ts";
 import { secretFor } from "../connector/secret.ts";
 import { type ServiceCall, ServiceError } from "../kernel/core/connector.ts";
 import type { AccessTokens } from "../tickets/access-tokens.ts";
-import { checkReply } from "../tickets/reply.ts";
 import { LINEAR } from "./service.ts";
 
 /** Asking for other scopes than before would revoke the application's tokens. */

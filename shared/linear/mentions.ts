@@ -1,6 +1,6 @@
 import { isNamed } from "../connector/names.ts";
 import type { LinearSettings } from "../protocol/linear.ts";
-import type { Mentions } from "../tickets/addressee.ts";
+import { type Mentions, openingOf } from "../tickets/addressee.ts";
 import type { LinearClient } from "./client.ts";
 import { USERS_NAMED, VIEWER } from "./operations.ts";
 
@@ -23,11 +23,10 @@ export async function mentionsIn(
   if (first === undefined) return { hasDownbeat: false };
   const ours = await ourNames(client, settings);
   const isOurs = ({ name }: { name: string }): boolean => ours.some((one) => isNamed(name, one));
-  const hasDownbeat = all.some(isOurs);
-  if (isOurs(first)) return { hasDownbeat, opensWith: first.before ? undefined : "downbeat" };
+  const opensWith = openingOf(first.before, isOurs(first));
   // `@media` and `@Override` look the same, and are nobody.
-  const isOpening = /^(cc:? )?$/i.test(first.before) && (await isSomebody(client, first.name));
-  return { hasDownbeat, opensWith: isOpening ? "colleague" : undefined };
+  const isNobody = opensWith === "colleague" && !(await isSomebody(client, first.name));
+  return { hasDownbeat: all.some(isOurs), opensWith: isNobody ? undefined : opensWith };
 }
 
 /** A person who has lent Downbeat their key is still a colleague. */

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { serviceFetch } from "../connector/fetch.ts";
+import { checkReply } from "../connector/reply.ts";
 import { secretFor } from "../connector/secret.ts";
 import { statusOf } from "../connector/trouble.ts";
 import { type ServiceCall, ServiceError } from "../kernel/core/connector.ts";
 import type { TicketSettings } from "../protocol/tickets.ts";
 import { parseJson } from "../protocol/validation.ts";
-import { checkReply } from "./reply.ts";
 
 /** Longer than any call to a service, so that no token ends in the middle of one. */
 const MARGIN_MS = 120_000;

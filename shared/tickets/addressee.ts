@@ -24,6 +24,12 @@ export interface Conversation<One extends Remark> {
   mentionsIn(comment: One): Promise<Mentions>;
 }
 
+/** Whom a comment's first mention addresses, given the text before it. A copy is for a colleague. */
+export function openingOf(before: string, isOurs: boolean): Mentions["opensWith"] {
+  if (isOurs) return before.trim() ? undefined : "downbeat";
+  return /^(cc:?)?$/i.test(before.trim()) ? "colleague" : undefined;
+}
+
 /** People also talk to each other on a ticket, and that must steer nothing and pay for no repair. */
 export function addressedIn<One extends Remark>(
   conversation: Conversation<One>,

@@ -483,7 +483,7 @@ describe("trouble", () => {
   it("takes a proxy's web page for no empty list", async () => {
     const { org } = await behindProxy((response) => response.end("<h1>Sign in</h1>"));
     await expect((await org.connect()).tracker.comments("1")).rejects.toThrow(
-      "/acme/shop/issues/1/comments is not Gitea's: it is no JSON",
+      "reply is no JSON. It came from /api/v1/repos/acme/shop/issues/1/comments. Check `gitea.url`.",
     );
   });
 
