@@ -17,7 +17,7 @@ const UNPUSHED_LFS_MS = 3_600_000;
 
 export function localDisk(home: string, env: Environment, store: Store): Disk {
   return {
-    async tidy({ urls, cutoff, dryRun, isCollected }) {
+    async tidy({ urls, cutoff, dryRun, isCollected, sparedRefs }) {
       const removed: Removed[] = [];
       const note = (kind: Removed["kind"], sizes: number[]): void => {
         const bytes = sizes.reduce((sum, size) => sum + size, 0);
@@ -29,7 +29,8 @@ export function localDisk(home: string, env: Environment, store: Store): Disk {
       const before = Math.min(cutoff, Date.now() - UNPUSHED_LFS_MS);
       for (const url of urls.filter((one) => !isRemoteUrl(one))) {
         const { root, options } = new Repository(resolveStoredPath(home, url), env);
-        if (existsSync(root)) note("lfs", await pruneKept(root, options.env, { before, dryRun }));
+        if (!existsSync(root)) continue;
+        note("lfs", await pruneKept(root, options.env, { before, dryRun, sparedRefs }));
       }
       if (!dryRun && store instanceof SqliteStore) store.compact();
       return removed;

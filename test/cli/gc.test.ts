@@ -217,13 +217,28 @@ it("lets go of the LFS content that no checkpoint needs", async () => {
   project.write(
     Object.fromEntries([needed, spent].map((oid) => [`.git/lfs/downbeat/${oid}`, "data"])),
   );
-  const prune = (before, dryRun) => pruneKept(project.root, project.env, { before, dryRun });
+  const prune = (before, dryRun, spared = []) =>
+    pruneKept(project.root, project.env, { before, dryRun, sparedRefs: async () => spared });
   const has = (path) => existsSync(join(project.root, ".git/lfs", path));
 
   const later = Date.now() + 1000;
+  expect(await prune(later, true, ["refs/downbeat/g1/beats/g1_1"])).toEqual([4, 4]);
   expect([await prune(0), await prune(later, true), await prune(later)]).toEqual([[], [4], [4]]);
   const places = [`downbeat/${needed}`, `downbeat/${spent}`, `objects/bb/bb/${spent}`];
   expect(places.map(has)).toEqual([true, false, true]);
+});
+
+it("tells the disk which refs a dry run spared, even those of its earlier pages", async () => {
+  const { org, commitOn, published } = await stage("local");
+  const goals = [await published(), await published()];
+  const checkpoints = goals.map((goal) => `refs/downbeat/${goal}/beats/${goal}_1`).sort();
+  for (const ref of checkpoints) commitOn(ref, { ref });
+  const told = [];
+  org.ports.disk = { tidy: async ({ sparedRefs }) => void told.push((await sparedRefs()).sort()) };
+
+  for (const dryRun of [true, false])
+    await org.api.gc({ body: { olderThan: "0s", dryRun, cursor: "3 " } });
+  expect(told).toEqual([checkpoints, []]);
 });
 
 it("gives the disk back: collected goals' checkouts, and the ledger's free pages", async () => {

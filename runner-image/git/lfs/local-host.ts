@@ -38,16 +38,24 @@ export async function restorePruned(root: string, env: Environment): Promise<voi
   if (gitFolder !== undefined) await (await storeOf(gitFolder, env)).restoreKept();
 }
 
+interface Pruning {
+  before: number;
+  dryRun: boolean;
+  /** Refs to count as gone. */
+  sparedRefs(): Promise<string[]>;
+}
+
 /** Releases the old content that no ref outside people's own needs, and returns each one's size. */
 export async function pruneKept(
   root: string,
   env: Environment,
-  { before, dryRun }: { before: number; dryRun: boolean },
+  { before, dryRun, sparedRefs }: Pruning,
 ): Promise<number[]> {
   const store = await storeOf(await gitFolderOf(root, env), env);
   const kept = await store.keptBefore(before);
   if (kept.length === 0) return [];
-  const range = ["--all", "--not", "--exclude=*downbeat*", "--branches"];
+  const gone = (await sparedRefs()).map((ref) => `--exclude=${ref}`);
+  const range = [...gone, "--all", "--not", "--exclude=*downbeat*", "--branches"];
   const needed = await pointedAt(range, { cwd: root, env });
   const spent = kept.filter(({ oid }) => !needed.has(oid));
   if (!dryRun) for (const { oid } of spent) await store.release(oid);

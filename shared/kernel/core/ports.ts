@@ -48,6 +48,8 @@ export interface Disk {
     cutoff: number;
     dryRun: boolean;
     isCollected(goal: string): Promise<boolean>;
+    /** The refs that a dry run has left in place, and a real one would have deleted. */
+    sparedRefs(): Promise<string[]>;
   }): Promise<Removed[]>;
 }
 

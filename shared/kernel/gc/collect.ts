@@ -128,5 +128,14 @@ async function tidyDisk(sweep: Sweep): Promise<void> {
   const { kernel, org, cutoff, dryRun } = sweep;
   const isCollected = (id: string): Promise<boolean> => countsAsCollected(sweep, id);
   const urls = org.repos.filter((repo) => !repo.removed).map(({ url }) => url);
-  sweep.removed.push(...((await kernel.disk?.tidy({ urls, cutoff, dryRun, isCollected })) ?? []));
+  const order = { urls, cutoff, dryRun, isCollected, sparedRefs: () => sparedRefs(sweep) };
+  sweep.removed.push(...((await kernel.disk?.tidy(order)) ?? []));
+}
+
+/** Walks the goals again, because earlier pages have kept no record of theirs. */
+async function sparedRefs(sweep: Sweep): Promise<string[]> {
+  if (!sweep.dryRun) return [];
+  const again: Sweep = { ...sweep, errorLog: new ErrorLog(), removed: [], kept: [] };
+  for await (const _place of goalsIn(ENDED_GOALS)(again, ""));
+  return again.removed.flatMap(({ ref }) => ref ?? []);
 }
