@@ -28,7 +28,7 @@ const fixtures = {
   },
 };
 
-/** Each has a process of its own, with none of this machine's variables but its `PATH`. */
+/** Each has a process of its own, with none of this machine's variables but its `PATH` and authorities. */
 async function run(name) {
   const outfile = join(BUNDLES, `${name}.mjs`);
   const contents = `
@@ -50,9 +50,9 @@ async function run(name) {
     },
     plugins: [fixtures],
   });
-  const { PATH, PROFILE } = process.env;
+  const { PATH, NODE_EXTRA_CA_CERTS, PROFILE } = process.env;
   const child = fork(outfile, {
-    env: { PATH, AWS_EC2_METADATA_DISABLED: "true" },
+    env: { PATH, NODE_EXTRA_CA_CERTS, AWS_EC2_METADATA_DISABLED: "true" },
     execArgv: PROFILE
       ? ["--cpu-prof", `--cpu-prof-dir=${PROFILE}`, `--cpu-prof-name=${name}.cpuprofile`]
       : [],

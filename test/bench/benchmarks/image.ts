@@ -9,7 +9,7 @@ export default async function image() {
   const podman = await startPodman();
   onTestFinished(podman.stop);
   const flags = ["--isolation=chroot", "--pull=never", `--build-arg=BASE_IMAGE=${BASE_IMAGE}`];
-  await podman.run("build", ...flags, "--tag", IMAGE, PROGRAMS);
+  await podman.run("build", ...flags, ...podman.npmMounts(), "--tag", IMAGE, PROGRAMS);
   const megabytes = async (name) =>
     Number((await podman.run("image", "inspect", "--format={{.Size}}", name)).stdout) / 1e6;
   const own = await podman.run(
