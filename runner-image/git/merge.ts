@@ -1,13 +1,14 @@
-import { gitFailure } from "./git.ts";
-import { literal } from "./leftovers/exclusions.ts";
+import type { ExecResult } from "../process/exec.ts";
+import { gitFailure, joinPaths, splitPaths } from "./git.ts";
 import type { Mirror, Scratch } from "./mirror.ts";
-import { isPlainFile } from "./tree.ts";
+import { foldersAbove, GITLINK, isPlainFile } from "./tree.ts";
 import { parseChanges } from "./vet.ts";
 import { windowsOf } from "./windows.ts";
 
 /** The name on the far side of each conflict marker, by which our own markers are known. */
 const LANDED = "downbeat-landed";
 const MARKER = `>>>>>>> ${LANDED}`;
+const MERGE = ["merge", "--quiet", "--no-commit", "--no-ff", LANDED];
 /** A conflict of our own merge, from its first marker to its last. */
 export const CONFLICT = new RegExp(`^<+ HEAD\\b.*?^>+ ${LANDED}`, "gms");
 
@@ -30,33 +31,86 @@ export async function mergeLanded(
   if (await mirror.contains(change, tip))
     return { tree: await mirror.treeOf(change), conflicts: [] };
   await mirror.requireHistoryOf(change, tip);
-  return await mirror.verbatim(() =>
-    mirror.withScratch((scratch) => mergeIn(scratch, mirror, change, tip, edit)),
+  await mirror.git(["update-ref", `refs/heads/${LANDED}`, tip]);
+  return await mirror.verbatim(
+    async () =>
+      (await mirror.withScratch((scratch) => mergeCleanly(scratch, mirror, change))) ??
+      (await mirror.withScratch((scratch) => mergeWhole(scratch, mirror, change, edit))),
   );
 }
 
-async function mergeIn(
+/**
+ * A clean merge needs no file but the attributes, which say how the others merge. A conflict needs
+ * them all: git before 2.34 does not write one that is left out, which then looks deleted.
+ */
+async function mergeCleanly(
   scratch: Scratch,
   mirror: Mirror,
   change: string,
-  tip: string,
+): Promise<Merge | undefined> {
+  const result = await tryMerge(await mirror.narrow(scratch, [".gitattributes"]), mirror, change);
+  if (result.exitCode !== 0) return undefined;
+  return { tree: await mirror.git(["write-tree"], scratch), conflicts: [] };
+}
+
+async function mergeWhole(
+  scratch: Scratch,
+  mirror: Mirror,
+  change: string,
   edit: ConflictEditor | undefined,
 ): Promise<Merge> {
-  await mirror.git(["update-ref", `refs/heads/${LANDED}`, tip]);
-  // Only these files can conflict, and the attributes say how they merge.
-  const differing = (await mirror.changedPaths(change, tip)).map(literal);
-  const sparse = await mirror.narrow(scratch, [".gitattributes", ...differing]);
-  await mirror.git(["checkout", "--quiet", "--force", "--detach", change], sparse);
-
-  const args = ["merge", "--quiet", "--no-commit", "--no-ff", LANDED];
-  const result = await mirror.tryGit(args, sparse);
-  const conflicts = await mirror.paths(["diff", "--name-only", "--diff-filter=U", "-z"], scratch);
-  if (result.exitCode !== 0 && conflicts.length === 0) throw gitFailure(args, result);
+  const result = await tryMerge(scratch, mirror, change);
+  let conflicts = await mirror.paths(["diff", "--name-only", "--diff-filter=U", "-z"], scratch);
   if (conflicts.length > 0) {
     await edit?.(scratch, conflicts);
+    await keepSubmodules(scratch, mirror);
     await mirror.git(["add", "--update"], scratch);
+  } else if (result.exitCode !== 0) {
+    if (!result.stdout.includes("Automatic merge failed")) throw gitFailure(MERGE, result);
+    const paths = [await stranded(mirror, change, LANDED), await stranded(mirror, LANDED, change)];
+    conflicts = [...new Set(paths.flat())];
+    if (conflicts.length === 0) throw gitFailure(MERGE, result);
   }
   return { tree: await mirror.git(["write-tree"], scratch), conflicts };
+}
+
+async function tryMerge(scratch: Scratch, mirror: Mirror, change: string): Promise<ExecResult> {
+  await mirror.git(["checkout", "--quiet", "--force", "--detach", change], scratch);
+  return await mirror.tryGit(MERGE, scratch);
+}
+
+/**
+ * The files that `adder` put in a folder which `mover` removed. If git cannot tell where they should
+ * follow it, as when the folder was split, it fails and marks no file.
+ */
+async function stranded(mirror: Mirror, adder: string, mover: string): Promise<string[]> {
+  const changed = (kind: string, range: string): Promise<string[]> =>
+    mirror.paths(["diff", "--name-only", "--no-renames", "-z", `--diff-filter=${kind}`, range]);
+  const gone = new Set((await changed("D", `${adder}...${mover}`)).flatMap(foldersAbove));
+  const kept = await mirror.paths(["ls-tree", "-r", "-z", "--name-only", mover]);
+  for (const folder of kept.flatMap(foldersAbove)) gone.delete(folder);
+  const added = await changed("A", `${mover}...${adder}`);
+  return added.filter((path) => foldersAbove(path).some((folder) => gone.has(folder)));
+}
+
+/** `git add` refuses a submodule that is not checked out, such as one in a folder that moved. */
+async function keepSubmodules(scratch: Scratch, mirror: Mirror): Promise<void> {
+  // Latin-1 keeps each byte of a name.
+  const { bytes } = await mirror.checkedGit(["ls-files", "--unmerged", "-z"], scratch);
+  const commits = new Map<string, string>();
+  for (const entry of splitPaths(bytes.toString("latin1"))) {
+    const [, mode, id = "", path = ""] = /^(\d+) (\w+) [23]\t(.*)$/s.exec(entry) ?? [];
+    if (mode !== GITLINK) continue;
+    if ((commits.get(path) ?? id) !== id)
+      throw new Error(
+        `Both sides of a merge changed the submodule ${Buffer.from(path, "latin1")}, and no agent may choose its commit. Merge the two branches by hand.`,
+      );
+    commits.set(path, id);
+  }
+  if (commits.size === 0) return;
+  const entries = [...commits].map(([path, id]) => `${GITLINK} ${id}\t${path}`);
+  const input = Buffer.from(joinPaths(entries), "latin1");
+  await mirror.git(["update-index", "-z", "--index-info"], { ...scratch, input });
 }
 
 /**

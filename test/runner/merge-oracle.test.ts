@@ -13,7 +13,7 @@ const FILES = {
   "[odd] *name": TEXT,
 };
 
-// Downbeat writes only the files that differ, and git here has them all.
+// Downbeat writes hardly a file for a clean merge, and git here has them all.
 it.each([
   ["by attributes in a folder", "echo mine >> docs/news", "echo theirs >> docs/news"],
   ["an edit and a deletion", "echo mine >> src/one", "rm src/one"],
@@ -23,6 +23,7 @@ it.each([
   ["an edit and a move", "echo mine >> src/one", "mv src/one theirs"],
   ["a file and a folder of one name", "echo mine > x", "mkdir x; echo theirs > x/y"],
   ["a name like a pattern", "echo mine >> ?odd*", "echo theirs >> ?odd*"],
+  ["edits that do not meet", "echo mine >> src/one", "(echo z; cat src/one) > x; mv x src/one"],
   ["a name that is not UTF-8", "echo mine > $(printf '\\351')", "echo no > $(printf '\\351')"],
 ])("merges as a whole checkout does: %s", async (_, mine, theirs) => {
   const project = new Project(FILES);
@@ -42,4 +43,44 @@ it.each([
     tree: project.git("write-tree"),
     conflicts: conflicts.filter(Boolean),
   });
+});
+
+/** Each side's commands edit the index, so that a submodule needs no repository. */
+async function mergeOf(mine, theirs) {
+  const project = new Project(FILES);
+  const base = project.git("rev-parse", "HEAD");
+  const [change, tip] = [mine, theirs].map((command) => {
+    project.git("checkout", "-q", "--force", "--detach", base);
+    execSync(command, { cwd: project.root, env: project.env, stdio: "pipe" });
+    project.git("commit", "-qm", "A side");
+    return project.git("rev-parse", "HEAD");
+  });
+  const { mirror } = await supervise(project, [change, tip]);
+  const { tree, conflicts } = await mergeLanded(mirror, change, tip);
+  return { conflicts, paths: (await mirror.entries(tree)).map(({ path }) => path) };
+}
+
+const ADD = "echo new | tee src/new > docs/new; git add .";
+const SPLIT = "mkdir a b; git mv src/one a; git mv src/two b";
+const submodule = (digit) =>
+  `git update-index --add --cacheinfo 160000,${digit.repeat(40)},src/sub`;
+
+it.each([
+  ["this side", SPLIT, ADD],
+  ["the other side", ADD, SPLIT],
+])("calls it a conflict that a file is new in a folder which %s split", async (_, mine, theirs) => {
+  expect(await mergeOf(mine, theirs)).toEqual({
+    conflicts: ["src/new"],
+    paths: expect.arrayContaining(["a/one", "b/two", "src/new"]),
+  });
+});
+
+it("keeps a new submodule whose folder moved, and chooses between no two commits of one", async () => {
+  expect(await mergeOf("git mv src lib", submodule("1"))).toEqual({
+    conflicts: ["lib/sub"],
+    paths: expect.arrayContaining(["lib/sub"]),
+  });
+  await expect(mergeOf(submodule("1"), submodule("2"))).rejects.toThrow(
+    "Both sides of a merge changed the submodule src/sub",
+  );
 });

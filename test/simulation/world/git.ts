@@ -241,7 +241,7 @@ export class Git {
       changedPaths: async (base, commit) => this.changedPaths(base, commit),
       treeOf: async (commit) => this.treeOf(commit),
       commit: async (tree, parents, message) => this.commit(tree, parents, message),
-      checkedGit: async () => ({ stdout: "a diff", droppedBytes: 0 }),
+      checkedGit: async () => ({ stdout: "a diff", bytes: Buffer.alloc(0), droppedBytes: 0 }),
       verbatim: (action) => action(),
       stream: (_, { input }) => [Buffer.from(input.replace("marked", ">>>>>>> downbeat-landed"))],
       narrow: async (scratch) => scratch,
@@ -249,7 +249,10 @@ export class Git {
       tree: async (commit) => ({ paths: Object.keys(this.filesOf(commit)) }),
       paths: async (args) => commands[args[0]](args).split("\0").filter(Boolean),
       git: async (args, extras) => commands[args[0]](args, extras),
-      tryGit: async (args) => ({ exitCode: 0, stdout: commands[args[0]](args) }),
+      tryGit: async (args) => {
+        const stdout = commands[args[0]](args);
+        return { exitCode: args[0] === "merge" && state.conflicts.length > 0 ? 1 : 0, stdout };
+      },
     };
   }
 
