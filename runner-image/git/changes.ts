@@ -81,14 +81,44 @@ export async function measureChange(
   return { lines: counts.reduce((a, b) => a + b, 0), paths: [...new Set(paths)] };
 }
 
-/** The changed files, in the order of git's own diff. */
+/** The changed files, in the order of git's own diff, but for `largeEnds`, which come last. */
 export async function listDifferences(
   mirror: Mirror,
   base: string,
   commit: string,
 ): Promise<Difference[]> {
-  const output = await mirror.git([...DIFF, ...RAW, "--numstat", base, commit]);
-  return await unmask(mirror, parseDifferences(output));
+  const list = async (...args: string[]): Promise<Difference[]> =>
+    parseDifferences(await mirror.git([...DIFF, ...RAW, ...args]));
+  const unpaired = await list("--no-renames", base, commit);
+  const apart = await largeEnds(mirror, unpaired);
+  const paired = await list("--numstat", base, commit, "--", ...apart.map(excluding));
+  const listed = new Set(paired.flatMap(({ path, from }) => [path, from]));
+  return await unmask(mirror, [...paired, ...unpaired.filter(({ path }) => !listed.has(path))]);
+}
+
+/** The pathspec that leaves out a file, and with it a folder of that name. */
+export function excluding(path: string): string {
+  return `:(exclude,literal)${path}`;
+}
+
+/**
+ * The large files that git might take for one end of a rename with edits. It would hold both ends
+ * whole to find out, and then compare them by lines, whatever their size.
+ */
+async function largeEnds(mirror: Mirror, unpaired: Difference[]): Promise<string[]> {
+  const added = unpaired.filter(({ before }) => before === undefined);
+  const deleted = unpaired.filter(({ after }) => after === undefined);
+  if (added.length === 0 || deleted.length === 0) return [];
+  const [came, went] = [new Set(added.flatMap(blobsOf)), new Set(deleted.flatMap(blobsOf))];
+  const changed = [...came, ...went].filter((id) => !(came.has(id) && went.has(id)));
+  const sizes = await sizesOf(mirror, changed);
+  const over = (bytes: number, ends: Difference[]): string[] =>
+    ends.flatMap((one) =>
+      blobsOf(one).some((id) => (sizes.get(id) ?? 0) > bytes) ? one.path : [],
+    );
+  // Git does not read two files of which one is over twice the other's size.
+  const mayPair = [added, deleted].every((ends) => over(LARGE_BYTES / 2, ends).length > 0);
+  return mayPair ? over(LARGE_BYTES, [...added, ...deleted]) : [];
 }
 
 /** All the `RAW` entries come first, and then any counts, in the same order. */

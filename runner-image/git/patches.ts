@@ -1,12 +1,12 @@
 import { FILE_CUT } from "../../shared/protocol/change.ts";
-import { DIFF, type Difference, parseDifferences, RAW } from "./changes.ts";
+import { DIFF, type Difference, excluding, parseDifferences, RAW } from "./changes.ts";
 import type { Mirror } from "./mirror.ts";
 
 const MAX_WHOLE_BYTES = 32_000_000;
 const MAX_SINGLE_DIFFS = 200;
 
 export interface Patched extends Difference {
-  /** Absent if the patch is known not to fit. */
+  /** Absent if the patch is known not to fit, or cannot be had. */
   patch?: string;
 }
 
@@ -31,7 +31,9 @@ export async function readPatches(
     const paths = [from, path].map((name) => `:(literal)${name}`);
     const args = [...(isDisguised ? ["--text"] : []), ...change.range, "--", ...paths];
     // One byte too many, so that a patch which was cut here is never taken for whole.
-    section.patch = (await readPatch(mirror, args, maxBytes + 1)).text;
+    const { text } = await readPatch(mirror, args, maxBytes + 1);
+    // A name that is not UTF-8 matches no file.
+    section.patch = text === "" ? undefined : text;
   }
   for (const section of sections) section.patch &&= section.patch.replaceAll("\0", "␀");
   return sections;
@@ -44,7 +46,7 @@ function isLarge({ largeBytes }: Difference): boolean {
 /** Git would load a large file that is new or gone, only to call it binary. */
 export function withoutLarge({ range, differences }: Change): string[] {
   const paths = differences.filter(isLarge).flatMap(({ path, from = [] }) => [from, path].flat());
-  return [...range, "--", ...paths.map((path) => `:(exclude,literal)${path}`)];
+  return [...range, "--", ...paths.map(excluding)];
 }
 
 /**

@@ -83,9 +83,12 @@ function listOmissions(omitted: Section[], range: string, maxBytes: number): str
   return head + listed.join("") + more(lines.length - listed.length) + tail;
 }
 
-function describe({ path, lines, shown }: Section): string {
+function describe({ path, from, after, lines, shown }: Section): string {
   // A line break in a name must not pass for a line of ours.
-  const name = /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
-  const size = lines ? `+${lines.added} -${lines.removed}` : "binary";
-  return `  ${name} (${size}${shown === undefined ? "" : ", cut"})\n`;
+  const quote = (name: string): string => (/\p{Cc}/u.test(name) ? JSON.stringify(name) : name);
+  const remarks = [lines ? `+${lines.added} -${lines.removed}` : "binary"];
+  if (after === undefined) remarks.push("deleted");
+  if (from !== undefined) remarks.push(`renamed from ${quote(from)}`);
+  if (shown !== undefined) remarks.push("cut");
+  return `  ${quote(path)} (${remarks.join(", ")})\n`;
 }

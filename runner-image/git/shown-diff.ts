@@ -50,11 +50,17 @@ function share(files: Patched[], maxBytes: number): string[] {
   return named.map(({ text }) => text);
 }
 
-function headerOf({ patch, path }: Patched): string {
+function headerOf({ patch, path, from, before, after }: Patched): string {
   if (patch !== undefined) return patch.slice(0, patch.indexOf("\n@@ ") + 1 || undefined);
   // A line break in a name must not pass for a line of the diff.
   const quote = (name: string): string => (/\p{Cc}/u.test(name) ? JSON.stringify(name) : name);
-  return `diff --git ${quote(`a/${path}`)} ${quote(`b/${path}`)}\n`;
+  const lines = [`diff --git ${quote(`a/${from ?? path}`)} ${quote(`b/${path}`)}`];
+  if (!before) lines.push(`new file mode ${after?.mode}`);
+  else if (!after) lines.push(`deleted file mode ${before.mode}`);
+  else if (before.mode !== after.mode)
+    lines.push(`old mode ${before.mode}`, `new mode ${after.mode}`);
+  if (from !== undefined) lines.push(`rename from ${quote(from)}`, `rename to ${quote(path)}`);
+  return `${lines.join("\n")}\n`;
 }
 
 function sizeOf(text: string): number {

@@ -124,3 +124,12 @@ describe("Git LFS", () => {
     ]);
   });
 });
+
+it("names a file whose patch git cannot be asked for, since its name is not UTF-8", async () => {
+  const project = new Project();
+  const base = commitAfter(project, "printf 'text\\0\\n' > $(printf 'caf\\351')");
+  const commit = commitAfter(project, "rm caf*");
+  const { mirror } = await supervise(project, [base, commit]);
+
+  expect(await reviewDiff(mirror, base, commit, 10_000)).toContain("caf\uFFFD (+0 -1, deleted)");
+});

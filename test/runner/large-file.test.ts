@@ -40,7 +40,7 @@ it("counts a large file's lines, names it in each diff, and hides no file behind
     new RegExp(`\\+small\n\n\\[This diff is not whole.*\n  large \\(\\+${LINES + 1} -0\\)\n`),
   );
   expect(await shownDiff(...range)).toMatch(
-    /^diff --git a\/large b\/large\n\[The rest.*\+small\n\n\[20\d{6} more bytes are left out/s,
+    /^diff --git a\/large b\/large\nnew file mode 100644\n\[The rest.*\+small\n\n\[20\d{6} more bytes are left out/s,
   );
   expect(await unresolvedFiles(...range)).toEqual(["large"]);
   await remote.tryPush(head, "refs/downbeat/x/work");
@@ -62,6 +62,19 @@ it("gives each of many files its own patch, beside a large file that replaces a 
     expect(diff).toMatch(/^--- a\/large\/gone\n.*\n.*\n-was here$/m);
     expect(diff).toContain("rename from large/moved\nrename to moved\n");
   }
+});
+
+it("names both ends of a large file that is moved and edited, and compares neither", async () => {
+  const { range } = await workOf("mv old new; echo more >> new; mv small moved", {
+    old: `${LINE}\n`.repeat(LINES),
+    small: "small\n",
+  });
+
+  const [judged, shown] = [await reviewDiff(...range, 10_000), await shownDiff(...range)];
+  expect(judged).toContain(`  new (+${LINES + 1} -0)\n  old (+0 -${LINES}, deleted)\n`);
+  expect(shown).toContain("diff --git a/new b/new\nnew file mode 100644\n[The rest");
+  expect(shown).toContain("diff --git a/old b/old\ndeleted file mode 100644\n[The rest");
+  for (const diff of [judged, shown]) expect(diff).toContain("rename from small\nrename to moved");
 });
 
 it("refuses a large file with a secret or a credential at its very end", async () => {
