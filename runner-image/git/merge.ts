@@ -7,7 +7,10 @@ import { windowsOf } from "./windows.ts";
 
 /** The name on the far side of each conflict marker, by which our own markers are known. */
 const LANDED = "downbeat-landed";
-const MARKER = `>>>>>>> ${LANDED}`;
+/** A marker has any length: `conflict-marker-size` sets it, and git adds to it if files move. */
+const MARKER_END = `> ${LANDED}`;
+/** Git marks no file for these, so only its messages tell of them. */
+const FOLDER_CONFLICT = /^CONFLICT \((directory rename split|implicit dir rename)\)/m;
 const MERGE = ["merge", "--quiet", "--no-commit", "--no-ff", LANDED];
 /** A conflict of our own merge, from its first marker to its last. */
 export const CONFLICT = new RegExp(`^<+ HEAD\\b.*?^>+ ${LANDED}`, "gms");
@@ -60,23 +63,31 @@ async function mergeWhole(
   edit: ConflictEditor | undefined,
 ): Promise<Merge> {
   const result = await tryMerge(scratch, mirror, change);
-  let conflicts = await mirror.paths(["diff", "--name-only", "--diff-filter=U", "-z"], scratch);
-  if (conflicts.length > 0) {
-    await edit?.(scratch, conflicts);
+  const unmerged = await mirror.paths(["diff", "--name-only", "--diff-filter=U", "-z"], scratch);
+  if (unmerged.length > 0) {
+    await edit?.(scratch, unmerged);
     await keepSubmodules(scratch, mirror);
     await mirror.git(["add", "--update"], scratch);
-  } else if (result.exitCode !== 0) {
-    if (!result.stdout.includes("Automatic merge failed")) throw gitFailure(MERGE, result);
-    const paths = [await stranded(mirror, change, LANDED), await stranded(mirror, LANDED, change)];
-    conflicts = [...new Set(paths.flat())];
-    if (conflicts.length === 0) throw gitFailure(MERGE, result);
   }
-  return { tree: await mirror.git(["write-tree"], scratch), conflicts };
+  const tree = await mirror.git(["write-tree"], scratch);
+  const unplaced = FOLDER_CONFLICT.test(result.stdout)
+    ? await strandedIn(tree, mirror, change)
+    : [];
+  const conflicts = [...new Set([...unmerged, ...unplaced])];
+  if (conflicts.length === 0 && result.exitCode !== 0) throw gitFailure(MERGE, result);
+  return { tree, conflicts };
 }
 
 async function tryMerge(scratch: Scratch, mirror: Mirror, change: string): Promise<ExecResult> {
   await mirror.git(["checkout", "--quiet", "--force", "--detach", change], scratch);
   return await mirror.tryGit(MERGE, scratch);
+}
+
+/** Each side's stranded files, but for those that followed their folder in the merged `tree`. */
+async function strandedIn(tree: string, mirror: Mirror, change: string): Promise<string[]> {
+  const paths = [await stranded(mirror, change, LANDED), await stranded(mirror, LANDED, change)];
+  const merged = new Set(await mirror.paths(["ls-tree", "-r", "-z", "--name-only", tree]));
+  return paths.flat().filter((path) => merged.has(path));
 }
 
 /**
@@ -137,13 +148,13 @@ export async function unresolvedFiles(
 async function hasMarker(mirror: Mirror, blobs: string[]): Promise<boolean> {
   const input = blobs.map((blob) => `${blob}\n`).join("");
   const all = mirror.stream(["cat-file", "--batch"], { input });
-  for await (const { text } of windowsOf(all, MARKER.length))
-    if (text.includes(MARKER)) return true;
+  for await (const { text } of windowsOf(all, MARKER_END.length))
+    if (text.includes(MARKER_END)) return true;
   return false;
 }
 
 async function findMarked(mirror: Mirror, commit: string): Promise<string[]> {
-  const args = ["grep", "-z", "-I", "--files-with-matches", `^${MARKER}`, commit];
+  const args = ["grep", "-z", "-I", "--files-with-matches", `^>*${MARKER_END}`, commit];
   const matches = await mirror.paths(args, { answers: [1] });
   return matches.map((path) => path.slice(commit.length + 1));
 }

@@ -1,6 +1,6 @@
 import { execSync } from "node:child_process";
 import { expect, it } from "vitest";
-import { mergeLanded } from "../../runner-image/git/merge.ts";
+import { mergeLanded, unresolvedFiles } from "../../runner-image/git/merge.ts";
 import { commitAfter, supervise } from "../support/mirrored.ts";
 import { Project } from "../support/project.ts";
 
@@ -57,7 +57,12 @@ async function mergeOf(mine, theirs) {
   });
   const { mirror } = await supervise(project, [change, tip]);
   const { tree, conflicts } = await mergeLanded(mirror, change, tip);
-  return { conflicts, paths: (await mirror.entries(tree)).map(({ path }) => path) };
+  const merged = await mirror.commit(tree, [change, tip], "Merge");
+  return {
+    conflicts,
+    unresolved: await unresolvedFiles(mirror, tip, merged),
+    paths: (await mirror.entries(tree)).map(({ path }) => path),
+  };
 }
 
 const ADD = "echo new | tee src/new > docs/new; git add .";
@@ -71,13 +76,45 @@ it.each([
 ])("calls it a conflict that a file is new in a folder which %s split", async (_, mine, theirs) => {
   expect(await mergeOf(mine, theirs)).toEqual({
     conflicts: ["src/new"],
+    unresolved: [],
     paths: expect.arrayContaining(["a/one", "b/two", "src/new"]),
   });
+});
+
+it.each([
+  ["was split", `${SPLIT}; git mv docs manual`, ADD, ["manual/new", "src/new"]],
+  [
+    "moved to where its name is taken",
+    "git mv src lib",
+    "mkdir lib; echo new | tee lib/new > src/new",
+    ["src/new"],
+  ],
+])("names, beside other conflicts, a new file whose folder %s", async (_, mine, theirs, named) => {
+  const { conflicts } = await mergeOf(
+    `${mine}; echo mine >> README.md; git add .`,
+    `${theirs}; echo theirs >> README.md; git add .`,
+  );
+  expect(conflicts).toEqual(["README.md", ...named]);
+});
+
+const sized = (size) => `echo '* conflict-marker-size=${size}' > .gitattributes`;
+
+it.each([
+  ["that attributes made longer", sized(32), "true", ["src/one"]],
+  ["that attributes made shorter", sized(3), "true", ["src/one"]],
+  ["in a file that both sides moved", "mv src/one a", "mv src/one b", ["a", "b"]],
+])("finds markers %s", async (_, mine, theirs, files) => {
+  const { unresolved } = await mergeOf(
+    `echo 1 >> src/one; ${mine}; git add .`,
+    `echo 2 >> src/one; ${theirs}; git add .`,
+  );
+  expect(unresolved).toEqual(files);
 });
 
 it("keeps a new submodule whose folder moved, and chooses between no two commits of one", async () => {
   expect(await mergeOf("git mv src lib", submodule("1"))).toEqual({
     conflicts: ["lib/sub"],
+    unresolved: [],
     paths: expect.arrayContaining(["lib/sub"]),
   });
   await expect(mergeOf(submodule("1"), submodule("2"))).rejects.toThrow(
