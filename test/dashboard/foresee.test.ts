@@ -51,3 +51,15 @@ test.each([
   const { effect } = await org.call("tell", task.id, { text: "Mind the gap", question });
   expect(text).toContain(SAYS[effect]);
 });
+
+test("the box promises no retry of a goal that has been collected", async () => {
+  const org = await testOrg();
+  const goal = await after(org, (id) => org.call("cancel", id, {}));
+  await org.wait(3600);
+  await org.api.gc({ body: { olderThan: "0s" } });
+  const task = await org.task(goal);
+  expect(foresee(task, task)).toMatchObject({
+    text: expect.stringContaining("cannot be retried"),
+    offersRetry: false,
+  });
+});

@@ -24,7 +24,9 @@ export function foresee(task: TaskView, goal: TaskView): Foresight {
   const ended = [task, goal].find(({ status }) => status === "failed" || status === "cancelled");
   const isOut = goal.pullRequest !== undefined && (task.id === goal.id || task.status === "done");
   if (ended && (!goal.pullRequest || goal.status === "failed" || goal.status === "cancelled")) {
-    const text = "The work has stopped, so nobody reads this until it is retried.";
+    const text = goal.collectedAt
+      ? "The work has stopped and cannot be retried, so no agent will read this."
+      : "The work has stopped, so nobody reads this until it is retried.";
     return { text, verb: "Send", offersRetry: ended.id === task.id && !task.cannotRetry };
   }
   if (isOut || ended)
