@@ -6,6 +6,7 @@ import { localDisk } from "../../cli/local/local-disk.ts";
 import { SqliteStore } from "../../cli/local/sqlite-store.ts";
 import { pruneKept } from "../../runner-image/git/lfs/local-host.ts";
 import { Goals } from "../../shared/ledger/rows/goal.ts";
+import { Tasks } from "../../shared/ledger/rows/task.ts";
 import { serveRemote } from "../support/git-server.ts";
 import { Project } from "../support/project.ts";
 import { TestOrg } from "../support/test-org.ts";
@@ -125,6 +126,38 @@ it.each(["local", "remote"])("keeps a branch that moves as it is deleted, %s", a
     kept: { [branch]: expect.stringMatching(/^git refused/) },
   });
   expect(git("rev-parse", branch)).toBe(late);
+});
+
+it("goes on from merged work whose goal names no base branch, and knows a shared branch is gone", async () => {
+  const { project, org, published, gc, squash } = await stage("local");
+  project.git("config", "init.defaultBranch", "trunk");
+  const start = project.git("rev-parse", "trunk");
+  const goals = [];
+  while (goals.length < 5) goals.push(await published());
+  const [collected, merged, squashed, moved, tried] = goals;
+  for (const goal of goals) {
+    await org.edit(Goals, goal, (row) => ({ ...row, source: undefined }));
+    const landed = project.git("rev-parse", branchOf(goal));
+    // Git has dropped the first one's commit.
+    if (goal !== collected) await org.edit(Tasks, goal, (row) => ({ ...row, landed }));
+  }
+  const linked = await published();
+  await org.edit(Goals, linked, (row) => ({ ...row, branch: `downbeat/${collected}/integration` }));
+  squash(collected);
+  await gc();
+  expect((await org.task(linked)).isBranchDeleted).toBe(true);
+
+  project.git("merge", "--quiet", "--no-edit", branchOf(merged));
+  const tip = squash(squashed);
+  project.git("checkout", "--quiet", "-b", "develop");
+  project.git("merge", "--quiet", "--no-edit", branchOf(moved), branchOf(tried));
+  project.git("update-ref", "-d", branchOf(moved));
+  const bases = [];
+  for (const goal of goals) {
+    const { became } = await org.call("tell", goal, { text: "And VAT" });
+    bases.push((await org.task(became)).base);
+  }
+  expect(bases).toEqual([tip, tip, tip, project.git("rev-parse", "develop"), start]);
 });
 
 it("finds squashes and rebases in a local repository, and keeps what somebody starts from", async () => {

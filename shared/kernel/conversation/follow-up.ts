@@ -9,17 +9,19 @@ import { type Ports, readerOf } from "../core/ports.ts";
 import { isRefusal, type Refusal } from "../core/refusal.ts";
 import { getBlob, putBlob, wholeText } from "../core/texts.ts";
 import { changeGoal } from "../goal/change.ts";
+import { isBranchDeleted } from "../goal/deleted-branch.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
 import { payloadsOf } from "../goal/payloads.ts";
-import { extendsBranch } from "../goal/refs.ts";
+import { extendsBranch, goalOfBranch } from "../goal/refs.ts";
 import { originOf, sourceOf } from "../goal/source.ts";
-import { type GoalState, loadGoal, rootOf } from "../goal/state.ts";
+import { type GoalState, loadGoal, repoOf, rootOf } from "../goal/state.ts";
 import { type NewGoal, type ResolvedBase, recordGoal, resolveGoalBase } from "../intake/submit.ts";
 import { repairsOf } from "../landing/published.ts";
 import { isSetAside, storedMessages, unreadBy, withText } from "../messages/read.ts";
 import { isBehind, isOvertaken } from "../messages/unread.ts";
 import { employeeNamed } from "../org/org.ts";
+import { accessTo } from "../org/repositories/remote.ts";
 import { trustOf } from "../trust/posture.ts";
 
 const MAX_HISTORY_CHARACTERS = 100_000;
@@ -75,14 +77,57 @@ function branchOf(state: GoalState): { branch?: string; commit?: string } {
 
 async function resolve(ports: Ports, state: GoalState): Promise<ResolvedBase | Refusal> {
   const { repo, base, submittedBase = base } = state.goal;
-  const home = homeOf(state)?.replace(/^refs\/(heads|remotes)\//, "");
-  const resolved = await resolveGoalBase(ports, { repo, base: home ?? submittedBase });
+  const home = homeOf(state);
+  const taker = home === undefined ? await branchWithWork(ports, state) : undefined;
+  if (isRefusal(taker)) return taker;
+  if (taker !== undefined) return await offerTo(ports, repo, nameOf(taker));
+  const resolved = await resolveGoalBase(ports, {
+    repo,
+    base: home ? nameOf(home) : submittedBase,
+  });
   // The branch that it started from may have been merged and deleted since.
   if (!isRefusal(resolved) || resolved.refused !== "invalid") return resolved;
-  const fallback = await resolveGoalBase(ports, { repo });
-  // Nobody named the default branch, so the work is offered to it and is not merged.
-  if (isRefusal(fallback) || fallback.proposal !== undefined) return fallback;
-  return { ...fallback, baseBranch: undefined };
+  return await offerTo(ports, repo);
+}
+
+/** Nobody named this branch, so the work is offered to it and is not merged. */
+async function offerTo(ports: Ports, repo: string, base?: string): Promise<ResolvedBase | Refusal> {
+  const resolved = await resolveGoalBase(ports, { repo, base });
+  if (isRefusal(resolved) || resolved.proposal !== undefined) return resolved;
+  return { ...resolved, baseBranch: undefined };
+}
+
+/**
+ * The default or checked-out branch into which a goal's work was merged. It is for a goal that names
+ * no branch, as one from a tag or from format 4 does, and whose base will never have that work.
+ */
+async function branchWithWork(
+  ports: Ports,
+  state: GoalState,
+): Promise<string | undefined | Refusal> {
+  const { git } = ports;
+  const { branch, commit } = branchOf(state);
+  if (commit === undefined) return undefined;
+  const access = await accessTo(ports, repoOf(state.org, state.goal));
+  if (isRefusal(access)) return access;
+  const listing = await git.listRefs(access);
+  if (isRefusal(listing)) return listing;
+  const { refs, head, checkedOut } = listing;
+  // `gc` found it in the default branch, and git may have dropped a squashed commit since.
+  if (await isBranchDeleted(readerOf(ports), state.goal, branch)) return head;
+  // While the goal's branch is there, one that is checked out may only be trying it out.
+  const others = refs.has(`refs/heads/${branch}`) ? [] : checkedOut;
+  for (const ref of new Set([head ?? [], others].flat())) {
+    const tip = refs.get(ref);
+    if (tip === undefined || goalOfBranch(nameOf(ref)) !== undefined) continue;
+    if (await git.contains(access, tip, commit)) return ref;
+    if (await git.hasChangesOf?.(access, tip, commit)) return ref;
+  }
+  return undefined;
+}
+
+function nameOf(ref: string): string {
+  return ref.replace(/^refs\/(heads|remotes)\//, "");
 }
 
 async function start(draft: GoalDraft, resolved: ResolvedBase): Promise<Refusal | undefined> {

@@ -22,6 +22,7 @@ import { pendingApproval } from "../approvals/gates.ts";
 import { type Blobs, readerOf } from "../core/ports.ts";
 import { getBlob, wholeText } from "../core/texts.ts";
 import { nextMove } from "../goal/change.ts";
+import { isBranchDeleted } from "../goal/deleted-branch.ts";
 import { leftOutWithin } from "../goal/left-out.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
 import { payloadsOf } from "../goal/payloads.ts";
@@ -54,6 +55,7 @@ export interface GoalSnapshot extends GoalState {
   live: Beat[];
   /** Whether a task is running or queued, or the rules have a move to make. */
   isActive: boolean;
+  isBranchDeleted?: true;
 }
 
 export async function loadSnapshot(
@@ -68,7 +70,8 @@ export async function loadSnapshot(
   const beats = await Promise.all(ids.map((beat) => reader.get(Beats, beat)));
   const isActive =
     [...state.tasks.values()].some(isMoving) || nextMove(kernel, state) !== undefined;
-  return { ...state, live: beats.flatMap((beat) => beat ?? []), isActive };
+  const live = beats.flatMap((beat) => beat ?? []);
+  return { ...state, live, isActive, isBranchDeleted: await isBranchDeleted(reader, state.goal) };
 }
 
 /**
@@ -127,7 +130,7 @@ export async function viewTask(
     pullRequest: goal.proposal?.pull,
     issue: goal.issue?.url,
     branch: goal.branch,
-    isBranchDeleted: goal.isBranchDeleted,
+    isBranchDeleted: snapshot.isBranchDeleted,
     commit: task.landed,
     summary: task.summary && (await wholeText(blobs, task.summary)),
     notes: await Promise.all(task.notes.map((note) => wholeText(blobs, note))),
