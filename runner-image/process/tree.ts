@@ -32,24 +32,36 @@ export function endTree(tree: ProcessTree): void {
 export async function endTreeGracefully(tree: ProcessTree): Promise<void> {
   const members = [...membersOf(tree)].flatMap((pid) => findProcess(pid) ?? []);
   if (members.length === 0) return;
-  const living = (): ProcessEntry[] =>
-    members.filter(({ pid, started }) => findProcess(pid)?.started === started);
-  const last = endsOfPushes(tree, members);
-  for (const wave of [members.filter((one) => !last.includes(one)), last]) {
-    for (const { pid } of living().filter((one) => wave.includes(one)))
-      signalProcess(pid, "SIGTERM");
-    const deadline = performance.now() + (wave.length > 0 ? GRACE_MS : 0);
-    while (living().length > 0 && performance.now() < deadline) await sleep(POLL_MS);
-  }
+  const terminate = async (some: ProcessEntry[]): Promise<void> => {
+    for (const { pid } of living(some)) signalProcess(pid, "SIGTERM");
+    const deadline = performance.now() + GRACE_MS;
+    while (living(members).length > 0 && performance.now() < deadline) await sleep(POLL_MS);
+  };
+  // Git leaves half-received objects behind if an end of a push dies of a signal, even of SIGPIPE
+  // as it tells a dead runner of an error. So a push has time to finish, and then to fail.
+  const ends = endsOfPushes(tree, members);
+  const pushing = withDescendants(members, ends);
+  await terminate(members.filter(({ pid }) => !pushing.has(pid)));
+  if (living(ends).length > 0) await terminate(startedBy(living(ends)));
+  if (living(ends).length > 0) await terminate(ends);
   // With their parents gone, survivors may no longer be found in the tree.
-  for (const { pid } of living()) signalProcess(pid, "SIGKILL");
+  for (const { pid } of living(members)) signalProcess(pid, "SIGKILL");
   endTree(tree);
 }
 
-/**
- * Each process that has left the folder, as the receiver of a local push does, with those above it.
- * Git removes half-received objects when a push fails, and not when it gets a signal.
- */
+function living(processes: ProcessEntry[]): ProcessEntry[] {
+  return processes.filter(({ pid, started }) => findProcess(pid)?.started === started);
+}
+
+/** Their descendants as of now, without themselves. */
+function startedBy(roots: ProcessEntry[]): ProcessEntry[] {
+  const all = listProcesses();
+  const found = withDescendants(all, roots);
+  for (const { pid } of roots) found.delete(pid);
+  return all.filter(({ pid }) => found.has(pid));
+}
+
+/** Each process that has left the folder, as the receiver of a local push does, with those above it. */
 function endsOfPushes({ directory }: ProcessTree, members: ProcessEntry[]): ProcessEntry[] {
   if (directory === undefined) return [];
   const ends = new Set(

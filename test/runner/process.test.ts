@@ -133,16 +133,20 @@ it("bounds a beat's log, and keeps its end", async () => {
   ]);
 });
 
-it("lets a local repository clear up after a push whose runner was killed", async () => {
+it.each([
+  ["finish", "sleep 0.3", "refs/downbeat/work"],
+  ["clear up after", "sleep 0.3; sleep 60", ""],
+])("lets a local repository %s a push whose runner was killed", async (_, wait, refs) => {
   const [project, directory] = [new Project(), tempDir()];
   project.git("clone", "--quiet", ".", directory);
-  project.hook("pre-receive", `touch "${project.outside("receiving")}"; sleep 60`);
+  project.hook("pre-receive", `touch "${project.outside("receiving")}"; ${wait}`);
   const commit = "git -c user.name=T -c user.email=t@example.invalid commit --allow-empty -m More";
   const options = { cwd: directory, env: project.env, stdio: "ignore" };
-  execSync(`${commit}; git push origin HEAD:refs/work &`, options);
+  execSync(`${commit}; git push origin HEAD:refs/downbeat/work &`, options);
   await project.reached("receiving");
   await endTreeGracefully({ directory });
 
   const objects = readdirSync(join(project.root, ".git/objects"));
   expect(objects.filter((name) => name.includes("incoming"))).toEqual([]);
+  expect(project.git("for-each-ref", "--format=%(refname)", "refs/downbeat/work")).toBe(refs);
 });
