@@ -133,6 +133,14 @@ describe("a goal from a tracker that is not its forge", () => {
     expect((await org.task(goal)).continuedBy).toBeDefined();
   });
 
+  it("keeps a reply from the last second before its end", async () => {
+    const { org, goal, say } = await started();
+    const at = org.ports.clock.now();
+    await org.wait(1);
+    await say("cancel");
+    expect(await say("In euros", { at })).toContain(`${goal} has ended. This goes with its retry.`);
+  });
+
   it("shows where it is now, after a milestone whose answer was lost", async () => {
     const { org, memory, goal, phases } = await started();
     const { showMilestone } = memory.tracker;

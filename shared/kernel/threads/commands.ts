@@ -126,7 +126,8 @@ async function actOnReply(
   const steering = readSteering(text);
   if (steering && (steering.note === "" || (steering.isFormal && isAwaited(steering, state))))
     return await steer(context, { ...comment, ...steering }, state);
-  if (isFinal(rootOf(state)) && comment.at + SKEW_MS > finishOf(state)) {
+  // No margin is added, since it would drop in silence what was written just before the end.
+  if (isFinal(rootOf(state)) && comment.at >= finishOf(state)) {
     return steering?.verb === "retry" && endedBadly(rootOf(state))
       ? refused("To retry, reply with the word `retry` alone, or `retry: <note>`.")
       : ignored(`Goal ${state.goal.id} has ended, and the reply is not addressed to Downbeat.`);
