@@ -30,6 +30,7 @@ export interface Saved {
 export class Checkpoints {
   private readonly context: BeatContext;
   private readonly snapshots: Snapshots;
+  private readonly message: string;
   private head: string;
   private pushed: string | undefined;
   /** Set while the remote refuses `head`. The next checkpoint is made on these, in its place. */
@@ -40,6 +41,7 @@ export class Checkpoints {
   private constructor(context: BeatContext, snapshots: Snapshots, start: Start, seconds: number) {
     this.context = context;
     this.snapshots = snapshots;
+    this.message = `Unverified work of ${context.assignment.beat}\n${start.record}`;
     this.head = start.commit;
     this.pushed = start.refused ? undefined : start.commit;
     this.parents = start.refused?.parents;
@@ -111,12 +113,12 @@ export class Checkpoints {
   }
 
   private async save(options?: { interim: boolean }): Promise<Snapshot> {
-    const { mirror, assignment } = this.context;
+    const { mirror } = this.context;
     const snapshot = await this.snapshots.take(options);
     const { tree } = snapshot;
     const parents = this.parents ?? [this.head];
     if (tree !== (await mirror.treeOf(this.head))) {
-      this.head = await mirror.commit(tree, parents, `Unverified work of ${assignment.beat}\n`);
+      this.head = await mirror.commit(tree, parents, this.message);
     }
     if (this.head === this.pushed) return snapshot;
     const refusal = await trySave(this.context, this.head);

@@ -6,11 +6,12 @@ import { isWorkflowRefusal } from "../git/workflows.ts";
 import { mask } from "../secrets/mask.ts";
 import type { BeatContext } from "./context.ts";
 import { trySave } from "./own-ref.ts";
+import type { StartingPoint } from "./starting-point.ts";
 
 const MAX_REFUSAL_CHARACTERS = 2000;
 
 /** The commit that a work beat starts from, which the remote or else the org now has. */
-export interface Start {
+export interface Start extends Pick<StartingPoint, "record"> {
   commit: string;
   /** Set if the remote will not take its files. It has the `parents`. */
   refused?: { reason: string; parents: string[] };
@@ -23,22 +24,23 @@ export interface Start {
 export async function saveStart(
   context: BeatContext,
   { tip, goalTip = tip }: JobOf<"work">,
-  start: string,
+  { start, record }: StartingPoint,
 ): Promise<Start> {
   const { mirror, assignment, lease, redactor } = context;
-  if (start === tip || (await failureOf(context, start)) === undefined) return { commit: start };
+  if (start === tip || (await failureOf(context, start)) === undefined)
+    return { commit: start, record };
 
   // The file may be in an earlier checkpoint alone.
   const parents = [...new Set([goalTip, tip])];
   const message = `Unverified work before ${assignment.beat}\n`;
-  const commit = await mirror.commit(await mirror.treeOf(start), parents, message);
+  const commit = await mirror.commit(await mirror.treeOf(start), parents, message + record);
   const failure = await failureOf(context, commit);
-  if (failure === undefined) return { commit };
+  if (failure === undefined) return { commit, record };
 
   await requirePushes(context, tip, message);
   await shelveWhole(mirror, lease, { commit, base: assignment.trustedBase, isStart: true });
   const reason = clip(mask(failure, redactor), MAX_REFUSAL_CHARACTERS);
-  return { commit, refused: { reason, parents } };
+  return { commit, record, refused: { reason, parents } };
 }
 
 /** A host may also hang up on a push that is too large, and give no reason. */

@@ -7,9 +7,7 @@ import conflictsNotice from "../engines/notices/conflicts.md";
 import recoveredNotice from "../engines/notices/recovered.md";
 import refusedNotice from "../engines/notices/refused.md";
 import { runAgent } from "../engines/run-agent.ts";
-import { type Carried, carry } from "../git/carry.ts";
-import { mergeLanded, unresolvedFiles } from "../git/merge.ts";
-import type { Mirror } from "../git/mirror.ts";
+import { unresolvedFiles } from "../git/merge.ts";
 import { shownDiff } from "../git/shown-diff.ts";
 import { discardVolume } from "../process/unsaved.ts";
 import { Checkpoints } from "./checkpoints.ts";
@@ -20,6 +18,7 @@ import { refused, reportLeftOut, withEarlier } from "./left-out.ts";
 import { type Start, saveStart } from "./save-start.ts";
 import { findSetAside } from "./set-aside.ts";
 import { setUp } from "./setup.ts";
+import { startingPoint } from "./starting-point.ts";
 import { recoverUnsaved } from "./unsaved.ts";
 
 export async function work(context: BeatContext, job: JobOf<"work">): Promise<Report> {
@@ -85,64 +84,16 @@ async function resumeWork(
   const { unsaved } = context;
   const { commits, lost: dropped } = await recoverUnsaved(context, job);
   const lost = reportLeftOut(context, dropped);
-  const { start: merged, conflicts } = await startingPoint(context, job, commits);
-  const start = await saveStart(context, job, merged).catch((cause: unknown) => {
+  const point = await startingPoint(context, job, commits);
+  const start = await saveStart(context, job, point).catch((cause: unknown) => {
     const place = unsaved.length > 0 ? `, and is left in ${unsaved.join(" and ")}` : "";
     throw new Error(`The earlier work could not be pushed${place}`, { cause });
   });
   for (const volume of unsaved) await discardVolume(volume);
   const notices = [
     ...list(recoveredNotice.trim(), lost.map(describeLeftOut)),
-    ...list(conflictsNotice.trim(), conflicts),
+    ...list(conflictsNotice.trim(), point.conflicts),
     ...(start.refused ? [refusedNotice + quoted("host")(start.refused.reason)] : []),
   ];
   return { start, notices, lost };
-}
-
-/**
- * The task's latest earlier work, if it has any, with all that has landed since merged in.
- * `recovered` is further work, found on disk, which no ref has.
- */
-export async function startingPoint(
-  { mirror, remote, log }: BeatContext,
-  { tip, goalTip = tip, earlierRefs, earlierTips = [] }: JobOf<"work">,
-  recovered: string[] = [],
-): Promise<{ start: string; conflicts: string[] }> {
-  const refs = await remote.refs(...earlierRefs);
-  const earlier = earlierRefs.map((ref) => refs.get(ref)).find((commit) => commit !== undefined);
-  await remote.fetch(tip, goalTip, earlier ?? tip);
-  const work: string[] = [];
-  const conflicts: string[] = [];
-  for (const commit of earlier === undefined ? recovered : [...recovered, earlier]) {
-    const fresh = await offLostHistory(mirror, commit, earlierTips, goalTip);
-    work.push(fresh.commit);
-    conflicts.push(...fresh.conflicts);
-  }
-  let start = work[0] ?? goalTip;
-  if (work.length === 0 && start === tip) return { start, conflicts: [] };
-
-  log.note(`going on from earlier work, ${start}`);
-  for (const landed of [...work, goalTip, tip]) {
-    if (await mirror.contains(start, landed)) continue;
-    const merge = await mergeLanded(mirror, start, landed);
-    start = await mirror.commit(merge.tree, [start, landed], "Merge the work that has landed\n");
-    conflicts.push(...merge.conflicts);
-  }
-  conflicts.push(...(await unresolvedFiles(mirror, tip, start)));
-  return { start, conflicts: [...new Set(conflicts)] };
-}
-
-/** Work that was made on a tip which has been rewritten since must not bring that tip along. */
-async function offLostHistory(
-  mirror: Mirror,
-  commit: string,
-  earlierTips: string[],
-  goalTip: string,
-): Promise<Carried> {
-  for (const since of earlierTips) {
-    if (!(await mirror.isKnownToContain(commit, since))) continue;
-    if (await mirror.contains(goalTip, since)) break;
-    return await carry(mirror, { commit, since, onto: goalTip }, "Carry the work to a new base\n");
-  }
-  return { commit, conflicts: [] };
 }

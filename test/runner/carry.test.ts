@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { startingPoint } from "../../runner-image/beats/work.ts";
+import { startingPoint } from "../../runner-image/beats/starting-point.ts";
 import { carry } from "../../runner-image/git/carry.ts";
 import { commitAfter, supervise } from "../support/mirrored.ts";
 import { Project } from "../support/project.ts";
@@ -57,4 +57,30 @@ it("goes on from a checkpoint without the tip that it was made on, if that was r
   const { start } = await startingPoint(context, job);
   expect(await context.mirror.git(["diff", "--name-only", order.onto, start])).toBe("new");
   expect(await historyOf(start)).not.toContain("hunter2");
+});
+
+it("names a conflict with no markers to each beat, until its file is touched", async () => {
+  const project = new Project({ gone: "old\n" });
+  const mine = commitAfter(project, "printf 'a\\0' > logo; rm gone");
+  project.git("switch", "--quiet", "--create", "landed", `${mine}~`);
+  const tip = commitAfter(project, "printf 'b\\0' > logo; echo new >> gone");
+  const later = commitAfter(project, "touch more");
+  const context = await supervise(project, [mine, tip, later]);
+  const { mirror, remote } = context;
+  let beats = 0;
+  async function after(work, landed) {
+    const ref = `refs/downbeat/beats/${++beats}`;
+    await remote.tryPush(work, ref);
+    return await startingPoint(context, { tip: landed, earlierRefs: [ref] });
+  }
+
+  const first = await after(mine, tip);
+  expect(first.conflicts).toEqual(["gone", "logo"]);
+  expect(await after(first.start, tip)).toEqual(first);
+  const merged = await after(first.start, later);
+  expect((await after(merged.start, later)).conflicts).toEqual(["gone", "logo"]);
+
+  const message = `Took their logo\n${merged.record}`;
+  const checkpoint = await mirror.commit(await mirror.treeOf(later), [merged.start], message);
+  expect((await after(checkpoint, later)).conflicts).toEqual(["gone"]);
 });

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { join } from "node:path";
 import { mergeFollowed } from "../../runner-image/beats/followed.ts";
 import { land } from "../../runner-image/beats/land.ts";
-import { startingPoint } from "../../runner-image/beats/work.ts";
+import { startingPoint } from "../../runner-image/beats/starting-point.ts";
 import { Mirror } from "../../runner-image/git/mirror.ts";
 import { GitRemote, pushOrThrow } from "../../runner-image/git/remote.ts";
 import { Lease } from "../../runner-image/lease.ts";

@@ -1,8 +1,8 @@
 import { baseline } from "../../../runner-image/beats/baseline.ts";
 import { land } from "../../../runner-image/beats/land.ts";
 import { save } from "../../../runner-image/beats/own-ref.ts";
+import { startingPoint } from "../../../runner-image/beats/starting-point.ts";
 import { testCommit } from "../../../runner-image/beats/suite.ts";
-import { startingPoint } from "../../../runner-image/beats/work.ts";
 import { isGreen } from "../../../shared/protocol/suite.ts";
 import { culpritsIn, edit, integrate, judge, plan, think } from "./agents.ts";
 

@@ -221,7 +221,10 @@ export class Git {
       // A file is merged whole, so a conflict has no lines of the base's in it.
       "cat-file": () => undefined,
       log: (args) => list(this.firstParents(...args.at(-1).split("..")).map(describe)),
-      show: (args) => this.commits.get(args.at(-1)).message.split("\n")[0],
+      show: (args) => {
+        const [subject, , ...body] = this.commits.get(args.at(-1)).message.split("\n");
+        return args.includes("--format=%b") ? body.join("\n") : subject;
+      },
       "merge-base": ([, ours, theirs]) => this.mergeBase(ours, theirs),
       "rev-list": (args) => {
         const at = args.indexOf("--");
@@ -247,6 +250,8 @@ export class Git {
       narrow: async (scratch) => scratch,
       withScratch: (action) => action({ cwd: "" }),
       tree: async (commit) => ({ paths: Object.keys(this.filesOf(commit)) }),
+      entries: async (commit) =>
+        Object.entries(this.filesOf(commit)).map(([path, id]) => ({ path, id })),
       paths: async (args) => commands[args[0]](args).split("\0").filter(Boolean),
       git: async (args, extras) => commands[args[0]](args, extras),
       tryGit: async (args) => {
