@@ -14,6 +14,7 @@ export async function cleanUp(
   const { head, spentRefs, fences = [] } = batch;
   try {
     const merged = await refsMergedInto(context, job, head);
+    for (const ref of job.keptRefs ?? []) merged.delete(ref);
     await remote.deleteRefs(assignment.ownRef, ...fences, ...spentRefs, ...merged.keys());
     if (job.target === undefined || job.isBaseBranch) await unhideBranches(context);
   } catch (error) {

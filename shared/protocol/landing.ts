@@ -60,6 +60,7 @@ export const LandJob = z.object({
   pushOnly: z.boolean().optional().describe("No test may run. If one is needed, it is overtaken"),
   recorded: RecordedLanding.optional().describe("What an earlier beat was about to push"),
   mergedRefs: z.array(z.string()).describe("To delete, if the target has all that they point at"),
+  keptRefs: z.array(z.string()).optional().describe("Of those, what a late push could make again"),
   lastTip: Commit.optional().describe("Where the queue last saw a branch of the team's"),
   greenBase: Commit.optional().describe("A commit that passed a baseline"),
   provenTree: Commit.optional().describe("The tree that the queue last recorded"),

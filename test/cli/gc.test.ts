@@ -242,6 +242,25 @@ it("keeps a branch that is only being tried out, rebased or bisected, or was rev
   expect((await gc()).deleted).toEqual([tried]);
 });
 
+it("keeps a merged branch for as long as a lost push could make it again", async () => {
+  const { project, org, commitOn, gc } = await stage("local");
+  const goal = await org.single();
+  for (const kind of ["work", "verify"]) await (await org.claim(kind, goal)).succeed();
+  const lander = await org.claim("land", goal);
+  await lander.record();
+  await lander.report({ kind: "faulted", reason: "A push timed out" });
+  await org.wait(60);
+  await org.passAll();
+  commitOn(branchOf(goal), { work: "work" });
+  project.git("merge", "--quiet", branchOf(goal));
+
+  expect((await gc()).kept).toEqual({
+    [branchOf(goal)]: "a push that may still arrive could make it again",
+  });
+  await org.wait(3600);
+  expect((await gc()).deleted).toEqual([branchOf(goal)]);
+});
+
 it("lets go of the LFS content that no checkpoint needs", async () => {
   const { project, commitOn } = await stage("local");
   const [needed, spent] = ["a", "b"].map((digit) => digit.repeat(64));

@@ -76,6 +76,18 @@ describe("a late push", () => {
     await org.playAll();
     expect([(await org.task(goal)).status, org.landedIn(TRUNK)]).toEqual(["done", [goal]]);
   });
+
+  it("finds the goal's tip still there, where the host has no atomic push", async () => {
+    const org = await gitOrg({ landing: "branch", limits: { faultBackoffSeconds: 0 } });
+    org.git(["config", "receive.advertiseAtomic", "false"]);
+    const goal = await org.submitPlan({ a: [] });
+    await org.playAll(({ kind }) => kind === "land");
+    await pushLate(org, async () => {
+      await org.playAll();
+      const { status, commit } = await org.task(goal);
+      expect([status, org.tipOf(`refs/downbeat/${goal}/tip`)]).toEqual(["done", commit]);
+    });
+  });
 });
 
 it("does not undo a reset of the branch in the instant before the push", async () => {

@@ -15,6 +15,7 @@ import { changeOf, type GoalState } from "../goal/state.ts";
 import { afterLand } from "../landing/after-land.ts";
 import { type BatchMember, gatherBatch, isTested, recordedIn, termsOf } from "../landing/batch.ts";
 import { queueIdOf, readQueue } from "../landing/branch-queue.ts";
+import { awaitsUnfencedPush } from "../landing/late-push.ts";
 import { commitOf } from "../landing/message.ts";
 import { isWithdrawn } from "../landing/queue.ts";
 import { pushesNothing } from "../trust/posture.ts";
@@ -49,6 +50,8 @@ async function claim(context: ClaimContext): Promise<JobSpec<"land">> {
   if (queue.record !== undefined && recorded.length === 0)
     command.put(MergeQueues, { ...queue, record: undefined });
   const fences = recorded.length > 0 ? joinFences(context, queue) : undefined;
+  if (recorded.length > 0 && fences === undefined && !mergeBranchOf(state, task))
+    state.goal = { ...state.goal, unfencedAt: state.now };
   const gather = (): Promise<BatchMember[]> | BatchMember[] =>
     pushOnly ? [{ state, task }] : gatherBatch(state, task, queue);
   const members = recorded.length > 0 ? [] : await gather();
@@ -64,6 +67,9 @@ async function claim(context: ClaimContext): Promise<JobSpec<"land">> {
       pushOnly,
       recorded: recordOf(recorded, fences),
       mergedRefs: [...recorded, ...members].flatMap(mergedRefsOf),
+      keptRefs: [...recorded, ...members]
+        .filter((one) => awaitsUnfencedPush(one.state))
+        .flatMap(mergedRefsOf),
       lastTip: queue.tip,
       greenBase: goal.baseline?.green,
       provenTree: queue.proven?.terms === terms ? queue.proven.tree : undefined,

@@ -6,13 +6,12 @@ import { isRefusal } from "../core/refusal.ts";
 import { transact } from "../core/transact.ts";
 import { beatRef, goalOfBranch, integrationRef, publishedBranch } from "../goal/refs.ts";
 import { type GoalState, repoOf } from "../goal/state.ts";
+import { awaitsUnfencedPush, LATE_PUSH_MS } from "../landing/late-push.ts";
 import { announce } from "../org/announce.ts";
 import { accessTo } from "../org/repositories/remote.ts";
 import { type Needs, type Remote, rowsOf, type Sweep } from "./sweep.ts";
 
 const HEADS = "refs/heads/";
-/** Far longer than any host takes over a push. */
-const LATE_PUSH_MS = 3_600_000;
 
 interface Scene {
   sweep: Sweep;
@@ -102,6 +101,8 @@ async function whyRefIsKept(
   const user = (await needsOf(sweep)).get(`${goal.repo} ${ref}`);
   if (user !== undefined) return `${user} starts from it`;
   if (await mayGuardPush(scene, ref)) return "it guards a push that may still arrive";
+  if (!ref.startsWith(beatRef(goal, "")) && awaitsUnfencedPush(state))
+    return "a push that may still arrive could make it again";
   if (ref.startsWith(HEADS))
     return (await isMerged(scene, commit)) ? undefined : "it is not known to be merged";
   const isOwn = ref !== integrationRef(goal) || commitsOf(state).includes(commit);

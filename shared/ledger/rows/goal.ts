@@ -158,6 +158,8 @@ export const Goal = z.object({
   endedAt: z.number().optional(),
   /** Absent if it began up to format 4. */
   waits: Waits.optional(),
+  /** When a beat last took over a landing whose push had no fence. */
+  unfencedAt: z.number().optional(),
   /** Set before `gc` removes anything of it. From then on, none of its work can be reopened. */
   collectedAt: z.number().optional(),
   /** `gc` has found its published branch merged, and has deleted it. */
