@@ -63,7 +63,7 @@ export class ProcessLauncher implements Launcher {
   }
 
   async launch({ beat, claimToken, image }: LaunchRequest): Promise<undefined> {
-    const sandbox = await this.options.sandbox(image);
+    const [sandbox] = await Promise.all([this.options.sandbox(image), this.endLeftovers()]);
     // The folder is outside the repository, since many tools look for settings in the folders
     // above.
     const temporary = temporaryFolder(this.options.env);
@@ -113,6 +113,13 @@ export class ProcessLauncher implements Launcher {
 
   async ownEnded(): Promise<void> {
     await Promise.all(this.children.values());
+  }
+
+  /** A killed runner's push may go on for seconds, with the lock of a ref that the next one needs. */
+  private async endLeftovers(): Promise<void> {
+    const records = this.records.beats().flatMap((beat) => this.records.read(beat) ?? []);
+    const dead = records.filter((record) => !isStarting(record) && !isAlive(record.runner));
+    await Promise.all(dead.map(({ directory }) => directory && endTreeGracefully({ directory })));
   }
 
   private spawnRunner(
