@@ -28,8 +28,22 @@ beforeAll(async () => {
 }, 180_000);
 afterAll(() => cloud?.destroy());
 
-afterEach(() => {
+/** A wait that times out does not say what the org was doing. */
+async function printState() {
+  const api = await adminClient(cloud);
+  const query = { limit: 30 };
+  const state = await Promise.all([
+    api.status({}),
+    api.events({ query }),
+    api.listHooks({ query }),
+  ]);
+  const containers = cloud.ecs.tasks.slice(-5).map(({ view, output }) => ({ view, output }));
+  console.error(JSON.stringify([...state, containers]));
+}
+
+afterEach(async ({ task }) => {
   Object.assign(cloud, { deliveries: 1, beating: false, walled: true });
+  if (task.result?.state === "fail") await printState();
   expect(cloud.denied).toEqual([]);
   const lines = Object.values(cloud.functions).flatMap(({ logs }) => logs.splice(0));
   expect(
