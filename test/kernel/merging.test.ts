@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { BASE } from "../support/fake-ports.ts";
 import { commitFor, conflict, planned, testOrg } from "../support/test-org.ts";
 
@@ -144,6 +144,18 @@ it("lets a fenced runner's report touch no goal", async () => {
   await org.tick();
   await expect(lander.land(goals.map(conflict))).rejects.toMatchObject({ status: 410 });
   expect(await statusesOf(org, goals)).toEqual(["landing", "landing"]);
+});
+
+it("lets a fenced runner's report set off no rule of another goal", async () => {
+  const { org, goals } = await waitingToMerge(2);
+  const lander = await org.claim("land");
+  await org.steer("cancel", goals[0]);
+  await (await org.claim("land", goals[1])).report({ kind: "faulted", reason: "It broke." });
+  // The back-off is over, and nothing has seen to that yet.
+  org.ports.clock.advance(60_000);
+  const commit = vi.spyOn(org.ports.store, "commit");
+  await expect(lander.report({ kind: "overtaken" })).rejects.toMatchObject({ status: 410 });
+  expect(commit).not.toHaveBeenCalled();
 });
 
 describe("repairs", () => {

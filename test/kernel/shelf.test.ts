@@ -1,4 +1,6 @@
 import { expect, it } from "vitest";
+import { readerOf } from "../../shared/kernel/core/ports.ts";
+import { Tasks } from "../../shared/ledger/rows/task.ts";
 import { testOrg } from "../support/test-org.ts";
 
 it("gives a task's next beat the checkpoint that a fenced runner could not push", async () => {
@@ -16,6 +18,21 @@ it("gives a task's next beat the checkpoint that a fenced runner could not push"
   const [name] = next.claim.assignment.job.earlierRefs;
   const { shelved } = await next.api.unshelve({ query: { name } });
   expect(shelved).toEqual({ ...body, earlierParts: [part] });
+});
+
+it("lets a fenced runner's checkpoint change no task", async () => {
+  const org = await testOrg();
+  const id = await org.single();
+  const fenced = await org.claim("work");
+  await org.steer("cancel", id);
+  await org.steer("retry", id);
+  await (await org.claim("work")).report({ kind: "faulted", reason: "It broke." });
+  // The back-off is over, and nothing has seen to that yet.
+  org.ports.clock.advance(60_000);
+  const before = await readerOf(org.ports).get(Tasks, id);
+  expect(before.notBefore).toBeDefined();
+  await fenced.api.shelve({ body: { commit: "c".repeat(40), bundle: "AAAA" } });
+  expect(await readerOf(org.ports).get(Tasks, id)).toEqual(before);
 });
 
 it("drops the checkpoint that a live beat replaces, and none that a successor may have begun from", async () => {

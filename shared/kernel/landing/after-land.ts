@@ -4,6 +4,7 @@ import { type MergeQueue, MergeQueues } from "../../ledger/rows/queue.ts";
 import { type Task, Tasks } from "../../ledger/rows/task.ts";
 import type { LandOutcome } from "../../protocol/landing.ts";
 import { readerOf } from "../core/ports.ts";
+import { LEASE_LOST } from "../core/refusal.ts";
 import { type Command, transact } from "../core/transact.ts";
 import { applyDecision, changeTask } from "../goal/change.ts";
 import type { GoalDraft } from "../goal/draft.ts";
@@ -38,8 +39,8 @@ export async function tellOtherGoals(
   });
   for (const member of membersOf(batch).filter((task) => task !== goalOf(id))) {
     await changeTask(kernel, member, async (draft, task) => {
-      const decision =
-        (await isLive(draft.command, id)) && decisionFor(draft, task, batch, outcome);
+      if (!(await isLive(draft.command, id))) return LEASE_LOST;
+      const decision = decisionFor(draft, task, batch, outcome);
       if (decision) await applyDecision(draft, decision);
       return undefined;
     });

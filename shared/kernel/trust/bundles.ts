@@ -7,8 +7,7 @@ import type { BeatKind } from "../../protocol/task.ts";
 import { digest } from "../core/digest.ts";
 import { type Blobs, type Ports, readerOf } from "../core/ports.ts";
 import { isRefusal, LEASE_LOST, type Refusal, refuse } from "../core/refusal.ts";
-import { changeGoal } from "../goal/change.ts";
-import type { Kernel } from "../goal/lifecycle.ts";
+import { transact } from "../core/transact.ts";
 import { beatRef } from "../goal/refs.ts";
 
 // Read-only work and replays push nothing, and still need checkpoints, verification and repairs. So
@@ -33,22 +32,24 @@ export async function readBundle(blobs: Blobs, key: string): Promise<SplitBundle
 
 /** As with its ref in git, a runner that has been fenced can still save its last checkpoint. */
 export async function shelve(
-  kernel: Kernel,
+  ports: Ports,
   beat: Beat,
   { replaces, ...shelved }: SplitBundle & { replaces?: string },
 ): Promise<undefined | Refusal> {
-  const goal = await goalToShelve(kernel, beat);
+  const goal = await goalToShelve(ports, beat);
   if (isRefusal(goal)) return goal;
   for (const name of [shelved.commit, ...(shelved.isUnnamed ? [] : [beatRef(goal, beat.id)])]) {
-    await kernel.blobs.put(shelfKey(beat, name), JSON.stringify(shelved));
+    await ports.blobs.put(shelfKey(beat, name), JSON.stringify(shelved));
   }
   // Each bundle has all the work so far. But a fenced beat's successor may have begun from the last.
   const isAtWork = beat.kind === "work" && beat.end === undefined;
   if (isAtWork && replaces !== undefined && replaces !== shelved.commit)
-    await kernel.blobs.remove(shelfKey(beat, replaces));
+    await ports.blobs.remove(shelfKey(beat, replaces));
   if (goal.shelved) return undefined;
-  return await changeGoal(kernel, goal.id, async (draft) => {
-    draft.goal = { ...draft.goal, shelved: true };
+  // Not by `changeGoal`, whose rules would let a fenced runner move tasks.
+  return await transact(ports, async (command) => {
+    const latest = await command.get(Goals, goal.id);
+    if (latest !== undefined) command.put(Goals, { ...latest, shelved: true });
     return undefined;
   });
 }
