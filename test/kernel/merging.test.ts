@@ -158,6 +158,27 @@ it("lets a fenced runner's report set off no rule of another goal", async () => 
   expect(commit).not.toHaveBeenCalled();
 });
 
+it.each([
+  ["cancel", {}, []],
+  ["tell", { text: "Use tabs." }, ["work by dev"]],
+])(
+  "starts no land beat for a goal whose `%s` waited for another's push",
+  async (route, body, started) => {
+    const { org, goals } = await waitingToMerge(2);
+    const lander = await org.claim("land");
+    await lander.record();
+    await org.steer("cancel", goals[0]);
+    await org.steer(route, goals[1], body);
+    const before = await org.told("beat.started", goals[1]);
+
+    await lander.api.report({ body: { outcome: { kind: "overtaken" } } });
+    // The dispatch comes before the word that the other goal's rules are due.
+    org.ports.queue.messages.reverse();
+    await org.deliver();
+    expect(await org.told("beat.started", goals[1])).toEqual([...before, ...started]);
+  },
+);
+
 describe("repairs", () => {
   it("go in order, each on the branch as the last one left it", async () => {
     const { org, goals } = await waitingToMerge(4);

@@ -66,7 +66,7 @@ export async function dispatch(
   return pass.started;
 }
 
-/** Returns whether the task has left its queue. */
+/** Returns whether the task's goal has moved on, so that the queues are worth another look. */
 async function tryStart(kernel: Kernel, pass: Pass, queued: Queued): Promise<boolean> {
   const { key, pool, isFresh } = queued;
   const waiting = pass.waiting.get(pool) ?? 0;

@@ -14,7 +14,7 @@ import { openMeter } from "../budgets/meter.ts";
 import { isRefusal } from "../core/refusal.ts";
 import { policyOf } from "../goal/beat-kinds.ts";
 import { isDueToBeCancelled } from "../goal/cascade.ts";
-import { changeGoal } from "../goal/change.ts";
+import { changeGoal, nextMove } from "../goal/change.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import { capHold } from "../goal/hold-texts.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
@@ -48,8 +48,8 @@ export async function startBeat(kernel: Kernel, id: string): Promise<Start> {
   const start = await changeGoal(kernel, id, async (draft): Promise<Start> => {
     const asked = draft.tasks.get(id);
     if (asked?.pool === undefined || isDueToBeCancelled(asked, draft)) return { kind: "skipped" };
-    // The rules then take it out of the queue.
-    if (!belongsInQueue(asked, draft)) return { kind: "needless" };
+    // Rules that are due go first, since they may cancel it, or take it out of the queue.
+    if (nextMove(kernel, draft) !== undefined) return { kind: "needless" };
     const filled = await draft.command.all(Slots);
     const slotsFor = (task: Task): SlotChoice | undefined =>
       belongsInQueue(task, draft)
