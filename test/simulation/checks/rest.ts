@@ -11,7 +11,7 @@ function isLasting({ goals, tasks }, { kind, goal }) {
 }
 
 /** What keeps the org from being at rest, if anything does. */
-export function unrestIn({ ledger, fleet, cloud, chat }) {
+export function unrestIn({ ledger, fleet, cloud, chat, now }) {
   const moving = [...ledger.tasks.values()].find((task) => !isSettled(ledger, task));
   if (moving)
     return `${moving.id} is ${moving.status}, with ${JSON.stringify(moving.hold ?? moving.step)}`;
@@ -24,7 +24,7 @@ export function unrestIn({ ledger, fleet, cloud, chat }) {
   ].find(({ lent }) => lent > 0);
   if (lender) return "a reservation is left";
   const owed = [...ledger.owed.values()].find(
-    ({ duty, tries }) => tries > 0 || !isLasting(ledger, duty),
+    ({ duty, dueAt, tries }) => dueAt <= now || tries > 0 || !isLasting(ledger, duty),
   );
   if (owed) return `${JSON.stringify(owed)} is still owed`;
   if (chat.undelivered > 0) return "the chat has a webhook to resend";
