@@ -141,6 +141,17 @@ describe("a goal from a tracker that is not its forge", () => {
     expect(await say("In euros", { at })).toContain(`${goal} has ended. This goes with its retry.`);
   });
 
+  it("keeps a reply from its time in review, if it ends just as that is read", async () => {
+    const { org, goal, say } = await started();
+    await org.passAll();
+    await org.wait(5);
+    org.duringNextRead(goal, async () => {
+      org.ports.clock.advance(1000);
+      await org.api.cancel({ params: { id: goal } });
+    });
+    expect(await say("In euros")).toContain(`${goal} has ended. This goes with its retry.`);
+  });
+
   it("shows where it is now, after a milestone whose answer was lost", async () => {
     const { org, memory, goal, phases } = await started();
     const { showMilestone } = memory.tracker;

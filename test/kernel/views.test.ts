@@ -5,15 +5,7 @@ it("shows a goal whole when it ends between the reads of its row and its tasks",
   const org = await testOrg();
   const goal = await org.single();
   await (await org.claim("work")).worked();
-  const { store } = org.ports;
-  const query = store.query.bind(store);
-  store.query = async (range) => {
-    if (range.pk === `goal#${goal}`) {
-      store.query = query;
-      await org.passAll();
-    }
-    return await query(range);
-  };
+  org.duringNextRead(goal, () => org.passAll());
 
   expect(await org.task(goal)).toMatchObject({
     status: "done",

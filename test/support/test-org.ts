@@ -86,6 +86,19 @@ export class TestOrg {
     await this.deliver();
   }
 
+  /** Does something after a goal's row is next read, and before its tasks are. */
+  duringNextRead(goal, action) {
+    const { store } = this.ports;
+    const query = store.query.bind(store);
+    store.query = async (range) => {
+      if (range.pk === `goal#${goal}`) {
+        store.query = query;
+        await action();
+      }
+      return await query(range);
+    };
+  }
+
   async tick() {
     const report = await this.api.tick({});
     await this.deliver();

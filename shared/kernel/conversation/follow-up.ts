@@ -15,7 +15,7 @@ import type { Kernel } from "../goal/lifecycle.ts";
 import { payloadsOf } from "../goal/payloads.ts";
 import { extendsBranch, goalOfBranch } from "../goal/refs.ts";
 import { originOf, sourceOf } from "../goal/source.ts";
-import { type GoalState, loadGoal, repoOf, rootOf } from "../goal/state.ts";
+import { type GoalState, loadSteadyGoal, repoOf, rootOf } from "../goal/state.ts";
 import { type NewGoal, type ResolvedBase, recordGoal, resolveGoalBase } from "../intake/submit.ts";
 import { repairsOf } from "../landing/published.ts";
 import { isSetAside, storedMessages, unreadBy, withText } from "../messages/read.ts";
@@ -47,7 +47,7 @@ export async function startFollowUp(kernel: Kernel, id: string): Promise<void> {
 
 /** Starts a linked goal from what a finished goal has been told and has not read. */
 export async function continueGoal(kernel: Kernel, id: string): Promise<Refusal | undefined> {
-  const before = await loadGoal(readerOf(kernel), id, kernel.clock.now());
+  const before = await loadSteadyGoal(readerOf(kernel), id, kernel.clock.now());
   const resolved = before && isOwedFollowUp(before) ? await resolve(kernel, before) : undefined;
   if (isRefusal(resolved)) return resolved;
   return await changeGoal(kernel, id, async (draft) => {

@@ -10,7 +10,14 @@ import { changeGoal } from "../goal/change.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import { HOLDS } from "../goal/holds.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
-import { type GoalState, loadGoal, noSuchTask, rootOf, subtreeOf, taskOf } from "../goal/state.ts";
+import {
+  type GoalState,
+  loadSteadyGoal,
+  noSuchTask,
+  rootOf,
+  subtreeOf,
+  taskOf,
+} from "../goal/state.ts";
 import { askersAmong, endedBadly, isPastReturn, makesSomething, questionOf } from "../goal/task.ts";
 import { release } from "../goal/transitions.ts";
 import { viewMessages } from "../messages/list.ts";
@@ -77,7 +84,7 @@ async function findAddressee(
   { question }: Telling,
 ): Promise<{ state: GoalState; task: string } | Refusal> {
   const load = (one: string): Promise<GoalState | undefined> =>
-    loadGoal(readerOf(kernel), one, kernel.clock.now());
+    loadSteadyGoal(readerOf(kernel), one, kernel.clock.now());
   let state = await load(id);
   if (!state?.tasks.has(id)) return noSuchTask(id);
   if (state.goal.experiment !== undefined || !makesSomething(rootOf(state)))
@@ -174,7 +181,7 @@ async function report(kernel: Kernel, key: string): Promise<Told | Refusal> {
   const obstacle = isOwed ? await continueGoal(kernel, goalOf(key)) : undefined;
   const row = isOwed ? await read() : sent;
   const [view] = await viewMessages(kernel, row ? [row] : []);
-  const state = await loadGoal(readerOf(kernel), key, kernel.clock.now());
+  const state = await loadSteadyGoal(readerOf(kernel), key, kernel.clock.now());
   if (!row || !view || !state) throw new Error(`The ledger has lost the message ${key}.`);
   return { ...view, effect: row.effect, detail: describeEffect(state, row, obstacle) };
 }

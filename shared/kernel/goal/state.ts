@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { baselineOf, isWithin } from "../../ledger/ids.ts";
 import type { Reader } from "../../ledger/reader.ts";
 import { type Goal, Goals } from "../../ledger/rows/goal.ts";
@@ -14,6 +15,8 @@ import { type Balance, balanceOf, findAccount, goalBalance } from "../org/accoun
 import { loadOrg, type Org } from "../org/org.ts";
 import { describeRepo } from "../org/repositories/describe.ts";
 import { isPlanning, makesSomething } from "./task.ts";
+
+const MAX_READS = 4;
 
 /** A goal is the unit of consistency: rules see all of its tasks at once. */
 export interface GoalState {
@@ -34,6 +37,25 @@ export async function loadGoal(
   // The goal's row is read first, so that its version vouches for the tasks read after it.
   const [goal, org] = await Promise.all([reader.get(Goals, id), knownOrg ?? loadOrg(reader)]);
   return goal && toGoalState(org, goal, await reader.all(Tasks, goal.id), now);
+}
+
+/**
+ * For a read that no commit will check. A query is no snapshot, so a goal that was published between
+ * two reads would seem done, with no branch. One that never holds still gets the row that was read
+ * last, which at least knows of every end that its tasks show.
+ */
+export async function loadSteadyGoal(
+  reader: Reader,
+  id: string,
+  now: number,
+  knownOrg?: Org,
+): Promise<GoalState | undefined> {
+  for (let reads = 1; ; reads++) {
+    const state = await loadGoal(reader, id, now, knownOrg);
+    const goal = state && (await reader.get(Goals, id));
+    if (state === undefined || goal === undefined) return undefined;
+    if (reads === MAX_READS || isDeepStrictEqual(state.goal, goal)) return { ...state, goal };
+  }
 }
 
 export function toGoalState(org: Org, goal: Goal, tasks: Task[], now: number): GoalState {

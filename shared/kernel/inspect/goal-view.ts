@@ -1,7 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
-import type { Reader } from "../../ledger/reader.ts";
 import { type Beat, Beats } from "../../ledger/rows/beat.ts";
-import { Goals } from "../../ledger/rows/goal.ts";
 import type { Task } from "../../ledger/rows/task.ts";
 import type { RunSummary } from "../../protocol/evidence.ts";
 import { isRemoteUrl } from "../../protocol/hosts.ts";
@@ -27,7 +24,7 @@ import { leftOutWithin } from "../goal/left-out.ts";
 import type { Kernel } from "../goal/lifecycle.ts";
 import { payloadsOf } from "../goal/payloads.ts";
 import { beatRef, integrationRef, mergeBranchOf } from "../goal/refs.ts";
-import { childrenOf, type GoalState, loadGoal, rootOf, subtreeOf } from "../goal/state.ts";
+import { childrenOf, type GoalState, loadSteadyGoal, rootOf, subtreeOf } from "../goal/state.ts";
 import {
   attemptsMade,
   endedBadly,
@@ -48,7 +45,6 @@ import { evidenceOf } from "./evidence.ts";
 
 const TITLE_CHARACTERS = 100;
 const PAYLOAD_CHARACTERS = 50_000;
-const MAX_READS = 4;
 
 /** A goal with its live beats, whose spend is not in the goal's rows yet. */
 export interface GoalSnapshot extends GoalState {
@@ -72,23 +68,6 @@ export async function loadSnapshot(
     [...state.tasks.values()].some(isMoving) || nextMove(kernel, state) !== undefined;
   const live = beats.flatMap((beat) => beat ?? []);
   return { ...state, live, isActive, isBranchDeleted: await isBranchDeleted(reader, state.goal) };
-}
-
-/**
- * A query is no snapshot, and no commit will check this one. A goal that was published between two
- * reads would be shown as done, with no branch. One that never holds still is shown as last read.
- */
-async function loadSteadyGoal(
-  reader: Reader,
-  id: string,
-  now: number,
-  org?: Org,
-): Promise<GoalState | undefined> {
-  for (let reads = 1; ; reads++) {
-    const state = await loadGoal(reader, id, now, org);
-    if (state === undefined || reads === MAX_READS) return state;
-    if (isDeepStrictEqual(state.goal, await reader.get(Goals, id))) return state;
-  }
 }
 
 export async function viewTask(

@@ -6,7 +6,14 @@ import type { Source } from "../../protocol/landing.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import { hasMovedBase, originOf } from "../goal/source.ts";
-import { type GoalState, loadGoal, noSuchTask, rootOf, whyCollected } from "../goal/state.ts";
+import {
+  type GoalState,
+  loadGoal,
+  loadSteadyGoal,
+  noSuchTask,
+  rootOf,
+  whyCollected,
+} from "../goal/state.ts";
 import { describeEnd, endedBadly } from "../goal/task.ts";
 import { trustOf } from "../trust/posture.ts";
 import { editsToInherit } from "../verification/edits.ts";
@@ -42,7 +49,9 @@ export async function lookAtPredecessors(draft: GoalDraft, reader: Reader): Prom
   const after: Predecessor[] = [];
   for (const known of draft.goal.after ?? []) {
     const other =
-      known.status === "done" ? undefined : await loadGoal(reader, known.id, draft.now, draft.org);
+      known.status === "done"
+        ? undefined
+        : await loadSteadyGoal(reader, known.id, draft.now, draft.org);
     after.push(other === undefined ? known : await observe(draft, other, known.id));
   }
   if (JSON.stringify(after) !== JSON.stringify(draft.goal.after))

@@ -140,8 +140,8 @@ async function actOnReply(
 /** When people saw the goal end, which may be long before its librarian does. */
 function finishOf({ goal }: GoalState): number {
   const finish = goal.finishedAt ?? goal.endedAt;
-  // It ended between the reads of its row and of its tasks.
-  if (finish === undefined) throw new ServiceError("Its goal has only just ended.");
+  // It was reopened between the reads of its tasks and of its row.
+  if (finish === undefined) throw new ServiceError("Its goal has only just changed.");
   return finish;
 }
 

@@ -8,7 +8,7 @@ import { readerOf } from "../core/ports.ts";
 import { isRefusal } from "../core/refusal.ts";
 import type { ThreadId, Tracker } from "../core/tracker.ts";
 import { goalOfBranch } from "../goal/refs.ts";
-import { type GoalState, loadGoal, repoOf, rootOf } from "../goal/state.ts";
+import { type GoalState, loadSteadyGoal, repoOf, rootOf } from "../goal/state.ts";
 import { isFinal } from "../goal/task.ts";
 import { lacksPull } from "../pulls/open.ts";
 import { readThread, SKEW_MS, type WebhookContext } from "./context.ts";
@@ -22,7 +22,7 @@ export async function latestGoal(
   id: string | undefined,
   now: number,
 ): Promise<GoalState | undefined> {
-  const state = id === undefined ? undefined : await loadGoal(reader, id, now);
+  const state = id === undefined ? undefined : await loadSteadyGoal(reader, id, now);
   const next = state?.goal.issue?.standalone && state.goal.continuedBy;
   return next ? await latestGoal(reader, next, now) : state;
 }
@@ -36,12 +36,12 @@ export async function goalOn(
   const [reader, now] = [readerOf(kernel), kernel.clock.now()];
   const { goal } = await readThread(reader, context, number);
   if (!onPull || repo === undefined) return await latestGoal(reader, goal, now);
-  if (goal !== undefined) return await loadGoal(reader, goal, now);
+  if (goal !== undefined) return await loadSteadyGoal(reader, goal, now);
 
   // People can see a pull request before we have heard that it opened.
   const pull = await (await context.forgeOf(repo)).pull(Number(number));
   const id = goalOfBranch(pull.branch);
-  const state = id === undefined ? undefined : await loadGoal(reader, id, now);
+  const state = id === undefined ? undefined : await loadSteadyGoal(reader, id, now);
   if (state?.goal.repo !== repo.name) return undefined;
   if (lacksPull(state)) throw new ServiceError("Its pull request has yet to be recorded.");
   return state.goal.proposal?.pull?.number === pull.number ? state : undefined;
