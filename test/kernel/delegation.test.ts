@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { tellFollowers } from "../../shared/kernel/intake/followers.ts";
 import { commitFor, planned, testOrg } from "../support/test-org.ts";
 
 const atIntegrate = ({ kind }) => kind === "integrate";
@@ -205,6 +206,17 @@ describe("a goal that follows another", () => {
     await org.steer("retry", first);
     expect((await org.task(third)).status).toBe("waiting");
     expect(await org.running()).toEqual([`work ${first}`]);
+  });
+
+  it("is not cancelled for an end that a retry has just undone", async () => {
+    const org = await testOrg();
+    const first = await org.single();
+    const second = await org.submit({ after: [first] });
+    await org.api.cancel({ params: { id: first } });
+    org.beforeNextCommit(() => org.steer("retry", first));
+    await tellFollowers(org.ports, first);
+    expect((await org.task(second)).status).toBe("waiting");
+    expect(await org.told("task.cancelled", second)).toEqual([]);
   });
 
   it("is low-trust if that one is", async () => {

@@ -140,13 +140,7 @@ it("lets nothing go on from a collected goal's work", async () => {
 it("loses to a retry that commits first", async () => {
   const org = await testOrg();
   const goal = await cancelledGoal(org);
-  const { store } = org.ports;
-  const commit = store.commit.bind(store);
-  store.commit = async (writes) => {
-    store.commit = commit;
-    await org.steer("retry", goal);
-    return await commit(writes);
-  };
+  org.beforeNextCommit(() => org.steer("retry", goal));
 
   expect(await gc(org, { olderThan: "0s" })).toMatchObject({
     removed: [],

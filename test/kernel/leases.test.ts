@@ -89,14 +89,10 @@ it.each(["result", "sweep"])(
     const sweep = async () => (await org.api.tick({})).recovered;
 
     // The winner runs from start to end between the loser's decision and the loser's commit.
-    const { store } = org.ports;
-    const commit = store.commit.bind(store);
     let won;
-    store.commit = async (writes) => {
-      store.commit = commit;
+    org.beforeNextCommit(async () => {
       won = await (winner === "result" ? result : sweep)();
-      return await commit(writes);
-    };
+    });
     const lost = await (winner === "result" ? sweep : result)();
 
     const beats = await org.api.listBeats({ params: { id: goal }, query: {} });

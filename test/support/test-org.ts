@@ -99,6 +99,17 @@ export class TestOrg {
     };
   }
 
+  /** Does something after the next command has decided, and before it commits. */
+  beforeNextCommit(action) {
+    const { store } = this.ports;
+    const commit = store.commit.bind(store);
+    store.commit = async (writes) => {
+      store.commit = commit;
+      await action();
+      return await commit(writes);
+    };
+  }
+
   async tick() {
     const report = await this.api.tick({});
     await this.deliver();

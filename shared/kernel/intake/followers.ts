@@ -1,6 +1,5 @@
 import { Followers } from "../../ledger/rows/follower.ts";
 import { OwedWork, owedId } from "../../ledger/rows/owed.ts";
-import { readerOf } from "../core/ports.ts";
 import { transact } from "../core/transact.ts";
 import { changeGoal } from "../goal/change.ts";
 import type { GoalDraft } from "../goal/draft.ts";
@@ -18,7 +17,7 @@ export function tellFollowers(kernel: Kernel, goal: string): Promise<void> {
     const { after } = action;
     const page = await command.page(Followers, { prefix: goal, after, limit: PAGE_ROWS });
     for (const { follower } of page) {
-      await changeGoal(kernel, follower, (draft) => lookAtPredecessors(draft, readerOf(kernel)));
+      await changeGoal(kernel, follower, lookAtPredecessors);
     }
     const last = page[PAGE_ROWS - 1];
     if (last === undefined) command.delete(OwedWork, owedId(action));

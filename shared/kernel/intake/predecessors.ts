@@ -1,19 +1,11 @@
 import { goalOf } from "../../ledger/ids.ts";
-import type { Reader } from "../../ledger/reader.ts";
 import { Followers } from "../../ledger/rows/follower.ts";
 import { Goals, type Predecessor } from "../../ledger/rows/goal.ts";
 import type { Source } from "../../protocol/landing.ts";
 import { type Refusal, refuse } from "../core/refusal.ts";
 import type { GoalDraft } from "../goal/draft.ts";
 import { hasMovedBase, originOf } from "../goal/source.ts";
-import {
-  type GoalState,
-  loadGoal,
-  loadSteadyGoal,
-  noSuchTask,
-  rootOf,
-  whyCollected,
-} from "../goal/state.ts";
+import { type GoalState, loadGoal, noSuchTask, rootOf, whyCollected } from "../goal/state.ts";
 import { describeEnd, endedBadly } from "../goal/task.ts";
 import { trustOf } from "../trust/posture.ts";
 import { editsToInherit } from "../verification/edits.ts";
@@ -40,22 +32,23 @@ export async function follow(draft: GoalDraft, ids: string[]): Promise<Refusal |
     command.put(Followers, { goal: goalOf(id), follower: goal.id });
   }
   draft.goal = { ...goal, after: ids.map((id) => ({ id, status: "open" })) };
-  await lookAtPredecessors(draft, command);
+  await lookAtPredecessors(draft);
   return undefined;
 }
 
 /** Brings what a goal knows of those that it follows up to date. The rules do the rest. */
-export async function lookAtPredecessors(draft: GoalDraft, reader: Reader): Promise<void> {
-  const after: Predecessor[] = [];
+export async function lookAtPredecessors(draft: GoalDraft): Promise<void> {
+  const { command, now, org } = draft;
   for (const known of draft.goal.after ?? []) {
-    const other =
-      known.status === "done"
-        ? undefined
-        : await loadSteadyGoal(reader, known.id, draft.now, draft.org);
-    after.push(other === undefined ? known : await observe(draft, other, known.id));
-  }
-  if (JSON.stringify(after) !== JSON.stringify(draft.goal.after))
+    const other = known.status === "done" ? undefined : await loadGoal(command, known.id, now, org);
+    if (other === undefined) continue;
+    const seen = await observe(draft, other, known.id);
+    if (JSON.stringify(seen) === JSON.stringify(known)) continue;
+    // A retry or another end may overtake this look, and the news of that may already be spent.
+    command.guard(Goals, other.goal.id);
+    const after = draft.goal.after?.map((one) => (one === known ? seen : one));
     draft.goal = { ...draft.goal, after };
+  }
 }
 
 async function observe(draft: GoalDraft, other: GoalState, id: string): Promise<Predecessor> {
