@@ -11,6 +11,7 @@ it("gives a task's next beat the checkpoint that a fenced runner could not push"
   const body = { commit: "c".repeat(40), bundle: "AAAA" };
   const part = await fenced.api.shelvePart({ body });
   await fenced.api.shelve({ body: { ...body, earlierParts: [part] } });
+  await expect(fenced.api.unshelve({ query: { name: body.commit } })).rejects.toThrow("has ended");
 
   await org.steer("retry", id);
   const next = await org.claim("work");

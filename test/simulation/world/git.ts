@@ -132,6 +132,7 @@ export class Git {
     const { world } = this;
     const onShelf = (name) => shelved && this.onShelf(goalOf(beat), name);
     const unshelved = new Set();
+    const isLacking = (commit) => !this.pushed.has(commit) && !unshelved.has(commit);
     process.connectedAt = world.now;
     const reach =
       (action) =>
@@ -139,9 +140,12 @@ export class Git {
         this.reach(process, () => action(...args));
     return {
       fetch: reach((...commits) => {
+        // The API's `unshelve` refuses a beat that has ended.
+        if (shelved && commits.some(isLacking) && world.ledger.beats.get(beat).end)
+          throw new Error(`${SIMULATED}the lease is lost`);
         for (const commit of commits.filter(onShelf))
           for (const one of this.commits.get(commit).history) unshelved.add(one);
-        const lost = commits.find((commit) => !this.pushed.has(commit) && !unshelved.has(commit));
+        const lost = commits.find(isLacking);
         if (lost)
           world.fail("no work is lost", `${process.name} needs ${lost}, which was never pushed`);
       }),
