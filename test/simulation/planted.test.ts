@@ -7,20 +7,21 @@ import { PLANTED } from "./planted.js";
  * another run. The search then goes on through the rest, and prints the seed to put here.
  */
 const CAUGHT_AT = {
-  "a reply is dropped while its goal is being made": 1419,
+  // Only one seed in several thousand catches this, so its search may need a wider range.
+  "a reply is dropped while its goal is being made": 6521,
   "an outsider's thread is trusted": 29,
   "a firing's goal has a commit of its own": 7,
   "a collected goal can be retried": 234,
   "gc takes any branch for merged": 279,
-  "a lease never runs out": 46,
-  "a lost standby is its task's fault": 51,
+  "a lease never runs out": 43,
+  "a lost standby is its task's fault": 61,
   "a push goes without its fence": 63,
   "a successor leaves the fence standing": 63,
   "a goal is published with no look at its base": 29,
-  "a successor forgets the recorded push": 366,
+  "a successor forgets the recorded push": 92,
   "any runner with a standby's token is answered": 106,
   "the judge can pass a red hidden check": 39,
-  "a goal's only task is spared the goal's scenarios": 235,
+  "a goal's only task is spared the goal's scenarios": 51,
   "a goal takes the verdict on another tree": 246,
   "work lands with a message unread": 48,
   "a message reaches its task's siblings": 42,
