@@ -29,8 +29,7 @@ export class Redactor {
   private readonly known = new Map<string, { reference: string; forms: string[] }>();
   private readonly pieces = new Set<string>();
   private readonly lengths = new Set<number>();
-  /** The start of each piece, at every length, and as a hash that rules most places out at once. */
-  private readonly openings = new Set<string>();
+  /** The start of each piece, as a hash that rules most places out at once. */
   private readonly hashes = new Uint8Array(HASH_SLOTS);
 
   add({ reference, value }: Secret): void {
@@ -38,7 +37,7 @@ export class Redactor {
     const forms = formsOf(value);
     this.known.set(value, { reference, forms });
     for (const form of forms) {
-      const length = Math.min(form.length, PIECE_CHARACTERS);
+      const length = pieceLengthOf(form);
       this.lengths.add(length);
       for (let at = 0; at + length <= form.length; at++) this.addPiece(form.slice(at, at + length));
     }
@@ -51,15 +50,11 @@ export class Redactor {
 
   /** The reference of a secret that a file holds, or one whole part of it, and did not `before`. */
   async findIn(content: Chunks, before: () => Chunks): Promise<string | undefined> {
-    const known = [...this.known.values()];
-    const found = await formsIn(
-      content,
-      known.flatMap(({ forms }) => forms),
-    );
+    const found = await formsIn(content, this.forms());
     if (found.size === 0) return undefined;
     const old = await formsIn(before(), [...found]);
     const isNew = (form: string): boolean => found.has(form) && !old.has(form);
-    return known.find(({ forms }) => forms.some(isNew))?.reference;
+    return [...this.known.values()].find(({ forms }) => forms.some(isNew))?.reference;
   }
 
   /** Each stream needs its own filter, which holds back what may turn out to start a secret. */
@@ -93,7 +88,6 @@ export class Redactor {
   private addPiece(piece: string): void {
     this.pieces.add(piece);
     this.hashes[hashOfStart(piece, MIN_SECRET_CHARACTERS)] = 1;
-    for (let length = 1; length < piece.length; length++) this.openings.add(piece.slice(0, length));
   }
 
   /** A 1 for each character that is part of a secret, as the first `known` are. */
@@ -114,11 +108,29 @@ export class Redactor {
 
   /** The length of the longest end of a text that a piece starts with. */
   private openEnd(text: string): number {
-    for (let length = Math.min(text.length, PIECE_CHARACTERS - 1); length > 0; length--) {
-      if (this.openings.has(text.slice(-length))) return length;
+    let forms = this.forms();
+    let longest = 0;
+    for (let length = 1; length <= Math.min(text.length, PIECE_CHARACTERS - 1); length++) {
+      const end = text.slice(-length);
+      forms = forms.filter((form) => form.includes(end));
+      if (forms.some((form) => opensPiece(end, form))) longest = length;
     }
-    return 0;
+    return longest;
   }
+
+  private forms(): string[] {
+    return [...this.known.values()].flatMap(({ forms }) => forms);
+  }
+}
+
+function pieceLengthOf(form: string): number {
+  return Math.min(form.length, PIECE_CHARACTERS);
+}
+
+/** Whether a piece starts with this part of its form, and goes on. */
+function opensPiece(part: string, form: string): boolean {
+  const length = pieceLengthOf(form);
+  return part.length < length && form.indexOf(part) + length <= form.length;
 }
 
 async function formsIn(content: Chunks, forms: string[]): Promise<Set<string>> {
