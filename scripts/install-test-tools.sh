@@ -50,7 +50,7 @@ conda=$!
 { from_npm; mcp_servers; } &
 npm=$!
 
-packages=(podman runc runsc debootstrap bubblewrap socat ripgrep iproute2 chromium tmux gpg gpg-agent openssh-client)
+packages=(podman runc runsc debootstrap bubblewrap socat ripgrep iproute2 chromium chromium-headless-shell tmux gpg gpg-agent openssh-client)
 if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install --yes -qq --no-install-recommends "${packages[@]}"

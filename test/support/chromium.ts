@@ -15,7 +15,8 @@ export function withChromium() {
   let browser;
   beforeAll(async () => {
     browser = await chromium.launch({
-      executablePath: findTool("chromium"),
+      // The whole browser would draw a window's own parts for each profile, at twice the cost.
+      executablePath: findTool("chromium-headless-shell"),
       args: ["--disable-gpu", "--disable-quic"],
       env: { PATH: process.env.PATH },
     });
