@@ -58,11 +58,11 @@ async function bundle(folder, bug) {
       onResolve({ filter: /\/git\/bundle\.ts$/ }, () => ({
         path: join(ROOT, "test/simulation/world/no-bundles.ts"),
       }));
-      onLoad({ filter: /\.ts$/ }, async ({ path }) =>
-        bug && path === join(ROOT, bug.file)
-          ? { contents: plant(await readFile(path, "utf8"), bug), loader: "ts" }
-          : undefined,
-      );
+      if (bug === undefined) return;
+      onLoad({ filter: new RegExp(`/${bug.file}$`) }, async ({ path }) => ({
+        contents: plant(await readFile(path, "utf8"), bug),
+        loader: "ts",
+      }));
     },
   };
   await build({

@@ -9,6 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
 import { tempDir } from "./temp.ts";
@@ -172,6 +173,13 @@ function resultOf(args, { code, stdout, stderr }) {
   return { code, stdout, stderr, json };
 }
 
+/** A look that runs a program is followed by a rest, or it would take a core from what it waits for. */
 export function until(condition, options = {}) {
-  return vi.waitUntil(condition, { timeout: 60_000, interval: 25, ...options });
+  const look = async () => {
+    const startedAt = performance.now();
+    const found = await condition();
+    if (!found) await sleep(Math.min(4 * (performance.now() - startedAt), 500));
+    return found;
+  };
+  return vi.waitUntil(look, { timeout: 60_000, interval: 25, ...options });
 }

@@ -103,7 +103,9 @@ it("names `--workflows` for a change to a workflow, and publishes that change on
   const goal = await run({ work: { goal: `echo ours > ${CI}` }, gradingEdits });
   await project.cli("approve", goal.id);
   const hold = async () => (await project.json("show", goal.id)).hold?.detail ?? "";
-  await expect.poll(hold, { timeout: 60_000 }).toMatch(/edits \S+ci\.yml.*--workflows/);
+  await expect
+    .poll(hold, { timeout: 60_000, interval: 500 })
+    .toMatch(/edits \S+ci\.yml.*--workflows/);
 
   github.app.permissions.workflows = "write";
   await project.cli("config", "set", "github.workflows", "true");

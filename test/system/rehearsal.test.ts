@@ -88,7 +88,7 @@ async function expectRemovalToHold(api, github, repo) {
     await action;
     const { id } = github.post.last(event);
     const find = async () => (await api.listHooks({ query: {} })).items.find((h) => h.id === id);
-    return await vi.waitUntil(async () => (await find())?.reason, { timeout: 60_000 });
+    return await until(async () => (await find())?.reason);
   };
   await api.patchConfig({ body: { oversight: { gates: ["start"] } } });
   onTestFinished(() => api.patchConfig({ body: { oversight: null } }));

@@ -83,7 +83,7 @@ it("gives an install hint for an engine that is missing, before a goal and in on
   const { id } = await project.json("submit", "Do it", "--assignee=dev");
   project.start(["serve", "--port=0"]);
   await expect
-    .poll(() => project.json("show", id), { timeout: 60_000 })
+    .poll(() => project.json("show", id), { timeout: 60_000, interval: 500 })
     .toMatchObject({
       attempts: 1,
       hold: { reason: "engine", detail: hint },
