@@ -7,7 +7,6 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const BATCH = 5;
 
 /**
  * Runs seeds, and gives their results in order. `bug` edits one file of the product as it is bundled.
@@ -28,10 +27,10 @@ export async function runSeeds(
       Promise.reject(new Error(`A worker exited with ${code}.`)),
     );
     while (waiting.length > 0) {
-      child.send({ seeds: waiting.splice(0, BATCH), traces });
-      const [batch] = await Promise.race([once(child, "message"), died]);
-      runs.push(...batch);
-      if (batch.filter(until).length > 0) waiting.length = 0;
+      child.send({ seed: waiting.shift(), traces });
+      const [run] = await Promise.race([once(child, "message"), died]);
+      runs.push(run);
+      if (until(run)) waiting.length = 0;
     }
     child.disconnect();
     await died.catch(() => undefined);
