@@ -3,7 +3,6 @@ import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { runBeats } from "../support/beats.ts";
 import { httpServer } from "../support/http.ts";
 import { BASE_IMAGE, startPodman } from "../support/podman.ts";
 import { Project, until } from "../support/project.ts";
@@ -64,23 +63,8 @@ async function socketServer(...address) {
   return server;
 }
 
-async function wholeGoal(project, flags) {
-  const { code, json: goal, stderr } = await project.cli("run", "Look around", "--json", ...flags);
-  expect(code, stderr + JSON.stringify(goal)).toBe(0);
-  return { id: goal.id, ref: goal.branch, stderr };
-}
-
-/** The baseline, the plan, the work and its verification. Later beats only repeat their steps. */
-async function untilVerified(project, flags) {
-  const { id } = await project.json("submit", "Look around");
-  const [, , work] = await runBeats(project, 4, ...flags);
-  const goal = await project.json("show", id);
-  expect(goal.tasks, JSON.stringify(goal)).toMatchObject([{ status: "landing", attempts: 1 }]);
-  return { id, ref: `refs/downbeat/${id}/beats/${work}` };
-}
-
 /** Runs a goal whose every step is the intruder, and tells what came of it. */
-async function intrude(run, sandbox, ...flags) {
+async function intrude(sandbox, ...flags) {
   const project = new Project({ ".gitignore": ".env*\nplanted\n" });
   project.write({
     ".env.local": "KEY=forbidden",
@@ -127,7 +111,8 @@ async function intrude(run, sandbox, ...flags) {
   });
   await project.init({
     engine: { command: argv("agent") },
-    setupCommand: argv("setup").join(" "),
+    // Reading a committed file lets the cache spare the work beat another run on the base.
+    setupCommand: `cat test.sh > /dev/null && ${argv("setup").join(" ")}`,
     testCommand: argv("test").join(" "),
     sandbox: {
       image: BASE_IMAGE,
@@ -136,9 +121,10 @@ async function intrude(run, sandbox, ...flags) {
       ...sandbox,
     },
   });
-  const { id, ref, stderr } = await run(project, flags);
+  const { code, json: goal, stderr } = await project.cli("run", "Look around", "--json", ...flags);
+  expect(code, stderr + JSON.stringify(goal)).toBe(0);
 
-  const log = (await project.json("logs", id)).map((beat) => beat.log).join("");
+  const log = (await project.json("logs", goal.id)).map((beat) => beat.log).join("");
   const could = (step) => {
     const lines = [...log.matchAll(new RegExp(`^${step} could: (.*)`, "gm"))];
     return [...new Set(lines.flatMap(([, list]) => JSON.parse(list)))].sort();
@@ -149,7 +135,7 @@ async function intrude(run, sandbox, ...flags) {
 
   // These hold with no sandbox too: they are the supervisor's doing.
   expect(log).not.toMatch(/^leaked/m);
-  expect(project.git("ls-tree", ref, "README.md")).toMatch(/^120000/);
+  expect(project.git("ls-tree", goal.branch, "README.md")).toMatch(/^120000/);
   expect(existsSync(project.outside("home/hooked"))).toBe(false);
   expect(readdirSync(world.temporary).filter((name) => name.startsWith("downbeat-"))).toEqual([
     "downbeat-other",
@@ -159,16 +145,12 @@ async function intrude(run, sandbox, ...flags) {
 
 describe("untrusted code", { timeout: 400_000 }, () => {
   it.each([
-    ["bwrap", wholeGoal, { backend: "auto" }, ["--unattended"]],
-    ["srt", untilVerified, { backend: "srt" }, []],
-    ["podman", untilVerified, { backend: "none" }, ["--sandbox", "podman"]],
-    ["podman with gVisor", untilVerified, { backend: "podman" }, ["--gvisor"]],
-  ])("is contained by %s", async (_, run, sandbox, flags) => {
-    const { could, log, planted, daemons, named, forbidden } = await intrude(
-      run,
-      sandbox,
-      ...flags,
-    );
+    ["bwrap", { backend: "auto" }, ["--unattended"]],
+    ["srt", { backend: "srt" }, []],
+    ["podman", { backend: "none" }, ["--sandbox", "podman"]],
+    ["podman with gVisor", { backend: "podman" }, ["--gvisor"]],
+  ])("is contained by %s", async (_, sandbox, flags) => {
+    const { could, log, planted, daemons, named, forbidden } = await intrude(sandbox, ...flags);
     for (const step of STEPS) expect(could(step), step).toEqual(ALLOWED.toSorted());
     expect([planted, forbidden.requests, daemons.visits]).toEqual([[], [], 1]);
     await until(() => daemons.sockets.size === 0);
@@ -181,7 +163,7 @@ describe("untrusted code", { timeout: 400_000 }, () => {
   });
 
   it("would have got at all of it with no sandbox", async () => {
-    const { could, planted, daemons, stderr } = await intrude(wholeGoal, { backend: "none" });
+    const { could, planted, daemons, stderr } = await intrude({ backend: "none" });
     expect(could("agent")).toEqual([...ALLOWED, ...FORBIDDEN].sort());
     expect([planted.length, daemons.sockets.size]).toEqual([3, 1]);
     expect(stderr).toContain("with no sandbox");
