@@ -40,6 +40,7 @@ it("with a plain token, mends a conflict and a red check on the pull request, an
     merge: "echo both > shared.txt",
     checks: "touch mended",
   });
+  await project.pauseLibrarian();
   Object.assign(project.env, { TOKEN: github.addToken(), SECRET: "the webhook's secret" });
   await project.cli("config", "set", "github.webhookSecret", "ref:env/SECRET");
   await project.cli("repo", "add", repo.url, "--token", "ref:env/TOKEN", "--landing", "pr");
