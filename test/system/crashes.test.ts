@@ -1,17 +1,21 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { isAlive, RunnerRecords } from "../../cli/local/runner-records.ts";
 import { findProcess } from "../../runner-image/process/table.ts";
 import { Project, until } from "../support/project.ts";
 import { planned } from "../support/test-org.ts";
 
-/** The first time that it is reached, it writes its process id and waits for the file `go`. */
-const pauseOnce = (project) =>
-  `if mkdir "${project.outside("once")}" 2>/dev/null; then echo $$ > "${project.outside("pid")}"; ` +
-  `mv "${project.outside("pid")}" "${project.outside("paused")}"; ` +
-  `n=0; until [ -e "${project.outside("go")}" -o $n -gt 1200 ]; do sleep 0.05; n=$((n+1)); done; fi`;
+/** The first time that it is reached, it writes its process id and waits for the file `<name>-go`. */
+function pauseOnce(project, name = "paused") {
+  const at = project.outside(name);
+  return (
+    `if mkdir "${at}-once" 2>/dev/null; then echo $$ > "${at}-pid"; mv "${at}-pid" "${at}"; ` +
+    `n=0; until [ -e "${at}-go" -o $n -gt 1200 ]; do sleep 0.05; n=$((n+1)); done; fi`
+  );
+}
 
-const onTargetPush = (project) => `if grep -q /integration; then ${pauseOnce(project)}; fi`;
+const onTargetPush = (project) => `if grep -q /integration; then ${pauseOnce(project, "push")}; fi`;
 
 async function pausedRun(project, ...flags) {
   const run = project.start(["run", "Build it", ...flags]);
@@ -20,53 +24,54 @@ async function pausedRun(project, ...flags) {
   return { run, pid, id: /Goal (\w+)/.exec(run.stdout)[1] };
 }
 
-function runnerPids(project) {
-  const folder = join(project.home, "runners");
-  return readdirSync(folder).map(
-    (name) => JSON.parse(readFileSync(join(folder, name), "utf8")).runner.pid,
-  );
+function signalRunner(project, signal) {
+  const records = new RunnerRecords(join(project.home, "runners"));
+  const runners = records.beats().map((beat) => records.read(beat)?.runner);
+  process.kill(runners.find(isAlive).pid, signal);
 }
 
 describe("kill -9 of the controlling process, and then resume, lands each change once", () => {
-  async function killAndResume(project, { run, pid, id }, afterKill = () => undefined) {
+  async function kill(run) {
     run.child.kill("SIGKILL");
     await run.ended;
-    afterKill();
+  }
 
+  /** `pids` are those of the processes that were paused at a kill. */
+  async function resumeToEnd(project, id, pids) {
     const { code, json: goal } = await project.cli("resume", id, "--json");
     expect(code).toBe(0);
     expect(project.git("show", `${goal.ref}:a`)).toBe("a");
-    expect(findProcess(pid)).toBeUndefined();
+    expect(pids.filter((pid) => findProcess(pid))).toEqual([]);
     expect(readdirSync(project.env.TMPDIR)).toEqual([]);
     return goal;
   }
 
   const MOMENTS = {
-    work: (project) => ({
-      work: { goal: `[ -e a ] || { echo a > a; ${pauseOnce(project)}; exit 1; }` },
-    }),
-    verify: (project) => ({ judge: pauseOnce(project) }),
-    "land, between the record and the push": (project) =>
-      project.hook(
-        "pre-receive",
-        `if grep -q /integration && [ ! -e "${project.outside("once")}" ]; then ${pauseOnce(project)}; exit 1; fi`,
-      ),
-    "land, between the push and its report": (project) =>
-      project.hook("post-receive", onTargetPush(project)),
+    "work, and then between a landing's record and its push": (project) => {
+      const isFirst = `[ ! -e "${project.outside("push")}" ]`;
+      const refuse = `${pauseOnce(project, "push")}; exit 1`;
+      project.hook("pre-receive", `if grep -q /integration && ${isFirst}; then ${refuse}; fi`);
+      return { work: { goal: `[ -e a ] || { echo a > a; ${pauseOnce(project)}; exit 1; }` } };
+    },
+    "verify, and then between a landing's push and its report": (project) => {
+      project.hook("post-receive", onTargetPush(project));
+      return { work: { goal: "echo a >> a" }, judge: pauseOnce(project) };
+    },
   };
 
-  it.each(Object.keys(MOMENTS))("in %s", async (moment) => {
+  it.each(Object.keys(MOMENTS))("in %s", async (moments) => {
     const project = new Project();
-    const script = { work: { goal: "echo a >> a" }, ...MOMENTS[moment](project) };
-    await project.init(project.scripted(script));
-    const paused = await pausedRun(project, "--assignee", "dev");
-    const goal = await killAndResume(project, paused, () => {
-      if (moment.includes("push")) writeFileSync(project.outside("go"), "");
-    });
+    await project.init(project.scripted(MOMENTS[moments](project)));
+    const { run, pid, id } = await pausedRun(project, "--assignee", "dev");
+    await kill(run);
+    const resumed = project.start(["resume", id]);
+    const hook = Number(await project.reached("push"));
+    await kill(resumed);
+    writeFileSync(project.outside("push-go"), "");
+
+    const goal = await resumeToEnd(project, id, [pid, hook]);
     expect(goal).toMatchObject({ status: "done", attempts: 1 });
     expect(project.landed(goal)).toEqual([goal.id]);
-
-    if (!moment.includes("push")) return;
     const beats = await project.json("logs", goal.id);
     expect(beats.filter(({ log }) => log.includes("going on with the recorded"))).toHaveLength(1);
   });
@@ -77,7 +82,9 @@ describe("kill -9 of the controlling process, and then resume, lands each change
     project.commit();
     const plan = { tasks: [planned("a"), planned("b")] };
     await project.init(project.scripted({ plan, work: { a: "echo a >> a", b: "echo b >> b" } }));
-    const goal = await killAndResume(project, await pausedRun(project));
+    const { run, pid, id } = await pausedRun(project);
+    await kill(run);
+    const goal = await resumeToEnd(project, id, [pid]);
     expect(goal.tasks).toMatchObject([
       { status: "done", attempts: 1 },
       { status: "done", attempts: 1 },
@@ -92,7 +99,7 @@ describe("hours of uncommitted edits", () => {
     const project = new Project();
     const first = `echo precious > draft; ${pauseOnce(project)}; exit 1`;
     const work = {
-      goal: `if [ -e "${project.outside("once")}" ]; then grep -q precious draft; else ${first}; fi`,
+      goal: `if [ -e "${project.outside("paused")}" ]; then grep -q precious draft; else ${first}; fi`,
     };
     await project.init({ ...project.scripted({ work }), ...settings });
     const paused = await pausedRun(project, "--assignee", "dev");
@@ -119,19 +126,24 @@ describe("hours of uncommitted edits", () => {
     expect(project.git("show", `${checkpoint}:draft`)).toBe("precious");
   });
 
-  it("survive kill -9 of the runner itself, from its last checkpoint", async () => {
-    const { project, run, pid, checkpoint } = await editing({ checkpointSeconds: 0.2 });
+  it("survive kill -9 of the runner itself, and a kill while git holds a lock leaves none", async () => {
+    const { project, run, pid, id, checkpoint } = await editing({ checkpointSeconds: 0.2 });
     await until(() => project.git("for-each-ref", checkpoint));
-    process.kill(runnerPids(project)[0], "SIGKILL");
+    project.hook("reference-transaction", `[ "$1" != prepared ] || ${onTargetPush(project)}`);
+    signalRunner(project, "SIGKILL");
+    await project.reached("push");
+    signalRunner(project, "SIGKILL");
+
     const { code, stdout } = await run.ended;
     expect([code, findProcess(pid)]).toEqual([0, undefined]);
-    expect(stdout).toMatch(/killed by SIGKILL/);
+    expect(stdout.match(/killed by SIGKILL/g)).toHaveLength(2);
     expect(stdout).not.toContain("rejected");
+    expect(project.landed(await project.json("show", id))).toEqual([id]);
   });
 
   it("survive a runner that sleeps past its lease", async () => {
     const { project, run } = await editing({ leaseSeconds: 4 });
-    process.kill(runnerPids(project)[0], "SIGSTOP");
+    signalRunner(project, "SIGSTOP");
     const { code, stdout } = await run.ended;
     expect([code, stdout.includes("stopped renewing"), stdout.includes("rejected")]).toEqual([
       0,
@@ -139,14 +151,4 @@ describe("hours of uncommitted edits", () => {
       false,
     ]);
   });
-});
-
-it("leaves no lock in the repository when a runner is killed while git holds one", async () => {
-  const project = new Project();
-  project.hook("reference-transaction", `[ "$1" != prepared ] || ${onTargetPush(project)}`);
-  await project.init(project.scripted({ work: { goal: "echo a > a" } }));
-  const { run, id } = await pausedRun(project, "--assignee", "dev");
-  process.kill(runnerPids(project)[0], "SIGKILL");
-  expect(await run.ended).toMatchObject({ code: 0 });
-  expect(project.landed(await project.json("show", id))).toEqual([id]);
 });
