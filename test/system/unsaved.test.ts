@@ -1,4 +1,5 @@
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { RunnerRecords } from "../../cli/local/runner-records.ts";
@@ -57,7 +58,9 @@ async function retryWork(project, id) {
 function expectTakenUp(project, ref, more = []) {
   const changes = project.git("diff", "--name-status", "trunk", ref).split("\n");
   expect(changes).toEqual(["A\ta.csv", "A\tdraft", "D\tgone", ...more]);
-  const objects = project.git("cat-file", "--batch-all-objects", "--batch");
+  const everything = ["cat-file", "--batch-all-objects", "--batch"];
+  const options = { cwd: project.root, env: project.env, encoding: "latin1", maxBuffer: 2 ** 26 };
+  const objects = execFileSync("git", everything, options);
   expect(objects).not.toMatch(new RegExp(`${SECRET}|^clear$`, "m"));
   expect(readdirSync(project.env.TMPDIR)).toEqual([]);
   expect(readdirSync(join(project.home, "unsaved"))).toEqual([]);
@@ -96,7 +99,8 @@ it("takes up what a last checkpoint could not push, on top of the one before", a
   project.hook("pre-receive", `[ ! -e "${project.outside("pushed")}" ]`);
   project.hook("post-receive", `! grep -q /beats/ || touch "${project.outside("pushed")}"`);
   const { hold } = await project.json("resume", id);
-  expect(existsSync(/left in (\S+-unsaved)/.exec(hold.detail)[1])).toBe(true);
+  const [, folder] = /left in (\S+-unsaved)/.exec(hold.detail);
+  expect(readFileSync(join(folder, "checkout/draft"), "utf8")).toBe("precious\n");
 
   project.hook("pre-receive", "true");
   const ref = await retryWork(project, id);
@@ -104,29 +108,19 @@ it("takes up what a last checkpoint could not push, on top of the one before", a
   expect(project.git("show", `${ref}:draft`)).toBe("precious");
 });
 
-/** Runs `step` just before the remote goes away, and loses the folder. Returns the next beat's ref. */
-async function afterOutage(step) {
+it("needs no folder for what was made while the remote was away, though it takes several requests", async () => {
+  const noise = 'head -c 8000000 /dev/urandom | tee "$SCRATCH/noise" > noise';
   const away = 'mv "$SCRATCH/my repo/.git/objects" "$SCRATCH/objects"';
-  const { project, id } = await editing([`${step}; ${away}`], { limits: { faults: 1 } });
+  const { project, id } = await editing([`${EDITS}; ${noise}; ${away}`], { limits: { faults: 1 } });
   const { hold } = await project.json("resume", id);
   // As a restart may.
   rmSync(/left in (\S+-unsaved)/.exec(hold.detail)[1], { recursive: true });
 
   renameSync(project.outside("objects"), join(project.root, ".git/objects"));
-  return { project, ref: await retryWork(project, id) };
-}
-
-it("needs no folder for what was made while the remote could not be reached", async () => {
-  const { project, ref } = await afterOutage(EDITS);
-  expectTakenUp(project, ref);
-});
-
-it("needs no folder though that work is too large for one request", async () => {
-  const { project, ref } = await afterOutage(
-    'head -c 8000000 /dev/urandom | tee "$SCRATCH/noise" > noise',
-  );
+  const ref = await retryWork(project, id);
   const written = project.git("hash-object", project.outside("noise"));
   expect(project.git("rev-parse", `${ref}:noise`)).toBe(written);
+  expectTakenUp(project, ref, ["A\tnoise"]);
 });
 
 const NO_NOISE = `while read old new ref; do
