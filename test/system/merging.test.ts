@@ -1,10 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
+import { gitOrg, TRUNK } from "../support/git-org.ts";
 import { serveRemote } from "../support/git-server.ts";
+import { supervise } from "../support/mirrored.ts";
 import { Project } from "../support/project.ts";
+import { deploy, runCommand } from "../support/terminal.ts";
 import { planned } from "../support/test-org.ts";
 
-const TRAILER = "%(trailers:key=Downbeat-Task,valueonly,separator=%x2C)";
 const RESOLVE = "sed -i.bak '/^[<=>]\\{7\\}/d' shared.txt; rm shared.txt.bak";
 
 /** Work during which a person does `edit` in their own clone, and pushes it to the base branch. */
@@ -14,25 +16,23 @@ const whilePersonPushes = (edit, work) =>
   git push -q origin trunk`;
 
 /** An org that merges into `trunk` of a bare repository. The project is a person's clone. */
-async function team(script, { settings = {}, files = {}, overHttp = false } = {}) {
-  const project = new Project({ "shared.txt": "start\n", ...files });
+async function team(script, { overHttp = false } = {}) {
+  const project = new Project({ "shared.txt": "start\n" });
   const served = await serveRemote(project, "the-token");
   const path = served.git("rev-parse", "--absolute-git-dir");
   project.git("remote", "add", "origin", path);
-  await project.init({ ...project.scripted(script), landing: "merge", ...settings });
+  await project.init({ ...project.scripted(script), landing: "merge" });
+  await project.pauseLibrarian();
   if (overHttp) await project.run(["secret", "set", "GIT"], { input: served.token });
   const place = overHttp ? [served.url, "--token=ref:secret/GIT"] : [path];
   const added = await project.cli("repo", "add", ...place, "--name=team", "--test=sh test.sh");
   expect(added.code, added.stderr).toBe(0);
   const run = (...flags) => project.cli("run", "Do it", "--repo=team", "--json", ...flags);
   const lines = (...args) => served.git(...args).split("\n");
-  return { project, path, run, lines, git: served.git };
+  return { project, run, lines };
 }
 
-async function retry(project, { id }, ...flags) {
-  await project.cli("retry", id, ...flags);
-  return await project.cli("resume", id, "--json");
-}
+const untilLanding = ({ kind }) => kind === "land";
 
 describe("onto a branch that a person pushes to meanwhile", () => {
   it("a goal is merged, over HTTP", async () => {
@@ -47,10 +47,16 @@ describe("onto a branch that a person pushes to meanwhile", () => {
 
   const clash = whilePersonPushes("echo theirs >> shared.txt", "echo ours >> shared.txt");
 
-  it("a single task's conflict is repaired", async () => {
-    const { run, lines } = await team({ work: { goal: [clash, RESOLVE] } });
+  it("a single task's conflict goes back to its author, until no marker is left", async () => {
+    const { project, run, lines } = await team({ work: { goal: [clash, "true", RESOLVE] } });
     const { code, json: goal, stderr } = await run("--assignee=dev");
-    expect([code, goal.attempts], stderr).toEqual([0, 2]);
+    expect([code, goal.attempts], stderr).toEqual([0, 3]);
+    const last = project.briefs().find(({ task }) => task.attempt === 3);
+    expect(last.notes).toEqual([
+      expect.stringContaining("conflicts with"),
+      expect.stringContaining("markers were left"),
+    ]);
+    expect(last.prompt).toMatch(/Remove every marker.*- shared\.txt$/s);
     expect(lines("show", "trunk:shared.txt")).toEqual(["start", "ours", "theirs"]);
     expect(lines("log", "--format=%s", "trunk")).toEqual(["Do goal", "A person's", "Commit"]);
   });
@@ -66,77 +72,104 @@ describe("onto a branch that a person pushes to meanwhile", () => {
   });
 
   it("a red branch blames no change, and takes it once it is mended", async () => {
-    const work = { goal: whilePersonPushes("echo 'exit 1' > checks/red.sh", "touch ours") };
-    const { project, run, lines } = await team({ work }, { files: { "checks/ok.sh": "" } });
-    const { json: held } = await run("--assignee=dev");
-    expect(held.hold.detail).toMatch(/^trunk is red by itself/);
-    expect(lines("rev-parse", "trunk")).toEqual([project.git("rev-parse", "HEAD")]);
+    const org = await gitOrg({ landing: "merge" });
+    const id = await org.submitChange("ours");
+    await org.playAll(untilLanding);
+    const red = org.commit(TRUNK, { broken: "" });
+    await org.playAll();
+    expect((await org.task(id)).hold.detail).toMatch(/^trunk is red by itself/);
+    expect(org.tipOf(TRUNK)).toBe(red);
 
-    project.git("revert", "--no-edit", "HEAD");
-    project.git("push", "origin", "trunk");
-    const { code, json: goal, stderr } = await retry(project, held);
-    expect([code, goal.attempts], stderr).toEqual([0, 1]);
-    expect(lines("diff", "--name-only", goal.base, "trunk")).toEqual(["ours"]);
+    org.commit(TRUNK, { broken: null });
+    await org.steer("retry", id);
+    await org.playAll();
+    expect(await org.task(id)).toMatchObject({ status: "done", attempts: 1 });
+    expect(org.filesOf(TRUNK)).toEqual(["README", "work-ours"]);
   });
 });
 
 it("holds for a protected branch, and then publishes a branch if it is asked to", async () => {
-  const { project, path, run, git } = await team({ work: { goal: "touch ours" } });
+  const org = await gitOrg({ landing: "merge" });
   const hook = "#!/bin/sh\nif grep -q ' refs/heads/trunk$'; then echo 'Protected'; exit 1; fi\n";
-  writeFileSync(`${path}/hooks/pre-receive`, hook, { mode: 0o755 });
-  const { json: held } = await run("--assignee=dev");
-  expect(held.hold.detail).toMatch(/^trunk is protected.*--publish/);
+  writeFileSync(`${org.origin}/hooks/pre-receive`, hook, { mode: 0o755 });
+  const id = await org.submitChange("ours");
+  await org.playAll();
+  expect((await org.task(id)).hold.detail).toMatch(/^trunk is protected.*--publish/);
 
-  const { code, json: goal, stderr } = await retry(project, held, "--publish");
+  const { code, stderr } = await runCommand(["retry", id, "--publish"], { env: await deploy(org) });
   expect(code, stderr).toBe(0);
-  expect(git("diff", "--name-only", goal.base, goal.branch)).toBe("ours");
-  expect(git("rev-parse", "trunk")).toBe(goal.base);
+  await org.playAll();
+  const { status, base, branch } = await org.task(id);
+  expect([status, org.git(["diff", "--name-only", base, branch])]).toEqual(["done", "work-ours"]);
+  expect(org.tipOf(TRUNK)).toBe(base);
 });
 
-it("never moves a branch that is checked out, whatever the repository allows", async () => {
-  const project = new Project();
-  await project.init({ ...project.scripted({ work: { goal: "touch ours" } }), landing: "merge" });
-  const expectHeld = ({ json: goal, stderr }) => {
-    expect(goal.hold?.detail, stderr).toMatch(/^trunk is checked out, and is never moved/);
-    expect(project.git("rev-parse", "trunk")).toBe(goal.base);
+describe("a branch that is checked out", () => {
+  function expectUnmoved(project, base) {
+    expect(project.git("rev-parse", "trunk")).toBe(base);
     expect(project.git("status", "--porcelain")).toBe("");
-    return goal;
-  };
-  project.git("config", "receive.denyCurrentBranch", "updateInstead");
-  const goal = expectHeld(await project.cli("run", "Do it", "--assignee=dev", "--json"));
-  project.git("config", "receive.denyCurrentBranch", "ignore");
-  expectHeld(await retry(project, goal));
+  }
 
-  const linked = project.outside("linked");
-  project.git("switch", "--detach");
-  project.git("worktree", "add", linked, "trunk");
-  expectHeld(await retry(project, goal));
+  it("is never moved, though the repository would update its files, until it is left", async () => {
+    const project = new Project();
+    await project.init({ ...project.scripted({ work: { goal: "touch ours" } }), landing: "merge" });
+    project.git("config", "receive.denyCurrentBranch", "updateInstead");
+    const held = await project.json("run", "Do it", "--assignee=dev");
+    expect(held.hold.detail).toMatch(/^trunk is checked out, and is never moved/);
+    expectUnmoved(project, held.base);
 
-  project.git("-C", linked, "switch", "--detach");
-  const { code, stderr } = await retry(project, goal);
-  expect(code, stderr).toBe(0);
-  expect(project.git("diff", "--name-only", "HEAD", "trunk")).toBe("ours");
+    project.git("switch", "--detach");
+    await project.cli("retry", held.id);
+    const { code, stderr } = await project.cli("resume", held.id);
+    expect(code, stderr).toBe(0);
+    expect(project.git("diff", "--name-only", "HEAD", "trunk")).toBe("ours");
+  });
+
+  it("is not moved where the repository ignores that, or in a linked work tree", async () => {
+    const project = new Project();
+    project.git("config", "receive.denyCurrentBranch", "ignore");
+    const base = project.git("rev-parse", "HEAD");
+    const { mirror, remote } = await supervise(project, [base]);
+    const to = await mirror.commit(await mirror.treeOf(base), [base], "Ours\n");
+    const push = () => remote.trySwap({ ref: TRUNK, from: base, to });
+    expect(await push()).toContain("branch is currently checked out");
+    expectUnmoved(project, base);
+
+    const linked = project.outside("linked");
+    project.git("switch", "--detach");
+    project.git("worktree", "add", linked, "trunk");
+    expect(await push()).toContain("branch is currently checked out");
+    expectUnmoved(project, base);
+
+    project.git("-C", linked, "switch", "--detach");
+    expect([await push(), project.git("rev-parse", "trunk")]).toEqual([undefined, to]);
+  });
 });
 
 it("runs `taskTestCommand` for a task, and the whole suite at its landing", async () => {
-  const work = { goal: ["mkdir checks; echo 'exit 1' > checks/new.sh", ": > checks/new.sh"] };
-  const { project, run, git } = await team({ work }, { settings: { taskTestCommand: "true" } });
-  const { code, json: goal, stderr } = await run("--assignee=dev");
-  expect([code, goal.attempts], stderr).toEqual([0, 2]);
-  expect(JSON.stringify(project.briefs())).toContain("It fails the whole suite");
-  expect(git("log", "--format=%s", `${goal.base}..trunk`)).toBe("Do goal");
-  expect(git("show", "trunk:checks/new.sh")).toBe("");
+  const org = await gitOrg({ landing: "merge", taskTestCommand: "true" });
+  const id = await org.submitChange("ours", ["bad-test"]);
+  await org.playAll(untilLanding);
+  await org.playAll(({ kind }) => kind === "work");
+  const repair = await org.claim("work");
+  expect(repair.facts.notes).toEqual([expect.stringContaining("It fails the whole suite")]);
+  await org.play(repair);
+  await org.playAll();
+
+  const goal = await org.task(id);
+  expect(goal).toMatchObject({ status: "done", attempts: 2 });
+  expect(org.lines("log", "--format=%s", `${goal.base}..trunk`)).toEqual(["Add ours"]);
+  expect(org.filesOf(TRUNK)).toEqual(["README", "work-ours"]);
 });
 
 it("starts a goal from the one that it follows, once that is merged", async () => {
-  const { project, lines } = await team({ work: { goal: "echo more >> shared.txt" } });
-  const first = await project.json("submit", "Do it", "--repo=team", "--assignee=dev");
-  const flags = ["--repo=team", "--assignee=dev", `--after=${first.id}`];
-  const second = await project.json("submit", "Do it again", ...flags);
-  for (const { id } of [first, second]) {
-    const { code, json: goal, stderr } = await project.cli("resume", id, "--json");
-    expect([code, goal.attempts], stderr).toEqual([0, 1]);
-  }
-  expect(lines("show", "trunk:shared.txt")).toEqual(["start", "more", "more"]);
-  expect(lines("log", "-2", `--format=${TRAILER}`, "trunk")).toEqual([second.id, first.id]);
+  const org = await gitOrg({ landing: "merge" });
+  // Both add one file, so they would conflict if the second started without the first.
+  const first = await org.submitChange("a", ["shared"]);
+  const second = await org.submitChange("b", ["shared"], { after: [first] });
+  await org.playAll();
+  for (const id of [first, second])
+    expect(await org.task(id)).toMatchObject({ status: "done", attempts: 1 });
+  expect(org.filesOf(TRUNK)).toEqual(["README", "shared", "work-a", "work-b"]);
+  expect(org.landedIn(TRUNK)).toEqual([first, second]);
 });

@@ -1,58 +1,38 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, it } from "vitest";
+import { localGitHost } from "../../cli/local/git-host.ts";
+import { culpritsIn, gitOrg } from "../support/git-org.ts";
 import { Project } from "../support/project.ts";
 import { planned } from "../support/test-org.ts";
 
-it("never lands both of two changes that pass alone and fail together, unrepaired", async () => {
-  const project = new Project({
-    "checks/one.sh": '[ "$(cat ports/* 2>/dev/null | sort | uniq -d)" = "" ]',
-  });
-  const claim = (name) => [
-    `mkdir -p ports; echo 80 > ports/${name}`,
-    `ls ports/a ports/b && echo 81 > ports/${name}`,
-  ];
-  await project.init(
-    project.scripted({
-      plan: { tasks: [planned("a"), planned("b")] },
-      work: { a: claim("a"), b: claim("b") },
-    }),
-  );
-  const goal = await project.json("run", "Take two ports");
-
+/** Plans two tasks with these files, and plays them until the one that was sent back is repaired. */
+async function clashing(files) {
+  const org = await gitOrg();
+  const id = await org.submitPlan(files);
+  await org.playAll(({ kind }) => kind === "land");
+  await org.playAll(({ kind }) => kind === "work");
+  const repair = await org.claim("work");
+  await org.play(repair);
+  const repaired = org.tipOf(repair.claim.assignment.ownRef);
+  await org.playAll();
+  const goal = await org.task(id);
   expect(goal.status).toBe("done");
   expect(goal.tasks.map(({ attempts }) => attempts).sort()).toEqual([1, 2]);
-  const ports = (commit) => project.git("grep", "-h", "", commit, "--", "ports").split("\n").sort();
-  expect(
-    project.git("rev-list", "--reverse", `${goal.base}..${goal.ref}`).split("\n").map(ports),
-  ).toEqual([["80"], ["80", "81"]]);
-  expect(project.briefs().find(({ task }) => task.attempt === 2).notes[0]).toContain(
-    "fails together",
-  );
+  return { org, goal, notes: repair.facts.notes, start: `${repaired}^` };
+}
+
+it("never lands both of two changes that pass alone and fail together, unrepaired", async () => {
+  const { org, goal, notes } = await clashing({ a: ["port.left"], b: ["port.right"] });
+  const commits = org.lines("rev-list", "--reverse", `${goal.base}..${goal.ref}`);
+  expect(commits.map((commit) => culpritsIn(org.filesOf(commit)))).toEqual([[], []]);
+  expect(org.filesOf(goal.ref)).toEqual(["README", "port.left", "work-a", "work-b"]);
+  expect(notes).toEqual([expect.stringContaining("fails together")]);
 });
 
-it("sends a conflict back to its author, with both sides in the checkout", async () => {
-  const project = new Project({ list: "start\n" });
-  const append = (name) => [
-    `echo ${name} >> list`,
-    "true",
-    "grep -v '^[<=>]' list > new && mv new list",
-  ];
-  await project.init(
-    project.scripted({
-      plan: { tasks: [planned("a"), planned("b")] },
-      work: { a: append("a"), b: append("b") },
-    }),
-  );
-  const goal = await project.json("run", "Add to the list");
-
-  expect(project.git("show", `${goal.ref}:list`).split("\n").sort()).toEqual(["a", "b", "start"]);
-  const last = project.briefs().find(({ task }) => task.attempt === 3);
-  expect(last.notes).toEqual([
-    expect.stringContaining("conflicts with"),
-    expect.stringContaining("markers were left"),
-  ]);
-  expect(last.prompt).toMatch(/Remove every marker.*- list$/s);
+it("sends a conflict between two tasks back, with both sides in the commit to start from", async () => {
+  const { org, goal, notes, start } = await clashing({ a: ["list"], b: ["list"] });
+  expect(notes).toEqual([expect.stringMatching(/conflicts with.*list/)]);
+  expect(org.git(["show", `${start}:list`])).toMatch(/^<{7}.*\n(a\n={7}\nb|b\n={7}\na)\n>{7}/);
+  expect(org.git(["show", `${goal.ref}:list`])).toMatch(/^resolved/);
 });
 
 it("gives the tests, the hidden checks and the judge a fresh copy each, and no secret", async () => {
@@ -103,31 +83,21 @@ it("fails a task whose agent crashes, hangs and writes nothing, and keeps its wo
 });
 
 it("holds a goal whose branch git refuses, and publishes it once that is mended", async () => {
-  const project = new Project();
-  await project.init(project.scripted({ work: { goal: "touch new" } }));
-  const { id } = await project.json("submit", "Add a file", "--assignee", "dev");
-  project.git("branch", "downbeat");
-  expect((await project.cli("submit", "Another")).stderr).toContain("git branch -m downbeat");
-  const { code, json: held } = await project.cli("resume", id, "--json");
-  expect([code, held.hold.reason]).toEqual([3, "landing"]);
-  expect(held.hold.detail).toContain("refs/heads/downbeat");
+  const org = await gitOrg();
+  Object.assign(org.ports.git, localGitHost(org.scratch, org.env()));
+  const id = await org.submitChange("a");
+  org.git(["branch", "downbeat"]);
+  await expect(org.submit()).rejects.toThrow("git branch -m downbeat");
+  await org.playAll();
+  const { hold } = await org.task(id);
+  expect([hold.reason, hold.detail]).toEqual([
+    "landing",
+    expect.stringContaining("refs/heads/downbeat"),
+  ]);
 
-  project.git("branch", "--delete", "downbeat");
-  await project.cli("retry", held.id);
-  const goal = await project.json("resume", held.id);
-  expect([goal.status, project.landed(goal)]).toEqual(["done", [goal.id]]);
-});
-
-it("leaves the edits on disk, and says where, when they cannot be pushed", async () => {
-  const project = new Project();
-  await project.init({
-    ...project.scripted({ work: { goal: "echo precious > draft" } }),
-    limits: { faults: 1 },
-  });
-  writeFileSync(join(project.root, ".git/hooks/pre-receive"), "#!/bin/sh\nexit 1\n", {
-    mode: 0o755,
-  });
-  const { hold } = await project.json("run", "Try", "--assignee", "dev");
-  const folder = /left in (\S+-unsaved)/.exec(hold.detail)[1];
-  expect(readFileSync(join(folder, "checkout/draft"), "utf8")).toBe("precious\n");
+  org.git(["branch", "--delete", "downbeat"]);
+  await org.steer("retry", id);
+  await org.playAll();
+  const { status, ref } = await org.task(id);
+  expect([status, org.landedIn(ref)]).toEqual(["done", [id]]);
 });
