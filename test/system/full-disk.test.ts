@@ -7,10 +7,14 @@ import { smallDisk } from "../support/small-disk.ts";
 const FULL = /The disk that holds \S.* is full\. Make room on it/;
 const ONE_TASK = ["--assignee", "dev"];
 
-/** The first time, it does `first`, waits for the file `go`, and does `then`. */
-const firstTime = (project, first, then = "true") =>
-  `if mkdir "${project.outside("once")}" 2>/dev/null; then ${first}; touch "${project.outside("paused")}"; ` +
-  `until [ -e "${project.outside("go")}" ]; do sleep 0.05; done; ${then}; fi`;
+/** The first time, it does `first`, waits for the file `<name>-go`, and does `then`. */
+function firstTime(project, first, then = "true", name = "paused") {
+  const at = project.outside(name);
+  return (
+    `if mkdir "${at}-once" 2>/dev/null; then ${first}; touch "${at}"; ` +
+    `until [ -e "${at}-go" ]; do sleep 0.05; done; ${then}; fi`
+  );
+}
 
 async function diskAt(project, path) {
   const disk = await smallDisk(path, 16);
@@ -18,11 +22,11 @@ async function diskAt(project, path) {
   return disk;
 }
 
-async function fillWhenPaused(project, disk, args) {
+async function fillWhenPaused(project, disk, args, name = "paused") {
   const run = project.start(args);
-  await project.reached("paused");
+  await project.reached(name);
   disk.fill();
-  writeFileSync(project.outside("go"), "");
+  writeFileSync(project.outside(`${name}-go`), "");
   return run;
 }
 
@@ -71,31 +75,23 @@ const WRITE = 'head -c 100000 /dev/zero > "$TMPDIR/scratch" || exit 1';
 /** As package managers leave one. Its room is what lets the last checkpoint be made. */
 const CACHE = 'head -c 200000 /dev/zero > "$TMPDIR/cache"';
 
-it.each([
-  [
-    "an agent",
-    (project) => ({ work: firstTime(project, `echo a > a; ${CACHE}`, WRITE), check: "true" }),
-  ],
-  [
-    "a test",
-    (project) => ({
-      work: "echo a > a",
-      check: `if [ -e a ]; then ${firstTime(project, "true", WRITE)}; fi`,
-    }),
-  ],
-])("blames no attempt when %s fails on a full disk, and keeps the edits", async (_, given) => {
+it("blames no attempt when an agent, and then a test, fails on a full disk, and keeps the edits", async () => {
   const project = new Project();
-  const { work, check } = given(project);
+  const work = firstTime(project, `echo a > a; ${CACHE}`, WRITE, "agent");
+  const check = `if [ -e a ]; then ${firstTime(project, "true", WRITE, "test")}; fi`;
   project.write({ "checks/write.sh": check });
   project.commit();
   const disk = await diskAt(project, project.env.TMPDIR);
   await project.init({ ...project.scripted({ work: { goal: work } }), limits: { faults: 1 } });
-  const run = await fillWhenPaused(project, disk, ["run", "Build it", ...ONE_TASK, "--json"]);
-  const { id, hold } = (await run.ended).json;
-  expect(hold).toMatchObject({ reason: "faults", detail: expect.stringMatching(FULL) });
+  const { id } = await project.json("submit", "Build it", ...ONE_TASK);
+  for (const failing of ["agent", "test"]) {
+    const run = await fillWhenPaused(project, disk, ["resume", id, "--json"], failing);
+    const { hold } = (await run.ended).json;
+    expect(hold, failing).toMatchObject({ reason: "faults", detail: expect.stringMatching(FULL) });
+    disk.makeRoom();
+    await project.cli("retry", id);
+  }
 
-  disk.makeRoom();
-  await project.cli("retry", id);
   expectLanded(project, await project.json("resume", id), { a: "a" });
   expect(readdirSync(disk.seen)).toEqual([]);
 });
