@@ -137,6 +137,7 @@ it("reaches a plan's running engineer and its manager, who replaces a scenario",
   expect(goal.tasks.map(({ attempts }) => attempts)).toEqual([1, 1]);
   expect(goal.verdict.evidence.map(({ name }) => name)).toEqual(["test", "s2"]);
   const engineers = project.briefs().filter(({ kind }) => kind === "work");
+  expect(engineers.at(-1).prompt).toContain("Prices are in florins");
   expect(JSON.stringify(engineers)).not.toContain("grep -qx");
 });
 
