@@ -3,6 +3,7 @@ import { expect, it } from "vitest";
 import { Project } from "../support/project.ts";
 import { planned } from "../support/test-org.ts";
 import { node24 } from "../support/tools.ts";
+import { withPlayedAuthor } from "./played-author.ts";
 
 const briefsOf = (project, kind) => project.briefs().filter((brief) => brief.kind === kind);
 
@@ -55,7 +56,7 @@ it("keeps an oracle and a worker apart, and holds the work to its tests and prob
 
 it("waits for a person to drop a probe that cannot run, and a test that is faulty", async () => {
   const project = new Project();
-  const scripted = project.scripted({
+  const script = {
     work: { goal: "touch out" },
     oracle: {
       goal: {
@@ -65,18 +66,18 @@ it("waits for a person to drop a probe that cannot run, and a test that is fault
       },
     },
     verdicts: { goal: { faultyScenario: { id: "o1", reason: "Nothing could pass it." } } },
-  });
+  };
   const setupCommand = `test -e out || test ! -e '${project.outside("broken")}'`;
   const settings = { setupCommand, limits: { faults: 1 }, verification: { oracles: true } };
-  await project.init({ ...scripted, ...settings });
-  const { id, hold } = await project.json("run", "Add it", "--assignee=dev");
+  const { start, resume } = await withPlayedAuthor(project, script, settings);
+  const { id, hold } = await start();
   expect(hold.detail).toContain("the probes (p1) cannot run");
 
   await project.cli("retry", id, "--drop-scenario=p1");
-  const goal = await project.json("resume", id);
+  const goal = await resume(id);
   expect(goal.hold.next).toBe(`downbeat retry ${goal.id} --drop-scenario o1`);
   await project.cli(...goal.hold.next.split(" ").slice(1));
-  expect(await project.json("resume", goal.id)).toMatchObject({ status: "done", attempts: 1 });
+  expect(await resume(id)).toMatchObject({ status: "done", attempts: 1 });
 });
 
 const write = (path, text) => `mkdir -p test; cat > ${path} <<'END'\n${text}\nEND\n`;
@@ -87,17 +88,13 @@ it("sends back tests that kill too few mutants", async () => {
   const code = `${write("age.py", "def is_adult(age):\n    return age >= 18")}touch test/__init__.py\n`;
   const weak = "from age import is_adult\nassert is_adult(40)\nassert not is_adult(3)";
   const test = (text) => write("test/test_age.py", text);
-  const scripted = project.scripted({
-    work: { goal: [code + test(weak), test(`${weak}\nassert is_adult(18)`)] },
-  });
-  await project.init({
-    ...scripted,
+  const script = { work: { goal: [code + test(weak), test(`${weak}\nassert is_adult(18)`)] } };
+  const { start } = await withPlayedAuthor(project, script, {
     setupCommand: "",
     testCommand: "[ ! -d test ] || python3 -m test.test_age",
     verification: { mutation: { floor: 0.6 } },
   });
-  await project.pauseLibrarian();
-  const goal = await project.json("run", "Add it", "--assignee=dev");
+  const goal = await start();
   expect(goal.notes).toEqual([expect.stringMatching(/0 of 2 faults.*60%.*- age\.py:\d: `>=`/s)]);
   expect([goal.status, goal.verdict.mutation]).toEqual(["done", { mutants: 2, killed: 2 }]);
   expect(project.git("grep", "-c", "age >= 18", goal.branch)).toMatch(/age\.py:1$/);
@@ -110,10 +107,10 @@ require("../it.mts");
 `;
   const project = new Project({ "test/it.test.js": test, "it.mts": "" });
   const code = "while (false) nap();\nexport const limit: number = 7;";
-  const scripted = project.scripted({ work: { goal: write("it.mts", code) } });
+  const script = { work: { goal: write("it.mts", code) } };
   const settings = { testCommand: `${node24()} test/it.test.js`, verification: { mutation: true } };
-  await project.init({ ...scripted, ...settings });
-  const goal = await project.json("run", "Add it", "--assignee=dev");
+  const { start } = await withPlayedAuthor(project, script, settings);
+  const goal = await start();
   expect([goal.status, goal.attempts]).toEqual(["done", 1]);
   expect((await project.cli("show", goal.id)).stdout).toMatch(/mutants +1 of 2 killed/);
   expect(briefsOf(project, "judge")[0].prompt).toContain("- it.mts:2: `7` became `8`");

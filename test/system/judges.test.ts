@@ -2,6 +2,7 @@ import { LLMock } from "@copilotkit/aimock";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { Project } from "../support/project.ts";
 import { APPROVAL } from "../support/test-org.ts";
+import { withPlayedAuthor } from "./played-author.ts";
 
 const use = (name, input) => ({ toolCalls: [{ name, arguments: JSON.stringify(input) }] });
 const finish = (more) => use("finish", { ...APPROVAL, ...more });
@@ -11,11 +12,24 @@ const WORK = [
   use("finish", { summary: "Add it" }),
 ];
 
+async function withRunners(project, settings, ...flags) {
+  project.env.KEY = "dummy-key";
+  await project.init(settings);
+  await project.pauseLibrarian();
+  return await project.json("run", "Add it", "--assignee=dev", ...flags);
+}
+
+async function withJudgesAlone(project, settings, terms) {
+  const script = { work: { goal: "echo more >> out" } };
+  const { start } = await withPlayedAuthor(project, script, { ...settings, engine: "builtin" });
+  return await start({ assignee: "dev", ...terms });
+}
+
 /**
  * One engineer's goal, on the built-in engine. `reviews` has, by model, the replies of each review
  * that it gives, and the last again after that. Each reply costs $0.01.
  */
-async function runWith(reviews, settings, ...flags) {
+async function runWith(run, reviews, settings, ...terms) {
   const model = new LLMock({ host: "127.0.0.1", port: 0, logLevel: "silent", chunkSize: 500 });
   const heard = [];
   model.on({ predicate: () => true }, ({ messages, model: name }) => {
@@ -32,18 +46,15 @@ async function runWith(reviews, settings, ...flags) {
   onTestFinished(() => model.stop());
 
   const project = new Project();
-  project.env.KEY = "dummy-key";
   const price = { inputPerMTok: 0, outputPerMTok: 100 };
-  await project.init({
+  const common = {
     testCommand: "sh test.sh",
     provider: { api: "openai", baseUrl: `${model.url}/v1`, key: "ref:env/KEY" },
     models: { strong: "strong", balanced: "balanced", fast: "fast" },
     prices: Object.fromEntries(["strong", "balanced", "fast", "a", "b"].map((one) => [one, price])),
     limits: { faults: 2, faultBackoffSeconds: 0, outputTokens: 256 },
-    ...settings,
-  });
-  await project.pauseLibrarian();
-  const goal = await project.json("run", "Add it", "--assignee=dev", ...flags);
+  };
+  const goal = await run(project, { ...common, ...settings }, ...terms);
   expect(goal.spentUsd).toBeCloseTo(model.getRequests().length * 0.01, 6);
   return { project, goal, heard, asked: () => heard.map(({ name }) => name).join(" ") };
 }
@@ -53,7 +64,7 @@ it("asks the strong judge when the cheap one lists an issue, or fails, and not o
     fast: [finish({ issues: ["Hm"] }), { content: "Lorem ipsum." }, finish({ score: 0.95 })],
     strong: [finish({ pass: false, issues: ["Off by one"] })],
   };
-  const { goal, asked } = await runWith(reviews, { judgeTiers: true });
+  const { goal, asked } = await runWith(withJudgesAlone, reviews, { judgeTiers: true });
   expect(asked()).toBe("fast strong fast strong fast");
   expect(goal).toMatchObject({
     status: "done",
@@ -68,6 +79,7 @@ it("meters an oracle's calls, and runs a deep verification inside the sandbox", 
     probes: [{ behaviour: "The README", command: "cat README.md" }],
   });
   const { goal, asked } = await runWith(
+    withRunners,
     { strong: [devised, finish()] },
     {
       checkCommands: ["touch checked"],
@@ -86,26 +98,28 @@ describe("a panel", () => {
   it("votes on each criterion, and leaves a tie to the strong model", async () => {
     const unmet = finish({ criteria: [1, 2].map((number) => ({ number, met: number === 1 })) });
     const { project, goal, heard, asked } = await runWith(
+      withJudgesAlone,
       { a: [finish()], b: [unmet], strong: [unmet, finish()] },
       { verification },
-      ...["--dod=review: It is short", "--dod=review: It is kind"],
+      { done: ["review: It is short", "review: It is kind"] },
     );
     expect(asked()).toBe("a b strong a b strong");
     expect(heard[0].prompt).toContain("1. It is short\n2. It is kind");
     expect([goal.status, goal.attempts]).toEqual(["done", 2]);
     expect(goal.notes[0].match(/not met: .*/g)).toEqual(["not met: It is kind"]);
     const { stdout } = await project.cli("show", goal.id);
-    expect(stdout).toMatch(/judges +a yes 0\.9, b no 0\.9, strong yes 0\.9\n.*cost +\$0\.10/s);
+    expect(stdout).toMatch(/judges +a yes 0\.9, b no 0\.9, strong yes 0\.9\n.*cost +\$0\.06/s);
   });
 
   it("passes nothing while one of its judges gives no verdict", async () => {
     const reviews = { a: [finish()], b: [{ content: "Lorem ipsum." }] };
-    const { goal, asked } = await runWith(reviews, { verification });
+    const { goal, asked } = await runWith(withJudgesAlone, reviews, { verification });
     expect([goal.hold.reason, goal.attempts, asked()]).toEqual(["faults", 1, "a b a b"]);
   });
 
   it("is stopped by a cap, and is heard whole once that is raised", async () => {
     const { project, goal, heard } = await runWith(
+      withRunners,
       { balanced: [finish()] },
       { verification: { panel: { judges: 5 } } },
       "--budget=0.06",
@@ -131,7 +145,7 @@ describe("an agentic judge", () => {
       [run, finish()],
       [run, finish(citing("test -e missing", 1))],
     ];
-    const { project, goal, heard } = await runWith({ strong }, { verification });
+    const { project, goal, heard } = await runWith(withJudgesAlone, { strong }, { verification });
     expect([goal.status, goal.attempts, heard.length]).toEqual(["done", 1, 4]);
     expect(heard[1].prompt).toContain("criterion 1 cites a command that was never run");
     expect(heard[3].prompt).toContain("criterion 1 cites no command");
@@ -145,13 +159,13 @@ describe("an agentic judge", () => {
       judge: "touch planted",
       verdicts: { goal: citing(command, 0) },
     });
-    const scripted = project.scripted(script("test -e planted"));
-    await project.init({ ...scripted, verification, limits: { faults: 1 } });
-    const goal = await project.json("run", "Add it", "--assignee=dev");
+    const settings = { verification, limits: { faults: 1 } };
+    const { start, resume } = await withPlayedAuthor(project, script("test -e planted"), settings);
+    const goal = await start();
     expect(goal.hold.detail).toContain("citations did not hold");
 
     project.scripted(script("test -e out"));
     await project.cli("retry", goal.id);
-    expect(await project.json("resume", goal.id)).toMatchObject({ status: "done", attempts: 1 });
+    expect(await resume(goal.id)).toMatchObject({ status: "done", attempts: 1 });
   });
 });

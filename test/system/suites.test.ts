@@ -1,10 +1,6 @@
 import { expect, it } from "vitest";
 import { Project } from "../support/project.ts";
-
-async function runAlone(project) {
-  await project.pauseLibrarian();
-  return await project.json("run", "Add it", "--assignee=dev");
-}
+import { withPlayedAuthor } from "./played-author.ts";
 
 /** Fails on each of these of its runs, counted from 1. */
 const failingOn = (project, name, ...runs) =>
@@ -14,9 +10,9 @@ const passesOnItsLeftovers = (name) => `test -e ${name} || { touch ${name}; fals
 it("runs each red step again, at no attempt, and lists what was flaky", async () => {
   const project = new Project();
   const [testCommand, check] = [failingOn(project, "t", 1, 3), failingOn(project, "c", 1, 3)];
-  const scripted = project.scripted({ work: { goal: "touch out" } });
-  await project.init({ ...scripted, testCommand, checkCommands: [check] });
-  const goal = await runAlone(project);
+  const settings = { testCommand, checkCommands: [check] };
+  const { start } = await withPlayedAuthor(project, { work: { goal: "touch out" } }, settings);
+  const goal = await start();
 
   expect([goal.status, goal.attempts]).toEqual(["done", 1]);
   expect(goal.verdict.evidence).toMatchObject([
@@ -33,18 +29,17 @@ it("runs each red step again, at no attempt, and lists what was flaky", async ()
 
 it("takes nothing for flaky that passes only on its own leftovers", async () => {
   const project = new Project();
-  const scripted = project.scripted({
-    work: { goal: [`mkdir checks; echo '${passesOnItsLeftovers("mark")}' > checks/new.sh`] },
-  });
+  const work = { goal: `mkdir checks; echo '${passesOnItsLeftovers("mark")}' > checks/new.sh` };
   const onBase = passesOnItsLeftovers("mark");
-  await project.init({ ...scripted, testCommand: onBase, limits: { attempts: 1 } });
-  const { id, hold } = await runAlone(project);
+  const settings = { testCommand: onBase, limits: { attempts: 1 } };
+  const { start, resume } = await withPlayedAuthor(project, { work }, settings);
+  const { id, hold } = await start();
   expect(hold.detail).toContain("The test command");
 
   const retryWith = async (...flags) => {
     await project.cli("repo", "set", (await project.json("repo", "list"))[0].name, ...flags);
     await project.cli("retry", id);
-    return await project.json("resume", id);
+    return await resume(id);
   };
   const checked = await retryWith("--test=sh test.sh", `--check=${onBase}`);
   expect(checked.hold.detail).toContain("The check command");
@@ -52,6 +47,7 @@ it("takes nothing for flaky that passes only on its own leftovers", async () => 
   expect(await project.json("flaky")).toEqual([]);
 });
 
+// This one has real runners, and so shows what an author is told.
 it("holds work to the detected checks, but for one that the base fails", async () => {
   const scripts = {
     test: "sh test.sh",
@@ -63,7 +59,12 @@ it("holds work to the detected checks, but for one that the base fails", async (
     ".npmrc": "update-notifier=false\n",
   });
   const scripted = project.scripted({ work: { goal: ["touch untidy", "mv untidy tidy"] } });
-  await project.init({ ...scripted, testCommand: undefined, setupCommand: "" });
+  await project.init({
+    ...scripted,
+    testCommand: undefined,
+    setupCommand: "",
+    knownFailures: ["old *"],
+  });
   await project.pauseLibrarian();
   const { json: goal, stderr } = await project.cli("run", "Add it", "--assignee=dev", "--json");
 
@@ -74,6 +75,7 @@ it("holds work to the detected checks, but for one that the base fails", async (
   ]);
   expect(stderr).toContain("`npm run typecheck` fails on the base commit");
   expect(project.briefs()[0].prompt.match(/npm run \w+/g)).toEqual(["npm run lint"]);
+  expect(project.briefs()[0].prompt).toContain("known to fail, and may:\n- old *");
   const judged = project.briefs().findLast(({ kind }) => kind === "judge");
   expect(judged.prompt).toMatch(/check exited with code 1.*still red.*\n- npm run typecheck/s);
   expect((await project.cli("show", goal.id)).stdout).toMatch(/left out.*\n.*npm run typecheck/);
@@ -88,14 +90,12 @@ it("holds a suite that runs no test, and takes new tests only once it runs them"
     `mkdir -p spec; ${write("test/a.test.js")}; ${write("spec/b.test.js")}`,
     "mv spec/b.test.js test",
   ];
-  await project.init({
-    ...project.scripted({ work: { goal: work } }),
-    testCommand: "node --test test/",
-  });
-  const { id, hold } = await runAlone(project);
+  const settings = { testCommand: "node --test test/" };
+  const { start, resume } = await withPlayedAuthor(project, { work: { goal: work } }, settings);
+  const { id, hold } = await start();
   expect(hold.reason).toBe("no_test_command");
   await project.cli("retry", id, "--accept-red-baseline");
-  const goal = await project.json("resume", id);
+  const goal = await resume(id);
 
   expect(goal.notes).toEqual([
     expect.stringContaining("ran no test"),
@@ -114,13 +114,13 @@ it("lets a test be edited that never ran, and none that the change keeps from ru
     "sed -i 's, test/b.test.js,,' setup.sh; echo >> test/b.test.js; echo >> e2e/c.test.js",
     `printf '${list}' > setup.sh`,
   ];
-  await project.init({
-    ...project.scripted({ work: { goal: work }, judge: "tail -1 e2e/c.test.js | grep -x ''" }),
+  const script = { work: { goal: work }, judge: "tail -1 e2e/c.test.js | grep -x ''" };
+  const { start } = await withPlayedAuthor(project, script, {
     setupCommand: "sh setup.sh",
     setupEnv: { STAGE: "setup" },
     testCommand: "node --test $(cat list)",
   });
-  const goal = await runAlone(project);
+  const goal = await start();
 
   expect(goal.notes).toEqual([expect.stringMatching(/these:\n- test\/b.test.js: .*\[unrun\]\nIf/)]);
   expect(goal.evidence.verdict.testFiles).toEqual({
@@ -143,17 +143,15 @@ if (mode !== "short") test("last", () => assert.ok(mode));
 `,
   });
   const mode = (name) => `rm -f mute; echo 'module.exports = "${name}";' > mode.js`;
-  const scripted = project.scripted({
-    work: { goal: [mode("broken"), "touch mute", mode("short"), mode("better")] },
-  });
-  await project.init({
-    ...scripted,
+  const work = { goal: [mode("broken"), "touch mute", mode("short"), mode("better")] };
+  const settings = {
     testCommand:
       "[ ! -e mute ] && node --test --test-reporter=junit --test-reporter-destination=junit.xml test/",
     knownFailures: ["old *"],
     limits: { attempts: 4 },
-  });
-  const goal = await runAlone(project);
+  };
+  const { start } = await withPlayedAuthor(project, { work }, settings);
+  const goal = await start();
 
   expect(goal.notes).toEqual([
     expect.stringMatching(/These tests failed: "sound"$/m),
@@ -162,7 +160,6 @@ if (mode !== "short") test("last", () => assert.ok(mode));
   ]);
   expect(project.git("diff", "--name-only", goal.base, goal.branch)).toBe("mode.js");
   expect((await project.cli("show", goal.id)).stdout).toContain("exit 1, only 1 known failure");
-  expect(project.briefs()[0].prompt).toContain("known to fail, and may:\n- old *");
   const judged = project.briefs().findLast(({ kind }) => kind === "judge");
   expect(judged.prompt).toContain("code 1, for known failures alone");
 });
