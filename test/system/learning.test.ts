@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { ADVICE, startAttentiveModel } from "../support/attentive-model.ts";
-import { Project } from "../support/project.ts";
+import { orgWithCases, playAll, proposing, withLine } from "../support/experiments.ts";
+import { Project, until } from "../support/project.ts";
+import { serveOrg } from "../support/staged-org.ts";
 
 it("turns one goal's repair into the next one's first pass, and exports the lesson", async () => {
   const model = await startAttentiveModel();
@@ -23,10 +25,7 @@ it("turns one goal's repair into the next one's first pass, and exports the less
   expect(await other.json("learnings")).toEqual([]);
 });
 
-// Worse and lenient candidates are in `evolution.test.ts`, where a replay is cheap.
-it("promotes a better candidate, keeps its canaries, and rolls back", {
-  timeout: 300_000,
-}, async () => {
+it("replays a case on the evolver's candidate and on its parent, and keeps its canaries", async () => {
   const project = new Project();
   const base = project.git("rev-parse", "HEAD");
   project.write({
@@ -45,6 +44,7 @@ it("promotes a better candidate, keeps its canaries, and rolls back", {
     ...model.settings,
     sandbox: { backend: "bwrap", readPaths: [project.scratch] },
     limits: { attempts: 1 },
+    concurrency: 1,
   });
   const terms = [
     "--base",
@@ -65,16 +65,19 @@ it("promotes a better candidate, keeps its canaries, and rolls back", {
   await add("Five");
 
   const refs = project.git("for-each-ref");
-  const { code, stdout, stderr } = await project.cli("evolve");
-  expect(code, stderr).toBe(0);
-  expect(stdout).toMatch(/10 replays.*It may cost up to \$55\.00.*Started e.*10\/10/s);
-  expect(stdout).toMatch(
-    /failed +passed +One.*v2 is promoted.*5 won and 0 lost: p = 0\.0313.*downbeat promote v1/s,
-  );
+  // The five cases are alike, so it stops after the first. The next test has a whole cycle.
+  const cycle = project.start(["evolve"]);
+  const isGraded = (arm) => new RegExp(`/10 +e\\w+r[12] +${arm} `).test(cycle.stdout);
+  // A third engineer starts once a scorer has run, and has looked round by its second call.
+  const hasLookedAfter = () => model.heard.filter(({ who }) => who === "an engineer").length >= 6;
+  const isShown = () => ["v1", "v2"].every(isGraded) && hasLookedAfter();
+  await until(() => cycle.child.exitCode !== null || isShown(), { timeout: 110_000 });
+  cycle.child.kill("SIGINT");
+  const { code, stdout, stderr } = await cycle.ended;
+  expect(code, stderr).toBe(130);
+  expect(stdout).toMatch(/10 replays.*It may cost up to \$55\.00.*Started e/s);
+  expect(stdout).toMatch(/failed +passed +\w+ heldback-canary/);
   expect(project.git("for-each-ref")).toBe(refs);
-  expect(await project.json("stats")).toMatchObject([
-    { version: "v2", counters: { goalsDone: 0, spent: 0 } },
-  ]);
 
   const heardBy = (name) =>
     model.heard.flatMap(({ who, text }) => (who === name ? text : [])).join();
@@ -82,6 +85,31 @@ it("promotes a better candidate, keeps its canaries, and rolls back", {
   expect(model.heard.map(({ text }) => text).join()).not.toMatch(/(scorer|future)-canary/);
   expect(heardBy("the evolver")).toContain("looked");
   expect(heardBy("the evolver")).not.toContain("-canary");
+});
+
+// Worse and lenient candidates are in `evolution.test.ts`.
+it("reports the promotion of a better candidate, and rolls back", async () => {
+  const org = await orgWithCases(5);
+  const project = new Project();
+  const { origin } = new URL((await serveOrg(org))());
+  Object.assign(project.env, { DOWNBEAT_URL: origin, DOWNBEAT_TOKEN: "owner-token" });
+
+  const cycle = project.cli("evolve");
+  await until(() => org.deliver().then(async () => (await org.unclaimed()).length > 0));
+  await playAll(org, {
+    evolve: proposing(await withLine(org, "work", ADVICE)),
+    isRight: (told) => told.includes(ADVICE),
+    usd: 0.5,
+  });
+  const { code, stdout, stderr } = await cycle;
+  expect(code, stderr).toBe(0);
+  expect(stdout).toMatch(/10 replays.*It may cost up to \$55\.00.*Started e.*10\/10/s);
+  expect(stdout).toMatch(
+    /failed +passed +Case 0.*v2 is promoted.*5 won and 0 lost: p = 0\.0313.*downbeat promote v1/s,
+  );
+  expect(await project.json("stats")).toMatchObject([
+    { version: "v2", counters: { goalsDone: 0, spent: 0 } },
+  ]);
 
   expect((await project.cli("promote", "v1")).code).toBe(0);
   expect(await project.json("submit", "Rolled back")).toMatchObject({ harness: "v1" });
