@@ -38,8 +38,10 @@ describe.each([
     return { project, org: await reach(project) };
   }
 
-  it("takes a goal past a gate, a tighter definition of done and a new assignee", async () => {
-    const { project, org } = await given();
+  it("takes a goal past a gate, new terms and a new assignee, and through a stop and a start", async () => {
+    const wait = 'until [ -e "$SCRATCH/go" ]; do sleep 0.05; done';
+    const work = `echo once >> new; touch "$SCRATCH/working"; ${wait}`;
+    const { project, org } = await given({ work: { goal: work } });
     await org.hire({ name: "api-dev", role: "engineer", reportsTo: "lead" });
     const terms = { assignee: "dev", gates: ["start"], key: "once" };
     const { id, origin } = await org.submit("Add a file", terms);
@@ -52,15 +54,27 @@ describe.each([
     await org.mail.send({ to: "api-dev", text: "Keep it small." });
     await org.memory.add({ text: "Files are welcome." });
     await org.budgets.raise(id, 30);
+    await Promise.all([org.start(), org.start()]);
     await org.governance.approve(id);
+    await project.reached("working");
+    await org.stop();
+
+    writeFileSync(project.outside("go"), "");
+    await org.start();
+    const verifyBeat = async () =>
+      (await org.inspect.beats(id)).find(({ kind }) => kind === "verify");
+    const verify = await until(verifyBeat);
     await org.drain();
 
     const goal = await org.inspect.task(id);
     expect(goal).toMatchObject({ status: "done", assignee: "api-dev", budgetUsd: 30 });
+    expect(goal.attempts).toBe(1);
+    // A connected org was never stopped. An opened one goes on from its checkpoint.
+    const lines = project.git("show", `downbeat/${id}/integration:new`).split("\n");
+    expect(lines).toHaveLength(reach === open ? 2 : 1);
     expect(project.briefs()[0].prompt).toMatch(/Keep it small\./);
     expect(project.briefs()[0].prompt).toMatch(/Files are welcome\./);
     expect(await org.inspect.diff(id)).toContain("b/new");
-    const verify = (await org.inspect.beats(id)).find(({ kind }) => kind === "verify");
     expect(await org.inspect.log(verify.id)).toContain("test -f new");
     expect((await org.inspect.events({ goal: id })).items.at(0).type).toBe("goal.submitted");
     expect(await org.governance.approvals({ all: true })).toMatchObject([{ status: "approved" }]);
@@ -120,24 +134,6 @@ describe.each([
       expect(error.message).toMatch(cause);
     }
     expect(await org.inspect.report()).toEqual({ ...before, at: expect.any(String) });
-  });
-
-  it("works after start, stop and start again", async () => {
-    const wait = 'until [ -e "$SCRATCH/go" ]; do sleep 0.05; done';
-    const work = `echo once >> new; touch "$SCRATCH/working"; ${wait}`;
-    const { project, org } = await given({ work: { goal: work } });
-    await Promise.all([org.start(), org.start()]);
-    const { id } = await org.submit("Add a file", { assignee: "dev" });
-    await project.reached("working");
-    await org.stop();
-
-    writeFileSync(project.outside("go"), "");
-    await org.start();
-    await until(async () => (await org.inspect.task(id)).status === "done");
-    expect((await org.inspect.task(id)).attempts).toBe(1);
-    // A connected org was never stopped. An opened one goes on from its checkpoint.
-    const lines = project.git("show", `downbeat/${id}/integration:new`).split("\n");
-    expect(lines).toHaveLength(reach === open ? 2 : 1);
   });
 });
 
