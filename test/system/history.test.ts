@@ -18,11 +18,11 @@ describe("doctor --history", () => {
     const project = new Project({ "checks/value.sh": "grep -q one value\n", value: "one\n" });
     project.git("switch", "--quiet", "--create", "side");
     commit(project, "Write the guide", { "docs/guide.md": "Read me.\n" });
+    commit(project, "Move on", { value: "two\n", "checks/value.sh": "grep -q two value\n" });
     project.git("switch", "--quiet", "trunk");
     project.git("merge", "--quiet", "--no-ff", "--message=Merge side", "side");
     commit(project, "Say nothing", {});
     commit(project, "Run CI", { ".github/workflows/ci.yml": "on: push\njobs: {}\n" });
-    commit(project, "Move on", { value: "two\n", "checks/value.sh": "grep -q two value\n" });
     commit(project, "Break it \u001b[2J", { value: "three\n" });
     commit(project, "Mend it", { value: "two\n" });
     const testCommand = '[ "$KEY" = a-stored-secret ] && sh test.sh';
@@ -35,15 +35,14 @@ describe("doctor --history", () => {
       ["Merge side", "landed"],
       ["Say nothing", "empty"],
       ["Run CI", "waits_ci"],
-      ["Move on", "landed"],
       ["Break it \u001b[2J", "red"],
       ["Mend it", "red_parent"],
     ]);
-    expect(json).toMatchObject({ ok: false, outcomes: { landed: 2, red: 1 } });
-    expect(json.commits[3].acceptedEdits).toEqual(["checks/value.sh"]);
-    expect(json.commits[4].mend).toContain("`testCommand`");
+    expect(json).toMatchObject({ ok: false, outcomes: { landed: 1, red: 1 } });
+    expect(json.commits[0].acceptedEdits).toEqual(["checks/value.sh"]);
+    expect(json.commits[3].mend).toContain("`testCommand`");
     expect(code).toBe(1);
-    expect(stderr).toContain("Only 6 commits can be replayed");
+    expect(stderr).toContain("Only 5 commits can be replayed");
     expect(stderr).toContain("waits for a person (CI edit)");
     expect(stderr).not.toContain("\u001b");
 

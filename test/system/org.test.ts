@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { LocalOrg } from "../../cli/local/local-org.ts";
 import { openDynamoStore } from "../support/dynamo.ts";
+import { gitOrg } from "../support/git-org.ts";
 import { startMoto } from "../support/moto.ts";
 import { PROGRAMS, Project } from "../support/project.ts";
 import { shapeOrg } from "../support/shaped-org.ts";
@@ -35,6 +36,8 @@ async function openOrg(store, script = {}) {
   await api.registerRepo({ body: { name: "repo", url: project.root, detected: {} } });
   const task = (id) => api.getTask({ params: { id } });
   const finish = async () => {
+    // A failed task would wake the librarian, and take a runner.
+    await api.editEmployee({ params: { id: "scribe" }, body: { paused: true } });
     await local.drive({ kind: "org" });
     const isMoving = async () => (await api.status({})).moving;
     await expect.poll(isMoving, { timeout: 360_000, interval: 1000 }).toBe(false);
@@ -123,8 +126,6 @@ it("starts a goal from the work and the documents of those that it follows", asy
   });
   const other = await submit("echo O > other");
   const last = await submit("cat left right > both", { after: [spec, other] });
-  const rival = await submit("echo X > left");
-  const torn = await submit("true", { after: [left, rival] });
   const empty = await submit("rm README.md", { assignee: "pat" });
   await finish();
 
@@ -138,12 +139,19 @@ it("starts a goal from the work and the documents of those that it follows", asy
   expect(project.git("show", `${branch}:both`)).toBe("L\nR");
   expect(project.git("diff", "--name-only", "trunk", branch)).toBe("both\nleft\nother\nright");
   expect(project.git("for-each-ref", `refs/downbeat/${last}/beats`)).toBe("");
-  expect((await task(torn)).hold.detail).toContain("conflict, in: left");
   expect(await task(empty)).toMatchObject({
     status: "failed",
     reason: expect.stringContaining("no document"),
   });
 }, 400_000);
+
+it("holds a goal that follows two whose work conflicts", async () => {
+  const org = await gitOrg();
+  const after = [await org.submitChange("a", ["left"]), await org.submitChange("b", ["left"])];
+  const torn = await org.submitChange("c", [], { after });
+  await org.playAll();
+  expect((await org.task(torn)).hold.detail).toContain("conflict, in: left");
+});
 
 it.each([
   ["SQLite", "DynamoDB"],

@@ -96,6 +96,7 @@ describe("a real repository", { timeout: 300_000 }, () => {
       goal: ["mv a.psd b.psd; echo raw > new.psd; echo mine > lib/code", "touch made"],
     };
     await project.init(project.scripted({ work }));
+    await project.pauseLibrarian();
 
     const { goal: held } = await run(project, "--assignee=dev");
     expect(held.hold).toMatchObject({
