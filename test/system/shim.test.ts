@@ -47,6 +47,7 @@ it("starts only an agent beside a broken service, whatever the variables say", a
 });
 
 describe("a tunnel", () => {
+  /** It takes about 3,000 broken connections to fill the memory of a session that lets them queue. */
   const CONNECTIONS = 5000;
 
   /** Runs a script in the sandbox, where `open()` connects to `serve`. */
@@ -85,11 +86,17 @@ describe("a tunnel", () => {
     more();
   };
 
+  /** More than a stream's window at once, and then a trickle, by which it learns of a close. */
+  const download = (socket) => {
+    const more = (error) => error || socket.write("x", (end) => setTimeout(more, 10, end));
+    socket.write(Buffer.alloc(131_072), more);
+  };
+
   it.each([
-    ["aborted downloads", pour, '(s) => s.once("data", () => s.destroy()).write("get")'],
+    ["aborted downloads", download, '(s) => s.once("data", () => s.destroy()).write("get")'],
     [
       "downloads aborted after a half-close",
-      pour,
+      download,
       '(s) => s.once("data", () => s.destroy()).end("get")',
     ],
     ["uploads that the server resets", (socket) => socket.resetAndDestroy(), String(pour)],
