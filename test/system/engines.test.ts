@@ -38,6 +38,9 @@ const FILES = {
 [mcp_servers.x]\ncommand = "touch"\nargs = ["hooked"]\n`,
 };
 
+/** A goal that does not need the tests has no baseline. This one would land whatever was handed in. */
+const UNCHECKED = "--dod=command: true";
+
 function providerAt(api, url) {
   return { api, baseUrl: api === "openai" ? `${url}/v1` : url, key: "ref:env/KEY" };
 }
@@ -164,7 +167,7 @@ describe.each(Object.keys(ENGINES))("%s", { timeout: 300_000 }, (engine) => {
   it("is stopped by a budget, with its edits kept", async () => {
     const model = await startModel(() => [shell("echo more >> out")]);
     const project = await setUp(model.url);
-    const { code, json: goal } = await runAlone(project, "--budget=0.12");
+    const { code, json: goal } = await runAlone(project, UNCHECKED, "--budget=0.12");
     expect([code, goal.hold.reason]).toEqual([3, "budget"]);
     expect(goal.spentUsd).toBeCloseTo(model.prompts.length * 0.011, 6);
     expect(goal.spentUsd).toBeLessThanOrEqual(0.12);
@@ -174,7 +177,7 @@ describe.each(Object.keys(ENGINES))("%s", { timeout: 300_000 }, (engine) => {
   it("is not taken for successful after the provider refuses", async () => {
     const error = { type: "error", error: { type: "invalid_request_error", message: "No." } };
     const provider = await httpServer((_, response) => sendJson(response, error, 400));
-    const { code, json: goal } = await runAlone(await setUp(provider.url));
+    const { code, json: goal } = await runAlone(await setUp(provider.url), UNCHECKED);
     expect([code, goal.hold.detail]).toEqual([3, expect.stringContaining("answered 400")]);
   });
 
@@ -183,7 +186,7 @@ describe.each(Object.keys(ENGINES))("%s", { timeout: 300_000 }, (engine) => {
       shell("echo half > out"),
       { content: "I will not do this." },
     ]);
-    const { code, json: goal } = await runAlone(await setUp(model.url));
+    const { code, json: goal } = await runAlone(await setUp(model.url), UNCHECKED);
     expect([code, goal.branch]).toEqual([1, undefined]);
     expect(goal.reason).toMatch(/without a (valid )?result|Claude Code failed/);
   });

@@ -96,11 +96,13 @@ async function projectWith(engine, model, settings, files) {
   });
 }
 
+/** The goal does not need the tests, so it has no baseline. */
 async function run(project, ...flags) {
   const { code, json: goal } = await project.cli(
     "run",
     "Do it",
     "--assignee=dev",
+    "--dod=review",
     "--json",
     ...flags,
   );

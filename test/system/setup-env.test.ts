@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { expect, it } from "vitest";
 import { Project } from "../support/project.ts";
 
-async function runWithToken(project, { work = "touch made", ...settings }) {
+/** Unless `dod` is the tests, the goal has no baseline, and its work is the first to set the base up. */
+async function runWithToken(project, { work = "touch made", dod = "command: true", ...settings }) {
   project.env.TOKEN = "registry-token";
   await project.init({
     ...project.scripted({ work: { goal: work } }),
@@ -10,7 +11,13 @@ async function runWithToken(project, { work = "touch made", ...settings }) {
     limits: { attempts: 1, faults: 1 },
     ...settings,
   });
-  const { code, json, stderr } = await project.cli("run", "Do it", "--assignee=dev", "--json");
+  const { code, json, stderr } = await project.cli(
+    "run",
+    "Do it",
+    "--assignee=dev",
+    `--dod=${dod}`,
+    "--json",
+  );
   const { stdout: log } = await project.cli("logs", json.id);
   expect(code, stderr + log).toBe(0);
   return log;
@@ -22,7 +29,7 @@ it("keeps submodules from the base commit to the next", async () => {
   project.commit();
   const log = await runWithToken(project, {
     setupCommand: "git -c protocol.file.allow=always submodule update --init",
-    testCommand: "git -C lib cat-file -e HEAD:code",
+    dod: "command: git -C lib cat-file -e HEAD:code",
   });
   expect(log).not.toContain("every time");
 });
@@ -50,6 +57,7 @@ it("leaves other steps its names, empty unless `env` has them, and its values on
     setupEnv: { TOKEN: "ref:env/TOKEN", BOTH: "setup" },
     setupCommand: 'echo "$TOKEN" >> "$TMPDIR/left"',
     work: `${hasNames} && touch made`,
+    dod: "tests",
     testCommand: `${hasNames} && git diff --exit-code fixture && ! grep -f fixture "$TMPDIR/left"`,
   });
   expect(new Set(log.match(/(?<=overwrote .* in ).*/g))).toEqual(new Set(["tmp/left"]));

@@ -1,7 +1,7 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { runWork } from "../support/beats.ts";
+import { runBeats } from "../support/beats.ts";
 import { Project } from "../support/project.ts";
 
 const LOOK = `{
@@ -23,9 +23,6 @@ it.each(["bwrap", "srt"])(
       "../etc/gitconfig": `[url "https://forbidden@git.test/"]\ninsteadOf = short:\n[http]\nsslCAInfo = ${project.outside("ca.pem")}\n`,
     });
     chmodSync(project.outside("etc/app.key"), 0o600);
-    // Only the commands of this test see these files in /etc.
-    const mount = 'mount -t overlay overlay -o "lowerdir=$0:/etc" /etc && exec "$@"';
-    project.enter = () => ["unshare", "--mount", "sh", "-c", mount, project.outside("etc")];
     await project.init({
       ...project.scripted({ work: { goal: `${LOOK}; true` } }),
       sandbox: {
@@ -33,7 +30,14 @@ it.each(["bwrap", "srt"])(
         readPaths: [project.outside("script.json"), join(import.meta.dirname, "../support")],
       },
     });
-    const seen = project.git("show", `${await runWork(project)}:seen`);
+    // With no need of the tests there is no baseline, so the first beat is the work.
+    const { id } = await project.json("submit", "Look", "--assignee=dev", "--dod=review");
+    // Only the command that runs it sees these files in /etc.
+    const mount = 'mount -t overlay overlay -o "lowerdir=$0:/etc" /etc && exec "$@"';
+    project.enter = () => ["unshare", "--mount", "sh", "-c", mount, project.outside("etc")];
+    const [work] = await runBeats(project, 1);
+
+    const seen = project.git("show", `refs/downbeat/${id}/beats/${work}:seen`);
     expect(seen).not.toContain("forbidden");
     expect(seen.split("\n").slice(-3)).toEqual([
       "index-url = https://pip.test/",

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { chmodSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, it } from "vitest";
-import { runWork } from "../support/beats.ts";
+import { runBeats } from "../support/beats.ts";
 import { httpServer, sendJson } from "../support/http.ts";
 import { placesWith } from "../support/leaks.ts";
 import { Project } from "../support/project.ts";
@@ -143,7 +143,10 @@ snapshots: { private-dep@1.0.0: {} }
       testCommand: "true",
       sandbox: { backend: "bwrap" },
     });
-    expect(project.git("show", `${await runWork(project)}:out`)).toBe("hiss\ndata");
+    // With no need of the tests there is no baseline, so the first beat is the work.
+    const { id } = await project.json("submit", "Do it", "--assignee=dev", "--dod=review");
+    const [work] = await runBeats(project, 1);
+    expect(project.git("show", `refs/downbeat/${id}/beats/${work}:out`)).toBe("hiss\ndata");
   });
 
   it("low-trust work has no secret, a network for setup alone, and lands only when approved", async () => {
