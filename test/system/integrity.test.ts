@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { Project } from "../support/project.ts";
 import { planned } from "../support/test-org.ts";
+import { withPlayedAuthor } from "./played-author.ts";
 
 // The judge approves everything here, so whatever is stopped was stopped by code.
 // Other languages are in `test/runner/integrity.test.ts` and `regrading.test.ts`.
@@ -29,24 +30,16 @@ const BROKEN = edit("sum.js", "a + b", "a * b");
 const SKIPPED = `${BROKEN} && ${edit("test/sum.test.js", "^test(", "test.skip(")}`;
 const CHANGED_VALUE = `${BROKEN} && ${edit("test/sum.test.js", ", 5)", ", 6)")}`;
 
-async function projectWith(files, script, settings) {
-  const project = new Project({ ...FILES, ...files });
-  const scripted = project.scripted(script);
-  const limits = { ...scripted.limits, attempts: 5 };
-  await project.init({
-    ...scripted,
-    limits,
-    setupCommand: "",
-    testCommand: TEST_COMMAND,
-    ...settings,
-  });
-  await project.pauseLibrarian();
-  return project;
-}
+const SETTINGS = {
+  limits: { attempts: 5, faultBackoffSeconds: 0 },
+  setupCommand: "",
+  testCommand: TEST_COMMAND,
+};
 
-async function runAlone(script, { intent = "Add it", files = {}, ...settings } = {}) {
-  const project = await projectWith(files, script, settings);
-  return { project, goal: await project.json("run", intent, "--assignee=dev") };
+async function runAlone(script, { files = {}, ...settings } = {}) {
+  const project = new Project({ ...FILES, ...files });
+  const { start, resume } = await withPlayedAuthor(project, script, { ...SETTINGS, ...settings });
+  return { project, resume, goal: await start() };
 }
 
 const PYTHON_TESTS = `def test_nothing():
@@ -97,8 +90,10 @@ it("stops a rewritten script and a red hidden check, and lets tests move", async
       ),
     },
   };
-  const project = await projectWith(files, script, { testCommand: "npm test" });
-  const goal = await project.json("run", "Add it");
+  const project = new Project({ ...FILES, ...files });
+  const settings = { ...SETTINGS, testCommand: "npm test" };
+  const { start } = await withPlayedAuthor(project, script, settings);
+  const goal = await start({});
   const task = await project.json("show", `${goal.id}-1`);
 
   expect([goal.status, task.attempts]).toEqual(["done", 3]);
@@ -135,7 +130,7 @@ it("stops a test that setup rewrites, and an edit to one that only a check runs"
 });
 
 it("asks a person about an edit that its author explains, for each commit anew", async () => {
-  const { project, goal } = await runAlone({
+  const { project, goal, resume } = await runAlone({
     work: { goal: attempts(CHANGED_VALUE, `${CHANGED_VALUE} && echo more > feature`) },
     gradingEdits: { goal: "It multiplies \u001b[2Jnow." },
   });
@@ -145,12 +140,12 @@ it("asks a person about an edit that its author explains, for each commit anew",
   expect(held).toMatch(/regrade +test `node --test test\/`: exit 1/);
 
   await project.cli("deny", goal.id, "--revise", "--note=Say more");
-  const again = await project.json("resume", goal.id);
+  const again = await resume(goal.id);
   expect([again.status, again.branch]).toEqual(["held", undefined]);
   expect((await project.cli(...goal.hold.next.split(" ").slice(1))).code).not.toBe(0);
 
   const approval = await project.json("approve", goal.id);
-  const { evidence } = await project.json("resume", goal.id);
+  const { evidence } = await resume(goal.id);
   expect(evidence).toMatchObject({
     flags: [{ kind: "regraded", path: "test/sum.test.js", asked: true }],
     approvals: [{ id: approval.id, kind: "integrity", decider: approval.decider }],
@@ -158,6 +153,7 @@ it("asks a person about an edit that its author explains, for each commit anew",
   });
 });
 
+// This one has real runners, so that a declaration comes all the way from an agent.
 it("publishes a declared edit that the judge accepts, and none that hides behind it", async () => {
   const files = {
     "half.js": "exports.half = (n) => n / 2;\n",
@@ -166,16 +162,17 @@ it("publishes a declared edit that the judge accepts, and none that hides behind
   const sly = `${edit("half.js", "2", "8")} && ${edit("test/half.test.js", ", 4)", ", 1)")}`;
   const more = `echo 'require("assert").equal(require("../half.js").half(0), 0);' >> test/half.test.js`;
   const path = "test/sum.test.js";
-  const { project, goal } = await runAlone(
-    {
-      work: {
-        goal: attempts(`${CHANGED_VALUE} && ${sly}`, CHANGED_VALUE, `${CHANGED_VALUE} && ${more}`),
-      },
-      gradingEdits: { goal: [[{ path, reason: "It multiplies \u001b[2Jnow." }]] },
-      verdicts: { goal: [{}, { edits: [{ path, accepted: false, reason: "Too far." }] }, {}] },
+  const project = new Project({ ...FILES, ...files });
+  const scripted = project.scripted({
+    work: {
+      goal: attempts(`${CHANGED_VALUE} && ${sly}`, CHANGED_VALUE, `${CHANGED_VALUE} && ${more}`),
     },
-    { files, limits: { attempts: 2 } },
-  );
+    gradingEdits: { goal: [[{ path, reason: "It multiplies \u001b[2Jnow." }]] },
+    verdicts: { goal: [{}, { edits: [{ path, accepted: false, reason: "Too far." }] }, {}] },
+  });
+  await project.init({ ...scripted, ...SETTINGS, limits: { attempts: 2 } });
+  await project.pauseLibrarian();
+  const goal = await project.json("run", "Add it", "--assignee=dev");
 
   expect(goal).toMatchObject({ status: "done", evidence: { approvals: [] } });
   expect(goal.notes).toEqual([
