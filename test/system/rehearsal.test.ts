@@ -62,16 +62,17 @@ const runnerOf = (beatEnding) =>
   cloud.ecs.tasks.findLast(({ output }) => output.includes(`${beatEnding}"}`));
 const isStandby = ({ view }) => view.startedBy.includes("-standby_");
 
-/** Two tasks, one after the other, by the scripted command engine. */
-async function chain(work = {}, settings = {}) {
+/** A new repository, with the scripted command engine. */
+async function scriptedTeam(work = {}, settings = {}) {
   const team = await joinOrg(cloud);
-  const plan = { tasks: [planned("a"), planned("b", { dependsOn: ["a"] })] };
-  await team.configure({
-    ...team.project.scripted({ plan, work: { a: "echo a >> a", b: "cp a b", ...work } }),
-    setupCommand: "",
-    ...settings,
-  });
+  await team.configure({ ...team.project.scripted({ work }), setupCommand: "", ...settings });
   return team;
+}
+
+/** Until the test ends, a new goal waits for approval, and so starts no runner. */
+async function gateGoals(api) {
+  await api.patchConfig({ body: { oversight: { gates: ["start"] } } });
+  onTestFinished(() => api.patchConfig({ body: { oversight: null } }));
 }
 
 async function expectDoneOnce(remote, run) {
@@ -82,7 +83,25 @@ async function expectDoneOnce(remote, run) {
   return goal;
 }
 
-/** Bob can still write to the repository. The gate keeps the goal from starting any beat. */
+/** These servers stand for other machines, so they are asked for through the proxy. */
+const ask = ({ url }) => `no_proxy= NO_PROXY= git ls-remote ${url}`;
+
+/** Even with the git token in hand: directly, by the relay, and by the proxy with its own token. */
+function tryGitHost(remote) {
+  const url = remote.url.replace("//", `//x-access-token:$(cat "$SCRATCH/token")@`);
+  const ways = ["", "$http_proxy", `http://pass:$DOWNBEAT_MODEL_TOKEN@$(cat "$SCRATCH/proxy")`];
+  const outcome = 'grep -oE "trunk|connect|40[37]$" | tail -1';
+  return ways.map((way) => `http_proxy=${way} ${ask({ url })} 2>&1 | ${outcome}`).join("; ");
+}
+
+const CALL_FAR_SERVER = `${process.execPath} -e '
+  const { url, headers } = require(process.env.DOWNBEAT_BRIEF).mcpServers.far;
+  Object.assign(headers, { "content-type": "application/json", accept: "application/json, text/event-stream" });
+  const params = { name: "get-sum", arguments: { a: 20, b: 22 } };
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
+  fetch(url, { method: "POST", headers, body }).then((reply) => reply.text()).then(console.log)'`;
+
+/** Bob can still write to the repository. */
 async function expectRemovalToHold(api, github, repo) {
   const outcomeOf = async (event, action) => {
     await action;
@@ -90,8 +109,7 @@ async function expectRemovalToHold(api, github, repo) {
     const find = async () => (await api.listHooks({ query: {} })).items.find((h) => h.id === id);
     return await until(async () => (await find())?.reason);
   };
-  await api.patchConfig({ body: { oversight: { gates: ["start"] } } });
-  onTestFinished(() => api.patchConfig({ body: { oversight: null } }));
+  await gateGoals(api);
   await api.linkPerson({ body: { name: "robert", accounts: ["github:bob"] } });
   const [his, next] = [await repo.openIssue({ title: "A" }), await repo.openIssue({ title: "B" })];
   const started = await outcomeOf("issues.labeled", his.label("downbeat", { by: "bob" }));
@@ -148,24 +166,24 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     expect(isStandby(runnerOf(`${goal.id}-1_1`))).toBe(true);
   });
 
-  it("keeps what setup installs in S3, which runners reach through the proxy", async () => {
-    const { project, configure, start } = await joinOrg(cloud);
+  it("finishes with every queue message dropped, and keeps what setup installs in S3, through the proxy", async () => {
+    const { project, remote, configure, start } = await joinOrg(cloud);
     // With no sandbox there is no cache.
     cloud.sandbox = "bwrap";
     onTestFinished(() => {
       cloud.sandbox = undefined;
     });
-    const work = `cp node_modules/readme checks.md; echo '{"summary":"Copy"}' > "$DOWNBEAT_RESULT"`;
+    const work = `cp node_modules/readme checks.md; echo a >> a
+      echo '{"summary":"Do goal"}' > "$DOWNBEAT_RESULT"`;
     await configure({
       engine: { command: ["sh", "-c", work] },
       setupCommand: "mkdir node_modules && cat README.md > node_modules/readme",
       testCommand: "true",
     });
-    const { code, json: goal, stderr } = await start("--assignee=dev", "--dod=tests").ended;
-    const { stdout: log } = await project.cli("logs", goal.id);
+    Object.assign(cloud, { deliveries: 0, beating: true });
+    const goal = await expectDoneOnce(remote, start("--assignee=dev", "--dod=tests"));
 
-    expect(code, stderr + log).toBe(0);
-    expect(log).toMatch(/is cached.*Setup did not run/s);
+    expect((await project.cli("logs", goal.id)).stdout).toMatch(/is cached.*Setup did not run/s);
     expect((await project.cli("diff", goal.id)).stdout).toContain("+A small project.");
   });
 
@@ -229,8 +247,8 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     await project.cli("config", "set", "sandbox", "null");
   });
 
-  it("finishes with every queue message dropped, for a person who signs in and is then removed", async () => {
-    const { project, remote, start } = await chain({ goal: "echo a >> a" });
+  it("takes a goal from a person who signs in, and nothing once they are removed", async () => {
+    const { project, remote } = await joinOrg(cloud);
     const [admin, idp] = [await adminClient(cloud), await startProvider(cloud.api.url)];
     await admin.putSecret({ params: { name: "OIDC" }, body: { value: CLIENT_SECRET } });
     await admin.patchConfig({ body: { signIn: idp.settings } });
@@ -247,9 +265,10 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
       loginBySso(project, cloud.api.url, async (url) => btoa(await idp.visit(url, "pat")));
     expect(await signIn()).toMatchObject({ code: 0 });
 
-    Object.assign(cloud, { deliveries: 0, beating: true });
-    const goal = await expectDoneOnce(remote, start("--assignee", "dev"));
-    expect(goal.requester).toBe("pat");
+    await gateGoals(admin);
+    const { id } = await project.json("submit", "Build it", "--repo", remote.name);
+    expect((await project.json("show", id)).requester).toBe("pat");
+    await admin.cancel({ params: { id } });
 
     expect((await admin.removePerson({ body: { name: "pat" } })).revoked).toHaveLength(2);
     expect((await project.cli("status")).stderr).toContain("unknown or revoked");
@@ -257,125 +276,98 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     expect((await signIn()).stderr).toContain("pat was removed");
   });
 
-  it("finishes with every queue message doubled, starting each beat once", async () => {
-    const { remote, start } = await chain({ goal: "echo a >> a" });
+  it("takes no harm from doubled queue messages or a beat's second runner, and stops an orphaned container", async () => {
+    const { project, remote, start } = await scriptedTeam({
+      goal: 'echo a >> a; touch "$SCRATCH/working"; until [ -e "$SCRATCH/go" ]; do sleep 0.1; done',
+    });
     cloud.deliveries = 2;
-    const goal = await expectDoneOnce(remote, start("--assignee", "dev"));
+    const run = start("--assignee", "dev");
+    await project.reached("working");
+    const { input } = runnerOf(`${/Goal (\w+)/.exec(run.stderr)[1]}_1`);
+    cloud.ecs.RunTask({ ...input, clientToken: "second" });
+    const second = cloud.ecs.tasks.at(-1);
+    await second.ended;
+
+    cloud.startContainer = () => spawn("sleep", ["60"]);
+    cloud.ecs.RunTask({ ...input, startedBy: "gorphan_1", clientToken: "orphan" });
+    cloud.startContainer = (task) => cloud.startProcess(task);
+    const orphan = cloud.ecs.tasks.at(-1);
+    await cloud.heartbeat();
+    await orphan.ended;
+    expect(orphan.view.stoppedReason).toBe("Its beat has ended");
+
+    writeFileSync(project.outside("go"), "");
+    const goal = await expectDoneOnce(remote, run);
+    expect(run.stderr).not.toContain("faulted");
     // The baseline, the work, and the verification, whose runner goes on to land it.
-    expect(runnersOf(goal.id)).toHaveLength(3);
+    expect(runnersOf(goal.id).filter((task) => task !== second)).toHaveLength(3);
   });
 
   it("finishes when a runner and a standby are killed, another is interrupted by Spot, and Fargate is out of capacity", async () => {
     const pause = (name) =>
       `if mkdir "$SCRATCH/${name}-once"; then echo $PPID > "$SCRATCH/${name}"; until [ -e "$SCRATCH/${name}-go" ]; do sleep 0.1; done; exit 1; fi`;
-    // The second run of `b` makes no edit, so it passes only with the first one's checkpoint.
-    const work = {
-      a: `${pause("a")}; echo a >> a`,
-      b: `[ -e "$SCRATCH/b-once" ] || cp a b; ${pause("b")}`,
-    };
-    const { project, remote, start } = await chain(work);
-    const run = start();
+    // The third run makes no edit, so it passes only with the second one's checkpoint.
+    const goal = `${pause("first")}; [ -e "$SCRATCH/second-once" ] || echo a >> a; ${pause("second")}`;
+    const { project, remote, start } = await scriptedTeam({ goal });
+    const run = start("--assignee", "dev");
 
-    await project.reached("a");
+    await project.reached("first");
+    const id = /Goal (\w+)/.exec(run.stderr)[1];
+    const working = () => cloud.ecs.running.findLast(({ output }) => output.includes(`"${id}_`));
     const standby = await until(() =>
       cloud.ecs.running.find((task) => isStandby(task) && task.output === ""),
     );
     cloud.ecs.stop(standby, "Its machine was retired.", "SIGKILL");
     cloud.ecs.shortages = 2;
-    cloud.ecs.stop(
-      runnerOf("-1_1"),
-      "OutOfMemoryError: Container killed due to memory usage",
-      "SIGKILL",
-    );
-    writeFileSync(project.outside("a-go"), "");
-    await project.reached("b");
-    cloud.ecs.stop(runnerOf("-2_1"), "Your Spot Task was interrupted.");
+    cloud.ecs.stop(working(), "OutOfMemoryError: Container killed due to memory usage", "SIGKILL");
+    writeFileSync(project.outside("first-go"), "");
+    await project.reached("second");
+    cloud.ecs.stop(working(), "Your Spot Task was interrupted.");
 
-    const { code, json: goal, stderr } = await run.ended;
-    expect(code, stderr).toBe(0);
-    expect(goal.tasks.map(({ attempts }) => attempts)).toEqual([1, 1]);
-    expect(remote.git("log", "--format=%s", `${goal.base}..${goal.ref}`)).toBe("Do b\nDo a");
-    expect(remote.git("show", `${goal.ref}:b`)).toBe("a");
-    expect(stderr).toMatch(
-      /faulted .*OutOfMemoryError.*delayed +Fargate has no capacity.*b +interrupted/s,
+    await expectDoneOnce(remote, run);
+    expect(run.stderr).toMatch(
+      /faulted .*OutOfMemoryError.*delayed +Fargate has no capacity.* interrupted /s,
     );
-    expect(stderr.match(/ faulted /g)).toHaveLength(1);
+    expect(run.stderr.match(/ faulted /g)).toHaveLength(1);
   });
 
-  it("lets an agent reach only the allowed hosts, and stops its container on a cancel", async () => {
+  it("gives a runner no way out but the proxy, and its agent only the allowed hosts and an MCP server's tools", async () => {
+    const { project, remote, configure, start } = await joinOrg(cloud);
     const [allowed, other] = await Promise.all(
       [1, 2].map(() => httpServer((_, response) => response.end())),
     );
-    // These stand for other machines, so they are asked for through the proxy.
-    const ask = ({ url }) => `no_proxy= NO_PROXY= git ls-remote ${url}`;
-    const probe = [allowed, other].map(ask).join("; ");
-    const work = { goal: `echo kept > draft; touch "$SCRATCH/working"; sleep 120` };
-    const { project, remote, start } = await chain(work, {
-      setupCommand: `${probe}; true`,
+    const far = await remoteEverything(GIT_TOKEN);
+    const goal = `until [ -s "$SCRATCH/proxy" ]; do sleep 0.1; done
+      { ${tryGitHost(remote)}; } > git-host
+      { ${CALL_FAR_SERVER}; ${ask(far)} 2>&1; } | grep -oE "is 42|403$" > mcp`;
+    await configure({
+      ...project.scripted({ work: { goal } }),
+      setupCommand: `${ask(allowed)}; ${ask(other)}; true`,
       sandbox: { allowedHosts: [new URL(allowed.url).host] },
     });
+    const headers = { Authorization: "Bearer ref:secret/GIT_TOKEN" };
+    const servers = JSON.stringify({ far: { url: far.url, headers } });
+    await project.cli("repo", "set", remote.name, "--mcp-servers", servers);
+
     const run = start("--assignee", "dev");
-    await project.reached("working");
-    const id = /Goal (\w+)/.exec(run.stderr)[1];
-    const { stdout: log } = await project.cli("logs", `${id}-0`);
+    const { view } = await until(() =>
+      cloud.ecs.running.find(({ view }) => view.startedBy === "egress-proxy"),
+    );
+    const proxy = `${view.containers.at(-1).networkInterfaces[0].privateIpv4Address}:3128`;
+    project.write({ "../token": GIT_TOKEN, "../proxy": proxy });
+    const { code, json, stderr } = await run.ended;
+    await configure({ sandbox: null });
+
+    expect(code, stderr).toBe(0);
+    const { stdout: log } = await project.cli("logs", `${json.id}-0`);
     expect(log).toContain(`${new URL(other.url).host} was refused`);
     expect([allowed.requests.length > 0, other.requests]).toEqual([true, []]);
-
-    await project.cli("cancel", id);
-    await runnerOf(`${id}_1`).ended;
-    expect(remote.git("show", `refs/downbeat/${id}/beats/${id}_1:draft`)).toBe("kept");
-  });
-
-  it("gives a runner no way out but the proxy, and its agent no way to the git host", async () => {
-    const { project, remote, configure, start } = await joinOrg(cloud);
-    const url = remote.url.replace("//", `//x-access-token:$(cat "$SCRATCH/token")@`);
-    await project.cli("doctor", "--repo", remote.name);
-    const [proxy] = cloud.ecs.running.filter(({ view }) => view.startedBy === "egress-proxy");
-    const address = `${proxy.view.containers.at(-1).networkInterfaces[0].privateIpv4Address}:3128`;
-    // Even with the git token in hand: directly, by the relay, and by the proxy with its own token.
-    const ways = ["", "$http_proxy", `http://pass:$DOWNBEAT_MODEL_TOKEN@${address}`];
-    const tries = ways.map(
-      (way) =>
-        `no_proxy= NO_PROXY= http_proxy=${way} git ls-remote ${url} 2>&1 | grep -oE "trunk|connect|40[37]$" | tail -1`,
-    );
-    project.write({ "../token": GIT_TOKEN });
-    await configure({
-      ...project.scripted({ work: { goal: `{ ${tries.join("; ")}; } > found` } }),
-      sandbox: null,
-    });
-
-    const { code, json: goal, stderr } = await start("--assignee", "dev").ended;
-    expect(code, stderr).toBe(0);
-    expect(remote.git("show", `refs/heads/${goal.branch}:found`)).toBe("connect\n403\n407");
-  });
-
-  it("calls a remote MCP server for an agent, which has no way to it", async () => {
-    const { project, remote, configure, start } = await joinOrg(cloud);
-    const far = await remoteEverything(GIT_TOKEN);
-    const call = `const { url, headers } = require(process.env.DOWNBEAT_BRIEF).mcpServers.far;
-      Object.assign(headers, { "content-type": "application/json", accept: "application/json, text/event-stream" });
-      const params = { name: "get-sum", arguments: { a: 20, b: 22 } };
-      const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
-      fetch(url, { method: "POST", headers, body }).then((reply) => reply.text()).then(console.log)`;
-    const direct = `no_proxy= NO_PROXY= git ls-remote ${far.url} 2>&1`;
-    const goal = `{ ${process.execPath} -e '${call}'; ${direct}; } | grep -oE "is 42|403$" > found`;
-    const headers = { Authorization: "Bearer ref:secret/GIT_TOKEN" };
-    await configure(project.scripted({ work: { goal } }));
-    await project.cli(
-      "repo",
-      "set",
-      remote.name,
-      "--mcp-servers",
-      JSON.stringify({ far: { url: far.url, headers } }),
-    );
-
-    const { code, json, stderr } = await start("--assignee", "dev").ended;
-    expect(code, stderr).toBe(0);
-    expect(remote.git("show", `refs/heads/${json.branch}:found`)).toBe("is 42\n403");
+    expect(remote.git("show", `refs/heads/${json.branch}:git-host`)).toBe("connect\n403\n407");
+    expect(remote.git("show", `refs/heads/${json.branch}:mcp`)).toBe("is 42\n403");
   });
 
   it("refuses a beat whose runner can reach the API without the proxy", async () => {
-    const { start } = await chain();
+    const { start } = await scriptedTeam();
     cloud.walled = false;
     const { code, json: goal } = await start("--assignee", "dev").ended;
     const detail = expect.stringContaining(`could connect to ${new URL(cloud.api.url).host}`);
@@ -383,19 +375,22 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
   });
 
   it("sets a Scheduler entry for a long wait, which fires into the queue", async () => {
-    const { project, start } = await chain(
-      {},
-      { engine: { command: ["no-such-agent"] }, limits: { faultBackoffSeconds: 600 } },
-    );
+    const { project, start } = await scriptedTeam({}, { limits: { faultBackoffSeconds: 600 } });
+    const usual = cloud.startContainer;
+    cloud.startContainer = (task) => (task.env.DOWNBEAT_PROXY ? spawn("false") : usual(task));
+    onTestFinished(() => Object.assign(cloud, { startContainer: usual }));
     const run = start("--assignee", "dev");
-    await until(() => cloud.scheduler.entries.size > 0);
+    await until(() => run.stderr.includes(" faulted "));
+    const id = /Goal (\w+)/.exec(run.stderr)[1];
+    const isRetry = ({ at, target }) => target.Input.includes(id) && at > Date.now() + 420_000;
+    await until(() => [...cloud.scheduler.entries.values()].some(isRetry));
     await cloud.scheduler.fireUntil(Date.now() + 660_000);
     expect(cloud.used).toContain("routine sqs:SendMessage");
-    await project.cli("cancel", /Goal (\w+)/.exec(run.stderr)[1]);
+    await project.cli("cancel", id);
   });
 
   it("fires a routine by a one-time Scheduler entry, sets the next, and tells the webhook", async () => {
-    const { project, remote, configure } = await chain({ goal: 'echo "$TOPIC" > topic' });
+    const { project, remote, configure } = await scriptedTeam({ goal: 'echo "$TOPIC" > topic' });
     const hook = await httpServer((_, response) => response.end("ok"));
     const api = await adminClient(cloud);
     await api.putSecret({ params: { name: "HOOK" }, body: { value: hook.url } });
@@ -435,8 +430,9 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
   });
 
   it("fires a routine by webhook, and keeps a second alert for its next goal", async () => {
-    const { remote } = await chain({ goal: "true" });
+    const { remote } = await joinOrg(cloud);
     const api = await adminClient(cloud);
+    await gateGoals(api);
     const value = "a-secret-for-alerts-0123";
     await api.putSecret({ params: { name: "ALERTS" }, body: { value } });
     const terms = { employee: "dev", repo: remote.name, webhookSecret: "ref:secret/ALERTS" };
@@ -462,31 +458,8 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     await api.cancel({ params: { id } });
   });
 
-  it("takes no harm from a second runner of a beat, and stops an orphaned container", async () => {
-    const { project, start } = await chain({
-      goal: 'touch new "$SCRATCH/working"; until [ -e "$SCRATCH/go" ]; do sleep 0.1; done',
-    });
-    const run = start("--assignee", "dev");
-    await project.reached("working");
-    const { input } = runnerOf(`${/Goal (\w+)/.exec(run.stderr)[1]}_1`);
-    cloud.ecs.RunTask({ ...input, clientToken: "second" });
-    await cloud.ecs.tasks.at(-1).ended;
-
-    cloud.startContainer = () => spawn("sleep", ["60"]);
-    cloud.ecs.RunTask({ ...input, startedBy: "gorphan_1", clientToken: "orphan" });
-    cloud.startContainer = (task) => cloud.startProcess(task);
-    const orphan = cloud.ecs.tasks.at(-1);
-    await cloud.heartbeat();
-    await orphan.ended;
-    expect(orphan.view.stoppedReason).toBe("Its beat has ended");
-
-    writeFileSync(project.outside("go"), "");
-    const { code, stderr } = await run.ended;
-    expect([code, stderr.includes("faulted")]).toEqual([0, false]);
-  });
-
   it("turns a labelled issue into one pull request, answers a review on it, records its merge, and ignores a removed person", async () => {
-    const { project } = await chain();
+    const { project } = await scriptedTeam();
     project.scripted({
       plan: { tasks: [planned("a")] },
       work: { a: "echo a > a", review: "cat a theirs > b" },
@@ -578,7 +551,7 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
   });
 
   it("turns a Slack thread into a pull request on the real Gitea, and tells the thread of its merge", async () => {
-    const [{ project }, gitea] = await Promise.all([chain(), startGitea()]);
+    const [{ project }, gitea] = await Promise.all([scriptedTeam(), startGitea()]);
     onTestFinished(gitea.stop);
     project.scripted({ plan: { tasks: [planned("a")] }, work: { a: "echo a > a" } });
     const address = await gitea.host(project, "cart");
@@ -687,8 +660,8 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
   it("is backed up with work in flight, which a new stack finishes", async () => {
     const wait = 'touch "$SCRATCH/working"; sleep 120';
     const work = { goal: `[ -e "$SCRATCH/working" ] || { echo a >> a; ${wait}; }` };
-    const { project, remote, start } = await chain(work);
-    const deployed = Cloud.deploy({});
+    const { project, remote, start } = await scriptedTeam(work);
+    const deployed = Cloud.deploy({}, cloud.assembly);
     onTestFinished(async () => (await deployed).destroy());
     const run = start("--assignee", "dev");
     await project.reached("working");
@@ -698,6 +671,7 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
     // The old stack is given up. Its runner saves its work as it stops.
     await project.cli("cancel", id);
     await runnerOf(`${id}_1`).ended;
+    expect(remote.git("show", `refs/downbeat/${id}/beats/${id}_1:a`)).toBe("a");
 
     const next = await deployed;
     await logIn(next, project);

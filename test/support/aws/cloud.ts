@@ -43,19 +43,20 @@ export class Cloud {
   /** Starts a task's container. By default, as a plain process. */
   startContainer = (task) => this.startProcess(task);
 
-  static async deploy(context) {
+  /** Given another deployment's `assembly`, it is a second stack of that template. */
+  static async deploy(context, assembly) {
     const cloud = new Cloud();
-    await cloud.setUp(context);
+    await cloud.setUp(context, assembly);
     return cloud;
   }
 
-  async setUp(context) {
+  async setUp(context, assembly) {
     this.folder = mkdtempSync(join(tmpdir(), "dbt-cloud-"));
     [this.moto, this.model, this.assembly] = await Promise.all([
       startMoto(),
       startScriptedModel(),
       // `synth.test.ts` runs CDK's validator, which is slow.
-      synth(this.folder, context, { validate: false }),
+      assembly ?? synth(this.folder, context, { validate: false }),
     ]);
     const raw = this.assembly.template;
     const [api, gateway] = ["ApiGatewayV2::Api", "ApiGateway::RestApi"].map((type) =>

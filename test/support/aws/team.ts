@@ -6,14 +6,19 @@ import { Project } from "../project.ts";
 
 export const GIT_TOKEN = "canary-git-token-5521";
 
-export async function adminClient({ moto, api, functions }) {
+async function adminToken({ moto, functions }) {
   const SecretId = functions.api.env.DOWNBEAT_ADMIN_SECRET;
   const secret = await new SecretsManagerClient(moto.aws).send(
     new GetSecretValueCommand({ SecretId }),
   );
-  return createClient({ url: api.url, token: secret.SecretString });
+  return secret.SecretString;
 }
 
+export async function adminClient(cloud) {
+  return createClient({ url: cloud.api.url, token: await adminToken(cloud) });
+}
+
+/** As the stack's outputs say, which takes a process of its own. */
 export async function logIn(cloud, project) {
   const aws = {
     AWS_ENDPOINT_URL: cloud.moto.aws.endpoint,
@@ -25,12 +30,12 @@ export async function logIn(cloud, project) {
   expect(await project.start(login, { env: aws }).ended).toMatchObject({ code: 0 });
 }
 
-/** Does as the stack's outputs say: logs in, stores a token, and registers a remote. */
+/** Logs in as the first admin, stores a token, and registers a remote. */
 export async function joinOrg(cloud, files) {
   const project = new Project(files);
   const remote = await serveRemote(project, GIT_TOKEN);
-  await logIn(cloud, project);
   const steps = [
+    [["login", cloud.api.url], { input: `${await adminToken(cloud)}\n` }],
     [["secret", "set", "GIT_TOKEN"], { input: `${GIT_TOKEN}\n` }],
     [["config", "set", "provider.baseUrl", cloud.endpoint.url]],
     [["repo", "add", remote.url, "--token", "ref:secret/GIT_TOKEN"]],
