@@ -89,34 +89,16 @@ it("runs a goal's beats in the image, where untrusted code cannot get at the sup
   expect(cloud.denied).toEqual([]);
 });
 
-it("caches what setup installs at the image's own path, and hands it to the agent", {
-  timeout: 300_000,
-}, async () => {
-  runInContainers();
-  const { project, remote, configure, start } = await joinOrg(cloud);
-  const work = `touch .venv/lib/mine && cat .venv/lib/place > README.md
-    echo '{"summary":"Copy"}' > "$DOWNBEAT_RESULT"`;
-  await configure({
-    engine: { command: ["sh", "-c", work] },
-    setupCommand: "cat test.sh > /dev/null && mkdir -p .venv/lib && pwd > .venv/lib/place",
-    testCommand: "test ! -e .venv/lib/mine",
-  });
-  const { code, json: goal, stderr } = await start("--assignee=dev", "--dod=tests").ended;
-  const { stdout: log } = await project.cli("logs", goal.id);
-
-  expect(code, stderr + log).toBe(0);
-  expect(log.match(/Setup did not run/g), log).toHaveLength(2);
-  expect(remote.git("show", `refs/heads/${goal.branch}:README.md`)).toBe("/work/box/checkout");
-  expect(cloud.denied).toEqual([]);
-});
-
-it("installs a repository's Node with the image's mise, once, in the image that it names", {
+it("installs a repository's Node with mise, in the image that it names, and caches that and setup's files for the agent", {
   timeout: 300_000,
 }, async () => {
   runInContainers();
   const mirror = await serveNode("v18.1.0");
   const { project, remote, configure, start } = await joinOrg(cloud, { ".nvmrc": "18\n" });
-  const work = `(node -v; grep '"version"' /opt/mise/node_modules/*/*/package.json) > used; echo '{"summary":"Use"}' > "$DOWNBEAT_RESULT"`;
+  // A new file at the root would have setup run again.
+  const work = `(node -v; grep '"version"' /opt/mise/node_modules/*/*/package.json) > README.md
+    touch .venv/lib/mine && cat .venv/lib/place >> README.md
+    echo '{"summary":"Use"}' > "$DOWNBEAT_RESULT"`;
   await configure({
     engine: { command: ["sh", "-c", work] },
     env: {
@@ -124,17 +106,24 @@ it("installs a repository's Node with the image's mise, once, in the image that 
       MISE_NODE_GPG_VERIFY: "false",
       MISE_DISABLE_BACKENDS: "conda",
     },
-    setupCommand: "node install.js",
-    testCommand: "node test.js",
+    setupCommand:
+      "node install.js && cat test.sh > /dev/null && mkdir -p .venv/lib && pwd > .venv/lib/place",
+    testCommand: "node test.js && test ! -e .venv/lib/mine",
   });
   await project.cli("repo", "set", remote.name, "--image=team/base:1");
   const earlier = cloud.ecs.tasks.length;
   const { code, json: goal, stderr } = await start("--assignee=dev", "--dod=tests").ended;
   await configure({ env: null });
+  const { stdout: log } = await project.cli("logs", goal.id);
 
-  expect(code, stderr).toBe(0);
-  const used = remote.git("show", `refs/heads/${goal.branch}:used`);
-  expect(used.split("\n")).toEqual(["v18.1.0", expect.stringContaining(`"${MISE_VERSION}"`)]);
+  expect(code, stderr + log).toBe(0);
+  expect(log.match(/Setup did not run/g), log).toHaveLength(2);
+  const used = remote.git("show", `refs/heads/${goal.branch}:README.md`);
+  expect(used.split("\n")).toEqual([
+    "v18.1.0",
+    expect.stringContaining(`"${MISE_VERSION}"`),
+    "/work/box/checkout",
+  ]);
   expect(mirror.downloads).toHaveLength(1);
   const families = new Set(cloud.ecs.tasks.slice(earlier).map(({ family }) => family));
   expect([...families]).toEqual([expect.stringMatching(/runner-[0-9a-f]{8}$/)]);
