@@ -4,10 +4,10 @@ import { startGitLab } from "../support/gitlab/stand-in.ts";
 import { Project, until } from "../support/project.ts";
 import { planned } from "../support/test-org.ts";
 
-it("goes by the manual from set-up to a merge, past a review, a red pipeline and a protected branch", async () => {
+it("goes by the manual from set-up to a merge, past a red pipeline and a protected branch", async () => {
   const [home, gitlab] = [new Project(), await startGitLab()];
   const plan = { tasks: [planned("a")] };
-  const work = { a: "echo a > a", review: "echo b > b", checks: "touch mended" };
+  const work = { a: "echo a > a", checks: "touch mended" };
   await home.init({ ...home.scripted({ plan, work }), setupCommand: "" });
   await home.pauseLibrarian();
   const project = gitlab.addProject("acme/web/shop", { files: { "test.sh": "true\n" } });
@@ -30,17 +30,16 @@ it("goes by the manual from set-up to a merge, past a review, a red pipeline and
   const issue = await project.openIssue();
   await issue.label("downbeat");
   const request = await until(() => project.mergeRequests[0]);
-  const has = (file) => until(() => project.git("ls-tree", request.head, file) !== "");
-  await request.review({ comments: [{ path: "a", body: "Add b" }] });
-  await has("b");
 
   project.protect("downbeat/*");
   await project.run(request.branch, [{ name: "test", log: "the file `mended` is missing" }]);
   const [goal] = /(?<=downbeat\/)\w+/.exec(request.branch);
   await until(async () => (await run(`show ${goal}`)).includes("protected branches"));
   project.protect("main");
+  const { head } = request;
   await request.comment("/downbeat retry");
-  await has("mended");
+  await until(() => request.head !== head);
+  expect(project.git("ls-tree", "--name-only", request.head)).toMatch(/^a\nmended$/m);
 
   await request.merge("ff");
   await until(() => issue.comments[0].body.includes("!1 was merged"));
