@@ -89,16 +89,6 @@ it("serves the API, the dashboard and the webhook through the REST API that a we
 });
 
 describe("one clear log line, and no other work blocked, for", () => {
-  it("a malformed queue message", async () => {
-    const { project, id, hint } = await quietGoal();
-    const { result } = await cloud.functions.dispatcher.invoke(batch("{not json", hint));
-    expect(result).toEqual({ batchItemFailures: [] });
-    await expect
-      .poll(() => messagesOf("dispatcher"))
-      .toEqual([expect.stringContaining("malformed queue message"), "Queue message: dispatch"]);
-    expect((await project.json("status")).running).toMatchObject([{ task: `${id}-0` }]);
-  });
-
   it.each([
     [
       "task-state",
@@ -146,8 +136,8 @@ describe("one clear log line, and no other work blocked, for", () => {
   });
 });
 
-it("refuses a call once its grant is taken away, and fails only that message of a batch", async () => {
-  const { hint } = await quietGoal();
+it("fails only the message whose grant is taken away, and takes it later behind a malformed one", async () => {
+  const { project, id, hint } = await quietGoal();
   const statement = cloud
     .statements("dispatcher")
     .find(({ Action }) => Action.includes("dynamodb:PutItem"));
@@ -166,6 +156,15 @@ it("refuses a call once its grant is taken away, and fails only that message of 
   await until(() =>
     cloud.functions.dispatcher.logs.some((line) => JSON.parse(line).MessagesFailed === 1),
   );
+
+  const { dispatcher } = cloud.functions;
+  dispatcher.logs.length = 0;
+  const again = await dispatcher.invoke(batch("{not json", hint));
+  expect(again.result).toEqual({ batchItemFailures: [] });
+  await expect
+    .poll(() => messagesOf("dispatcher"))
+    .toEqual([expect.stringContaining("malformed queue message"), "Queue message: dispatch"]);
+  expect((await project.json("status")).running).toMatchObject([{ task: `${id}-0` }]);
 });
 
 it("fails, for the alarm, when the egress proxy stops unasked", async () => {
@@ -207,7 +206,7 @@ it("tells how a runner ended by its own container, and not by GuardDuty's", asyn
 });
 
 it("uses no attempt while the gateway itself is down", async () => {
-  const { project, configure, start } = await joinOrg(cloud);
+  const { project, remote, configure } = await joinOrg(cloud);
   await configure({
     engine: "builtin",
     setupCommand: "",
@@ -216,9 +215,15 @@ it("uses no attempt while the gateway itself is down", async () => {
   });
   const { gateway } = cloud.functions;
   const { invoke } = gateway;
-  gateway.invoke = async () => ({ error: "Rate exceeded" });
-  const { json: goal } = await start("--assignee", "dev").ended;
+  let refusals = 0;
+  gateway.invoke = async () => {
+    refusals++;
+    return { error: "Rate exceeded" };
+  };
+  const line = ["run", "Build it", "--repo", remote.name];
+  const goal = await project.json(...line, "--assignee=dev", "--dod=command: true");
   gateway.invoke = invoke;
+  expect(refusals).toBeGreaterThan(0);
   expect(goal).toMatchObject({ status: "held", attempts: 1, hold: { reason: "faults" } });
   await project.cli("cancel", goal.id);
 });
