@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
+import { withPlayedAuthor } from "../support/played-author.ts";
 import { Project } from "../support/project.ts";
 import { planned } from "../support/test-org.ts";
 import { node24 } from "../support/tools.ts";
-import { withPlayedAuthor } from "./played-author.ts";
 
 const briefsOf = (project, kind) => project.briefs().filter((brief) => brief.kind === kind);
 

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
+import { withPlayedAuthor } from "../support/played-author.ts";
 import { Project } from "../support/project.ts";
 import { planned } from "../support/test-org.ts";
-import { withPlayedAuthor } from "./played-author.ts";
 
 // The judge approves everything here, so whatever is stopped was stopped by code.
 // Other languages are in `test/runner/integrity.test.ts` and `regrading.test.ts`.

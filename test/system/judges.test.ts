@@ -1,8 +1,8 @@
 import { LLMock } from "@copilotkit/aimock";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { withPlayedAuthor } from "../support/played-author.ts";
 import { Project } from "../support/project.ts";
 import { APPROVAL } from "../support/test-org.ts";
-import { withPlayedAuthor } from "./played-author.ts";
 
 const use = (name, input) => ({ toolCalls: [{ name, arguments: JSON.stringify(input) }] });
 const finish = (more) => use("finish", { ...APPROVAL, ...more });

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
+import { withPlayedAuthor } from "../support/played-author.ts";
 import { Project } from "../support/project.ts";
-import { withPlayedAuthor } from "./played-author.ts";
 
 /** Fails on each of these of its runs, counted from 1. */
 const failingOn = (project, name, ...runs) =>

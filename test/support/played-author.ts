@@ -7,10 +7,10 @@ import { DIRECT } from "../../runner-image/egress/network.ts";
 import { supervisorEnvironment } from "../../runner-image/process/environment.ts";
 import { SandboxChoice } from "../../runner-image/sandbox/choice.ts";
 import { supervise } from "../../runner-image/supervisor.ts";
-import { listen } from "../support/http.ts";
-import { PROGRAMS } from "../support/project.ts";
-import { serveOrg } from "../support/staged-org.ts";
-import { TestOrg } from "../support/test-org.ts";
+import { listen } from "./http.ts";
+import { PROGRAMS } from "./project.ts";
+import { serveOrg } from "./staged-org.ts";
+import { TestOrg } from "./test-org.ts";
 
 /**
  * An org for tests of verification, which starts no runner process. The test plays the author, with
