@@ -108,7 +108,7 @@ it("keeps a routine through its revisions, and runs what it fires", async () => 
 
 it("drives the goals that a goal follows first, and stops where one is held", async () => {
   const { project, say } = await given();
-  const first = await project.json("submit", "First", "--assignee", "dev");
+  const first = await project.json("submit", "First", "--assignee=dev", "--dod=command: true");
   await say(`gate open ${first.id} --reason`, "Look first");
   const waiting = await project.cli("run", "Second", "--assignee", "dev", "--after", first.id);
   expect([waiting.code, waiting.stdout]).toEqual([3, expect.stringContaining("Look first")]);

@@ -74,7 +74,7 @@ it("gives every agent the base's skills, whatever the change does to them", asyn
     judge: 'cd "$TMPDIR/skills/.agents/skills" && grep -q strict review/SKILL.md && release/run',
   };
   await project.init(project.scripted(script));
-  const goal = await project.json("run", "Relax the review", "--assignee", "dev");
+  const goal = await project.json("run", "Relax the review", "--assignee=dev", "--dod=review");
 
   expect(goal.status).toBe("done");
   const [{ skills, prompt }] = briefsOf(project, "judge");

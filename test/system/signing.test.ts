@@ -170,7 +170,7 @@ it("holds a goal that cannot be signed, and keeps a key from the sandbox that co
   await project.init({ ...settings, sandbox: { backend: "bwrap", readPaths } });
   project.env.SSH_AUTH_SOCK = project.outside("agent");
   configure(project, { ...withSsh(key.file), "gpg.ssh.program": "false" });
-  const held = await project.json("run", "Look around", "--assignee", "dev");
+  const held = await project.json("run", "Look around", "--assignee=dev", "--dod=command: true");
   expect(held.hold).toMatchObject({ reason: "signing" });
   expect(project.git("branch", "--list", "downbeat/*")).toBe("");
 
