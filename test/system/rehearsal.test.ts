@@ -306,29 +306,40 @@ describe("a sealed deployment", { timeout: 300_000 }, () => {
   it("finishes when a runner and a standby are killed, another is interrupted by Spot, and Fargate is out of capacity", async () => {
     const pause = (name) =>
       `if mkdir "$SCRATCH/${name}-once"; then echo $PPID > "$SCRATCH/${name}"; until [ -e "$SCRATCH/${name}-go" ]; do sleep 0.1; done; exit 1; fi`;
-    // The third run makes no edit, so it passes only with the second one's checkpoint.
-    const goal = `${pause("first")}; [ -e "$SCRATCH/second-once" ] || echo a >> a; ${pause("second")}`;
-    const { project, remote, start } = await scriptedTeam({ goal });
-    const run = start("--assignee", "dev");
+    // The second run of `b` makes no edit, so it passes only with the first one's checkpoint.
+    const work = {
+      a: `${pause("a")}; echo a >> a`,
+      b: `[ -e "$SCRATCH/b-once" ] || cp a b; ${pause("b")}`,
+    };
+    const { project, remote, start } = await scriptedTeam();
+    // The one plan of several tasks, and so the one `integrate`, that the bundles are put through.
+    project.scripted({ plan: { tasks: [planned("a"), planned("b", { dependsOn: ["a"] })] }, work });
+    const run = start();
 
-    await project.reached("first");
-    const id = /Goal (\w+)/.exec(run.stderr)[1];
-    const working = () => cloud.ecs.running.findLast(({ output }) => output.includes(`"${id}_`));
+    await project.reached("a");
     const standby = await until(() =>
       cloud.ecs.running.find((task) => isStandby(task) && task.output === ""),
     );
     cloud.ecs.stop(standby, "Its machine was retired.", "SIGKILL");
     cloud.ecs.shortages = 2;
-    cloud.ecs.stop(working(), "OutOfMemoryError: Container killed due to memory usage", "SIGKILL");
-    writeFileSync(project.outside("first-go"), "");
-    await project.reached("second");
-    cloud.ecs.stop(working(), "Your Spot Task was interrupted.");
-
-    await expectDoneOnce(remote, run);
-    expect(run.stderr).toMatch(
-      /faulted .*OutOfMemoryError.*delayed +Fargate has no capacity.* interrupted /s,
+    cloud.ecs.stop(
+      runnerOf("-1_1"),
+      "OutOfMemoryError: Container killed due to memory usage",
+      "SIGKILL",
     );
-    expect(run.stderr.match(/ faulted /g)).toHaveLength(1);
+    writeFileSync(project.outside("a-go"), "");
+    await project.reached("b");
+    cloud.ecs.stop(runnerOf("-2_1"), "Your Spot Task was interrupted.");
+
+    const { code, json: goal, stderr } = await run.ended;
+    expect(code, stderr).toBe(0);
+    expect(goal.tasks.map(({ attempts }) => attempts)).toEqual([1, 1]);
+    expect(remote.git("log", "--format=%s", `${goal.base}..${goal.ref}`)).toBe("Do b\nDo a");
+    expect(remote.git("show", `${goal.ref}:b`)).toBe("a");
+    expect(stderr).toMatch(
+      /faulted .*OutOfMemoryError.*delayed +Fargate has no capacity.*b +interrupted/s,
+    );
+    expect(stderr.match(/ faulted /g)).toHaveLength(1);
   });
 
   it("gives a runner no way out but the proxy, and its agent only the allowed hosts and an MCP server's tools", async () => {
