@@ -3,6 +3,8 @@ import { serveRemote } from "../support/git-server.ts";
 import { Project } from "../support/project.ts";
 
 const TOKEN = "dummy-git-token";
+/** A goal that is not bound to the tests has no baseline, which would push nothing. */
+const RUN = ["run", "Build it", "--assignee", "dev", "--dod", "command: test -e a"];
 
 /** What each push of a goal that is merged has in its commands, in the order that they come. */
 const PUSHES = {
@@ -27,11 +29,14 @@ it.each(["before", "after"])(
       return moment;
     };
     project.env.GIT_TOKEN = TOKEN;
-    await project.init(project.scripted({ work: { goal: "echo a >> a" } }));
+    await project.init({
+      ...project.scripted({ work: { goal: "echo a >> a" } }),
+      setupCommand: "",
+    });
     const flags = ["--name", "far", "--token", "ref:env/GIT_TOKEN", "--landing", "merge"];
     expect(await project.cli("repo", "add", remote.url, ...flags)).toMatchObject({ code: 0 });
 
-    const goal = await project.json("run", "Build it", "--assignee", "dev", "--repo", "far");
+    const goal = await project.json(...RUN, "--repo", "far");
     expect(goal).toMatchObject({ status: "done", attempts: 1 });
     expect(cut).toEqual(Object.keys(PUSHES));
     expect(remote.git("rev-list", `${goal.base}..trunk`)).toBe(goal.commit);
@@ -44,7 +49,7 @@ it("lands on a remote that refuses to delete refs, and says what it left", async
   const project = new Project();
   project.hook("pre-receive", "! grep -q ' 00000000000000000000'");
   await project.init(project.scripted({ work: { goal: "echo a > a" } }));
-  const goal = await project.json("run", "Build it", "--assignee", "dev");
+  const goal = await project.json(...RUN);
   expect(goal.status).toBe("done");
   expect((await project.cli("logs", goal.id)).stdout).toContain("spent refs were not deleted");
 });
