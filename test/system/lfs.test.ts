@@ -8,7 +8,7 @@ import { formatPointer } from "../../runner-image/git/lfs/pointers.ts";
 import { mergeLanded, unresolvedFiles } from "../../runner-image/git/merge.ts";
 import { Snapshots } from "../../runner-image/git/snapshot.ts";
 import { gitHubToken } from "../support/credentials.ts";
-import { startQuickGitea } from "../support/gitea/quick-hooks.ts";
+import { startGitea } from "../support/gitea.ts";
 import { httpServer } from "../support/http.ts";
 import { commitAfter, supervise } from "../support/mirrored.ts";
 import { Project } from "../support/project.ts";
@@ -181,7 +181,7 @@ describe("in a local repository", () => {
 describe("on Gitea", () => {
   let gitea;
   beforeAll(async () => {
-    gitea = await startQuickGitea({ email: SIGNER });
+    gitea = await startGitea({ email: SIGNER });
     return gitea.stop;
   });
 

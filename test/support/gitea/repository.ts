@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import { startGitea } from "../gitea.ts";
 import { Bare } from "../github/bare.ts";
 import { until } from "../project.ts";
 import { tempDir } from "../temp.ts";
-import { startQuickGitea } from "./quick-hooks.ts";
 
 export const SCOPES = ["write:repository", "write:issue", "read:organization"];
 
@@ -11,7 +11,7 @@ export const SCOPES = ["write:repository", "write:issue", "read:organization"];
  * gets, are in a team that writes its repositories. Mallory is in none.
  */
 export async function startAcme() {
-  const gitea = await startQuickGitea({ subPath: "/git" });
+  const gitea = await startGitea({ subPath: "/git" });
   for (const name of ["alice", "mallory", "robot"]) await gitea.addUser(name);
   await gitea.json("orgs", { username: "acme" });
   let count = 0;
