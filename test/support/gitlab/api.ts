@@ -44,6 +44,7 @@ const pipelineOf = ({ project }, id) =>
   );
 const isChild = ({ source }) => source === "parent_pipeline";
 const isCommit = ({ project }, sha) =>
+  [...project.tips.values()].includes(sha) ||
   project.bare.run(["cat-file", "-e", `${sha}^{commit}`], { allowed: [0, 1, 128] }).status === 0;
 const sorted = (list, { query }) => (query.get("sort") === "asc" ? list : list.toReversed());
 const matches = ({ query }, name, value) => [null, "all", String(value)].includes(query.get(name));
