@@ -13,8 +13,11 @@ import { DOT } from "../support/png.ts";
 import { until } from "../support/project.ts";
 
 let acme;
+/** For tests that change none of its settings, and never look for work in it. */
+let shared;
 beforeAll(async () => {
   acme = await startAcme();
+  shared = await acme.addRepository();
   return acme.stop;
 });
 
@@ -307,7 +310,7 @@ describe("edits", () => {
 
 describe("texts and pictures", () => {
   it("takes a private repository's pictures, and sends its token nowhere else", async () => {
-    const org = await giteaOrg(acme, { webhook: false });
+    const org = await giteaOrg(acme, { repo: shared, webhook: false });
     const { repo } = org;
     const elsewhere = await httpServer((_, response) => response.end());
     const issue = await repo.openIssue({ body: `![x](${elsewhere.url}/attachments/x.png)` });
@@ -326,7 +329,7 @@ describe("texts and pictures", () => {
   });
 
   it("writes nothing that Gitea makes a link, a mention or a reference of", async () => {
-    const org = await giteaOrg(acme, { webhook: false });
+    const org = await giteaOrg(acme, { repo: shared, webhook: false });
     const { repo } = org;
     const [other, issue] = [await repo.openIssue(), await repo.openIssue()];
     const words = [
@@ -361,7 +364,7 @@ describe("texts and pictures", () => {
 
 describe("trouble", () => {
   it("has doctor name the cause and the next step", async () => {
-    const org = await giteaOrg(acme, { webhook: false });
+    const org = await giteaOrg(acme, { repo: shared, webhook: false });
     const detailWith = async (token) => {
       await org.ports.secrets.put("ACCESS", token);
       return (await findings(org)).map(({ status, detail }) => `${status}: ${detail}`).join();
@@ -454,7 +457,7 @@ describe("trouble", () => {
 
   /** Gitea has no rate limit of its own, and a proxy before it may do anything. */
   async function behindProxy(answer) {
-    const org = await giteaOrg(acme, { webhook: false });
+    const org = await giteaOrg(acme, { repo: shared, webhook: false });
     const proxy = await httpServer((_, response) => answer(response));
     await org.api.patchConfig({ body: { gitea: { url: proxy.url } } });
     await org.edit(Repos, "shop", (repo) => ({ ...repo, url: `${proxy.url}/acme/shop.git` }));
